@@ -1,0 +1,75 @@
+"""Reading a checkpoint's files. No file can run code, and each failure names its file."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from sentencepiece import SentencePieceProcessor
+from torch import Tensor
+
+from explorer.errors import Problem
+
+FAMILIES = ("marian", "t5")
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")  # in order of preference
+
+
+def one_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0][:120]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    if not path.is_file():
+        raise Problem("missing_file", file=path.name, folder=path.parent.name)
+    try:
+        yield
+    except Exception as error:  # each parser fails in its own ways
+        raise Problem("damaged_file", file=path.name, folder=path.parent.name) from error
+
+
+def read_json(path: Path, optional: bool = False) -> dict[str, Any]:
+    if optional and not path.exists():
+        return {}
+    with reading(path):
+        return dict(json.loads(path.read_bytes()))
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    config = read_json(folder / "config.json")
+    if config.get("model_type") not in FAMILIES:
+        raise Problem("unsupported_family", family=config.get("model_type"))
+    return config
+
+
+def read_spm(path: Path) -> SentencePieceProcessor:
+    with reading(path):
+        # As bytes, because SentencePiece cannot open a non-ASCII path on Windows.
+        processor = SentencePieceProcessor()
+        processor.load_from_serialized_proto(path.read_bytes())
+        return processor
+
+
+def weight_files(folder: Path) -> list[Path]:
+    for name in WEIGHT_FILES:
+        if (folder / name).exists():
+            return [folder / name]
+        if (index := folder / f"{name}.index.json").exists():
+            shards = read_json(index).get("weight_map", {}).values()
+            return [folder / Path(shard).name for shard in sorted(set(shards))]
+    return [folder / WEIGHT_FILES[0]]
+
+
+def read_tensors(folder: Path) -> dict[str, Tensor]:
+    tensors: dict[str, Tensor] = {}
+    for path in weight_files(folder):
+        with reading(path):
+            if path.suffix == ".safetensors":
+                stored = safetensors.torch.load_file(path)
+            else:
+                stored = torch.load(path, map_location="cpu", weights_only=True)
+            tensors |= {name: tensor.float() for name, tensor in stored.items()}
+    return tensors

@@ -1,0 +1,102 @@
+"""Marian folders: the paper's architecture. The bundled model and the opus-mt models are these."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from explorer.checkpoints.checkpoint import Checkpoint, read_generation
+from explorer.checkpoints.files import read_json, read_spm, read_tensors
+from explorer.checkpoints.tokenizer import Tokenizer
+from explorer.checkpoints.weights import Names, activation_named, assemble
+from explorer.errors import Problem
+from explorer.model import Config
+
+LANGUAGE_CODE = r"\A>>.*?<<"
+SPECIAL = ("</s>", "<unk>", "<pad>", "<s>")
+SHARED = "model.shared.weight"
+POSITION_TABLES = {f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")}
+
+
+def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
+    config = _config(stored)
+    tensors = read_tensors(folder)
+    tensors["final_logits_bias"] = tensors.get(
+        "final_logits_bias", torch.zeros(config.target_vocab)
+    ).flatten()
+    shared = stored.get("share_encoder_decoder_embeddings", True)
+    tied = stored.get("tie_word_embeddings", True)
+    model = assemble(config, tensors, names(config, shared, tied), unused=POSITION_TABLES)
+
+    source_ids = target_ids = read_json(folder / "vocab.json")
+    if read_json(folder / "tokenizer_config.json", optional=True).get("separate_vocabs"):
+        target_ids = read_json(folder / "target_vocab.json")
+    if max(source_ids.values()) >= config.source_vocab or max(target_ids.values()) >= config.target_vocab:
+        raise ValueError("the vocabulary is larger than the embedding table")
+    source = Tokenizer(read_spm(folder / "source.spm"), source_ids, SPECIAL, LANGUAGE_CODE)
+    target = Tokenizer(read_spm(folder / "target.spm"), target_ids, SPECIAL, LANGUAGE_CODE)
+    generation = read_generation(
+        folder, stored, config.target_vocab, stored.get("max_position_embeddings", 1024)
+    )
+    return Checkpoint(folder.name, folder, "marian", model, source, target, generation)
+
+
+def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
+    source, target = "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight"
+    output = "lm_head.weight"
+    if not tied:
+        table: Names = {
+            "encoder.embedding.table": (source, SHARED),
+            "decoder.embedding.table": (target, SHARED),
+            "linear.weight": (output,),
+        }
+    elif shared:
+        ours = ("encoder.embedding.table", "decoder.embedding.table", "linear.weight")
+        table = dict.fromkeys(ours, (SHARED, source, target, output))
+    else:
+        table = dict.fromkeys(("decoder.embedding.table", "linear.weight"), (target, output))
+        table["encoder.embedding.table"] = (source,)
+    table["linear.bias"] = ("final_logits_bias",)
+
+    for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
+        attentions = {"self_attention": "self_attn"} | (
+            {"cross_attention": "encoder_attn"} if stack == "decoder" else {}
+        )
+        linears = {"ffn.w_1": "fc1", "ffn.w_2": "fc2"}
+        linears |= {
+            f"{mine}.w_{role[0]}": f"{theirs}.{role}_proj"
+            for mine, theirs in attentions.items()
+            for role in ("q", "k", "v", "out")
+        }
+        norms = {
+            f"{mine}_norm.norm": f"{theirs}_layer_norm"
+            for mine, theirs in (attentions | {"ffn": "final"}).items()
+        }
+        for layer in range(layers):
+            here, there = f"{stack}.layers.{layer}", f"model.{stack}.layers.{layer}"
+            for modules, (weight, bias) in ((linears, ("weight", "bias")), (norms, ("gamma", "beta"))):
+                for mine, theirs in modules.items():
+                    table[f"{here}.{mine}.{weight}"] = (f"{there}.{theirs}.weight",)
+                    table[f"{here}.{mine}.{bias}"] = (f"{there}.{theirs}.bias",)
+    return table
+
+
+def _config(stored: dict[str, Any]) -> Config:
+    for size in ("attention_heads", "ffn_dim"):
+        if stored[f"encoder_{size}"] != stored[f"decoder_{size}"]:
+            raise Problem("uneven_stacks", setting=size)
+    shared = stored.get("share_encoder_decoder_embeddings", True)
+    return Config(
+        source_vocab=stored["vocab_size"],
+        target_vocab=stored["vocab_size"]
+        if shared
+        else stored.get("decoder_vocab_size") or stored["vocab_size"],
+        d_model=stored["d_model"],
+        d_head=stored["d_model"] // stored["encoder_attention_heads"],
+        d_ffn=stored["encoder_ffn_dim"],
+        heads=stored["encoder_attention_heads"],
+        encoder_layers=stored["encoder_layers"],
+        decoder_layers=stored["decoder_layers"],
+        scale_embeddings=stored.get("scale_embedding", False),
+        activation=activation_named(stored.get("activation_function", "gelu")),
+    )

@@ -1,0 +1,120 @@
+"""T5 and Flan-T5 folders: norm first, RMS norm, relative positions, and no score scaling."""
+
+import base64
+import re
+from pathlib import Path
+from typing import Any
+
+from sentencepiece import SentencePieceProcessor
+
+from explorer.checkpoints.checkpoint import LONGEST_INPUT, Checkpoint, read_generation
+from explorer.checkpoints.files import read_json, read_spm, read_tensors, reading
+from explorer.checkpoints.tokenizer import Tokenizer
+from explorer.checkpoints.weights import Names, activation_named, assemble
+from explorer.model import Config
+
+SPECIAL = ("<pad>", "</s>", "<unk>")
+TABLES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
+STRAY_BIAS = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"  # in t5-small
+
+
+def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
+    config = _config(stored)
+    has_own_head = stored.get("tie_word_embeddings") is False and "scale_decoder_outputs" not in stored
+    model = assemble(config, read_tensors(folder), _names(config, has_own_head), unused={STRAY_BIAS})
+    tokenizer = _tokenizer(folder)
+    if max(tokenizer.pieces) >= config.source_vocab:
+        tokenizer.ids = {piece: i for piece, i in tokenizer.ids.items() if i < config.source_vocab}
+    defaults = {"pad_token_id": 0, "eos_token_id": 1}
+    generation = read_generation(folder, defaults | stored, config.target_vocab, LONGEST_INPUT)
+    return Checkpoint(folder.name, folder, "t5", model, tokenizer, tokenizer, generation)
+
+
+def _config(stored: dict[str, Any]) -> Config:
+    projection = stored.get("feed_forward_proj", "relu")
+    activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
+    return Config(
+        source_vocab=stored["vocab_size"],
+        target_vocab=stored["vocab_size"],
+        d_model=stored["d_model"],
+        d_head=stored["d_kv"],
+        d_ffn=stored["d_ff"],
+        heads=stored["num_heads"],
+        encoder_layers=stored["num_layers"],
+        decoder_layers=stored.get("num_decoder_layers") or stored["num_layers"],
+        norm_first=True,
+        norm="rms",
+        norm_epsilon=stored.get("layer_norm_epsilon", 1e-6),
+        positions="relative",
+        relative_buckets=stored.get("relative_attention_num_buckets", 32),
+        relative_max_distance=stored.get("relative_attention_max_distance", 128),
+        scale_embeddings=False,
+        scale_scores=False,
+        scale_output=stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings") is not False),
+        biases=False,
+        activation=activation_named(activation),
+        gated_ffn=projection.startswith("gated-"),
+    )
+
+
+def _names(config: Config, has_own_head: bool) -> Names:
+    table: Names = {"linear.weight": ("lm_head.weight", *(() if has_own_head else TABLES))}
+    feed_forward = {"w_1": "wi_0", "w_gate": "wi_1"} if config.gated_ffn else {"w_1": "wi"}
+    attention = {f"w_{role}": role for role in "qkvo"}
+    for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
+        table[f"{stack}.embedding.table"] = (f"{stack}.embed_tokens.weight", *TABLES)
+        table[f"{stack}.position_bias.table"] = (
+            f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight",
+        )
+        table[f"{stack}.final_norm.gamma"] = (f"{stack}.final_layer_norm.weight",)
+        sublayers = [
+            ("self_attention", "SelfAttention", attention),
+            ("ffn", "DenseReluDense", feed_forward | {"w_2": "wo"}),
+        ]
+        if stack == "decoder":
+            sublayers.insert(1, ("cross_attention", "EncDecAttention", attention))
+        for layer in range(layers):
+            for n, (ours, theirs, matrices) in enumerate(sublayers):
+                here, there = f"{stack}.layers.{layer}.{ours}", f"{stack}.block.{layer}.layer.{n}"
+                table[f"{here}_norm.norm.gamma"] = (f"{there}.layer_norm.weight",)
+                table |= {
+                    f"{here}.{w}.weight": (f"{there}.{theirs}.{name}.weight",) for w, name in matrices.items()
+                }
+    return table
+
+
+def _tokenizer(folder: Path) -> Tokenizer:
+    settings = read_json(folder / "tokenizer_config.json", optional=True)
+    fast = read_json(folder / "tokenizer.json", optional=True)
+    if fast and not (folder / "spiece.model").exists():
+        with reading(folder / "tokenizer.json"):
+            spm = _as_sentencepiece(fast)
+    else:
+        spm = read_spm(folder / "spiece.model")
+
+    ids = {spm.id_to_piece(i): i for i in range(len(spm))}
+    sentinels = [f"<extra_id_{n}>" for n in reversed(range(settings.get("extra_ids", 100)))]
+    for sentinel in sentinels:
+        ids.setdefault(sentinel, len(ids))
+    listed = [{"id": int(i), **token} for i, token in settings.get("added_tokens_decoder", {}).items()]
+    added = fast.get("added_tokens", listed)
+    ids |= {token["content"]: token["id"] for token in added}
+    special = {*SPECIAL, *sentinels, *(token["content"] for token in added if token.get("special"))}
+    words = sorted({token["content"] for token in added} - special, key=len, reverse=True)
+    return Tokenizer(spm, ids, special, "|".join(map(re.escape, words)))
+
+
+def _as_sentencepiece(fast: dict[str, Any]) -> SentencePieceProcessor:
+    """Recent folders hold only `tokenizer.json`, which is the same unigram model in another form."""
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    model, kinds = ModelProto(), ModelProto.SentencePiece
+    special = {token["content"] for token in fast["added_tokens"] if token["special"]}
+    for piece, score in fast["model"]["vocab"]:
+        kind = kinds.UNKNOWN if piece == "<unk>" else kinds.CONTROL if piece in special else kinds.NORMAL
+        model.pieces.add(piece=piece, score=score, type=kind)
+    normalizer = fast.get("normalizer") or {}
+    for step in normalizer.get("normalizers", [normalizer]):
+        if step.get("type") == "Precompiled":
+            model.normalizer_spec.precompiled_charsmap = base64.b64decode(step["precompiled_charsmap"])
+    return SentencePieceProcessor(model_proto=model.SerializeToString())

@@ -1,0 +1,47 @@
+"""Stored tensors become a model, with every name and shape checked."""
+
+import torch
+from torch import Tensor
+
+from explorer.errors import Problem
+from explorer.model import Config, Transformer
+from explorer.model.config import Activation
+
+# Our name for a parameter, and the names that a file may use for it, best first.
+Names = dict[str, tuple[str, ...]]
+
+ACTIVATIONS: dict[str, Activation] = {
+    "relu": "relu",
+    "gelu": "gelu",
+    "gelu_new": "gelu_tanh",
+    "gelu_pytorch_tanh": "gelu_tanh",
+    "silu": "swish",
+    "swish": "swish",
+}
+
+
+def activation_named(name: str) -> Activation:
+    if name not in ACTIVATIONS:
+        raise ValueError(f"the activation {name} is not supported")
+    return ACTIVATIONS[name]
+
+
+def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: set[str]) -> Transformer:
+    with torch.device("meta"):
+        model = Transformer(config)
+
+    state = {}
+    for ours, expected in model.state_dict().items():
+        theirs = next((name for name in names[ours] if name in tensors), None)
+        if theirs is None:
+            raise Problem("missing_tensor", name=names[ours][0])
+        tensor = state[ours] = tensors[theirs]
+        if tensor.shape != expected.shape:
+            raise Problem("wrong_shape", name=theirs, found=list(tensor.shape), expected=list(expected.shape))
+        if not tensor.sum().isfinite():
+            raise Problem("not_finite", name=theirs)
+
+    if unknown := tensors.keys() - {name for options in names.values() for name in options} - unused:
+        raise Problem("unknown_tensor", name=min(unknown))
+    model.load_state_dict(state, assign=True)
+    return model.requires_grad_(False)
