@@ -1,0 +1,1 @@
+"""Making and scoring a checkpoint from sentence pairs. The app never imports this package."""

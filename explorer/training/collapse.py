@@ -1,0 +1,49 @@
+"""A penalty that keeps every layer in use.
+
+At a high learning rate, the first layers tend to rest all their attention on one token, and the
+encoder's hidden units to fall silent. Such a layer learns little, and shows a class nothing.
+Each term is zero for a healthy layer.
+"""
+
+import torch
+from torch import Tensor
+
+from explorer.model.axes import Hidden, PerToken, Scores
+from explorer.model.trace import DecoderTrace, EncoderTrace
+
+WIDEST_SCORES = 2.5  # standard deviation along a row
+MOST_NEGLECT = 0.35  # nats
+DEEPEST_SLEEP = 1.6  # standard deviations below zero
+
+
+def collapse_penalty(encoder: EncoderTrace, decoder: DecoderTrace, real: PerToken) -> Tensor:
+    """`real` is False for the source's padding."""
+    first_layers = (encoder.layers[0], decoder.layers[0])
+    terms = [_saturation(layer.self_attention.scores.float()) for layer in first_layers]
+    for layer in encoder.layers:
+        terms.append(_neglect(layer.self_attention.scores.float(), real))
+        terms.append(_silence(layer.ffn.pre_activation.float()))
+    return torch.stack(terms).sum()
+
+
+def _saturation(scores: Scores) -> Tensor:
+    """Scores so far apart that softmax passes no gradient."""
+    spread = (scores.var(-1, correction=0) + 1e-6).sqrt()
+    return (spread - WIDEST_SCORES).relu().mean()
+
+
+def _neglect(scores: Scores, real: PerToken) -> Tensor:
+    """Keys that no query looks at. A head may be sharp, as long as its rows differ."""
+    keys, queries = real[:, None, None, :], real[:, None, :, None]
+    log_weights = scores.masked_fill(~keys, -1e4).log_softmax(-1)
+    received = log_weights.masked_fill(~queries, -1e4).logsumexp(-2, keepdim=True)  # 0 is a fair share
+    neglect = -(received * keys).sum(-1) / keys.sum(-1)
+    return (neglect - MOST_NEGLECT).relu().mean()
+
+
+def _silence(pre_activation: Hidden) -> Tensor:
+    """Units that hardly any token lifts above zero."""
+    rows = pre_activation.flatten(0, -2)
+    mean = rows.mean(0)
+    deviation = ((rows.detach() - mean.detach()).square().mean(0) + 1e-4).sqrt()
+    return (-mean / deviation - DEEPEST_SLEEP).relu().mean()

@@ -1,0 +1,68 @@
+"""Writing trained weights as an ordinary Marian folder."""
+
+import json
+from pathlib import Path
+
+import safetensors.torch
+from sentencepiece import SentencePieceProcessor
+from torch import Tensor
+
+from explorer.checkpoints import marian
+from explorer.model import Config
+from explorer.training.batches import LONGEST
+from explorer.training.vocabulary import END_ID, PAD_ID, START_ID, UNKNOWN_ID
+
+
+def write_marian(
+    folder: Path, config: Config, weights: dict[str, Tensor], spm_models: tuple[bytes, bytes]
+) -> None:
+    names = marian.names(config)
+    tensors = {names[ours][0]: tensor.detach().cpu().half() for ours, tensor in weights.items()}
+    tensors["final_logits_bias"] = tensors["final_logits_bias"][None]
+    (folder / "model.safetensors").write_bytes(safetensors.torch.save(tensors, {"format": "pt"}))
+    (folder / "source.spm").write_bytes(spm_models[0])
+    (folder / "target.spm").write_bytes(spm_models[1])
+
+    spm = SentencePieceProcessor(model_proto=spm_models[1])
+    special = {
+        "decoder_start_token_id": START_ID,
+        "eos_token_id": END_ID,
+        "pad_token_id": PAD_ID,
+        "forced_eos_token_id": None,
+    }
+    documents = {
+        "vocab.json": {spm.id_to_piece(i): i for i in range(len(spm))},
+        "tokenizer_config.json": {
+            "tokenizer_class": "MarianTokenizer",
+            "model_max_length": LONGEST,
+            "separate_vocabs": False,
+            "split_special_tokens": True,
+            "extra_special_tokens": ["<s>"],
+        },
+        "generation_config.json": special
+        | {"bad_words_ids": [[UNKNOWN_ID], [PAD_ID], [START_ID]], "max_length": LONGEST + 1, "num_beams": 1},
+        "config.json": special
+        | {
+            "model_type": "marian",
+            "architectures": ["MarianMTModel"],
+            "vocab_size": config.source_vocab,
+            "decoder_vocab_size": config.target_vocab,
+            "d_model": config.d_model,
+            "encoder_layers": config.encoder_layers,
+            "decoder_layers": config.decoder_layers,
+            "encoder_attention_heads": config.heads,
+            "decoder_attention_heads": config.heads,
+            "encoder_ffn_dim": config.d_ffn,
+            "decoder_ffn_dim": config.d_ffn,
+            "activation_function": "relu",
+            "scale_embedding": True,
+            "share_encoder_decoder_embeddings": True,
+            "tie_word_embeddings": True,
+            "max_position_embeddings": 2 * LONGEST,
+            "dtype": "float32",  # stored in half precision, computed in full
+        },
+    }
+    for name, document in documents.items():
+        (folder / name).write_text(
+            json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8"
+        )

@@ -1,0 +1,67 @@
+"""Spelling rules that go inside the SentencePiece models, so that every reader applies them."""
+
+import string
+import sys
+import unicodedata
+
+Rules = dict[str, str]
+
+SPACES = " \t\n\r\v\f\x85\u00a0\u2028\u2029\u3000"
+INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\x7f" + "".join(map(chr, range(1, 32)))
+STRAIGHTENED = {"‘": "'", "’": "'", "´": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "〜": "～"}
+JAPANESE_STYLE = "？！…～（）："  # right in Japanese output, so only the source side folds them
+GAPS = (" ", "  ", "\u3000", "\u3000\u3000", "\n", "\r\n")  # a rule can only match fixed text
+CLOSING = ",.?!:;"
+
+
+def is_japanese(character: str) -> bool:
+    """Kana, kanji and Japanese punctuation: the characters that are written without spaces."""
+    return "\u3001" <= character <= "\u30ff" or "\u4e00" <= character <= "\u9fff"
+
+
+def target_rules() -> Rules:
+    """Unicode NFKC, straight quotes, and no spaces before Japanese words."""
+    return _dropping_spaces(_spelling() | {mark: mark for mark in JAPANESE_STYLE}, closing="")
+
+
+def source_rules() -> Rules:
+    """As the target's, and also lower case, with no spaces before closing punctuation."""
+    rules = {typed: clean.lower() for typed, clean in _spelling().items()} | {"〜": "~"}
+    for character in map(chr, range(0x2000)):
+        if character not in rules and character != character.lower():
+            rules[character] = character.lower()
+    return _dropping_spaces(rules, CLOSING)
+
+
+def as_table(rules: Rules) -> str:
+    """SentencePiece's rule file: code points in hexadecimal, typed and clean, a rule a line."""
+
+    def code_points(text: str) -> str:
+        return " ".join(f"{ord(character):X}" for character in text)
+
+    return "".join(f"{code_points(typed)}\t{code_points(clean)}\n" for typed, clean in rules.items())
+
+
+def _spelling() -> Rules:
+    spellings = [kana + mark for kana in map(chr, range(0xFF66, 0xFF9E)) for mark in "ﾞﾟ"]
+    for character in map(chr, range(1, sys.maxunicode + 1)):
+        if unicodedata.decomposition(character) or "가" <= character <= "힣":
+            spellings += [character, unicodedata.normalize("NFD", character)]
+    rules = {typed: clean for typed in spellings if (clean := unicodedata.normalize("NFKC", typed)) != typed}
+    rules |= dict.fromkeys(INVISIBLE, "") | dict.fromkeys(SPACES, " ") | STRAIGHTENED
+    # ，and ．are Japanese punctuation, except straight after a full-width letter or digit.
+    rules |= {"，": "、", "．": "。"}
+    for plain in string.ascii_letters + string.digits:
+        wide = chr(ord(plain) + 0xFEE0)
+        rules |= {f"{wide}，": f"{plain},", f"{wide}．": f"{plain}."}
+    return rules
+
+
+def _dropping_spaces(rules: Rules, closing: str) -> Rules:
+    def stands_close(text: str) -> bool:
+        return text != "" and (is_japanese(text[0]) or text[0] in closing)
+
+    plain = {c: c for c in map(chr, range(0xA000)) if stands_close(c)}
+    close = {typed: clean for typed, clean in (plain | rules).items() if stands_close(clean)}
+    spaced = {space + typed: clean for space in GAPS for typed, clean in close.items()}
+    return {typed: clean for typed, clean in (rules | spaced).items() if typed != clean}

@@ -1,0 +1,60 @@
+"""Every choice that shapes a training run. The defaults made the bundled model."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from explorer.errors import Problem
+
+ADJUSTABLE = {
+    "steps",
+    "decay",
+    "learning_rate",
+    "weight_decay",
+    "dropout",
+    "label_smoothing",
+    "collapse_penalty",
+}  # when resuming
+MAY_BE_ZERO = {"warmup", "decay", "weight_decay", "dropout", "label_smoothing", "collapse_penalty", "seed"}
+
+
+def _setting(default: float, meaning: str) -> Any:
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    vocab: int = _setting(12000, "pieces in the vocabulary, at most")
+    layers: int = _setting(3, "layers in each stack")
+    heads: int = _setting(4, "attention heads")
+    d_model: int = _setting(256, "width of a token's vector")
+    d_ffn: int = _setting(1024, "width inside the feed-forward network")
+
+    steps: int = _setting(6000, "updates in this run")
+    warmup: int = _setting(150, "steps over which the learning rate rises")
+    decay: float = _setting(0.5, "final share of the steps over which it falls to zero")
+    learning_rate: float = _setting(0.003, "peak learning rate")
+    weight_decay: float = _setting(0.1, "weight decay of the matrices")
+    dropout: float = _setting(0.0, "dropout; 0.1 suits runs of more than about four epochs")
+    label_smoothing: float = _setting(0.05, "label smoothing")
+    collapse_penalty: float = _setting(0.05, "cost of layers falling out of use")
+    batch_tokens: int = _setting(7200, "source and target tokens in one update")
+    slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")
+    seed: int = _setting(0, "seed of every random choice")
+
+    def __post_init__(self) -> None:
+        wrong = [
+            name
+            for name, value in vars(self).items()
+            if not (value > 0 or (value == 0 and name in MAY_BE_ZERO))
+        ]
+        wrong += [name for name in ("dropout", "label_smoothing") if getattr(self, name) >= 1]
+        if wrong:
+            raise Problem("bad_setting", flag="--" + wrong[0].replace("_", "-"))
+        if self.d_model % self.heads:
+            raise Problem("uneven_heads")
+
+    def rate(self, step: int) -> float:
+        """Warm up, hold, then fall linearly."""
+        rising = (step + 1) / max(self.warmup, 1)
+        falling = (self.steps - step) / max(self.decay * self.steps, 1)
+        return self.learning_rate * min(rising, 1.0, falling)
