@@ -1,0 +1,18 @@
+"""The logit lens: what the output layer would predict from each decoder layer."""
+
+from typing import Annotated
+
+import torch
+from torch import Tensor
+
+from explorer.runs import Run
+
+
+@torch.inference_mode()
+def logit_lens(run: Run, step: int) -> Annotated[Tensor, "layer vocab"]:
+    """Probabilities. A final norm is applied afresh, so that each layer is scaled by its own size."""
+    model = run.checkpoint.model
+    states = torch.stack([layer.output[step] for layer in run.trace_at(step).decoder.layers])
+    if model.decoder.final_norm:
+        states = model.decoder.final_norm(states, run.changes).output
+    return model.logits(states).softmax(-1)

@@ -1,0 +1,60 @@
+"""Similarity, entropy, and what a head tends to do."""
+
+import math
+from typing import Annotated
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from explorer.model.axes import Scores, Vectors
+from explorer.model.interventions import AttentionKind
+from explorer.model.trace import AttentionTrace, Trace
+
+
+def similarity(vectors: Vectors) -> Annotated[Tensor, "*batch token token"]:
+    """Cosine similarity; 0 for a vector of zeros."""
+    unit = functional.normalize(vectors, dim=-1)
+    return unit @ unit.mT
+
+
+def nearest(table: Annotated[Tensor, "vocab d_model"], token_id: int, count: int) -> list[tuple[int, float]]:
+    cosines = table @ functional.normalize(table[token_id], dim=0) / table.norm(dim=-1).clamp(min=1e-9)
+    best = cosines.topk(min(count + 1, len(table)))
+    return [
+        pair for pair in zip(best.indices.tolist(), best.values.tolist(), strict=True) if pair[0] != token_id
+    ][:count]
+
+
+def entropy(probabilities: Annotated[Tensor, "*batch choice"]) -> Annotated[Tensor, "*batch"]:
+    """In bits. A probability of 0 adds 0."""
+    return torch.special.entr(probabilities).sum(-1) / math.log(2)
+
+
+def attentions(trace: Trace, kind: AttentionKind) -> list[AttentionTrace]:
+    """One kind of attention in every layer."""
+    if kind == "encoder":
+        return [layer.self_attention for layer in trace.encoder.layers]
+    return [
+        layer.cross_attention if kind == "cross" else layer.self_attention for layer in trace.decoder.layers
+    ]
+
+
+def head_roles(weights: Scores, kind: AttentionKind) -> dict[str, Annotated[Tensor, "head"]]:
+    """From 0 to 1: the mean weight on a certain key, or for `spread`, entropy over its maximum."""
+    queries, keys = weights.shape[-2:]
+    rows = slice(1 if kind == "decoder" and queries > 1 else 0, None)  # the first row has no choice
+    visible = (
+        torch.arange(1, queries + 1)
+        if kind == "decoder" and not weights.triu(1).any()
+        else torch.full((queries,), keys)
+    )
+    roles = {"spread": (entropy(weights) / visible.clamp(min=2).log2())[..., rows].mean(-1)}
+    if kind != "cross":
+        roles["previous"] = weights.diagonal(-1, -2, -1).sum(-1) / max(queries - 1, 1)
+        roles["self"] = weights.diagonal(0, -2, -1)[..., rows].mean(-1)
+    if kind == "decoder":
+        roles["start"] = weights[..., rows, 0].mean(-1)
+    else:
+        roles["end"] = weights[..., -1].mean(-1)
+    return roles

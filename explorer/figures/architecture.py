@@ -1,0 +1,134 @@
+"""The map of the model, laid out like figure 1 of the paper: bottom to top, encoder on the left."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from explorer.figures.drawing import Drawing
+from explorer.figures.style import DECODER, ENCODER, GREY, INK, OUTPUT, text_width
+
+WIDTH, HEIGHT = 228, 566
+BOX_WIDTH, BOX_HEIGHT = 84, 31
+ENCODER_X, DECODER_X = 18, 126
+
+
+class Block(NamedTuple):
+    label: str  # a line break starts a second line
+    link: str
+    current: bool
+
+
+class Stack(NamedTuple):
+    inputs: Sequence[Block]  # below the repeated layer
+    layer: Sequence[Block]  # sublayers and their norms, in pairs
+    outputs: Sequence[Block]
+    title: str
+    repeats: str
+
+
+def architecture(overview: Block, encoder: Stack, decoder: Stack, norm_first: bool) -> Drawing:
+    drawing = Drawing(WIDTH, HEIGHT)
+    _block(drawing, overview, ENCODER_X, 6, GREY)
+    encoder_rows = _stack(drawing, encoder, ENCODER_X, ENCODER, ENCODER, norm_first)
+    decoder_rows = _stack(drawing, decoder, DECODER_X, DECODER, OUTPUT, norm_first)
+
+    memory = encoder_rows[-1] + BOX_HEIGHT / 2
+    cross = decoder_rows[len(decoder.inputs) + (3 if norm_first else 2)] + BOX_HEIGHT / 2
+    drawing.arrow(
+        (ENCODER_X + BOX_WIDTH, memory),
+        (113, memory),
+        (113, cross),
+        (DECODER_X, cross),
+        colour=ENCODER,
+        thickness=2,
+    )
+    right, top, bottom = (
+        DECODER_X + BOX_WIDTH,
+        decoder_rows[-1] + BOX_HEIGHT / 2,
+        decoder_rows[0] + BOX_HEIGHT / 2,
+    )
+    drawing.arrow(
+        (right, top),
+        (WIDTH - 2, top),
+        (WIDTH - 2, bottom),
+        (right, bottom),
+        colour=OUTPUT,
+        thickness=1.3,
+        dashed=True,
+    )
+    return drawing
+
+
+def _stack(
+    drawing: Drawing, stack: Stack, x: float, colour: str, output_colour: str, norm_first: bool
+) -> list[float]:
+    """Draws one column, and returns the top of each of its boxes."""
+    blocks = [*stack.inputs, *stack.layer, *stack.outputs]
+    first, last = len(stack.inputs), len(stack.inputs) + len(stack.layer) - 1
+    rows: list[float] = [HEIGHT - 56]
+    for n in range(1, len(blocks)):
+        is_second_of_pair = first < n <= last and (n - first) % 2 == 1
+        rows.append(
+            rows[-1]
+            - BOX_HEIGHT
+            - (
+                10
+                if is_second_of_pair or n > last + 1
+                else 42
+                if n == last + 1
+                else 24
+                if n == first
+                else 21
+                if n > first
+                else 12
+            )
+        )
+
+    outward = -1 if x == ENCODER_X else 1
+    centre = x + BOX_WIDTH / 2
+    side = centre + outward * (BOX_WIDTH / 2 + 8)
+    frame_top = rows[last] - 32
+    drawing.box(
+        x - 9 + 4 * outward,
+        frame_top,
+        BOX_WIDTH + 18,
+        rows[first] + BOX_HEIGHT + 15 - frame_top,
+        colour,
+        0.07,
+        radius=10,
+    )
+    drawing.text(centre - 4, frame_top + 11, stack.repeats, 12, colour, "end", bold=True)
+    drawing.text(centre, HEIGHT - 11, stack.title, 14, colour, bold=True)
+    for lower, upper in pairwise(rows):
+        drawing.arrow((centre, lower), (centre, upper + BOX_HEIGHT), thickness=1.2)
+    for n in range(first, last, 2):
+        fork, join = rows[n] + BOX_HEIGHT + 9, rows[n + 1] + (-7 if norm_first else BOX_HEIGHT / 2)
+        end = centre + outward * (5 if norm_first else BOX_WIDTH / 2)
+        drawing.arrow((centre, fork), (side, fork), (side, join), (end, join), colour=colour, thickness=1.2)
+        if norm_first:
+            drawing.text(centre, join - 1, "⊕", 13, colour)
+    for n, (block, y) in enumerate(zip(blocks, rows, strict=True)):
+        _block(drawing, block, x, y, output_colour if n > last else colour)
+    return rows
+
+
+def _block(drawing: Drawing, block: Block, x: float, y: float, colour: str) -> None:
+    lines = block.label.splitlines()
+    with drawing.group(block.link, " ".join(lines), "block", block.current):
+        drawing.box(
+            x,
+            y,
+            BOX_WIDTH,
+            BOX_HEIGHT,
+            colour,
+            1 if block.current else 0.16,
+            INK if block.current else "",
+            2,
+            radius=6,
+        )
+        for n, line in enumerate(lines):
+            size = min(12.5, (BOX_WIDTH - 4) / text_width(line, 1))
+            middle = y + BOX_HEIGHT / 2 + 13 * (n - (len(lines) - 1) / 2)
+            drawing.text(
+                x + BOX_WIDTH / 2, middle, line, size, "#ffffff" if block.current else INK, bold=block.current
+            )

@@ -1,0 +1,205 @@
+"""A Plotly figure of one or more panels. Plain dicts are far quicker than its validated objects."""
+
+import html
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+
+from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Rows, tint
+
+Json = dict[str, Any]
+STACKED_HEIGHT = 330  # of each panel on a phone
+
+
+def literal(text: str) -> str:
+    """Plotly reads tags, entities, LaTeX and templates in its labels. This shows them as typed."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+class Axis(NamedTuple):
+    """Labelled rows or columns. Each sits at its index, so equal or numeric labels never merge."""
+
+    labels: Sequence[str]
+    title: str = ""
+    colour: str = INK
+    links: Sequence[str] = ()  # what a click on each changes in the view
+    marked: int | None = None
+
+    def within(self, shown: range) -> "Axis":
+        marked = self.marked - shown.start if self.marked is not None and self.marked in shown else None
+        cut = slice(shown.start, shown.stop)
+        span = (
+            f" ({shown.start + 1}–{shown.stop} / {len(self.labels)})" if len(shown) < len(self.labels) else ""
+        )
+        return Axis(self.labels[cut], self.title + span, self.colour, self.links[cut], marked)
+
+
+class Chart:
+    def __init__(self, display: Display) -> None:
+        self.display = display
+        self.phone_height = 400
+        self.traces: list[Json] = []
+        self.rows: Rows = []  # the numbers, for saving as CSV
+        self.layout: Json = {
+            "template": {},
+            "font": {"family": FONT, "color": INK, "size": self.px(SMALL_SIZE)},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "margin": {"l": 8, "r": 8, "t": self.px(32), "b": 8},
+            "hoverlabel": {"bgcolor": "#2b3140", "font": {"color": "#ffffff", "size": self.px(16)}},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1,
+                "yanchor": "bottom",
+                "itemclick": False,
+                "itemdoubleclick": False,
+            },
+            "showlegend": False,
+            "dragmode": False,
+            "annotations": [],
+            "shapes": [],
+        }
+
+    def px(self, size: float) -> int:
+        return round(size * self.display.scale)
+
+    def panel(
+        self,
+        x: tuple[float, float] = (0, 1),
+        y: tuple[float, float] = (0, 1),
+        title: str = "",
+        colour: str = INK,
+    ) -> "Panel":
+        return Panel(self, x, y, title, colour)
+
+    def panels(self, titles: Sequence[str], gap: float = 0.04, colours: Sequence[str] = ()) -> list["Panel"]:
+        """Equal panels in a row, or in a column on a phone."""
+        count, narrow = len(titles), self.display.narrow
+        if narrow:
+            self.phone_height = max(self.phone_height, STACKED_HEIGHT * count + 80)
+            gap = 0.34 / count
+        size = (1 - gap * (count - 1)) / count
+        spans = [(n * (size + gap), min(1, n * (size + gap) + size)) for n in range(count)]
+        boxes = (
+            [((0.0, 1.0), span) for span in reversed(spans)]
+            if narrow
+            else [(span, (0.0, 1.0)) for span in spans]
+        )
+        return [
+            self.panel(*box, title, colour)
+            for box, title, colour in zip(boxes, titles, colours or [INK] * count, strict=True)
+        ]
+
+    def figure(self) -> go.Figure:
+        return go.Figure({"data": self.traces, "layout": self.layout}, _validate=False)
+
+
+class Panel:
+    """One pair of axes."""
+
+    def __init__(
+        self, chart: Chart, x: tuple[float, float], y: tuple[float, float], title: str, colour: str
+    ) -> None:
+        count = sum(name.startswith("xaxis") for name in chart.layout)
+        suffix = str(count + 1) if count else ""
+        self.chart, self.title = chart, title
+        self.leftmost = x[0] == 0
+        self.xref, self.yref = f"x{suffix}", f"y{suffix}"
+        plain = {
+            "showgrid": False,
+            "zeroline": False,
+            "fixedrange": True,
+            "automargin": True,
+            "ticks": "",
+            "ticklabelstandoff": 5,
+            "zerolinecolor": GREY,
+            "gridcolor": tint(GREY, 0.2),
+        }
+        self.x: Json = plain | {"domain": list(x), "anchor": self.yref}
+        self.y: Json = plain | {"domain": list(y), "anchor": self.xref}
+        chart.layout |= {f"xaxis{suffix}": self.x, f"yaxis{suffix}": self.y}
+        if title:
+            self.note(f"<b>{literal(title)}</b>", 0.5, 1, colour, 16, paper=True, yanchor="bottom")
+
+    def add(self, kind: str, **trace: Any) -> None:
+        self.chart.traces.append({"type": kind, "xaxis": self.xref, "yaxis": self.yref, **trace})
+
+    def note(
+        self,
+        markup: str,
+        x: float,
+        y: float,
+        colour: str = INK,
+        size: int = SMALL_SIZE,
+        paper: bool = False,
+        **more: Any,
+    ) -> None:
+        where = " domain" if paper else ""
+        font = {"size": self.chart.px(size), "color": colour}
+        note = {
+            "text": markup,
+            "x": x,
+            "y": y,
+            "xref": self.xref + where,
+            "yref": self.yref + where,
+            "showarrow": False,
+            "font": font,
+        }
+        self.chart.layout["annotations"].append(note | more)
+
+    def shape(
+        self,
+        kind: str,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        colour: str = INK,
+        width: float = 2,
+        **line: Any,
+    ) -> None:
+        box = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "xref": self.xref, "yref": self.yref}
+        self.chart.layout["shapes"].append(
+            {"type": kind, **box, "line": {"color": colour, "width": width, **line}}
+        )
+
+    def name(self, side: Json, title: str, colour: str = INK) -> None:
+        side["title"] = {
+            "text": literal(title),
+            "font": {"size": self.chart.px(SMALL_SIZE), "color": colour},
+            "standoff": 8,
+        }
+
+    def label(self, side: Json, axis: Axis, slots: int = 0, size: int = TOKEN_SIZE) -> None:
+        """`slots` reserves room for labels still to come, so that cells keep their size."""
+        count = max(slots, len(axis.labels))
+        size = min(
+            size,
+            13
+            if count > (11 if self.chart.display.narrow else 16)
+            else 16
+            if self.chart.display.narrow
+            else size,
+        )
+        text = [
+            f"<b>{literal(label)}</b>" if n == axis.marked else literal(label)
+            for n, label in enumerate(axis.labels)
+        ]
+        side |= {
+            "tickmode": "array",
+            "tickvals": list(range(len(text))),
+            "ticktext": text,
+            "tickfont": {"size": self.chart.px(size)},
+        }
+        if side is self.y:
+            side["range"] = [count - 0.5, -0.5]
+        else:
+            side |= {
+                "range": [-0.5, count - 0.5],
+                "autotickangles": [0, -90] if count > 10 else [0, -45, -90],
+            }
+        self.name(side, axis.title, axis.colour)
+
+    def unlabel(self, *sides: Json) -> None:
+        for side in sides:
+            side |= {"showticklabels": False, "title": {"text": ""}}

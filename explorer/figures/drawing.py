@@ -1,0 +1,210 @@
+"""A small SVG canvas. All text passes through `text`, which escapes it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import NamedTuple
+
+from explorer.figures.style import FONT, GREY, INK, Rows, text_width, tint
+
+SVG = "http://www.w3.org/2000/svg"
+CHIP_HEIGHT = 34
+CHIP_TEXT = 20
+
+
+class Chip(NamedTuple):
+    label: str
+    colour: str = GREY
+    strength: float = 0.14  # of the fill
+    marked: bool = False
+    dashed: bool = False
+    below: str = ""
+    link: str = ""
+    kind: str = ""  # a class name, for the page
+
+    def width(self, size: float = CHIP_TEXT) -> float:
+        return max(text_width(self.label, size), text_width(self.below, 15) - 8, size * 0.6) + size * 0.7
+
+
+class Drawing:
+    def __init__(self, width: float, height: float = 0, scrolls: bool = False) -> None:
+        """A drawing that `scrolls` keeps its type size however tall it grows."""
+        self.width, self.height, self.scrolls = width, height, scrolls
+        self.parts: list[str] = []
+        self.rows: Rows = []  # the numbers, for saving as CSV
+
+    @property
+    def svg(self) -> str:
+        width, height = round(self.width), round(self.height)
+        start = _attributes(
+            xmlns=SVG, viewBox=f"0 0 {width} {height}", width=width, height=height, font_family=FONT
+        )
+        return f"<svg{start}>{''.join(self.parts)}</svg>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    @contextmanager
+    def group(self, link: str = "", label: str = "", kind: str = "", current: bool = False) -> Iterator[None]:
+        """With a `link`, a click on the group changes the view. A `label` puts it in the tab order."""
+        reachable = (
+            _attributes(role="link", tabindex=0, aria_label=label, data_id=label + link.partition("&")[0])
+            if label
+            else ""
+        )
+        self.parts.append(
+            f"<g{_attributes(data_go=link, class_=kind, aria_current='true' * current)}{reachable}>"
+        )
+        yield
+        self.parts.append("</g>")
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float = 16,
+        colour: str = INK,
+        anchor: str = "middle",
+        bold: bool = False,
+        turned: bool = False,
+    ) -> None:
+        """`y` is the middle of the line."""
+        shown = escape("".join(character if character.isprintable() else " " for character in text))
+        place = _attributes(
+            x=x, y=y + 0.36 * size, text_anchor=anchor, transform=f"rotate(-90 {x} {y})" * turned
+        )
+        self.parts.append(
+            f"<text{place}{_attributes(font_size=size, fill=colour, font_weight='700' * bold)}>{shown}</text>"
+        )
+
+    def box(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        colour: str,
+        strength: float,
+        outline: str = "",
+        thickness: float = 1.5,
+        radius: float = 7,
+        dashed: bool = False,
+    ) -> None:
+        shape = _attributes(
+            x=x, y=y, width=width, height=height, rx=radius, fill=colour, fill_opacity=strength
+        )
+        self.parts.append(f"<rect{shape}{_stroke(outline, thickness, dashed) if outline else ''}/>")
+
+    def line(
+        self, path: str, colour: str = GREY, thickness: float = 2, opacity: float = 1, dashed: bool = False
+    ) -> None:
+        self.parts.append(
+            f"<path{_attributes(d=path, fill='none', opacity=opacity)}{_stroke(colour, thickness, dashed)}/>"
+        )
+
+    def arrow(
+        self, *points: tuple[float, float], colour: str = GREY, thickness: float = 2.5, dashed: bool = False
+    ) -> None:
+        *shaft, tip = (complex(*point) for point in points)
+        back = (shaft[-1] - tip) / abs(shaft[-1] - tip) * (3 + 2.4 * thickness)
+        self.line(_path(*shaft, tip + back), colour, thickness, dashed=dashed)
+        head = _path(tip, tip + back * (1 + 0.55j), tip + back * (1 - 0.55j))
+        self.parts.append(f"<path{_attributes(d=head, fill=colour)}/>")
+
+    def chip(
+        self, x: float, y: float, chip: Chip, size: float = CHIP_TEXT, width: float = 0, height: float = 0
+    ) -> None:
+        width, height = width or chip.width(size), height or size * CHIP_HEIGHT / CHIP_TEXT
+        outline = INK if chip.marked else chip.colour if chip.dashed else ""
+        with self.group(chip.link, kind=chip.kind):
+            self.box(
+                x,
+                y,
+                width,
+                height,
+                chip.colour,
+                chip.strength,
+                outline,
+                2.5 if chip.marked else 1.5,
+                dashed=chip.dashed,
+            )
+            fitting = min(size, size * (width - 4) / (text_width(chip.label, size) or 1))
+            self.text(
+                x + width / 2, y + height / 2, chip.label, fitting, "#ffffff" if chip.strength > 0.7 else INK
+            )
+            if chip.below:
+                self.text(x + width / 2, y + height + 13, chip.below, 18 if size > 24 else 15, GREY)
+
+    def flow(
+        self, y: float, chips: Sequence[Chip], size: float = CHIP_TEXT, gap: float = 6, left: float = 3
+    ) -> float:
+        """Chips as running text. Returns the y below them."""
+        line_height = size * CHIP_HEIGHT / CHIP_TEXT + gap + (26 if any(chip.below for chip in chips) else 0)
+        x = left
+        for chip in chips:
+            if x > left and x + chip.width(size) > self.width - 3:
+                x, y = left, y + line_height
+            self.chip(x, y, chip, size)
+            x += chip.width(size) + gap
+        self.height = max(self.height, y + line_height)
+        return y + line_height
+
+    def paragraph(
+        self, y: float, text: str, size: float = 16, colour: str = INK, bold: bool = False
+    ) -> float:
+        """Wrapped text. Returns the y below it."""
+        while text:
+            end = next(
+                (n for n in range(1, len(text)) if text_width(text[: n + 1], size) > self.width - 6),
+                len(text),
+            )
+            if end < len(text) and (space := text.rfind(" ", end // 2, end)) > 0:
+                end = space + 1
+            self.text(3, y + 0.7 * size, text[:end], size, colour, "start", bold)
+            text, y = text[end:], y + 1.5 * size
+        self.height = max(self.height, y)
+        return y
+
+    def vector(
+        self,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        values: Sequence[float],
+        top: float,
+        colour: str,
+    ) -> None:
+        """A strip of cells: coloured where positive, grey where negative."""
+        cell = width / len(values)
+        for n, value in enumerate(values):
+            self.box(
+                x + n * cell,
+                y,
+                cell,
+                height,
+                colour if value > 0 else GREY,
+                min(1, abs(value) / (top or 1)),
+                radius=0,
+            )
+        self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
+
+
+def _attributes(**values: str | float) -> str:
+    """`font_size=16` becomes ` font-size="16"`. Empty strings are left out."""
+    return "".join(
+        ' {}="{}"'.format(
+            name.rstrip("_").replace("_", "-"), escape(value) if isinstance(value, str) else round(value, 3)
+        )
+        for name, value in values.items()
+        if value != ""
+    )
+
+
+def _stroke(colour: str, thickness: float, dashed: bool) -> str:
+    return _attributes(stroke=colour, stroke_width=thickness, stroke_dasharray="5 4" * dashed)
+
+
+def _path(*points: complex) -> str:
+    return "M" + "L".join(f"{point.real:.1f} {point.imag:.1f}" for point in points)

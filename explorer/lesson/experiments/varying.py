@@ -1,0 +1,223 @@
+"""Experiments that change the input: its order, its future, one word, or one fact."""
+
+import re
+from itertools import combinations
+
+from explorer import questions
+from explorer.analysis.measures import nearest
+from explorer.checkpoints.tokenizer import Tokenizer
+from explorer.figures.bars import Series, bars
+from explorer.figures.chart import Axis
+from explorer.figures.style import DECODER, ENCODER, GREY, number, percent, window
+from explorer.lesson import request
+from explorer.lesson.experiments.bench import comparison, output_line, rerun, walk_link
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Buttons, Field, Link, Screen
+from explorer.lesson.view import index, link
+from explorer.model import Part
+from explorer.runs import Run
+
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+
+
+def order(scene: Scene) -> Screen:
+    other = scene.view.other.strip() or swapped(scene)
+    off = frozenset({Part.ENCODER_POSITIONS})
+    first, second = rerun(scene), rerun(scene, other)
+    blind_first, blind_second = rerun(scene, off=off), rerun(scene, other, off=off)
+    shown = [
+        output_line(
+            scene,
+            scene.say(f"experiment.order.{label}", text=_short(run.source_text)),
+            run,
+            original,
+            walk_link(scene, run),
+        )
+        for label, run, original in (
+            ("on", first, None),
+            ("on", second, first),
+            ("off", blind_first, None),
+            ("off", blind_second, blind_first),
+        )
+    ]
+    ids = [run.trace.source_ids.tolist() for run in (first, second)]
+    outcome = (
+        "same_input"
+        if ids[0] == ids[1]
+        else "not_permuted"
+        if sorted(ids[0]) != sorted(ids[1])
+        else "permuted"
+    )
+    gap = (blind_first.trace.logits[0] - blind_second.trace.logits[0]).abs().max()
+    summary = scene.say(f"experiment.order.{outcome}", gap=number(float(gap), 3))
+    return scene.screen(
+        {}, drawing=comparison(scene, *shown), summary=summary, controls=[other_field(scene, other)]
+    )
+
+
+def mask(scene: Scene) -> Screen:
+    base = rerun(scene, target=scene.run.settings.target)
+    tokenizer, ids = scene.checkpoint.target, base.output_ids
+    last = max((n for n, label in enumerate(base.output_tokens[:-1]) if label.isalnum()), default=0)
+    choices = _similar_words(base, tokenizer, ids[last], decoder=True)
+    chosen = index(scene.view.unit, len(choices))
+    targets = [
+        (*ids[:last], word, *ids[last + 1 :]) + (ids[-1:] if len(ids) == 1 else ())
+        for word in (ids[last], choices[chosen])
+    ]
+
+    moved = {}
+    for name, off in (("on", frozenset()), ("off", frozenset({Part.FUTURE_MASK}))):
+        before, after = (rerun(scene, target=target, off=off) for target in targets)
+        moved[name] = (before.trace.logits - after.trace.logits).abs().amax(-1).tolist()
+    shown = window(len(targets[0]), last, 7)
+    rows = Axis(
+        [f"{n + 1} {label}" for n, label in enumerate(after.decoder_tokens)],
+        scene.say("experiment.mask.rows"),
+    ).within(shown)
+    series = [
+        Series(
+            scene.say(f"experiment.mask.{name}"),
+            moved[name][shown.start : shown.stop],
+            colour,
+            lambda value: number(value, 3) if value else "0",
+        )
+        for name, colour in (("on", ENCODER), ("off", DECODER))
+    ]
+    options = [
+        Link(tokenizer.spelling(word), link(unit=n + 1), n == chosen) for n, word in enumerate(choices)
+    ]
+    values = {name: f"{max(moves[: last + 1]):.3g}" for name, moves in moved.items()} | {"edited": last + 2}
+    return scene.screen(
+        values,
+        chart=bars(scene.display, rows, *series, axis_title=scene.say("experiment.mask.axis")),
+        drawing=comparison(
+            scene,
+            output_line(
+                scene, scene.say("experiment.mask.edit", word=base.output_tokens[last]), after, before
+            ),
+            size=18,
+        ),
+        controls=[
+            Buttons(scene.say("experiment.mask.replacement"), options),
+            Field(scene.say("ui.target"), "target", scene.view.target or base.text),
+        ],
+    )
+
+
+def source(scene: Scene) -> Screen:
+    base, tokenizer = rerun(scene), scene.checkpoint.source
+    other = scene.view.other.strip()
+    if not other:
+        ids = base.trace.source_ids.tolist()
+        ids[scene.token] = _similar_words(base, tokenizer, ids[scene.token], decoder=False)[0]
+        other = tokenizer.decode(ids)
+    texts = base.source_text, other
+    held = {
+        name: [rerun(scene, text, target=base.output_ids, off=off).trace.logits.softmax(-1) for text in texts]
+        for name, off in (("reads", frozenset()), ("cut", frozenset({Part.CROSS_ATTENTION})))
+    }
+    change = (held["reads"][0] - held["reads"][1]).abs().sum(-1) / 2
+    step = int(change.argmax())
+    candidates = list(
+        dict.fromkeys(token for shares in held["reads"] for token in shares[step].topk(2).indices.tolist())
+    )
+    named = [
+        (_short(texts[0]), held["reads"][0], ENCODER),
+        (_short(texts[1]), held["reads"][1], DECODER),
+        (scene.say("experiment.source.cut"), held["cut"][0], GREY),
+    ]
+    series = [
+        Series(name, shares[step, candidates].tolist(), colour, percent, (0, 1))
+        for name, shares, colour in named
+    ]
+    prefix = " ".join(base.decoder_tokens[: step + 1][-6:])
+    rows = Axis(list(map(scene.checkpoint.target.spelling, candidates)))
+    chart = bars(scene.display, rows, *series, axis_title=scene.say("experiment.source.axis", prefix=prefix))
+    values = {
+        "moved": percent(float(change[step])),
+        "cut": percent(float((held["cut"][0] - held["cut"][1])[step].abs().sum() / 2)),
+    }
+    return scene.screen(values, chart=chart, controls=[other_field(scene, other)])
+
+
+def passage(scene: Scene) -> Screen:
+    text, question, _ = request.typed(scene.view, scene.checkpoint.family)
+    base = rerun(scene)
+    fact = re.compile(rf"(?<!\w){re.escape(base.text)}(?!\w)", re.IGNORECASE)
+    shown = [output_line(scene, scene.say("experiment.passage.original"), base)]
+    if not base.text or not fact.search(text):
+        return scene.screen(
+            {}, drawing=comparison(scene, *shown), summary=scene.say("experiment.passage.not_found")
+        )
+
+    new = scene.view.other.strip() or (
+        "1492" if base.text.isdigit() else "Taro" if base.text.istitle() else "bathtub"
+    )
+    questions.check_readable(scene.checkpoint, new)
+    sentences = SENTENCE_END.split(text)
+    stated = next((sentence for sentence in sentences if fact.search(sentence)), text)
+    passages = (
+        fact.sub(lambda _: new, text),
+        " ".join(sentence for sentence in sentences if not fact.search(sentence)) or ".",
+    )
+    changed, deleted = (
+        rerun(scene, questions.prompt(scene.checkpoint, edited, question or "")) for edited in passages
+    )
+    for name, run, edited, quoted in (
+        ("changed", changed, passages[0], fact.sub(lambda _: new, stated)),
+        ("deleted", deleted, passages[1], stated),
+    ):
+        go = link(experiment="", stage="cross-attention", part="reading", text=edited, question=question)
+        shown.append(
+            output_line(
+                scene, scene.say(f"experiment.passage.{name}", sentence=_short(quoted, 140)), run, base, go
+            )
+        )
+    values = {"first": base.text, "second": changed.text, "third": deleted.text}
+    return scene.screen(
+        values,
+        drawing=comparison(scene, *shown, size=26),
+        controls=[Field(scene.say("experiment.passage.new_fact"), "other", new)],
+    )
+
+
+def swapped(scene: Scene) -> str:
+    """The sentence with two words exchanged, such that it still splits into the same tokens."""
+    tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
+    for a, b in sorted(combinations(range(min(6, len(ids))), 2), key=sum):
+        changed = ids.copy()
+        i, j = scene.telling_tokens[a], scene.telling_tokens[b]
+        changed[i], changed[j] = ids[j], ids[i]
+        if changed != ids and tokenizer.encode(text := tokenizer.decode(changed)) == changed:
+            return text
+    return scene.run.source_text
+
+
+def _similar_words(run: Run, tokenizer: Tokenizer, token_id: int, decoder: bool) -> list[int]:
+    """Up to four other words of the same script, nearest first."""
+    model, piece = run.checkpoint.model, tokenizer.piece(token_id)
+    near = [
+        other
+        for other, _ in nearest((model.decoder if decoder else model.encoder).embedding.table, token_id, 60)
+    ]
+
+    def kind(text: str) -> tuple[bool, ...]:
+        word = text.removeprefix("▁")
+        return word != text, word.isalpha(), word.isascii(), word >= "一", word.islower()
+
+    stem = piece.removeprefix("▁")[:3]
+    words = [
+        other
+        for other in near
+        if kind(tokenizer.piece(other)) == kind(piece) and stem not in tokenizer.piece(other)
+    ]
+    return (words or [other for other in near if other not in tokenizer.special_ids])[:4]
+
+
+def other_field(scene: Scene, other: str) -> Field:
+    return Field(scene.say("ui.other"), "other", other)
+
+
+def _short(text: str, most: int = 36) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,74 @@
+"""One function for each screen of the lesson, and one file for each kind of stage."""
+
+import dataclasses
+from collections.abc import Callable
+
+from explorer.lesson.formulas import formula
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Screen
+from explorer.lesson.screens import (
+    attention,
+    attention_steps,
+    embedding,
+    feed_forward,
+    norm,
+    output,
+    overview,
+)
+from explorer.model import Head, Part
+
+BY_PART: dict[str, dict[str, Callable[[Scene], Screen]]] = {
+    "overview": {"flow": overview.flow, "sizes": overview.sizes},
+    "tokens": {"main": overview.tokens},
+    "embedding": {
+        "shift": embedding.shift,
+        "sum": embedding.total,
+        "neighbours": embedding.neighbours,
+        "waves": embedding.waves,
+        "distance": embedding.distance,
+    },
+    "attention": {
+        "heads": attention.heads,
+        "reading": attention.reading,
+        "lines": attention.lines,
+        "grid": attention.grid,
+        "mask": attention_steps.mask,
+        "qkv": attention_steps.qkv,
+        "bias": attention_steps.bias,
+        "scores": attention_steps.scores,
+        "mix": attention_steps.mix,
+        "add": norm.add,
+    },
+    "norm": {"add": norm.add, "histogram": norm.histogram, "statistics": norm.statistics},
+    "ffn": {"units": feed_forward.units, "tokens": feed_forward.tokens, "add": norm.add},
+    "memory": {"main": output.memory},
+    "linear": {"main": output.linear},
+    "softmax": {"main": output.softmax},
+    "next": {"main": output.next_token},
+}
+
+
+def lesson_screen(scene: Scene) -> Screen:
+    screen = BY_PART[scene.stage.kind][scene.part](scene)
+    switched = [
+        str(part) if isinstance(part, Part) else "head"
+        for part in _switches_here(scene)
+        if scene.is_off(part)
+    ]
+    note = " ".join(scene.say(f"off.{name}") for name in switched) or screen.note
+    return dataclasses.replace(screen, formula=formula(scene), note=note)
+
+
+def _switches_here(scene: Scene) -> list[Part | Head]:
+    """The switches that would make this screen's usual words untrue."""
+    stage = scene.stage
+    here: list[Part | Head] = []
+    if stage.kind == "embedding" or scene.part == "bias":
+        here.append(Part.DECODER_POSITIONS if scene.in_decoder else Part.ENCODER_POSITIONS)
+    if stage.kind == "attention":
+        here += [Head(stage.attention, scene.layer, scene.head), Part.SCALING]
+    if stage.kind == "norm" or scene.part == "add":
+        here += [Part.RESIDUAL, Part.LAYER_NORM]
+    if stage.name == "masked-attention":
+        here.append(Part.FUTURE_MASK)
+    return here + {"ffn": [Part.FFN], "cross_attention": [Part.CROSS_ATTENTION]}.get(stage.sublayer, [])

@@ -1,0 +1,118 @@
+"""Everything that decides what is on screen. It lives in the URL, so a link restores it exactly."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+TEXTS = ("text", "question")  # absent means "the example"; empty means empty
+RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
+LARGEST = 999_999
+
+_SELECTION = ("query", "key", "unit")
+_ABOUT_SENTENCE = ("token", "step", "prefix", "seed", "target", "other", *_SELECTION)
+# Changing a key drops the values that described the old one.
+DEPENDENTS = {
+    "task": ("model", "text", "question", "off", "untrained", *_ABOUT_SENTENCE),
+    "model": ("off", "untrained", *_ABOUT_SENTENCE),
+    "text": _ABOUT_SENTENCE,
+    "question": _ABOUT_SENTENCE,
+    "stage": ("part", *_SELECTION),
+    "experiment": ("guess", "other", "point", *_SELECTION),
+    "step": _SELECTION,
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """Positions count from 1, and 0 leaves the choice to the lesson."""
+
+    lang: str = ""
+    task: str = ""
+    model: str = ""
+    text: str | None = None  # the sentence, or the passage
+    question: str | None = None
+
+    stage: str = ""
+    part: str = ""
+    layer: int = 0
+    head: int = 0
+    step: int = 0
+    token: int = 0  # the source token that is followed
+    query: int = 0  # with `key`, the attention cell whose arithmetic is shown
+    key: int = 0
+    unit: int = 0  # the dimension, hidden unit or rank whose arithmetic is shown
+
+    off: str = ""  # names of parts, separated by commas
+    target: str = ""
+    prefix: str = ""  # token ids, separated by dots
+    untrained: int = 0
+    temperature: float = 1.0
+    top_k: int = 0
+    top_p: float = 1.0
+    seed: int = 0  # above 0, the output is sampled
+    beams: int = 4
+
+    experiment: str = ""
+    guess: int = 0
+    other: str = ""  # an experiment's second sentence
+    point: int = 0  # in the training record
+
+    present: int = 0
+    theme: str = ""
+
+    @classmethod
+    def read(cls, parameters: Mapping[str, str]) -> "View":
+        """Unknown names are ignored, and unusable values fall back to the default."""
+        values = {
+            f.name: _parse(f.name, parameters[f.name], f.default)
+            for f in dataclasses.fields(cls)
+            if f.name in parameters
+        }
+        return cls(**values)
+
+    @classmethod
+    def from_query(cls, query: str) -> "View":
+        return cls.read(dict(parse_qsl(query, keep_blank_values=True)))
+
+    def parameters(self) -> dict[str, str]:
+        return {
+            f.name: str(value)
+            for f in dataclasses.fields(self)
+            if (value := getattr(self, f.name)) != f.default
+        }
+
+    def following(self, link: str) -> "View":
+        """The view after a click on something that carries `link`."""
+        changes = dict(parse_qsl(link, keep_blank_values=True))
+        now = self.parameters()
+        stale = {
+            name
+            for key, value in changes.items()
+            if now.get(key) != (value if key in TEXTS else value or None)
+            for name in DEPENDENTS.get(key, ())
+        }
+        return View.read({name: value for name, value in now.items() if name not in stale} | changes)
+
+
+def link(**changes: object) -> str:
+    """A change of view. An empty value restores the default."""
+    return urlencode(changes)
+
+
+def index(position: int, count: int, default: int = 0) -> int:
+    """A position from the URL as an index that is safe among `count` things."""
+    return max(0, min(position - 1 if position else default, count - 1))
+
+
+def _parse(name: str, text: str, default: Any) -> Any:
+    if not isinstance(default, int | float):
+        return text.encode(errors="ignore").decode()
+    try:
+        value = float(text)
+    except ValueError:
+        return default
+    low, high = RANGES.get(name, (0, LARGEST))
+    return default if math.isnan(value) else type(default)(max(low, min(value, high)))
