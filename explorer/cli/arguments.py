@@ -1,0 +1,89 @@
+"""Every subcommand and flag."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+from typing import NoReturn
+
+from explorer.training.recipe import Recipe
+from explorer.words import LANGUAGES
+
+MODEL = "a checkpoint folder or hub name (default: the bundled model)"
+OFF = (
+    "switch off future-mask, encoder-positions, decoder-positions, scaling, cross-attention, "
+    "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
+)
+PAIRS = "UTF-8 text: a sentence, a tab and its translation on each line"
+
+
+class OneLineParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = OneLineParser(prog="transformer-explorer", description="See how a Transformer works.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    serve = commands.add_parser("serve", help="start the app (the default)")
+    serve.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        help="offer this folder or hub name too; the first one opens first",
+    )
+    serve.add_argument("--port", type=int, default=8501)
+    serve.add_argument("--share", action="store_true", help="open the server to the local network")
+
+    generate = commands.add_parser("generate", help="one output line for each line of standard input")
+    generate.add_argument(
+        "--beams", type=int, default=1, help="search with this many beams (default: greedy)"
+    )
+
+    trace = commands.add_parser("trace", help="save every tensor of one run")
+    trace.add_argument("text")
+    trace.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
+    trace.add_argument("--target", help="feed the decoder this sentence instead of its own output")
+
+    export = commands.add_parser("export", help="write the lesson for one sentence as a handout")
+    export.add_argument("text")
+    export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    export.add_argument("--lang", choices=LANGUAGES, default="en")
+
+    commands.add_parser("fetch", help="download a model for use offline").add_argument("model")
+
+    train = commands.add_parser("train", help="train a model; the same command resumes it")
+    train.add_argument("pairs", type=Path, help=PAIRS)
+    train.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    train.add_argument(
+        "--dev", type=Path, metavar="PAIRS", help="held-out pairs, scored for the training record"
+    )
+    train.add_argument(
+        "--watch", type=Path, metavar="FILE", help="sentences to follow in the record, one a line"
+    )
+    train.add_argument(
+        "--from", type=Path, dest="start_from", metavar="FOLDER", help="continue a finished model"
+    )
+    train.add_argument(
+        "--state", type=Path, metavar="FOLDER", help="where the unfinished run is kept (default: OUT.state)"
+    )
+    train.add_argument(
+        "--export", action="store_true", help="write the run as it stands to --out, without training"
+    )
+    for setting in dataclasses.fields(Recipe):
+        meaning = f"{setting.metadata['help']} (default: {setting.default})"
+        train.add_argument(
+            "--" + setting.name.replace("_", "-"), type=type(setting.default), help=meaning, metavar="N"
+        )
+
+    evaluate = commands.add_parser("evaluate", help="score a model in both directions with sacreBLEU")
+    evaluate.add_argument("pairs", type=Path, help=PAIRS)
+    evaluate.add_argument(
+        "--variants", action="store_true", help="also score the sources as students type them"
+    )
+
+    for command in (generate, trace, export, evaluate):
+        command.add_argument("--model", help=MODEL)
+    for command in (generate, trace):
+        command.add_argument("--off", action="append", default=[], metavar="PART", help=OFF)
+    return top

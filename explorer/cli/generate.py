@@ -1,0 +1,67 @@
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from queue import Queue
+from threading import Thread
+
+from explorer import checkpoints, runs, switches
+from explorer.batch import generate_all
+from explorer.decoding.beam import check_beams
+from explorer.errors import Problem
+from explorer.lines import read_lines
+from explorer.model import Interventions
+
+BATCH_LINES = 256
+Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an empty line lacks
+
+
+def main(arguments: Namespace) -> None:
+    off = switches.parse(arguments.off)
+    check_beams(arguments.beams)
+    checkpoint = checkpoints.load(arguments.model)
+    switches.check(off, checkpoint.model.config)
+
+    for lines in _as_they_arrive(_encoded_lines(checkpoint)):
+        sources = [ids for _, _, ids in lines if ids]
+        outputs = iter(generate_all(checkpoint, sources, Interventions(off), arguments.beams))
+        for number, text, ids in lines:
+            output = next(outputs) if ids else []
+            for notice in runs.notices(checkpoint, text, output) if ids else ():
+                print(Problem("in_line", line=number, reason=notice), file=sys.stderr)
+            print(checkpoint.target.decode(output))
+        sys.stdout.flush()
+
+
+def _encoded_lines(checkpoint: checkpoints.Checkpoint) -> Iterator[Line]:
+    # Unbuffered and separate from sys.stdin, whose lock a blocked reader would hold at exit.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
+        for number, text in read_lines(stdin, "standard input"):
+            try:
+                yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+            except Problem as problem:
+                if problem.key != "empty":
+                    raise Problem("in_line", line=number, reason=problem) from problem
+                yield number, text, []
+
+
+def _as_they_arrive(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    """Batches of whatever is waiting: large for a file, a single line for someone typing."""
+    waiting: Queue[Line | Exception] = Queue(4 * BATCH_LINES)
+
+    def read() -> None:
+        try:
+            while True:
+                waiting.put(next(lines))
+        except Exception as ending:
+            waiting.put(ending)
+
+    Thread(target=read, daemon=True).start()
+    batch: list[Line] = []
+    while not isinstance(item := waiting.get(), Exception):
+        batch.append(item)
+        if waiting.empty() or len(batch) == BATCH_LINES:
+            yield batch
+            batch = []
+    yield batch
+    if not isinstance(item, StopIteration):
+        raise item

@@ -1,0 +1,35 @@
+"""Everything known about the page that is being drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from explorer.errors import Problem
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Screen
+from explorer.lesson.view import View
+from explorer.ui.server import Server
+from explorer.ui.shelf import Entry
+
+
+@dataclass(frozen=True)
+class Page:
+    server: Server
+    entry: Entry
+    view: View
+    lang: str
+    scene: Scene | None = None
+    screen: Screen | None = None
+    problem: Problem | None = None  # shown instead of a screen
+    notices: tuple[Problem, ...] = ()
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        """What the style sheet and the script need to know."""
+        screen = self.screen
+        return {
+            "lang": self.lang,
+            "theme": self.view.theme if self.view.theme in ("light", "dark") else "",
+            "present": bool(self.view.present and screen),
+            "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
+            "polling": self.entry.received is not None,
+        }
