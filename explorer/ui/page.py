@@ -62,7 +62,14 @@ def show_page() -> None:
         shell(key="shell", data=data, on_action_change=_remember_action)
         if chart:
             chart.layout["meta"] = data["chart"]
-            st.plotly_chart(chart.figure(), key="chart", theme=None, height="stretch", config=CHART)
+            st.plotly_chart(
+                chart.figure(),
+                key="chart",
+                theme=None,
+                height="stretch",
+                config=CHART,
+                alt=page.screen and page.screen.summary,
+            )
 
 
 def _remember_action() -> None:

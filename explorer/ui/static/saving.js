@@ -14,7 +14,7 @@ function downloadFromServer({ name, base64 }) {
 
 // The chart's layers, and any drawing below them, on white.
 function pictureAsSvg(shell) {
-  const layers = [...document.querySelectorAll(".js-plotly-plot .main-svg")].slice(0, 2);
+  const layers = chartLayers();
   const drawing = shell.root.querySelector(".drawing svg");
   const size = (svg, side) => Number(svg?.getAttribute(side) ?? 0);
   const markup = (svg) => (svg ? new XMLSerializer().serializeToString(svg) : "");

@@ -12,6 +12,7 @@ class Shell {
 
   constructor(parent) {
     this.root = parent.appendChild(Object.assign(document.createElement("div"), { className: "shell" }));
+    this.still = new Still(this.root);
     this.stop = new AbortController();
     this.signal = this.stop.signal;
     listen(this);
@@ -33,6 +34,7 @@ class Shell {
 
     if (this.awaited && data.answered === this.awaited.id) {
       this.awaited = null;
+      this.still.uncoverWhenDrawn(data.chart);
       if (data.file) downloadFromServer(data.file);
     }
     clearTimeout(this.poll);
@@ -105,6 +107,7 @@ class Shell {
       const action = this.queue.shift()();
       if (!action) continue;
       this.awaited = { ...action, ...this.display(), id: Math.random().toString(36), query: this.data.query };
+      this.still.cover();
       this.transmit();
     }
     this.root.ariaBusy = String(Boolean(this.awaited));

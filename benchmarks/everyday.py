@@ -1,0 +1,29 @@
+"""How many textbook and everyday sentences keep every content word: `python -m benchmarks.everyday [MODEL]`.
+
+`everyday.tsv` is model-written and model-labelled. After each sentence come its content words, as
+patterns that the output must match. That checks vocabulary, not grammar.
+"""
+
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import explorer
+
+
+def main(model: str | None = None) -> None:
+    checkpoint, kept = explorer.load(model), defaultdict(list)
+    for line in Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines():
+        sentence, *patterns = line.split("\t")
+        output = explorer.run(checkpoint, sentence).text
+        lost = [pattern for pattern in patterns if not re.search(pattern, output, re.IGNORECASE)]
+        kept["en→ja" if sentence.isascii() else "ja→en"].append(not lost)
+        if lost:
+            print(f"  {sentence} → {output}   lost: {', '.join(lost)}")
+    for direction, results in kept.items():
+        print(f"{direction}: {sum(results)} of {len(results)} keep every content word")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

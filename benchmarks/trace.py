@@ -1,0 +1,78 @@
+"""Text to full trace against `transformers`, growth with length, the head grid, and `generate`."""
+
+import subprocess
+import sys
+from itertools import islice
+
+import torch
+
+import explorer
+from benchmarks.common import new_sentences, side_by_side
+from explorer import runs
+from explorer.analysis.ablation import probability_lost
+from explorer.checkpoints import Checkpoint
+from explorer.model.trace import named_tensors
+from tests.tiny import reference
+
+OUTPUT_TOKENS = 20
+ENGLISH = "The old library opens early, and many students read there before their lessons begin. "
+RECORD_ALL = dict.fromkeys(
+    ("output_attentions", "output_hidden_states", "output_scores", "return_dict_in_generate"), True
+)
+
+
+def against_transformers(checkpoint: Checkpoint, text: str) -> None:
+    model, tokenizer = reference(checkpoint.folder)
+
+    def theirs() -> object:
+        output = model.generate(
+            **tokenizer(text, return_tensors="pt"), max_new_tokens=OUTPUT_TOKENS, **RECORD_ALL
+        )
+        return tokenizer.decode(output.sequences[0]), output
+
+    ours, other = side_by_side(
+        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=9
+    )
+    tokens = len(checkpoint.source.encode(text))
+    times = f"{ours * 1000:.0f} ms against {other * 1000:.0f} ms"
+    print(f"{checkpoint.name}, {tokens} tokens: {times}, {other / ours:.2f} times as fast")
+
+
+def growth(checkpoint: Checkpoint) -> None:
+    """Source and output of equal length, with generation kept going to the end."""
+
+    def run(tokens: int) -> runs.Run:
+        word = checkpoint.target.ids["▁cat"]
+        return runs.run(
+            checkpoint, "猫" * (tokens - 1), runs.Settings(prefix=(word,) * tokens, max_tokens=tokens)
+        )
+
+    short, long = side_by_side(lambda: run(12), lambda: run(120), rounds=5)
+    small, large = (sum(tensor.nbytes for _, tensor in named_tensors(run(n).trace)) for n in (12, 120))
+    print(f"120 tokens against 12: time × {long / short:.1f}, trace memory × {large / small:.1f}")
+
+
+def main() -> None:
+    bundled, t5 = explorer.load(), explorer.load("google-t5/t5-small")
+    print(f"{torch.get_num_threads()} threads")
+    sentence = next(new_sentences())
+    against_transformers(bundled, sentence)
+    for tokens in (20, 300):
+        against_transformers(
+            t5,
+            t5.source.decode(t5.source.encode("translate English to German: " + ENGLISH * 20)[: tokens - 1]),
+        )
+    growth(bundled)
+    run = explorer.run(bundled, sentence)
+    print(f"head grid: {side_by_side(lambda: probability_lost(run), rounds=3)[0]:.2f} s")
+
+    lines = "\n".join(islice(new_sentences(), 1000)).encode()
+    line = [sys.executable, "-m", "explorer", "generate"]
+    (seconds,) = side_by_side(
+        lambda: subprocess.run(line, input=lines, capture_output=True, check=True), rounds=1
+    )
+    print(f"generate: {1000 / seconds:.0f} lines a second, start-up included")
+
+
+if __name__ == "__main__":
+    main()

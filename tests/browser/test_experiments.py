@@ -1,0 +1,48 @@
+import explorer
+from explorer.lesson.experiments import PREPARED, TOOLS
+from explorer.words import say
+from tests.conftest import SENTENCE
+
+
+def test_each_prepared_experiment_asks_then_shows(visit):
+    visitor = visit().control("lab")
+    for name in list(PREPARED)[:-1]:  # the last needs the question model: see test_models.py
+        assert visitor.view["experiment"] == name and visitor.text(".summary") == ""
+        visitor.control("guess2")
+        assert visitor.trouble() == [] and visitor.text(".summary")
+        assert say("en", f"experiment.{name}.guess_2") in visitor.text(".guess")
+        if name != "training":
+            visitor.press("PageDown")
+    before = visitor.text(".summary")
+    visitor.page.focus("input[name=point]")
+    assert visitor.press("End").text(".summary") != before
+
+
+def test_each_tool_opens(visit):
+    visitor = visit(experiment="switches", locale="ja-JP")
+    for name in TOOLS:
+        assert visitor.view["experiment"] == name and visitor.trouble() == [] and visitor.text(".summary")
+        visitor.press("PageDown")
+
+
+def test_a_switch_follows_into_the_lesson_until_it_is_reset(visit, cats):
+    visitor = (
+        visit(stage="encoder-ffn")
+        .control("what-if-parts")
+        .control("tool1")
+        .click("button:text-is('Feed-forward network')")
+        .control("lesson")
+    )
+    assert "Off: Feed-forward network" in visitor.text(".banner") and "is off" in visitor.text(".note")
+    assert visitor.output == explorer.run(cats.checkpoint, SENTENCE, off="ffn", max_tokens=32).text
+    assert visitor.control("reset").output == cats.text and visitor.text(".banner") == ""
+
+
+def test_the_runner_up_and_a_sample_are_reproduced_by_their_links(visit, cats):
+    visitor = visit(experiment="sampling", step=2).click_chart(0.002, 1.2)
+    assert visitor.view["prefix"].split(".")[1] == str(int(cats.trace.logits[1].topk(2).indices[1]))
+    assert visit(**visitor.view).output == visitor.output != cats.text
+    assert (
+        visit(temperature=2, seed=3).output
+        == explorer.run(cats.checkpoint, SENTENCE, temperature=2, seed=3, max_tokens=32).text
+    )

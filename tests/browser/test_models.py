@@ -1,0 +1,50 @@
+"""Question answering, and models other than the bundled one."""
+
+from playwright.sync_api import expect
+
+from explorer import questions
+from explorer.lesson.stages import STAGES
+from tests import servers
+from tests.conftest import from_hub
+from tests.fake_hub import fake_hub
+
+
+def test_a_question_is_answered_and_every_stage_opens(visit):
+    from_hub(questions.DEFAULT_MODEL)
+    visitor = visit().control("task2")
+    visitor.page.fill("[data-id=text]", "Hana keeps three goldfish.\nHer brother Jun keeps a parrot.")
+    assert "parrot" in visitor.type("What does Jun keep?", "question").output
+    seen = {"overview"}
+    while not visitor.page.locator("[data-id=next][aria-disabled]").count():
+        seen.add(visitor.press("PageDown").view["stage"])
+        assert visitor.trouble() == [] and visitor.text(".summary")
+    assert seen == set(STAGES)
+
+    visitor.control("lab").control("guess2")
+    assert "bathtub" in visitor.text(".summary")
+    assert "cannot read Japanese" in visitor.type("ジュンは何を飼っていますか？", "question").trouble()[0]
+
+
+def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny_folder, tmp_path, cats):
+    with (
+        fake_hub({}, tmp_path) as hub,
+        servers.the_app("--model", tiny_folder("marian"), **hub.environment) as app,
+    ):
+        visitor = visit(app.url, task="question", download=1)
+        assert "311 MB" in visitor.text("[data-id=download]") and hub.requests == []
+        visitor.control("download")
+        expect(visitor.page.locator("[role=alert]")).to_contain_text("nor a public model", timeout=30_000)
+        assert visitor.open(model="bundled").output == cats.text
+        assert visitor.open().text("[data-id=model] :checked") == "marian"
+
+        hub.models[questions.DEFAULT_MODEL] = tiny_folder("t5-flan")
+        visitor.open(task="question").control("download")
+        expect(visitor.page.locator("h1")).to_contain_text("Read once", timeout=30_000)
+
+
+def test_a_damaged_model_gets_one_line(visit, tmp_path):
+    (tmp_path / "config.json").write_text("{")
+    with servers.the_app("--model", tmp_path) as app:
+        assert visit(app.url).trouble() == [
+            f"config.json in {tmp_path.name} is damaged. Copy or download it again."
+        ]

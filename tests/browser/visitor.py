@@ -1,0 +1,88 @@
+"""A person at a browser."""
+
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+CHART = "document.querySelector('.js-plotly-plot')"
+# The server has answered, and the chart on screen is the one that it sent.
+SETTLED = f"""() => {{
+    const shell = document.querySelector('.shell[aria-busy=false]:has(.still[hidden])');
+    return shell && (!shell.dataset.chart || {CHART}?._fullLayout?.meta === shell.dataset.chart);
+}}"""
+
+
+class Visitor:
+    def __init__(self, context, url):
+        self.url, self.page = url, context.new_page()
+        self.errors, self.outside = [], []
+        self.page.set_default_timeout(60_000)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("request", self._note_request)
+
+    def _note_request(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:", "file:")):
+            self.outside.append(request.url)
+
+    def open(self, **parameters):
+        self.page.goto(f"{self.url}/?{urlencode(parameters)}")
+        return self.settle()
+
+    def settle(self):
+        self.page.wait_for_function(SETTLED)
+        return self
+
+    def press(self, key):
+        self.page.keyboard.press(key)
+        return self.settle()
+
+    def click(self, selector):
+        self.page.click(selector)
+        return self.settle()
+
+    def control(self, name):
+        return self.click(f"[data-id='{name}']")
+
+    def type(self, text, name="text"):
+        self.page.fill(f"[data-id={name}]", text)
+        return self.press("Enter")
+
+    def text(self, selector):
+        return self.page.inner_text(selector)
+
+    def chart(self, expression):
+        return self.page.evaluate(f"{CHART}.{expression}")
+
+    def point_at(self, x, y, axes=""):
+        """Move the mouse to these chart coordinates."""
+        self.page.wait_for_timeout(300)  # margins settle a frame after the data
+        left, top = self.page.evaluate(
+            f"""() => {{
+                const box = {CHART}.getBoundingClientRect();
+                const {{xaxis{axes}: x, yaxis{axes}: y}} = {CHART}._fullLayout;
+                return [box.left + x._offset + x.l2p({x}), box.top + y._offset + y.l2p({y})];
+            }}"""
+        )
+        self.page.mouse.move(left, top, steps=2)
+        self.page.wait_for_timeout(150)
+
+    def click_chart(self, x, y, axes=""):
+        self.point_at(x, y, axes)
+        self.page.mouse.down()
+        self.page.mouse.up()
+        return self.settle()
+
+    def save(self, kind):
+        self.page.click("[data-id=save]")
+        with self.page.expect_download() as download:
+            self.page.click(f"[data-save={kind}]")
+        return download.value.path().read_bytes()
+
+    @property
+    def view(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query, keep_blank_values=True))
+
+    @property
+    def output(self):
+        return self.text(".output output")
+
+    def trouble(self):
+        return self.page.locator("[role=alert], [data-testid=stException]").all_inner_texts()

@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import explorer
+from explorer.errors import Problem
+
+ROOT = Path(__file__).parent.parent
+SENTENCE = "私は猫が好きです。"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    """A user may lack a browser or a network; CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def command(*arguments, stdin=b"", **environment):
+    line = [sys.executable, "-m", "explorer", *map(str, arguments)]
+    return subprocess.run(
+        line, input=stdin, capture_output=True, cwd=ROOT, env=os.environ | environment, timeout=300
+    )
+
+
+def refusal(function, *arguments, **keywords):
+    with pytest.raises(Problem) as caught:
+        function(*arguments, **keywords)
+    assert "\n" not in caught.value.message("ja") + str(caught.value)
+    return caught.value
+
+
+@cache
+def from_hub(name):
+    try:
+        return explorer.load(name)
+    except Problem as problem:
+        unavailable(f"needs the Hugging Face hub: {problem}")
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return explorer.load()
+
+
+@pytest.fixture(scope="session")
+def cats(bundled):
+    return explorer.run(bundled, SENTENCE)
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    from tests import tiny
+
+    home = tmp_path_factory.mktemp("tiny")
+    return cache(lambda name: tiny.build(name, home / name))
+
+
+@pytest.fixture(scope="session", params=["bundled", "marian-opus", "t5", "t5-flan"])
+def each_family(request, bundled, tiny_folder):
+    return bundled if request.param == "bundled" else explorer.load(tiny_folder(request.param))

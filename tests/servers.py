@@ -1,0 +1,72 @@
+"""Starting real servers and a real browser, for the tests and the benchmarks. All bind to loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+ROOT = Path(__file__).parent.parent
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+class Running(NamedTuple):
+    url: str
+    process: subprocess.Popen
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def chromium_path():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+def streamlit_run(script, port, *arguments):
+    return [sys.executable, "-m", "streamlit", "run", script, f"--server.port={port}", "--", *arguments]
+
+
+@contextmanager
+def serving(line, port, cwd=ROOT, **environment):
+    url = f"http://127.0.0.1:{port}"
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    process = subprocess.Popen(list(map(str, line)), cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
+    try:
+        _wait_until_healthy(url, process)
+        yield Running(url, process)
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(5)
+        process.kill()
+        process.wait()
+
+
+def the_app(*arguments, **environment):
+    port = free_port()
+    return serving(streamlit_run("app.py", port, *arguments), port, **environment)
+
+
+def memory(server):
+    """Resident bytes."""
+    return psutil.Process(server.process.pid).memory_info().rss
+
+
+def _wait_until_healthy(url, process):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError), direct.open(f"{url}/_stcore/health", timeout=5):
+            return
+        time.sleep(0.05)
+    raise RuntimeError(f"the server at {url} did not start")

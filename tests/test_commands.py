@@ -1,0 +1,152 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer.cli import main
+from tests.conftest import ROOT, SENTENCE, command
+from tests.fake_hub import fake_hub
+
+
+def one_line(result):
+    """The message of a command that failed properly."""
+    assert result.returncode != 0 and b"Traceback" not in result.stderr
+    return result.stderr.decode().splitlines()[-1]
+
+
+def test_generate_reads_a_windows_file_in_any_locale(bundled):
+    lines = [SENTENCE, "", "Where is the station?", "　", "Привет"]
+    result = command(
+        "generate",
+        stdin="\r\n".join(lines).encode("utf-8-sig"),
+        PYTHONIOENCODING="cp932",
+        LC_ALL="C",
+        PYTHONUTF8="0",
+    )
+    assert result.stdout.decode().splitlines() == [
+        explorer.run(bundled, line).text if line.strip() else "" for line in lines
+    ]
+    assert result.returncode == 0 and result.stderr.decode().startswith(
+        "Line 5: This model does not know the script"
+    )
+
+
+def test_generate_with_beams_and_switches(bundled):
+    result = command(
+        "generate", "--beams", 3, "--off", "cross.3.1", "--off", "scaling", stdin=b"Birds sing.\n"
+    )
+    assert (
+        result.stdout.decode().strip()
+        == explorer.run(bundled, "Birds sing.", beams=3, off=["cross.3.1", "scaling"]).text
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "says"), [(("猫" * 300).encode(), "256 tokens"), ("猫".encode("cp932"), "UTF-8")]
+)
+def test_generate_names_the_line_that_it_refuses(cats, second, says):
+    result = command("generate", stdin=SENTENCE.encode() + b"\n" + second + b"\nmore\n")
+    assert "ine 2" in one_line(result) and says in one_line(result)
+    assert result.stdout.decode().splitlines() == [cats.text]
+
+
+def test_generate_answers_each_line_at_once_and_ends_quietly_on_a_closed_pipe(cats):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        [sys.executable, "-m", "explorer", "generate"], cwd=ROOT, bufsize=0, **pipes
+    ) as process:
+        process.stdin.write(f"{SENTENCE}\n".encode())
+        assert process.stdout.readline().decode().strip() == cats.text
+        process.stdout.close()
+        process.stdin.write(b"Birds sing.\n")
+        assert process.wait(60) == 0 and process.stderr.read() == b""
+
+
+def test_trace_saves_the_public_arrays(bundled, tmp_path):
+    main(["trace", SENTENCE, "--out", str(tmp_path / "t.npz"), "--target", "I love dogs.", "--off", "ffn"])
+    run, saved = (
+        explorer.run(bundled, SENTENCE, target="I love dogs.", off="ffn"),
+        np.load(tmp_path / "t.npz"),
+    )
+    encoder, decoder = run.trace.encoder.layers[0], run.trace.decoder.layers[2]
+    expected = {
+        "source_ids": run.trace.source_ids,
+        "decoder_ids": run.trace.decoder_ids,
+        "logits": run.trace.logits,
+        "encoder.0.self_attention.weights": encoder.self_attention.weights,
+        "encoder.0.output": encoder.output,
+        "decoder.2.self_attention.weights": decoder.self_attention.weights,
+        "decoder.2.cross_attention.weights": decoder.cross_attention.weights,
+        "decoder.2.output": decoder.output,
+    }
+    for name, tensor in expected.items():
+        np.testing.assert_array_equal(saved[name], tensor.numpy())
+    assert all(saved[name].dtype != object for name in saved) and saved["off"].tolist() == ["ffn"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["trace", "", "--out", "x.npz"], "Type a sentence"),
+        (["trace", "a", "--out", "no/such/folder/x.npz"], "x.npz"),
+        (["trace", "a", "--out", "x.npz", "--off", "wings"], "future-mask"),
+        (["generate", "--off", "cross.9.1"], "3 layers of 4 heads"),
+        (["generate", "--beams", "0"], "from 1 to 16"),
+        (["generate", "--model", "./nowhere"], "no model folder"),
+        (["serve", "--port", "70000"], "70000"),
+        (["evaluate", "nothing.tsv"], "nothing.tsv"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, says, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit) as ending:
+        main(arguments)
+    assert says in ending.value.code and "\n" not in ending.value.code
+
+
+def test_a_wrong_flag_gets_one_line():
+    assert len(command("generate", "--beams", "many").stderr.splitlines()) == 1
+
+
+def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_path):
+    other = tmp_path / "gpt"
+    other.mkdir()
+    (other / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    with fake_hub(
+        {"class/tiny": tiny_folder("t5-sharded-half"), "class/gpt": other}, tmp_path / "cache"
+    ) as hub:
+        assert "Check the spelling" in one_line(command("fetch", "class/typo", **hub.environment))
+        assert "Marian, T5 and Flan-T5" in one_line(command("fetch", "class/gpt", **hub.environment))
+        hub.breaking = True
+        assert "interrupted" in one_line(command("fetch", "class/tiny", **hub.environment))
+        hub.breaking = False
+        fetched = command("fetch", "class/tiny", **hub.environment)
+        assert fetched.returncode == 0 and b" MB)" in fetched.stderr
+
+    assert command("generate", "--model", "class/tiny", stdin=b"a cat.\n", **hub.environment).returncode == 0
+    assert "cannot be reached" in one_line(command("fetch", "class/more", **hub.environment))
+
+
+def test_serve_names_a_port_in_use():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match="in use"):
+        main(["serve", "--port", str(taken.getsockname()[1])])
+
+
+def test_share_opens_the_server_and_shows_its_address(monkeypatch, capsys):
+    from explorer.cli import serve
+
+    started = []
+    monkeypatch.setattr(serve.streamlit, "main", started.append)
+    monkeypatch.setattr(serve, "_check_port", lambda host, port: None)
+    monkeypatch.setattr(serve, "room_addresses", lambda: ["192.0.2.7"])
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    main([])
+    main(["serve", "--share", "--port", "8000"])
+    assert "--server.address=127.0.0.1" in started[0] and "--server.address=0.0.0.0" in started[1]
+    shown = capsys.readouterr().out
+    assert "http://192.0.2.7:8000" in shown and "█" in shown

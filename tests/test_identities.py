@@ -1,0 +1,219 @@
+"""What must hold between the recorded tensors, with and without switches."""
+
+import dataclasses
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch.testing import assert_close
+
+import explorer
+from explorer import runs, switches
+from explorer.analysis import arithmetic
+from explorer.analysis.ablation import probability_lost
+from explorer.analysis.attribution import norm_weighted_attention
+from explorer.analysis.lens import logit_lens
+from explorer.analysis.measures import attentions, entropy, head_roles
+from explorer.batch import generate_all
+from explorer.decoding import Stepper
+from explorer.errors import Problem
+from explorer.model import Head, Interventions, Part
+from explorer.model.trace import AddNormTrace, named_tensors
+from tests.conftest import SENTENCE, refusal
+
+TEXT, TARGET = "the dog saw a red fish.", "who brought the cat home."
+
+
+@pytest.fixture(scope="module")
+def run(each_family):
+    return explorer.run(each_family, TEXT, target=TARGET)
+
+
+def add_norms(run):
+    layers = (*run.trace.encoder.layers, *run.trace.decoder.layers)
+    return [
+        (getattr(layer, name.removesuffix("_norm")), step)
+        for layer in layers
+        for name, step in vars(layer).items()
+        if isinstance(step, AddNormTrace)
+    ]
+
+
+def test_rows_sum_to_one_and_only_the_decoder_hides_the_future(run):
+    for kind in switches.KINDS:
+        for attention in attentions(run.trace, kind):
+            assert_close(attention.weights.sum(-1), torch.ones(attention.weights.shape[:-1]))
+            future = torch.ones_like(attention.weights, dtype=torch.bool).triu(1) & (kind == "decoder")
+            assert torch.equal(attention.masked_scores == -math.inf, future)
+            assert not attention.weights[future].any()
+    assert attentions(run.trace, "cross")[0].weights.shape[1:] == (run.steps, len(run.source_tokens))
+
+
+def test_each_norm_takes_the_residual_sum(run):
+    first = run.checkpoint.model.config.norm_first
+    for sublayer, step in add_norms(run):
+        assert torch.equal(step.sum, step.input + sublayer.output)
+        assert torch.equal(step.norm.input, step.input if first else step.sum)
+        assert torch.equal(step.output, step.sum if first else step.norm.output)
+
+
+def test_normalised_is_recorded_before_gamma_and_beta(bundled):
+    for _, step in add_norms(explorer.run(bundled, "Good morning.")):
+        assert step.norm.normalized.mean(-1).abs().max() < 1e-5
+        assert (step.norm.normalized.var(-1, correction=0) - 1).abs().max() < 1e-3
+        assert not torch.allclose(step.norm.normalized, step.norm.output)
+
+
+@pytest.mark.parametrize("off", [(), ("future-mask",), ("decoder-positions", "cross.1.1")])
+def test_step_by_step_equals_the_trace(each_family, off):
+    run = explorer.run(each_family, TEXT, off=off, max_tokens=12)
+    stepper = Stepper.reading(each_family, [run.trace.source_ids.tolist()], run.changes)
+    for step, token in enumerate(run.output_ids):
+        assert_close(stepper.logits()[0], run.step_logits[step], atol=1e-4, rtol=0)
+        stepper.append(torch.tensor([token]))
+
+
+def test_a_padded_batch_equals_single_runs(each_family):
+    texts = [TEXT, "a cat.", "where is the water and who brought two red fish home.", TARGET]
+    batched = generate_all(each_family, [each_family.source.encode(text) for text in texts], limit=14)
+    assert batched == [list(explorer.run(each_family, text, max_tokens=14).output_ids) for text in texts]
+
+
+def test_the_trace_is_frozen(cats):
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        cats.trace.encoder.layers[0].self_attention.weights = None
+    assert cats.decoder_tokens == ["<s>", *cats.output_tokens[:-1]]
+
+
+def test_worked_arithmetic_equals_the_trace(run):
+    model, close = run.checkpoint.model, {"abs": 2e-4}
+    for kind in switches.KINDS:
+        attention = attentions(run.trace, kind)[1]
+        for query, key in ((3, 1), (1, 3), (2, 2)):
+            cell = arithmetic.attention_cell(attention, 2, query, key)
+            assert cell.score == pytest.approx(float(attention.scores[2, query, key]), **close)
+            assert cell.softmax.result == pytest.approx(float(attention.weights[2, query, key]), **close)
+            assert cell.masked == (kind == "decoder" and key > query)
+
+    layer, module = run.trace.encoder.layers[1], model.encoder.layers[1]
+    value = arithmetic.norm_value(module.ffn_norm.norm, layer.ffn_norm.norm.input[2], 5)
+    assert value.normalized == pytest.approx(float(layer.ffn_norm.norm.normalized[2, 5]), **close)
+    assert value.result == pytest.approx(float(layer.ffn_norm.norm.output[2, 5]), **close)
+    unit = arithmetic.linear_unit(module.ffn.w_1, layer.ffn.input[2], 7)
+    assert unit.result == pytest.approx(float(layer.ffn.pre_activation[2, 7]), **close)
+
+
+def test_without_positions_the_encoder_ignores_order(run):
+    model, ids, decoder_ids = run.checkpoint.model, run.trace.source_ids, run.trace.decoder_ids
+    blind = Interventions(frozenset({Part.ENCODER_POSITIONS}))
+    assert_close(
+        model(ids, decoder_ids, blind).logits,
+        model(ids.flip(0), decoder_ids, blind).logits,
+        atol=1e-4,
+        rtol=0,
+    )
+    assert not torch.allclose(run.trace.logits, model(ids.flip(0), decoder_ids).logits, atol=1e-3)
+
+
+@pytest.mark.parametrize(("off", "moves"), [((), False), (("future-mask",), True)])
+def test_a_later_token_moves_earlier_logits_only_without_the_mask(run, off, moves):
+    changes, edited = Interventions(switches.parse(off)), run.trace.decoder_ids.clone()
+    edited[-1] += 1
+    before, after = (
+        run.checkpoint.model(run.trace.source_ids, ids, changes).logits[:-1]
+        for ids in (run.trace.decoder_ids, edited)
+    )
+    assert torch.equal(before, after) != moves
+
+
+@pytest.mark.parametrize("part", Part)
+def test_every_switch_changes_the_logits_or_says_why_not(run, part):
+    if part is Part.SCALING and run.checkpoint.family == "t5":
+        assert "does not apply" in str(refusal(explorer.run, run.checkpoint, TEXT, off=part))
+    else:
+        assert not torch.allclose(
+            explorer.run(run.checkpoint, TEXT, target=TARGET, off=part).trace.logits, run.trace.logits
+        )
+
+
+@settings(max_examples=25)
+@given(data=st.data())
+def test_any_switches_stop_and_stay_finite(each_family, data):
+    config = each_family.model.config
+    parts = st.sets(st.sampled_from([part for part in Part if not switches.why_not(part, config)]))
+    off = data.draw(parts) | data.draw(st.sets(st.sampled_from(switches.all_heads(config)), max_size=5))
+    try:
+        run = explorer.run(each_family, TEXT, off=map(str, off), max_tokens=8)
+    except Problem as problem:
+        assert problem.key.startswith("overflow") and problem.values["layer"] >= 1
+        return
+    assert run.steps <= 8
+    assert all(tensor.isfinite().all() for name, tensor in named_tensors(run.trace) if "masked" not in name)
+    assert entropy(attentions(run.trace, "decoder")[0].weights).isfinite().all()
+
+
+def test_an_overflow_names_its_layer(tiny_folder):
+    checkpoint = explorer.load(tiny_folder("marian"))
+    checkpoint.model.decoder.layers[1].ffn.w_2.weight.mul_(1e37)
+    assert "decoder layer 2" in str(refusal(explorer.run, checkpoint, TEXT, off="layer-norm"))
+
+
+def test_threads_do_not_share_switches(bundled):
+    choices = [(), ("cross.3.1",), ("ffn",), ("future-mask", "scaling")] * 3
+
+    def logits(off):
+        return explorer.run(bundled, SENTENCE, off=off, max_tokens=8).trace.logits
+
+    with ThreadPoolExecutor(2) as pool:
+        for together, alone in zip(list(pool.map(logits, choices)), map(logits, choices), strict=True):
+            assert_close(together, alone, atol=1e-4, rtol=0)
+
+
+def test_the_last_lens_is_the_real_distribution(run):
+    for step in range(run.steps):
+        assert_close(logit_lens(run, step)[-1], run.trace.logits[step].softmax(-1), atol=1e-5, rtol=0)
+
+
+def test_the_head_grid_equals_runs_with_the_head_off(cats):
+    lost = probability_lost(cats)
+    for head in (Head("encoder", 0, 1), Head("decoder", 1, 0), Head("cross", 2, 3)):
+        without = runs.run(cats.checkpoint, SENTENCE, runs.Settings(frozenset({head}), cats.output_ids))
+        assert lost[head] == pytest.approx(
+            float((cats.output_probabilities - without.output_probabilities).mean()), abs=1e-5
+        )
+
+
+def test_norm_weighted_attention_is_each_tokens_contribution(cats):
+    attention = cats.trace.decoder.layers[2].cross_attention
+    w_o = cats.checkpoint.model.decoder.layers[2].cross_attention.w_o
+    added = torch.einsum(
+        "hk,hkd,ohd->ko",
+        attention.weights[:, 1],
+        attention.values,
+        w_o.weight.unflatten(1, (len(attention.values), -1)),
+    )
+    assert_close(added.sum(0) + w_o.bias, attention.output[1], atol=1e-4, rtol=0)
+    assert_close(norm_weighted_attention(cats, 2, 1), added.norm(dim=-1), atol=1e-4, rtol=0)
+
+
+def test_head_roles_recognise_pure_patterns():
+    previous, end = torch.eye(5).roll(-1, 1), torch.zeros(5, 5).index_fill(1, torch.tensor(4), 1)
+    roles = head_roles(torch.stack([previous, torch.eye(5), end, torch.full((5, 5), 0.2)]), "encoder")
+    for head, role in enumerate(["previous", "self", "end", "spread"]):
+        assert float(roles[role][head]) == pytest.approx(1) and int(roles[role].argmax()) == head
+
+
+def test_sampling_is_seeded_and_temperature_zero_is_greedy(cats):
+    def sample(**settings):
+        return explorer.run(cats.checkpoint, SENTENCE, max_tokens=10, **settings).output_ids
+
+    assert sample(temperature=2, seed=1) == sample(temperature=2, seed=1) != sample(temperature=2, seed=2)
+    assert (
+        sample(temperature=0, seed=5)
+        == sample(temperature=1e-30)
+        == sample(temperature=3, top_k=1)
+        == cats.output_ids
+    )

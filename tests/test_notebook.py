@@ -1,0 +1,14 @@
+import nbformat
+from nbclient import NotebookClient
+
+from tests.conftest import ROOT
+
+
+def test_the_example_notebook_runs_and_shows_its_figures(cats):
+    notebook = nbformat.read(ROOT / "examples" / "notebook.ipynb", 4)
+    NotebookClient(notebook, timeout=180, resources={"metadata": {"path": ROOT}}).execute()
+    shown = [
+        output["data"] for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output
+    ]
+    assert cats.text in shown[0]["text/plain"]
+    assert {"image/svg+xml", "application/vnd.plotly.v1+json"} <= {kind for data in shown for kind in data}
