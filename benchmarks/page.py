@@ -11,7 +11,7 @@ from benchmarks.common import chromium, new_sentences
 from tests import servers
 from tests.browser.visitor import CHART, SETTLED, Visitor
 
-ROUNDS = 5
+ROUNDS = 3
 # The bare page gets the same server settings as ours, through .streamlit/config.toml.
 BARE = "benchmarks/bare.py"
 # Timed inside the page: from the key event to the frame after the picture is in place.

@@ -197,7 +197,7 @@ def test_cross_attention_grows_a_row_at_each_step(show):
 
 def test_long_input_is_shown_through_a_window(show):
     screen = show(text="猫" * 200, stage="encoder-attention", token=150).screen
-    assert len(screen.chart.traces[0]["z"]) == 12 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]
+    assert len(screen.chart.traces[0]["z"]) == 7 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]
     assert screen.drawing.svg.count(">猫<") == 200
 
 

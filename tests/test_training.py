@@ -122,6 +122,7 @@ def test_a_finished_model_is_continued_but_never_overwritten(toy, trained, tmp_p
         '\ufeff猫です。\tIt is a "cat".\r\n\r\nはい。\t"Yes."\r\n\t\t\r\n',
         '猫です。\tIt is a "cat".\tCC-BY\rはい。 \t "Yes."\t\t7',
         '猫です。\t"It is a ""cat""."\nはい。\t"""Yes."""\n',
+        '"猫です。"\t"It is a ""cat""."\n"はい。"\t"""Yes."""\n',
     ],
 )
 def test_pairs_as_people_save_them(content, tmp_path):

@@ -1,5 +1,6 @@
 """The `transformer-explorer` command. Each subcommand is a module here, imported only when used."""
 
+import errno
 import importlib
 import io
 import os
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from explorer.cli.arguments import parser
 from explorer.errors import Problem
 
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows reports the second
 TRAINING_PACKAGES = {"fugashi", "jaconv", "sacrebleu"}
 
 
@@ -23,12 +25,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         importlib.import_module(f"explorer.cli.{arguments.command}").main(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Problem as problem:
         sys.exit(" ".join(str(problem).splitlines()))
     except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        if error.filename or error.errno not in CLOSED_PIPE:
+            sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # a reader such as `head` has had enough
     except ModuleNotFoundError as error:
         if error.name not in TRAINING_PACKAGES:
             raise

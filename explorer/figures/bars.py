@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from explorer.figures.chart import Axis, Chart, Panel, literal
-from explorer.figures.style import INK, Display, number, text_width, tint
+from explorer.figures.style import INK, Display, Rows, number, text_width, tint
 
 PATTERNS = ("", "/", ".", "x")  # series differ by more than colour
 
@@ -27,17 +27,17 @@ def bars(display: Display, rows: Axis, *series: Series, axis_title: str = "") ->
     panel = chart.panel()
     _draw(panel, rows, series)
     panel.name(panel.x, axis_title)
+    chart.rows = _table(rows, series)
     return chart
 
 
 def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
     """Each series in its own panel."""
     chart = Chart(display)
-    for panel, one in zip(
-        chart.panels([one.name for one in series], colours=[one.colour for one in series]),
-        series,
-        strict=True,
-    ):
+    names, colours = [one.name for one in series], [one.colour for one in series]
+    panels = chart.panels(names, colours=colours, height=40 + 20 * max(4, len(rows.labels)))
+    chart.rows = _table(rows, series)
+    for panel, one in zip(panels, series, strict=True):
         _draw(panel, rows, [one])
         if not panel.leftmost:
             panel.unlabel(panel.y)
@@ -87,5 +87,8 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
         "showticklabels": False,
     }
     panel.label(panel.y, rows, slots=4)
-    panel.chart.rows += [[rows.title, *(one.name for one in series)]]
-    panel.chart.rows += [[label, *(one.values[n] for one in series)] for n, label in enumerate(rows.labels)]
+
+
+def _table(rows: Axis, series: Sequence[Series]) -> Rows:
+    header: Rows = [[rows.title, *(one.name for one in series)]]
+    return header + [[label, *(one.values[n] for one in series)] for n, label in enumerate(rows.labels)]

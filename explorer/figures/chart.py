@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Rows, tint
 
 Json = dict[str, Any]
-STACKED_HEIGHT = 330  # of each panel on a phone
 
 
 def literal(text: str) -> str:
@@ -26,13 +25,15 @@ class Axis(NamedTuple):
     links: Sequence[str] = ()  # what a click on each changes in the view
     marked: int | None = None
 
+    def only(self, shown: Sequence[int]) -> "Axis":
+        labels, links = [self.labels[n] for n in shown], [self.links[n] for n in shown if self.links]
+        marked = shown.index(self.marked) if self.marked in shown else None
+        return Axis(labels, self.title, self.colour, links, marked)
+
     def within(self, shown: range) -> "Axis":
-        marked = self.marked - shown.start if self.marked is not None and self.marked in shown else None
-        cut = slice(shown.start, shown.stop)
-        span = (
-            f" ({shown.start + 1}–{shown.stop} / {len(self.labels)})" if len(shown) < len(self.labels) else ""
-        )
-        return Axis(self.labels[cut], self.title + span, self.colour, self.links[cut], marked)
+        """A window, whose title says where it is."""
+        span = f" ({shown.start + 1}–{shown.stop} / {len(self.labels)})"
+        return self.only(shown)._replace(title=self.title + span * (len(shown) < len(self.labels)))
 
 
 class Chart:
@@ -74,12 +75,14 @@ class Chart:
     ) -> "Panel":
         return Panel(self, x, y, title, colour)
 
-    def panels(self, titles: Sequence[str], gap: float = 0.04, colours: Sequence[str] = ()) -> list["Panel"]:
-        """Equal panels in a row, or in a column on a phone."""
+    def panels(
+        self, titles: Sequence[str], gap: float = 0.04, colours: Sequence[str] = (), height: int = 330
+    ) -> list["Panel"]:
+        """Equal panels in a row, or on a phone in a column, each `height` tall."""
         count, narrow = len(titles), self.display.narrow
         if narrow:
-            self.phone_height = max(self.phone_height, STACKED_HEIGHT * count + 80)
-            gap = 0.34 / count
+            self.phone_height = height * count + 80
+            gap = (100 if height > 240 else 40) / self.phone_height
         size = (1 - gap * (count - 1)) / count
         spans = [(n * (size + gap), min(1, n * (size + gap) + size)) for n in range(count)]
         boxes = (

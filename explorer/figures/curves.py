@@ -48,8 +48,8 @@ def waves(display: Display, tokens: Axis, curves: Mapping[str, Vector], per_toke
             heights[cursor * per_token],
             size=17,
             xanchor="left",
-            xshift=12,
-            yshift=10,
+            xshift=6,
+            yshift=22,
         )
         chart.rows.append([name, *values])
     chart.rows.insert(0, ["", *tokens.labels])

@@ -30,10 +30,10 @@ def overview(
         else ((3, 148, 296, 424, 572), (116, 120, 100, 120, 125))
     )
     centres = [left + width / 2 for left, width in zip(lefts, widths, strict=True)]
-    middle = 226
+    middle = 222
 
     def rows(count: int) -> tuple[list[float], float]:
-        pitch = min(42, 364 / count)
+        pitch = min(42, 350 / count)
         return [middle + pitch * (n - count / 2) for n in range(count)], pitch - 3
 
     for column, chips in ((0, source), (4, output)):

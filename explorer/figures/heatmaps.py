@@ -26,6 +26,11 @@ class Scale(NamedTuple):
         top = max(float(matrix.nan_to_num(0, 0, 0).abs().max()) for matrix in matrices)
         return cls(colour, name, top or 1.0, signed=True)
 
+    def legend(self) -> Json:
+        low = -self.top if self.signed else self.bottom
+        ticks = {"tickvals": [low, (low + self.top) / 2, self.top], "tickformat": ".2~r"}
+        return {"thickness": 10, "outlinewidth": 0, "len": 0.6, "xpad": 6, **ticks}
+
     def settings(self) -> Json:
         positive = [[0, tint(self.colour, 0.06)], [1, tint(self.colour, 1)]]
         both = [[0, tint(GREY, 1)], [0.499, tint(GREY, 0.04)], [0.5, tint(self.colour, 0.04)], positive[1]]
@@ -55,7 +60,6 @@ def heatmap(
 ) -> None:
     """With `digits`, or `texts`, the cells carry writing."""
     values = cells(matrix)
-    bar = {"thickness": 10, "outlinewidth": 0, "len": 0.6, "xpad": 6, "nticks": 3} if legend else {}
     links = {"rows": list(rows.links), "columns": list(columns.links)}
     panel.add(
         "heatmap",
@@ -63,7 +67,7 @@ def heatmap(
         xgap=2,
         ygap=2,
         showscale=legend,
-        colorbar=bar,
+        colorbar=scale.legend(),
         meta=links,
         name=literal(panel.title),
         **scale.settings(),
@@ -205,7 +209,7 @@ def tiled(
         dy=1 / height,
         hoverongaps=False,
         hovertemplate=f"{literal(scale.name)}: %{{z:.3f}}<extra></extra>",
-        colorbar={"thickness": 10, "outlinewidth": 0, "len": 0.6, "nticks": 3},
+        colorbar=scale.legend(),
         **scale.settings(),
     )
     panel.label(panel.y, down)

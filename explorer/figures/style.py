@@ -16,7 +16,7 @@ VALUE = "#0e93ab"
 FONT = "-apple-system, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', Roboto, sans-serif"
 TOKEN_SIZE = 18  # legible from the back row
 SMALL_SIZE = 15
-WINDOW = 20  # the most tokens that an axis can label
+WINDOW = 16  # the most tokens that an axis can label
 
 Cell = str | int | float | None
 Rows = list[Sequence[Cell]]

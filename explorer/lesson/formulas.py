@@ -20,7 +20,9 @@ def formula(scene: Scene) -> str:
         case "overview":
             return f"z = Encoder(x) {x}   P(y_t) = Decoder(y_1 … y_(t−1), z) {vocab}"
         case "tokens":
-            return f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {config.source_vocab}"
+            return (
+                f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {len(scene.checkpoint.source.ids)}"
+            )
         case "embedding":
             return _embedding(scene, x)
         case "attention":

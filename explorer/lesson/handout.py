@@ -1,6 +1,7 @@
 """The tour for one sentence as a single HTML file, which needs no network and prints well."""
 
 import dataclasses
+import re
 
 from plotly.offline import get_plotlyjs
 
@@ -15,9 +16,21 @@ def handout(scene: Scene) -> str:
     step = scene.view.step or scene.detailed_step + 1
     scene = dataclasses.replace(scene, display=Display()).at(experiment="", step=step, query=0, key=0, unit=0)
     places = [scene.at(stage=stage.name, part=part) for stage, part in tour.stops(scene)]
-    screens = [(place.stage.name, lesson_screen(place)) for place in places]
+    screens = [(place.stage_name, lesson_screen(place)) for place in places]
     return (
         templates(scene.lang)
         .get_template("handout.html")
-        .render(lang=scene.lang, run=scene.run, screens=screens, font=FONT, plotly=get_plotlyjs())
+        .render(
+            lang=scene.lang,
+            run=scene.run,
+            screens=screens,
+            font=FONT,
+            plotly=get_plotlyjs(),
+            for_paper=lambda text: _without_instructions(text, scene.say("ui.action_words")),
+        )
     )
+
+
+def _without_instructions(text: str, action_words: str) -> str:
+    """Nobody can click on paper."""
+    return "".join(part for part in re.split(r"(?<=\. )|(?<=。)", text) if not re.search(action_words, part))

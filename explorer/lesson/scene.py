@@ -86,10 +86,13 @@ class Scene:
         """Source positions, the likeliest content words first: rarer pieces have higher ids."""
         ids, tokenizer = self.run.trace.source_ids.tolist(), self.checkpoint.source
 
+        pieces = [*map(tokenizer.piece, ids), ""]
+
         def weight(n: int) -> tuple[bool, bool, int]:
             label = self.run.source_tokens[n]
             word = label.isalpha() and (len(label) > 2 or label >= "ァ")
-            return word, word and (not label.isascii() or tokenizer.piece(ids[n]).startswith("▁")), ids[n]
+            whole = not label.isascii() or (pieces[n].startswith("▁") and not pieces[n + 1].isalpha())
+            return word, word and whole, ids[n]
 
         return sorted(range(len(ids)), key=weight, reverse=True)
 
@@ -168,6 +171,14 @@ class Scene:
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.lang, key, **self._facts | values)
+
+    @property
+    def stage_name(self) -> str:
+        if self.stage.kind == "norm" and self.config.norm_first:  # nothing is added at this stage
+            return self.say(
+                "stage.norm_first", sublayer=self.say(f"stage.{self.stage.name.removesuffix('-norm')}")
+            )
+        return self.say(f"stage.{self.stage.name}")
 
     def words(self, group: str, **values: object) -> dict[str, str]:
         """Every phrase in a group of the language file."""

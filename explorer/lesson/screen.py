@@ -60,6 +60,7 @@ class Screen:
     text: str
     summary: str = ""  # one line, computed from the picture's numbers
     formula: str = ""
+    aside: str = ""  # numbers that the picture does not show
     note: str = ""
     chart: Chart | None = None
     drawing: Drawing | None = None

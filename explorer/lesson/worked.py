@@ -24,7 +24,7 @@ def attention_cell(
         lines.append(
             (
                 scene.say("worked.scale"),
-                f"{number(product)} ÷ {number(cell.divisor)} = {number(product / cell.divisor)}",
+                f"{number(product)} ÷ {number(cell.divisor)} = {number(product / cell.divisor, 3)}",
             )
         )
     if cell.bias is not None:
@@ -40,7 +40,7 @@ def attention_cell(
     menus = [
         Menu(
             scene.say(f"label.{name}"),
-            [Link(f"{n + 1} {label}", axis.links[n], n == chosen) for n, label in enumerate(axis.labels)],
+            [Link(label, axis.links[n], n == chosen) for n, label in enumerate(axis.labels)],
         )
         for name, axis, chosen in (("query", queries, query), ("key", keys, key))
     ]
@@ -131,8 +131,8 @@ def _about_unit(scene: Scene, name: str, unit: int, count: int, lines: list[Line
     return Worked(title, lines, link(unit=unit + 1), bool(scene.view.unit), [slider])
 
 
-def _term(value: float) -> str:
-    text = number(value)
+def _term(value: float, digits: int = 2) -> str:
+    text = number(value, digits)
     return f"({text})" if text.startswith("−") else text
 
 
@@ -145,5 +145,5 @@ def _dot(dot: Dot) -> str:
 
 
 def _softmax(softmax: Softmax, result: str) -> str:
-    exponent = number(softmax.score) + (f" − {_term(softmax.shift)}" if softmax.shift else "")
+    exponent = number(softmax.score, 3) + (f" − {_term(softmax.shift, 3)}" if softmax.shift else "")
     return f"exp({exponent}) ÷ Σ = {number(softmax.exponential, 3)} ÷ {number(softmax.total, 3)} = {result}"

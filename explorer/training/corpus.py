@@ -1,11 +1,13 @@
 """Files of tab-separated sentence pairs."""
 
+import re
 from pathlib import Path
 
 from explorer.errors import Problem
 from explorer.lines import read_lines
 
 Pair = tuple[str, str]
+QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 
 
 def read_pairs(path: Path) -> list[Pair]:
@@ -15,19 +17,17 @@ def read_pairs(path: Path) -> list[Pair]:
         for number, line in read_lines(file, path.name):
             if not line.strip():
                 continue
-            first, second, *_ = [*map(_unquoted, line.split("\t")), ""]
+            first, second, *_ = [*map(str.strip, line.split("\t")), ""]
             if not first or not second:
                 raise Problem("bad_pair", file=path.name, line=number)
             pairs.append((first, second))
     if not pairs:
         raise Problem("no_pairs", file=path.name)
-    return pairs
+    all_quoted = all(QUOTED.fullmatch(cell) for pair in pairs for cell in pair)
+    return [(_unquoted(first, all_quoted), _unquoted(second, all_quoted)) for first, second in pairs]
 
 
-def _unquoted(cell: str) -> str:
-    """Spreadsheets wrap a cell that holds quotes and double them. Other quotes belong to the text."""
-    cell = cell.strip()
-    inner = cell[1:-1]
-    if cell[:1] == cell[-1:] == '"' and '""' in inner and '"' not in inner.replace('""', ""):
-        return inner.replace('""', '"')
-    return cell
+def _unquoted(cell: str, all_quoted: bool) -> str:
+    """Spreadsheets wrap every cell, or those whose own quotes they double. Other quotes are dialogue."""
+    match = QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match and (all_quoted or '""' in match[1]) else cell

@@ -1,4 +1,4 @@
-"""Every choice that shapes a training run. The defaults made the bundled model."""
+"""Every choice that shapes a training run."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -6,8 +6,10 @@ from functools import cache
 
 from explorer import switches
 from explorer.errors import Problem
+from explorer.figures.sentences import differences
 from explorer.figures.style import Display
 from explorer.lesson import experiments, request
+from explorer.lesson.experiments.bench import rerun
 from explorer.lesson.map import lesson_map
 from explorer.lesson.markup import templates
 from explorer.lesson.scene import Scene
@@ -34,7 +36,9 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
             problem := switches.why_not(Part.SCALING, scene.config)
         ):
             notices.append(problem)
-        page = dataclasses.replace(page, scene=scene, notices=tuple(notices))
+        plain = rerun(scene)
+        original = () if plain is scene.run else differences(scene.run.output_tokens, plain.output_tokens)
+        page = dataclasses.replace(page, scene=scene, notices=tuple(notices), original=original)
         return dataclasses.replace(
             page, screen=(experiments.experiment_screen if view.experiment else lesson_screen)(scene)
         )

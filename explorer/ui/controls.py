@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from explorer import switches
-from explorer.figures.sentences import differences
 from explorer.figures.style import window
 from explorer.lesson import experiments, request, stages, tour
 from explorer.lesson.examples import Example, examples
-from explorer.lesson.experiments.bench import UNCHANGED, rerun
+from explorer.lesson.experiments.bench import UNCHANGED
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link
@@ -110,12 +109,6 @@ class Controls:
 
     # The rest need a run.
 
-    def original(self, scene: Scene) -> list[tuple[str, bool]]:
-        """The unchanged model's tokens, each with whether the changed run lacks it."""
-        plain = rerun(scene)
-        chips = differences(scene.run.output_tokens, plain.output_tokens)
-        return [(chip.label, chip.dashed) for chip in chips[:-1][:40]]
-
     def place(self, scene: Scene) -> tour.Place:
         return experiments.place(scene.view) if scene.view.experiment else tour.place(scene)
 
@@ -136,7 +129,7 @@ class Controls:
     def tokens(self, scene: Scene) -> list[Link]:
         labels = scene.run.source_tokens
         return [
-            Link(f"{labels[n]}", link(token=n + 1), n == scene.token)
+            Link(labels[n], link(token=n + 1), n == scene.token)
             for n in window(len(labels), scene.token, MOST_OPTIONS)
         ]
 

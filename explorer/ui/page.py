@@ -60,7 +60,7 @@ def show_page() -> None:
             "chart": chart and str(hash((view, display))),  # tells whether the chart on screen is this one
         }
         shell(key="shell", data=data, on_action_change=_remember_action)
-        if chart:
+        if chart and page.screen:
             chart.layout["meta"] = data["chart"]
             st.plotly_chart(
                 chart.figure(),
@@ -68,7 +68,7 @@ def show_page() -> None:
                 theme=None,
                 height="stretch",
                 config=CHART,
-                alt=page.screen and page.screen.summary,
+                alt=page.screen.summary,
             )
 
 

@@ -1,9 +1,11 @@
 """Everything known about the page that is being drawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from explorer.errors import Problem
+from explorer.figures.drawing import Chip
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import View
@@ -21,6 +23,7 @@ class Page:
     screen: Screen | None = None
     problem: Problem | None = None  # shown instead of a screen
     notices: tuple[Problem, ...] = ()
+    original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
 
     @property
     def flags(self) -> dict[str, Any]:

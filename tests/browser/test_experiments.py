@@ -1,5 +1,5 @@
 import explorer
-from explorer.lesson.experiments import PREPARED, TOOLS
+from explorer.lesson.experiments import ANSWERS, PREPARED, TOOLS
 from explorer.words import say
 from tests.conftest import SENTENCE
 
@@ -10,7 +10,8 @@ def test_each_prepared_experiment_asks_then_shows(visit):
         assert visitor.view["experiment"] == name and visitor.text(".summary") == ""
         visitor.control("guess2")
         assert visitor.trouble() == [] and visitor.text(".summary")
-        assert say("en", f"experiment.{name}.guess_2") in visitor.text(".guess")
+        assert say("en", f"experiment.{name}.guess_{ANSWERS[name]}") in visitor.text(".guess")
+        assert ("✓" in visitor.text(".guess")) == (ANSWERS[name] == 2)
         if name != "training":
             visitor.press("PageDown")
     before = visitor.text(".summary")

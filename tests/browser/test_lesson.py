@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 import torch
 from playwright.sync_api import expect
@@ -151,12 +153,32 @@ def test_bad_input_gets_a_message(visit):
 
 def test_markup_is_shown_as_typed(visit, bundled):
     visitor = visit(text=MARKUP, target=MARKUP, stage="tokens")
-    assert MARKUP in visitor.page.text_content(".drawing svg") and visitor.output == MARKUP
+    assert visitor.page.input_value("[data-id=text]") == visitor.output == MARKUP
+    assert "a␣<b>␣&␣*c*␣$5" in "".join(
+        visitor.page.locator(".drawing text[font-size='18']").all_text_contents()
+    )
     visitor.open(text="a <b> & $5 $6", stage="encoder-attention")
     assert (
         visitor.page.locator(".ytick text").all_text_contents()
         == explorer.run(bundled, "a <b> & $5 $6").source_tokens
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["ＡＢＣＤＥ" * 8, "インターネットコンピューターとチョコレート" * 2, "はい、" * 13]
+)
+def test_no_label_is_cut_off_or_overlaps_its_neighbour(visit, text):
+    visitor = visit(text=text, stage="encoder-attention")
+    visitor.page.wait_for_timeout(300)
+    frame = visitor.page.locator(".js-plotly-plot").bounding_box()
+    for axis, start, size in (("xtick", "x", "width"), ("ytick", "y", "height")):
+        boxes = [label.bounding_box() for label in visitor.page.locator(f".{axis} text").all()]
+        assert len(boxes) == visitor.chart(f"layout.{axis[0]}axis.tickvals.length")
+        assert all(box["x"] >= frame["x"] - 1 and box["y"] >= frame["y"] - 1 for box in boxes)
+        assert all(
+            later[start] + later[size] / 2 - earlier[start] - earlier[size] / 2 >= 13
+            for earlier, later in pairwise(boxes)
+        )
 
 
 def test_a_dark_phone(visit):

@@ -31,6 +31,8 @@ TOOLS: dict[str, Callable[[Scene], Screen]] = {
     "compare": inside.compare,
 }
 EXPERIMENTS = PREPARED | TOOLS
+# The guess that holds for the prepared sentence, and for most others.
+ANSWERS = dict(zip(PREPARED, (2, 2, 1, 3, 1, 3, 1, 3, 2), strict=True))
 GUESSES = 3
 NO_GUESS = GUESSES + 1
 
@@ -47,10 +49,9 @@ def experiment_screen(scene: Scene) -> Screen:
             question,
             guesses=[*options, Link(scene.say("ui.no_guess"), link(guess=NO_GUESS))],
         )
-    screen = PREPARED[name](scene)
-    return dataclasses.replace(
-        screen, formula=scene.say("ui.your_guess", guess=options[guess - 1].label) if guess <= GUESSES else ""
-    )
+    usual = options[ANSWERS[name] - 1].label
+    verdict = "right" if guess == ANSWERS[name] else "wrong" if guess <= GUESSES else "none"
+    return dataclasses.replace(PREPARED[name](scene), formula=scene.say(f"ui.guess_{verdict}", usual=usual))
 
 
 def link_to(view: View, name: str) -> str:

@@ -91,9 +91,9 @@ def switchboard(scene: Scene) -> Screen:
     run, base, off = scene.run, rerun(scene), scene.run.settings.off
 
     def toggle(part: Part | Head) -> Link:
-        return Link(
-            part_name(scene.lang, part), link(off=",".join(sorted(map(str, off ^ {part})))), part in off
-        )
+        name = part_name(scene.lang, part)
+        label = scene.say("ui.without", part=name) if part in off else name
+        return Link(label, link(off=",".join(sorted(map(str, off ^ {part})))), part in off)
 
     kept = rerun(scene, off=off, target=base.output_ids)
     shown = (
@@ -112,6 +112,6 @@ def switchboard(scene: Scene) -> Screen:
         Buttons("", [Link(scene.say("ui.walk"), link(experiment="", stage="overview"))]),
     ]
     before, after = (percent(float(one.output_probabilities.mean())) for one in (base, kept))
-    return scene.screen(
-        {"before": before, "after": after}, drawing=comparison(scene, *shown, size=28), controls=controls
-    )
+    summary = scene.say(f"experiment.switches.{'effect' if off else 'all_on'}", before=before, after=after)
+    drawing = comparison(scene, *shown[: 1 if run is base else 2], size=28)
+    return scene.screen({}, drawing=drawing, summary=summary, controls=controls)

@@ -4,7 +4,7 @@ import re
 from itertools import combinations
 
 from explorer import questions
-from explorer.analysis.measures import nearest
+from explorer.analysis.measures import nearest, similarity
 from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
@@ -70,7 +70,7 @@ def mask(scene: Scene) -> Screen:
     for name, off in (("on", frozenset()), ("off", frozenset({Part.FUTURE_MASK}))):
         before, after = (rerun(scene, target=target, off=off) for target in targets)
         moved[name] = (before.trace.logits - after.trace.logits).abs().amax(-1).tolist()
-    shown = window(len(targets[0]), last, 7)
+    shown = window(len(targets[0]), last, 8)
     rows = Axis(
         [f"{n + 1} {label}" for n, label in enumerate(after.decoder_tokens)],
         scene.say("experiment.mask.rows"),
@@ -183,11 +183,14 @@ def passage(scene: Scene) -> Screen:
 
 
 def swapped(scene: Scene) -> str:
-    """The sentence with two words exchanged, such that it still splits into the same tokens."""
+    """The sentence with two like words exchanged, such that it splits into the same tokens."""
     tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
-    for a, b in sorted(combinations(range(min(6, len(ids))), 2), key=sum):
+    alike = similarity(scene.run.trace.encoder.embedding.looked_up)
+    likeliest = sorted(
+        combinations(scene.telling_tokens[: max(2, min(6, len(ids) // 3))], 2), key=lambda pair: -alike[pair]
+    )
+    for i, j in [*likeliest, *combinations(scene.telling_tokens[:6], 2)]:
         changed = ids.copy()
-        i, j = scene.telling_tokens[a], scene.telling_tokens[b]
         changed[i], changed[j] = ids[j], ids[i]
         if changed != ids and tokenizer.encode(text := tokenizer.decode(changed)) == changed:
             return text

@@ -15,10 +15,12 @@ from explorer.lesson.screen import Screen
 from explorer.lesson.screens.gaze import Gaze
 from explorer.lesson.view import link
 
+WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
+
 
 def heads(scene: Scene) -> Screen:
-    is_long = len(scene.run.source_tokens) > WINDOW and scene.stage.attention != "decoder"
-    gaze = Gaze.of(scene, 12 if is_long else WINDOW)  # the running text needs room too
+    is_long = len(scene.run.source_tokens) > WHOLE_MATRIX and scene.stage.attention != "decoder"
+    gaze = Gaze.of(scene, 7, 12) if is_long else Gaze.of(scene, WHOLE_MATRIX)  # the text needs room too
     copies = scene.numbered("head", scene.config.heads, scene.head)
     predicted = (
         scene.run.output_tokens[gaze.rows.start : gaze.rows.stop] if scene.stage.attention == "cross" else ()
@@ -45,7 +47,7 @@ def reading(scene: Scene) -> Screen:
     ]
     best = int(row[:-1].argmax())  # the end token is not a word of the source
     source = shaded(
-        gaze.all_keys._replace(links=[""] * len(row), marked=best), row.tolist(), numbers=len(row) <= WINDOW
+        gaze.all_keys._replace(links=[""] * len(row), marked=best), row.tolist(), numbers=len(row) <= 30
     )
     rows: Rows = [[label, weight] for label, weight in zip(run.source_tokens, row.tolist(), strict=True)]
     lines = Line(scene.say("label.writing"), output), Line(scene.say("label.reading"), source)
@@ -56,7 +58,7 @@ def reading(scene: Scene) -> Screen:
 
 
 def lines(scene: Scene) -> Screen:
-    gaze = Gaze.of(scene, 16)
+    gaze = Gaze.of(scene)
     drawing = diagrams.token_lines(scene.display, gaze.weights()[scene.head], gaze.queries, gaze.keys)
     return scene.screen(gaze.strongest(), drawing=drawing, worked=gaze.worked())
 
@@ -86,12 +88,12 @@ def shaded(axis: Axis, weights: Sequence[float], numbers: bool = False) -> list[
         Chip(
             label,
             axis.colour,
-            weights[n],
+            weights[n] ** 0.5,  # so that the small weights of a long passage still show
             n == axis.marked,
             False,
             number(weights[n]) if numbers else "",
             axis.links[n],
-            "heaviest" * (n == heaviest),
+            "in-view" * (n == heaviest),
         )
         for n, label in enumerate(axis.labels)
     ]

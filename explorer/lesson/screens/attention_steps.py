@@ -13,6 +13,7 @@ from explorer.lesson.screens.gaze import Gaze
 
 SHOWN_DIMENSIONS = 10
 HEAVIEST_KEYS = 5
+MOST_KEYS = 14
 
 
 def qkv(scene: Scene) -> Screen:
@@ -53,8 +54,15 @@ def qkv(scene: Scene) -> Screen:
 def scores(scene: Scene) -> Screen:
     gaze = Gaze.of(scene)
     attention = gaze.attention
+    keys, row = gaze.all_keys, attention.masked_scores[scene.head, gaze.query]
+    heaviest = row[: len(keys.labels)].topk(min(MOST_KEYS, len(keys.labels))).indices.tolist()
+    shown = sorted({*heaviest, gaze.key})
+    if len(shown) < len(keys.labels):
+        keys = keys.only(shown)._replace(
+            title=scene.say("label.top_keys", shown=len(shown), count=len(keys.labels))
+        )
     products, masked, weights = (
-        matrix[scene.head, gaze.query, gaze.columns.start : gaze.columns.stop].tolist()
+        matrix[scene.head, gaze.query, shown].tolist()
         for matrix in (attention.products, attention.masked_scores, attention.weights)
     )
     span = span_of(products, masked)  # one scale, so that the division can be seen
@@ -67,7 +75,7 @@ def scores(scene: Scene) -> Screen:
         )
     series.append(Series(f"{'①②③'[len(series)]} softmax", weights, scene.colour, span=(0, 1)))
     return scene.screen(
-        gaze.strongest(), chart=bar_panels(scene.display, gaze.keys, *series), worked=gaze.worked()
+        gaze.strongest(), chart=bar_panels(scene.display, keys, *series), worked=gaze.worked()
     )
 
 
@@ -82,7 +90,9 @@ def mask(scene: Scene) -> Screen:
 
     chart = Chart(scene.display)
     for panel, (matrix, scale, sign) in zip(
-        chart.panels(list(scene.words("diagram.mask").values()), 0.03), steps, strict=True
+        chart.panels(list(scene.words("diagram.mask").values()), 0.03, height=110 + 28 * len(raw)),
+        steps,
+        strict=True,
     ):
         heatmap(
             panel,

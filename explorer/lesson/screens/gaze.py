@@ -28,8 +28,8 @@ class Gaze:
     size: int  # of the window
 
     @classmethod
-    def of(cls, scene: Scene, size: int = WINDOW, whole_target: bool = False) -> "Gaze":
-        """The decoder shows only the steps so far, unless the `whole_target` is wanted."""
+    def of(cls, scene: Scene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> "Gaze":
+        """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
         run, kind = scene.run, scene.stage.attention
         attention: AttentionTrace = (
             run.trace.decoder.layers[scene.layer].self_attention if whole_target else scene.recorded()
@@ -61,18 +61,12 @@ class Gaze:
             [f"key={n + 1}" for n in range(len(read))],
             key if scene.view.key else None,
         )
-        around = key if kind == "cross" or scene.view.key else query
-        return cls(
-            scene,
-            attention,
-            queries,
-            keys,
-            query,
-            key,
-            window(len(readers), query, size),
-            window(len(read), around, size),
-            size,
-        )
+        rows, columns = window(len(readers), query, size), window(len(read), query, across or size)
+        if kind == "cross" or (key not in columns and not whole_target):
+            columns = window(len(read), key, across or size)
+        if len(rows) < len(readers) or across:  # leaves room in the title for the window's place
+            queries = queries._replace(title=scene.say("label.query"))
+        return cls(scene, attention, queries, keys, query, key, rows, columns, size)
 
     @property
     def queries(self) -> Axis:

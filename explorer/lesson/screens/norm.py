@@ -1,5 +1,7 @@
 """The residual sum, and normalisation."""
 
+import dataclasses
+
 import torch
 
 from explorer.figures import curves
@@ -26,10 +28,11 @@ def add(scene: Scene) -> Screen:
         "share": percent(float(correction.norm() / x.norm().clamp(min=1e-9))),
         "angle": number(float(turn), 0),
     }
-    summary = scene.say("screen.any.add.summary", **values)
-    if not scene.config.norm_first:
-        summary += " " + _statistics_in_words(scene, step.norm)
-    return scene.screen({}, chart=chart, summary=summary)
+    screen = scene.screen(values, chart=chart)
+    if scene.config.norm_first:
+        return screen
+    then = f"{scene.say('screen.any.add.then')} {_statistics_in_words(scene, step.norm)}"
+    return dataclasses.replace(screen, aside=then)
 
 
 def histogram(scene: Scene) -> Screen:
@@ -45,7 +48,7 @@ def histogram(scene: Scene) -> Screen:
     return scene.screen(
         {},
         chart=chart,
-        summary=_statistics_in_words(scene, norm),
+        summary=f"{_statistics_in_words(scene, norm)} {scene.say('label.followed_value', n=unit + 1)}",
         worked=worked.norm_value(scene, norm, unit),
     )
 

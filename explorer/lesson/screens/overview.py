@@ -76,24 +76,27 @@ def tokens(scene: Scene) -> Screen:
             marked=n == scene.token,
             dashed=rare[n],
             below=str(ids[n]),
+            kind="in-view" * (n == scene.token),
             link=link(token=n + 1),
         )
         for n, label in enumerate(run.source_tokens)
     ]
-    lines = [Line(scene.say("label.typed"), run.source_text)]
+    lines = [Line(scene.say("label.tokens_and_ids"), chips)]
     cleaned = (
         tokenizer.spm.normalize(run.source_text.encode(errors="ignore").decode()).replace("▁", " ").strip()
     )
-    if cleaned != " ".join(run.source_text.split()) or cleaned.count(" ") != run.source_text.strip().count(
-        " "
-    ) + run.source_text.count("\n"):
-        lines.append(Line(scene.say("label.cleaned"), cleaned))
-    lines.append(Line(scene.say("label.tokens_and_ids"), chips))
+    spellings = [Line(scene.say("label.typed"), run.source_text)]
+    if cleaned != " ".join(run.source_text.split()):
+        spellings.append(Line(scene.say("label.cleaned"), cleaned))
+    is_short = len(ids) <= MOST_CHIPS
+    lines = spellings + lines if is_short else lines + spellings[1:]
     rows: Rows = [
         [scene.say("label.token"), "id"],
         *([chip.label, token_id] for chip, token_id in zip(chips, ids, strict=True)),
     ]
-    drawing = sentences.lines(scene.display, *lines, size=22 if scene.display.narrow else 30, rows=rows)
+    drawing = sentences.lines(
+        scene.display, *lines, size=28 if is_short and not scene.display.narrow else 18, rows=rows
+    )
     values = {"characters": len(run.source_text), "id": ids[scene.token], "vocab": f"{len(tokenizer.ids):,}"}
     return scene.screen(
         values, drawing=drawing, **({"note": scene.say("screen.tokens.main.rare")} if any(rare) else {})

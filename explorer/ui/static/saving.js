@@ -12,18 +12,24 @@ function downloadFromServer({ name, base64 }) {
   download(name, new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]));
 }
 
-// The chart's layers, and any drawing below them, on white.
+// The title, the chart's layers, any drawing, and the summary, on white.
 function pictureAsSvg(shell) {
   const layers = chartLayers();
   const drawing = shell.root.querySelector(".drawing svg");
   const size = (svg, side) => Number(svg?.getAttribute(side) ?? 0);
-  const markup = (svg) => (svg ? new XMLSerializer().serializeToString(svg) : "");
-  const top = size(layers[0], "height");
-  const width = Math.max(size(layers[0], "width"), size(drawing, "width")) + 24;
-  const height = top + size(drawing, "height") + 24;
-  const text = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="-12 -12 ${width} ${height}">
-    <rect x="-12" y="-12" width="100%" height="100%" fill="#fff"/>${layers.map(markup).join("")}
-    <g transform="translate(0 ${top})">${markup(drawing)}</g></svg>`;
+  const markup = (node) => (node ? new XMLSerializer().serializeToString(node) : "");
+  const inner = Math.max(size(layers[0], "width"), size(drawing, "width"));
+  const bottom = size(layers[0], "height") + size(drawing, "height");
+  const caption = (selector, y, largest) => {
+    const words = shell.root.querySelector(selector).textContent.trim().replace(/\s+/g, " ");
+    const ems = [...words].reduce((sum, character) => sum + (character < "\u2000" ? 0.56 : 1), 1);
+    return `<text y="${y}" font-size="${Math.min(largest, inner / ems)}" font-family="sans-serif">${markup(new Text(words))}</text>`;
+  };
+  const [width, height] = [inner + 32, bottom + 110];
+  const text = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="-16 -70 ${width} ${height}">
+    <rect x="-16" y="-70" width="100%" height="100%" fill="#fff"/>${caption(".where span", -46, 14)}${caption("h1", -16, 24)}
+    ${layers.map(markup).join("")}<g transform="translate(0 ${size(layers[0], "height")})">${markup(drawing)}</g>
+    ${caption(".summary", bottom + 24, 15)}</svg>`;
   return { width, height, blob: new Blob([text], { type: "image/svg+xml" }) };
 }
 

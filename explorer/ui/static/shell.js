@@ -24,10 +24,12 @@ class Shell {
     Object.assign(this, { data, setTriggerValue });
     this.applyFlags();
     this.root.dataset.chart = data.chart ?? "";
+    const heading = this.drawn.heading;
     const focused = document.activeElement?.dataset?.id;
     for (const [name, html] of Object.entries(data.regions)) this.redraw(name, html);
     if (focused && document.activeElement === document.body) this.find(focused)?.focus({ preventScroll: true });
 
+    if (data.display.narrow && this.awaited?.go && this.drawn.heading !== heading) this.root.querySelector(".output").scrollIntoView();
     const worked = this.root.querySelector(".worked");
     if (worked && !this.hadArithmetic) worked.scrollIntoView({ block: "nearest", behavior: "smooth" });
     this.hadArithmetic = Boolean(worked);
@@ -56,7 +58,7 @@ class Shell {
       const row = chosen.closest(".experiments") ?? chosen.parentElement;
       row.scrollLeft = chosen.offsetLeft - (row.clientWidth - chosen.clientWidth) / 2;
     }
-    const marked = region.querySelector(".scrolls .heaviest");
+    const marked = region.querySelector(".scrolls .in-view");
     if (marked) region.scrollTop = marked.getBoundingClientRect().top - region.firstElementChild.getBoundingClientRect().top - region.clientHeight / 3;
   }
 
