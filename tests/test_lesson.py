@@ -57,7 +57,7 @@ def assert_sound(screen):
     assert screen.title and screen.text and screen.summary and screen.rows
     assert not re.search(r"\b(nan|inf)\b", screen.summary)
     if screen.chart:
-        json.dumps([screen.chart.traces, screen.chart.layout], allow_nan=False)
+        json.dumps(screen.chart.spec(), allow_nan=False)
     if screen.drawing:
         ElementTree.fromstring(screen.drawing.svg)
 
@@ -97,9 +97,7 @@ def test_every_screen_and_experiment_draws(show, parameters):
 def test_every_chart_is_valid_plotly(show):
     pages = [*every_screen(show), *(show(experiment=name, guess=1) for name in EXPERIMENTS)]
     charts = [page.screen.chart for page in pages if page.screen.chart]
-    assert len(charts) > 40 and all(
-        go.Figure({"data": chart.traces, "layout": chart.layout}).data for chart in charts
-    )
+    assert len(charts) > 40 and all(go.Figure(chart.spec()).data for chart in charts)
 
 
 NUMBERS = st.sampled_from(["0", "1", "2", "7", "-3", "999999999999", "0.5", "1e400", "nan", "", "二", "²"])

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Rows, tint
-
-Json = dict[str, Any]
+from explorer.figures.margins import fit_margins
+from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Json, Rows, tint
 
 
 def literal(text: str) -> str:
@@ -47,7 +46,6 @@ class Chart:
             "font": {"family": FONT, "color": INK, "size": self.px(SMALL_SIZE)},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
-            "margin": {"l": 8, "r": 8, "t": self.px(32), "b": 8},
             "hoverlabel": {"bgcolor": "#2b3140", "font": {"color": "#ffffff", "size": self.px(16)}},
             "legend": {
                 "orientation": "h",
@@ -95,8 +93,12 @@ class Chart:
             for box, title, colour in zip(boxes, titles, colours or [INK] * count, strict=True)
         ]
 
+    def spec(self) -> Json:
+        fit_margins(self.layout, self.traces, self.display)
+        return {"data": self.traces, "layout": self.layout}
+
     def figure(self) -> go.Figure:
-        return go.Figure({"data": self.traces, "layout": self.layout}, _validate=False)
+        return go.Figure(self.spec(), _validate=False)
 
 
 class Panel:
@@ -114,7 +116,6 @@ class Panel:
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,
-            "automargin": True,
             "ticks": "",
             "ticklabelstandoff": 5,
             "zerolinecolor": GREY,
@@ -194,13 +195,7 @@ class Panel:
             "ticktext": text,
             "tickfont": {"size": self.chart.px(size)},
         }
-        if side is self.y:
-            side["range"] = [count - 0.5, -0.5]
-        else:
-            side |= {
-                "range": [-0.5, count - 0.5],
-                "autotickangles": [0, -90] if count > 10 else [0, -45, -90],
-            }
+        side["range"] = [count - 0.5, -0.5] if side is self.y else [-0.5, count - 0.5]
         self.name(side, axis.title, axis.colour)
 
     def unlabel(self, *sides: Json) -> None:

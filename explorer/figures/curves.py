@@ -7,8 +7,8 @@ from typing import Annotated
 import torch
 from torch import Tensor
 
-from explorer.figures.chart import Axis, Chart, Json, Panel, literal
-from explorer.figures.style import GREY, INK, OUTPUT, Display, number, tint
+from explorer.figures.chart import Axis, Chart, Panel, literal
+from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, number, tint
 
 Vector = Annotated[Tensor, "dimension"]
 BINS = 48
@@ -127,21 +127,26 @@ def histograms(
             (0 if display.narrow else 0.3, 1),
             (max(0, 1 - (n + 1) * share), 1 - (n + (0.36 if display.narrow else 0.1)) * share),
         )
-        panel.add(
-            "bar",
-            x0=width / 2 - reach,
-            dx=width,
-            y=counts[n],
-            marker={"color": tint(colour, 0.75)},
-            hoverinfo="skip",
-        )
+        outline = {"shape": "hvh", "color": colour, "width": 1}
         panel.add(
             "scatter",
-            mode="markers",
-            x=values.tolist(),
-            y=[-0.14 * tallest] * len(values),
-            meta={"points": list(links)},
-            marker={"symbol": "line-ns-open", "size": 9, "color": tint(colour, 0.6)},
+            mode="lines",
+            x0=-width / 2 - reach,
+            dx=width,
+            y=[0, *counts[n], 0],
+            line=outline,
+            fill="tozeroy",
+            fillcolor=tint(colour, 0.7),
+            hoverinfo="skip",
+        )
+        ordered = values.sort()  # the ticks are one comb-shaped line, which draws far faster than markers
+        panel.add(
+            "scatter",
+            mode="lines",
+            x=ordered.values.double().round(decimals=3).repeat_interleave(3).tolist(),
+            y=[round(depth * tallest, 1) for depth in (-0.06, -0.22, -0.06)] * len(values),
+            meta={"points": [links[unit] for unit in ordered.indices.repeat_interleave(3).tolist()]},
+            line={"color": tint(colour, 0.6), "width": 1, "simplify": False},
             hovertemplate="%{x:.3f}<extra></extra>",
         )
         panel.note("▲", float(values[marked]), -0.14 * tallest, size=16)
@@ -162,7 +167,6 @@ def histograms(
         }
         panel.y |= {"visible": False, "range": [-0.28 * tallest, tallest]}
         chart.rows.append([name, *values.tolist()])
-    chart.layout["bargap"] = 0.08
     return chart
 
 
@@ -195,7 +199,7 @@ def sorted_units(
         "scatter",
         name=literal(names[0]),
         y=before[order].tolist(),
-        line={"color": GREY, "dash": "dot"},
+        line={"color": GREY, "width": 1.5},
         fillcolor=tint(GREY, 0.15),
         **common,
         **hover,

@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 import torch
 from torch import Tensor
 
-from explorer.figures.chart import Axis, Chart, Json, Panel, literal
-from explorer.figures.style import GREY, INK, OUTPUT, Display, number, text_width, tint
+from explorer.figures.chart import Axis, Chart, Panel, literal
+from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, number, text_width, tint
 
 Matrix = Annotated[Tensor, "row column"]
 MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
@@ -207,6 +207,7 @@ def tiled(
         dx=1 / width,
         y0=0.5 / height - 0.5,
         dy=1 / height,
+        showscale=True,
         hoverongaps=False,
         hovertemplate=f"{literal(scale.name)}: %{{z:.3f}}<extra></extra>",
         colorbar=scale.legend(),

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 INK = "#1f2430"  # the page's style sheet swaps exactly this colour in the dark theme
 GREY = "#7b8496"
@@ -18,6 +19,7 @@ TOKEN_SIZE = 18  # legible from the back row
 SMALL_SIZE = 15
 WINDOW = 16  # the most tokens that an axis can label
 
+Json = dict[str, Any]
 Cell = str | int | float | None
 Rows = list[Sequence[Cell]]
 

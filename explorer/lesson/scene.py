@@ -71,7 +71,9 @@ class Scene:
     @property
     def step(self) -> int:
         whole_sentence = (
-            self.in_decoder and self.stage.kind in ("attention", "embedding") and self.part != "reading"
+            self.in_decoder
+            and self.stage.kind in ("attention", "embedding")
+            and self.part not in ("reading", "mask")
         )
         return index(
             self.view.step, self.run.steps, self.run.steps - 1 if whole_sentence else self.detailed_step

@@ -1,6 +1,6 @@
 """One Streamlit rerun: read the view, apply the visitor's action, and show the result.
 
-Everything but the chart is one component, `static/shell.js`, so that controls stay put between steps.
+The page is one component, `static/shell.js`, so that controls stay put between steps.
 """
 
 import dataclasses
@@ -46,29 +46,25 @@ def show_page() -> None:
     progress_area.empty()
 
     chart = page.screen.chart if page.screen else None
+    draws_itself = bool(action.get("hasPlotly"))  # see static/chart.js
     with page_area:
         shell = st.components.v2.component(
             "shell", js=_static("*.js"), css=_static("*.css"), isolate_styles=False
         )
         data = {
             "regions": content.regions(page),
+            "figure": chart.spec() | {"config": CHART} if chart and draws_itself else None,
             "query": urlencode(view.parameters()),
             "answered": st.session_state.get("answered"),
             "display": dataclasses.asdict(display),
             "flags": page.flags,
             "file": file,
-            "chart": chart and str(hash((view, display))),  # tells whether the chart on screen is this one
         }
         shell(key="shell", data=data, on_action_change=_remember_action)
-        if chart and page.screen:
-            chart.layout["meta"] = data["chart"]
+        if chart and page.screen and not draws_itself:
+            summary = page.screen.summary
             st.plotly_chart(
-                chart.figure(),
-                key="chart",
-                theme=None,
-                height="stretch",
-                config=CHART,
-                alt=page.screen.summary,
+                chart.figure(), key="chart", theme=None, height="stretch", config=CHART, alt=summary
             )
 
 

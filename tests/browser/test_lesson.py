@@ -24,7 +24,7 @@ LABEL_SIZES = """tokens => [...document.querySelectorAll('.drawing text, :is(.xt
 WATCH_FRAMES = """() => {
     window.frames_with_a_picture = [];
     (function look() {
-        frames_with_a_picture.push(Boolean(document.querySelector('.still:not([hidden]), .hm image')));
+        frames_with_a_picture.push(Boolean(document.querySelector('.hm image')));
         requestAnimationFrame(look);
     })();
 }"""

@@ -3,11 +3,10 @@
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 CHART = "document.querySelector('.js-plotly-plot')"
-# The server has answered, and the chart on screen is the one that it sent.
-SETTLED = f"""() => {{
-    const shell = document.querySelector('.shell[aria-busy=false]:has(.still[hidden])');
-    return shell && (!shell.dataset.chart || {CHART}?._fullLayout?.meta === shell.dataset.chart);
-}}"""
+# The server has answered, and exactly the charts that it sent are drawn.
+SETTLED = """() => document.querySelector('.shell[aria-busy=false]')
+    && document.querySelectorAll('.js-plotly-plot:has(.infolayer)').length
+        === document.querySelectorAll('html.has-chart').length"""
 
 
 class Visitor:

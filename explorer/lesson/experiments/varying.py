@@ -187,7 +187,7 @@ def swapped(scene: Scene) -> str:
     tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
     alike = similarity(scene.run.trace.encoder.embedding.looked_up)
     likeliest = sorted(
-        combinations(scene.telling_tokens[: max(2, min(6, len(ids) // 3))], 2), key=lambda pair: -alike[pair]
+        combinations(scene.telling_tokens[: max(2, min(6, len(ids) // 2))], 2), key=lambda pair: -alike[pair]
     )
     for i, j in [*likeliest, *combinations(scene.telling_tokens[:6], 2)]:
         changed = ids.copy()

@@ -101,7 +101,7 @@ def waves(scene: Scene) -> Screen:
     )
     sines = {name: (positions / 10000 ** (2 * i / d_model)).sin() for name, i in slowness.items()}
     tokens = scene.token_axis()._replace(
-        labels=[f"{n} {label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
+        labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )
     chart = curves.waves(scene.display, tokens.within(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
     encoding = sinusoids(scene.position, 1, d_model)[0]

@@ -12,7 +12,7 @@ class Shell {
 
   constructor(parent) {
     this.root = parent.appendChild(Object.assign(document.createElement("div"), { className: "shell" }));
-    this.still = new Still(this.root);
+    this.chart = new ChartArea(this.root);
     this.stop = new AbortController();
     this.signal = this.stop.signal;
     listen(this);
@@ -23,7 +23,6 @@ class Shell {
   show({ data, setTriggerValue }) {
     Object.assign(this, { data, setTriggerValue });
     this.applyFlags();
-    this.root.dataset.chart = data.chart ?? "";
     const heading = this.drawn.heading;
     const focused = document.activeElement?.dataset?.id;
     for (const [name, html] of Object.entries(data.regions)) this.redraw(name, html);
@@ -33,10 +32,11 @@ class Shell {
     const worked = this.root.querySelector(".worked");
     if (worked && !this.hadArithmetic) worked.scrollIntoView({ block: "nearest", behavior: "smooth" });
     this.hadArithmetic = Boolean(worked);
+    document.documentElement.classList.toggle("has-controls", Boolean(this.root.querySelector(".worked, .control")));
+    this.chart.show(data.figure, this.root.querySelector(".summary").textContent);
 
     if (this.awaited && data.answered === this.awaited.id) {
       this.awaited = null;
-      this.still.uncoverWhenDrawn(data.chart);
       if (data.file) downloadFromServer(data.file);
     }
     clearTimeout(this.poll);
@@ -54,6 +54,10 @@ class Shell {
       if (name === "summary") region.ariaLive = "polite";
     }
     region.innerHTML = html;
+    requestAnimationFrame(() => this.revealChoices(region)); // measuring waits until every region is in place
+  }
+
+  revealChoices(region) {
     for (const chosen of region.querySelectorAll(":is(.segments, .tabs, .list) > [aria-current]")) {
       const row = chosen.closest(".experiments") ?? chosen.parentElement;
       row.scrollLeft = chosen.offsetLeft - (row.clientWidth - chosen.clientWidth) / 2;
@@ -65,11 +69,12 @@ class Shell {
   applyFlags() {
     const { lang, theme, present, chartHeight } = this.data.flags;
     const html = document.documentElement;
-    html.lang = lang;
-    html.dataset.theme = theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+    const scheme = theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+    if (html.lang !== lang) html.lang = lang; // setting it restyles the whole page
+    if (html.dataset.theme !== scheme) html.dataset.theme = scheme;
     html.classList.toggle("presenting", present);
     html.classList.toggle("has-chart", chartHeight > 0);
-    html.style.setProperty("--chart-height", `${chartHeight}px`); // only a phone uses it
+    if (this.data.display.narrow) html.style.setProperty("--chart-height", `${chartHeight}px`);
   }
 
   // Charts are laid out on the server, so it must know a phone from a projector.
@@ -108,8 +113,7 @@ class Shell {
     while (!this.awaited && this.queue.length) {
       const action = this.queue.shift()();
       if (!action) continue;
-      this.awaited = { ...action, ...this.display(), id: Math.random().toString(36), query: this.data.query };
-      this.still.cover();
+      this.awaited = { ...action, ...this.display(), hasPlotly: Boolean(window.Plotly?.react), id: Math.random().toString(36), query: this.data.query };
       this.transmit();
     }
     this.root.ariaBusy = String(Boolean(this.awaited));
