@@ -8,6 +8,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 from tests import servers
 
+ENGLISH = "The old library opens early, and many students read there before their lessons begin. "
+
 
 def side_by_side(*works: Callable[[], object], rounds: int = 15) -> list[float]:
     """The median seconds of each, taken in turns so that all meet the same conditions."""

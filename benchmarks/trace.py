@@ -7,7 +7,7 @@ from itertools import islice
 import torch
 
 import explorer
-from benchmarks.common import new_sentences, side_by_side
+from benchmarks.common import ENGLISH, new_sentences, side_by_side
 from explorer import runs
 from explorer.analysis.ablation import probability_lost
 from explorer.checkpoints import Checkpoint
@@ -15,7 +15,6 @@ from explorer.model.trace import named_tensors
 from tests.tiny import reference
 
 OUTPUT_TOKENS = 20
-ENGLISH = "The old library opens early, and many students read there before their lessons begin. "
 RECORD_ALL = dict.fromkeys(
     ("output_attentions", "output_hidden_states", "output_scores", "return_dict_in_generate"), True
 )

@@ -3,7 +3,7 @@
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 
-DEFAULT_MODEL = "google/flan-t5-small"
+DEFAULT_MODEL = "google-t5/t5-small"  # see docs/models.md
 ANSWER_TOKENS = 40
 T5_PROMPT = "question: {question} context: {passage}"
 FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"

@@ -20,7 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         if file:
             body = (folder / file.partition("/")[2]).read_bytes()
         else:
-            files = [{"rfilename": path.name, "size": path.stat().st_size} for path in folder.iterdir()]
+            files = [{"rfilename": path.name} for path in folder.iterdir()]
             body = json.dumps({"id": name, "sha": COMMIT, "siblings": files}).encode()
         breaks = hub.breaking and self.command == "GET" and path.endswith(".safetensors")
         self.send_response(200)

@@ -114,4 +114,4 @@ def test_the_record_goes_from_the_untrained_model_to_this_one(bundled):
 
 def test_the_answer_follows_the_changed_fact(screen):
     original, changed, deleted = outputs(screen("passage", from_hub(questions.DEFAULT_MODEL)))
-    assert (original[0], changed[0]) == ("kitchen", "bathtub") and deleted not in (original, changed)
+    assert "kitchen" in original and "bathtub" in "".join(changed) and deleted not in (original, changed)

@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 
 import explorer
+from explorer import questions
+from explorer.checkpoints import hub as hub_client
 from explorer.cli import main
-from tests.conftest import ROOT, SENTENCE, command
+from explorer.errors import Problem
+from explorer.ui.shelf import DEFAULT_MODEL_BYTES
+from tests.conftest import ROOT, SENTENCE, command, from_hub, unavailable
 from tests.fake_hub import fake_hub
 
 
@@ -130,6 +134,15 @@ def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_
 
     assert command("generate", "--model", "class/tiny", stdin=b"a cat.\n", **hub.environment).returncode == 0
     assert "cannot be reached" in one_line(command("fetch", "class/more", **hub.environment))
+
+
+def test_the_stated_size_of_the_default_model_is_right():
+    from_hub(questions.DEFAULT_MODEL)
+    try:
+        size = sum(hub_client.plan(questions.DEFAULT_MODEL).values())
+    except Problem as problem:
+        unavailable(f"needs the Hugging Face hub: {problem}")
+    assert size == pytest.approx(DEFAULT_MODEL_BYTES, abs=1e6)
 
 
 def test_serve_names_a_port_in_use():

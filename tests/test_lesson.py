@@ -16,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
+from explorer import questions
 from explorer.figures.style import Display, number, percent
 from explorer.figures.table import as_csv
 from explorer.lesson import stages, tour
@@ -34,7 +35,7 @@ TINY = ("marian-separate", "t5", "t5-flan")
 @pytest.fixture(scope="module")
 def show(tiny_folder):
     shelf = Shelf([str(tiny_folder(name)) for name in TINY])
-    shelf.entries["google/flan-t5-small"] = shelf.entries["t5-flan"]
+    shelf.entries[questions.DEFAULT_MODEL] = shelf.entries["t5-flan"]
 
     def show(lang="en", narrow=False, **parameters):
         view = View.read({"model": "bundled"} | {name: str(value) for name, value in parameters.items()})

@@ -43,23 +43,29 @@ def cached(name: str) -> Path | None:
 
 def plan(name: str) -> dict[str, int]:
     """The files to download, with their sizes in bytes. Another family is refused here."""
-    from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     with _explained(name, "no_network"):
         listing = HfApi().model_info(name, files_metadata=True, timeout=PATIENCE).siblings or []
-        sizes = {file.rfilename: file.size or 0 for file in listing}
+        sizes = {file.rfilename: file.size for file in listing}
         if "config.json" not in sizes:
             raise Problem("missing_file", file="config.json", folder=name)
-        files.read_config(
-            Path(hf_hub_download(name, "config.json", tqdm_class=_reporter(lambda _: None))).parent
-        )
+        config = hf_hub_download(name, "config.json", tqdm_class=_reporter(lambda _: None))
+        files.read_config(Path(config).parent)
+        # The weights come last, so that their presence shows that the download finished.
+        wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
+        # Mirrors may list files without their sizes.
+        return {
+            file: sizes[file] or get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in wanted
+        }
 
+
+def _weights_among(listed: list[str], name: str) -> list[str]:
     for whole in files.WEIGHT_FILES:
         stem, suffix = whole.split(".")
         pattern = re.compile(rf"{stem}(-\d+-of-\d+)?\.{suffix}(\.index\.json)?")
-        if weights := [file for file in sizes if pattern.fullmatch(file)]:
-            # The weights come last, so that their presence shows that the download finished.
-            return {file: sizes[file] for file in [*sorted(SMALL_FILES & sizes.keys()), *weights]}
+        if weights := [file for file in listed if pattern.fullmatch(file)]:
+            return weights
     raise Problem("missing_file", file=files.WEIGHT_FILES[0], folder=name)
 
 

@@ -66,7 +66,7 @@ class Scene:
 
     @property
     def detailed_step(self) -> int:
-        return 0 if asks_question(self.view) else max(0, min(DETAILED_STEP, self.run.steps - 1) - 1)
+        return max(0, min(DETAILED_STEP, self.run.steps - 1) - 1)
 
     @property
     def step(self) -> int:

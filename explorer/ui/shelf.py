@@ -13,7 +13,7 @@ from explorer.lesson.view import View
 from explorer.paths import PRETRAINED
 
 BUNDLED = "bundled"
-DEFAULT_MODEL_BYTES = 311_000_000  # known beforehand, so that showing it needs no network
+DEFAULT_MODEL_BYTES = 244_000_000  # known beforehand, so that showing it needs no network
 
 
 @dataclass

@@ -31,7 +31,7 @@ def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny
         servers.the_app("--model", tiny_folder("marian"), **hub.environment) as app,
     ):
         visitor = visit(app.url, task="question", download=1)
-        assert "311 MB" in visitor.text("[data-id=download]") and hub.requests == []
+        assert "244 MB" in visitor.text("[data-id=download]") and hub.requests == []
         visitor.control("download")
         expect(visitor.page.locator("[role=alert]")).to_contain_text("nor a public model", timeout=30_000)
         assert visitor.open(model="bundled").output == cats.text

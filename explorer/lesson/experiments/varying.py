@@ -144,16 +144,15 @@ def source(scene: Scene) -> Screen:
 def passage(scene: Scene) -> Screen:
     text, question, _ = request.typed(scene.view, scene.checkpoint.family)
     base = rerun(scene)
-    fact = re.compile(rf"(?<!\w){re.escape(base.text)}(?!\w)", re.IGNORECASE)
+    word = base.text.rpartition(" ")[2]  # replacing only this keeps the sentence whole
+    fact = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
     shown = [output_line(scene, scene.say("experiment.passage.original"), base)]
-    if not base.text or not fact.search(text):
+    if not word or not fact.search(text):
         return scene.screen(
             {}, drawing=comparison(scene, *shown), summary=scene.say("experiment.passage.not_found")
         )
 
-    new = scene.view.other.strip() or (
-        "1492" if base.text.isdigit() else "Taro" if base.text.istitle() else "bathtub"
-    )
+    new = scene.view.other.strip() or ("1492" if word.isdigit() else "Taro" if word.istitle() else "bathtub")
     questions.check_readable(scene.checkpoint, new)
     sentences = SENTENCE_END.split(text)
     stated = next((sentence for sentence in sentences if fact.search(sentence)), text)
