@@ -19,7 +19,7 @@ from benchmarks.common import new_sentences
 from explorer.lesson.view import View
 from tests import servers
 
-VISITORS, SECONDS, STEP_EVERY, STEPS_PER_SENTENCE = 40, 120, 5, 12
+VISITORS, SECONDS, STEP_EVERY, STEPS_PER_SENTENCE = 40, 60, 5, 12
 NEXT = re.compile(r'data-id="next" data-go="([^"]*)"')
 
 

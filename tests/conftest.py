@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 
 import explorer
@@ -13,6 +14,7 @@ from explorer.errors import Problem
 ROOT = Path(__file__).parent.parent
 SENTENCE = "私は猫が好きです。"
 
+torch.set_num_threads(1)  # the tensors are small, and servers and a browser need the other cores
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

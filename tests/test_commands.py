@@ -1,5 +1,4 @@
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -157,7 +156,6 @@ def test_share_opens_the_server_and_shows_its_address(monkeypatch, capsys):
     monkeypatch.setattr(serve.streamlit, "main", started.append)
     monkeypatch.setattr(serve, "_check_port", lambda host, port: None)
     monkeypatch.setattr(serve, "room_addresses", lambda: ["192.0.2.7"])
-    monkeypatch.setattr(os, "cpu_count", lambda: 4)
     main([])
     main(["serve", "--share", "--port", "8000"])
     assert "--server.address=127.0.0.1" in started[0] and "--server.address=0.0.0.0" in started[1]

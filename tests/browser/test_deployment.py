@@ -59,9 +59,9 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx(visit, tmp_path):
         )
 
         visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").control("layer2")
-        view, words = visitor.view, visitor.text(".shell")
+        view, words = visitor.view, visitor.words
         max(replicas, key=servers.memory).process.kill()  # only the one in use has loaded the model
         visitor.page.keyboard.press("PageDown")  # pressed while the connection is down
         expect(visitor.page.locator(".count")).to_contain_text("4 /", timeout=60_000)
         visitor.settle().press("PageUp")
-        assert (visitor.view, visitor.text(".shell")) == (view, words)
+        assert (visitor.view, visitor.words) == (view, words)

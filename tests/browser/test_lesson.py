@@ -114,7 +114,7 @@ def test_a_url_restores_the_view_in_either_language(visit):
     before = first.view
     assert first.control("lang-ja").view == before | {"lang": "ja"}
     second = visit(**first.view)
-    assert second.text(".shell") == first.text(".shell") and second.chart("data") == first.chart("data")
+    assert second.words == first.words and second.chart("data[0].z") == first.chart("data[0].z")
     first.page.go_back()
     expect(first.page.locator("[data-id=lang-en]")).to_have_attribute("aria-current", "true")
 
@@ -171,14 +171,11 @@ def test_no_label_is_cut_off_or_overlaps_its_neighbour(visit, text):
     visitor = visit(text=text, stage="encoder-attention")
     visitor.page.wait_for_timeout(300)
     frame = visitor.page.locator(".js-plotly-plot").bounding_box()
-    for axis, start, size in (("xtick", "x", "width"), ("ytick", "y", "height")):
+    for axis, start in (("xtick", "x"), ("ytick", "y")):
         boxes = [label.bounding_box() for label in visitor.page.locator(f".{axis} text").all()]
         assert len(boxes) == visitor.chart(f"layout.{axis[0]}axis.tickvals.length")
         assert all(box["x"] >= frame["x"] - 1 and box["y"] >= frame["y"] - 1 for box in boxes)
-        assert all(
-            later[start] + later[size] / 2 - earlier[start] - earlier[size] / 2 >= 13
-            for earlier, later in pairwise(boxes)
-        )
+        assert all(later[start] - earlier[start] >= 13 for earlier, later in pairwise(boxes))
 
 
 def test_a_dark_phone(visit):

@@ -83,5 +83,9 @@ class Visitor:
     def output(self):
         return self.text(".output output")
 
+    @property
+    def words(self):
+        return self.page.locator(".shell > :not(.chart)").all_inner_texts()
+
     def trouble(self):
         return self.page.locator("[role=alert], [data-testid=stException]").all_inner_texts()

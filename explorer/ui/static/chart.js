@@ -16,6 +16,12 @@ class ChartArea {
     Plotly.react(this.plot, { ...figure, layout: { ...figure.layout, ...this.size() } });
   }
 
+  // Before Streamlit removes its chart, so that no frame is empty.
+  takeOver() {
+    const theirs = document.querySelector("html.has-chart:not(.own-chart) .st-key-chart .js-plotly-plot");
+    if (theirs?.layout && window.Plotly?.react) this.show({ data: theirs.data, layout: theirs.layout, config: { displayModeBar: false } }, "");
+  }
+
   size() {
     return { width: this.area.clientWidth, height: this.area.clientHeight };
   }

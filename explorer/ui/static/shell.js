@@ -115,6 +115,7 @@ class Shell {
       if (!action) continue;
       this.awaited = { ...action, ...this.display(), hasPlotly: Boolean(window.Plotly?.react), id: Math.random().toString(36), query: this.data.query };
       this.transmit();
+      this.chart.takeOver();
     }
     this.root.ariaBusy = String(Boolean(this.awaited));
   }
