@@ -43,7 +43,8 @@ def stepping(browser: Browser) -> None:
         theirs: list[float] = []
         typing = []
         for _ in range(ROUNDS):
-            visitor.open().page.fill("[data-id=text]", next(sentences))
+            # Like the bare page, ours has loaded Plotly before the timing starts.
+            visitor.open(stage="softmax").control("home").page.fill("[data-id=text]", next(sentences))
             typing.append(press(visitor.page, "Enter", SETTLED))
             for _ in range(24):
                 taken = press(visitor.page, "ArrowRight", SETTLED)

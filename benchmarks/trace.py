@@ -30,7 +30,7 @@ def against_transformers(checkpoint: Checkpoint, text: str) -> None:
         return tokenizer.decode(output.sequences[0]), output
 
     ours, other = side_by_side(
-        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=9
+        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=11
     )
     tokens = len(checkpoint.source.encode(text))
     times = f"{ours * 1000:.0f} ms against {other * 1000:.0f} ms"

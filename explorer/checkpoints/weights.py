@@ -35,6 +35,8 @@ def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: s
         theirs = next((name for name in names[ours] if name in tensors), None)
         if theirs is None:
             raise Problem("missing_tensor", name=names[ours][0])
+        if tensors[theirs].ndim == 2:  # the same matrix, stored by columns, multiplies faster on a CPU
+            tensors[theirs] = tensors[theirs].T.contiguous().T
         tensor = state[ours] = tensors[theirs]
         if tensor.shape != expected.shape:
             raise Problem("wrong_shape", name=theirs, found=list(tensor.shape), expected=list(expected.shape))
