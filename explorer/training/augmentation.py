@@ -8,12 +8,12 @@ from explorer.training.japanese import Word, has_kana
 
 FINAL_PUNCTUATION = "。.．？?！!"
 
-ALL_HIRAGANA = 0.12
+ALL_HIRAGANA = 0.22
 SOME_HIRAGANA = 0.06
 NO_FINAL_PUNCTUATION = 0.15
 WESTERN_PUNCTUATION = 0.02
 NO_COMMAS_OR_APOSTROPHES = 0.04
-TWO_SENTENCES = 0.04
+TWO_SENTENCES = 0.07
 
 
 def as_typed(words: list[Word], rng: random.Random) -> list[str]:
