@@ -5,6 +5,7 @@ import sys
 from itertools import islice
 
 import torch
+import transformers
 
 import explorer
 from benchmarks.common import ENGLISH, new_sentences, side_by_side
@@ -30,7 +31,7 @@ def against_transformers(checkpoint: Checkpoint, text: str) -> None:
         return tokenizer.decode(output.sequences[0]), output
 
     ours, other = side_by_side(
-        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=11
+        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=21
     )
     tokens = len(checkpoint.source.encode(text))
     times = f"{ours * 1000:.0f} ms against {other * 1000:.0f} ms"
@@ -52,6 +53,7 @@ def growth(checkpoint: Checkpoint) -> None:
 
 
 def main() -> None:
+    transformers.logging.set_verbosity_error()  # printing its warnings would count against it
     bundled, t5 = explorer.load(), explorer.load("google-t5/t5-small")
     print(f"{torch.get_num_threads()} threads")
     sentence = next(new_sentences())

@@ -14,7 +14,7 @@ from explorer.decoding.overflow import check_finite
 from explorer.errors import Problem
 from explorer.model import Interventions, Part, Trace
 from explorer.model.axes import Logits, PerToken
-from explorer.model.trace import EncoderTrace
+from explorer.model.trace import Cache, EncoderTrace
 
 LONGEST_TEXT = 20_000  # characters; anything longer is refused before it is even tokenised
 
@@ -109,7 +109,7 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> R
     if settings.max_tokens is not None:
         limit = max(1, min(settings.max_tokens, limit))
 
-    search = None
+    search = cache = None
     with torch.inference_mode():
         encoder = checkpoint.model.encoder(source_ids, None, changes)
         check_finite("encoder", encoder, thorough=bool(settings.off))
@@ -123,7 +123,8 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> R
             output = list(search.finished[0].ids)
         else:
             (output,) = generate(stepper, limit, settings.sampling, settings.prefix)
-    trace = _pass(checkpoint, source_ids, encoder, output, changes)
+            cache = stepper.rewound()
+    trace = _pass(checkpoint, source_ids, encoder, output, changes, cache)
     return Run(checkpoint, text, settings, tuple(output), trace, search)
 
 
@@ -155,9 +156,10 @@ def _pass(
     encoder: EncoderTrace,
     output_ids: Sequence[int],
     changes: Interventions,
+    cache: Cache | None = None,
 ) -> Trace:
     model = checkpoint.model
     decoder_ids = torch.tensor([checkpoint.generation.start_id, *output_ids[:-1]])
-    decoder = model.decoder(decoder_ids, encoder.output, None, changes)
+    decoder = model.decoder(decoder_ids, encoder.output, None, changes, cache)
     check_finite("decoder", decoder, thorough=bool(changes.off))
     return Trace(source_ids, decoder_ids, encoder, decoder, model.logits(decoder.output))

@@ -46,4 +46,6 @@ def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: s
     if unknown := tensors.keys() - {name for options in names.values() for name in options} - unused:
         raise Problem("unknown_tensor", name=min(unknown))
     model.load_state_dict(state, assign=True)
+    for module in model.modules():  # as plain attributes, these skip nn.Module's slow lookup
+        vars(module).update([*module.named_children(), *module.named_parameters(recurse=False)])
     return model.requires_grad_(False)

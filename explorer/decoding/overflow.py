@@ -1,5 +1,6 @@
 """With parts switched off, numbers can outgrow float32. That is reported, never clamped."""
 
+import math
 from typing import Literal
 
 from explorer.errors import Problem
@@ -10,7 +11,7 @@ def check_finite(
     stack: Literal["encoder", "decoder"], trace: EncoderTrace | DecoderTrace, thorough: bool = False
 ) -> None:
     """An overflow normally reaches the stack's output. `thorough` also finds one in a discarded result."""
-    if not thorough and trace.output.square().sum(-1).isfinite().all():
+    if not thorough and math.isfinite(trace.output.square().sum()):
         return
     for number, layer in enumerate(trace.layers, 1):
         results = (part.output for part in vars(layer).values() if hasattr(part, "output"))

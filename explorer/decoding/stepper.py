@@ -64,6 +64,16 @@ class Stepper:
                 for layer in self.cache
             )
 
+    def rewound(self) -> Cache | None:
+        """The first row's cache with no output in it, which leaves the source's keys and values."""
+        return self.cache and tuple(
+            LayerCache(
+                KeyValues(own.keys[0, :, :0], own.values[0, :, :0]),
+                KeyValues(source.keys[0], source.values[0]),
+            )
+            for own, source in self.cache
+        )
+
 
 def without_banned(scores: NextLogits, checkpoint: Checkpoint) -> NextLogits:
     banned = checkpoint.generation.banned_ids

@@ -31,7 +31,7 @@ class Norm(nn.Module):
             normalized = functional.rms_norm(x, self.gamma.shape, eps=self.epsilon)
             return NormTrace(x, normalized, self.gamma * normalized)
         normalized = functional.layer_norm(x, self.gamma.shape, eps=self.epsilon)
-        return NormTrace(x, normalized, self.gamma * normalized + self.beta)
+        return NormTrace(x, normalized, self.beta.addcmul(self.gamma, normalized))
 
 
 class AddNorm(nn.Module):

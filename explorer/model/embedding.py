@@ -26,5 +26,5 @@ class Embedding(nn.Module):
         scaled = looked_up * self.scale
         if self.config.positions != "sinusoidal" or not with_positions:
             return EmbeddingTrace(looked_up, scaled, None, output=scaled)
-        positions = sinusoids(first_position, ids.shape[-1], self.config.d_model).to(scaled)
+        positions = sinusoids(first_position, ids.shape[-1], self.config.d_model).to(scaled, copy=True)
         return EmbeddingTrace(looked_up, scaled, positions, output=scaled + positions)

@@ -1,6 +1,7 @@
 """Two ways to tell the model about word order: the paper's sinusoids, and a learned bias."""
 
 import math
+from functools import lru_cache
 from typing import Annotated
 
 import torch
@@ -10,6 +11,7 @@ from explorer.model.axes import Scores, Vectors
 from explorer.model.config import Config
 
 
+@lru_cache(maxsize=256)
 def sinusoids(first: int, count: int, d_model: int) -> Vectors:
     """sin and cos of position / 10000^(2i / d_model) (section 3.5).
 
@@ -31,11 +33,11 @@ class RelativePositionBias(nn.Module):
         self.table = nn.Parameter(torch.zeros(config.relative_buckets, config.heads))
 
     def forward(self, queries: int, keys: int) -> Scores:
-        positions = torch.arange(keys, device=self.table.device)
-        offsets = positions - positions[keys - queries :, None]
-        return self.table.T[:, self.buckets(offsets)]
+        offsets = torch.arange(1 - keys, queries, device=self.table.device)  # key minus query
+        by_offset = self.table.T[:, self.buckets(offsets)]
+        return by_offset.unfold(-1, keys, 1).flip(-2)  # each row is the one above, shifted by one
 
-    def buckets(self, offsets: Annotated[Tensor, "query key"]) -> Annotated[Tensor, "query key"]:
+    def buckets(self, offsets: Annotated[Tensor, "offset"]) -> Annotated[Tensor, "offset"]:
         """Near keys get a bucket each; far ones share buckets that grow logarithmically."""
         count = len(self.table) // 2 if self.both_ways else len(self.table)
         distance = offsets.abs() if self.both_ways else (-offsets).clamp(min=0)
