@@ -25,6 +25,11 @@ def parse_one(name: str) -> Part | Head:
     raise Problem("unknown_part", name=name, parts=", ".join(Part))
 
 
+def written(off: Iterable[Part | Head]) -> str:
+    """As in a URL."""
+    return ",".join(sorted(map(str, off)))
+
+
 def layer_count(config: Config, kind: AttentionKind) -> int:
     return config.encoder_layers if kind == "encoder" else config.decoder_layers
 

@@ -1,6 +1,6 @@
 """The map of the model, laid out like figure 1 of the paper: bottom to top, encoder on the left."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,13 +19,14 @@ class Block(NamedTuple):
 
 
 class Stack(NamedTuple):
-    inputs: Sequence[Block]  # below the repeated layer
-    layer: Sequence[Block]  # sublayers and their norms, in pairs
-    outputs: Sequence[Block]
+    inputs: tuple[Block, ...]  # below the repeated layer
+    layer: tuple[Block, ...]  # sublayers and their norms, in pairs
+    outputs: tuple[Block, ...]
     title: str
     repeats: str
 
 
+@lru_cache(maxsize=512)  # it is on every page, and seldom differs
 def architecture(overview: Block, encoder: Stack, decoder: Stack, norm_first: bool) -> Drawing:
     drawing = Drawing(WIDTH, HEIGHT)
     _block(drawing, overview, ENCODER_X, 6, GREY)
@@ -67,22 +68,7 @@ def _stack(
     first, last = len(stack.inputs), len(stack.inputs) + len(stack.layer) - 1
     rows: list[float] = [HEIGHT - 56]
     for n in range(1, len(blocks)):
-        is_second_of_pair = first < n <= last and (n - first) % 2 == 1
-        rows.append(
-            rows[-1]
-            - BOX_HEIGHT
-            - (
-                10
-                if is_second_of_pair or n > last + 1
-                else 42
-                if n == last + 1
-                else 24
-                if n == first
-                else 21
-                if n > first
-                else 12
-            )
-        )
+        rows.append(rows[-1] - BOX_HEIGHT - _gap_below(n, first, last))
 
     outward = -1 if x == ENCODER_X else 1
     centre = x + BOX_WIDTH / 2
@@ -110,6 +96,18 @@ def _stack(
     for n, (block, y) in enumerate(zip(blocks, rows, strict=True)):
         _block(drawing, block, x, y, output_colour if n > last else colour)
     return rows
+
+
+def _gap_below(n: int, first: int, last: int) -> int:
+    """Blocks `first` to `last` are the repeated layer, whose frame and skip arrows need room."""
+    if n < first:
+        return 12
+    if n == first:
+        return 24
+    if n == last + 1:
+        return 42
+    starts_a_pair = n < last and (n - first) % 2 == 0
+    return 21 if starts_a_pair else 10
 
 
 def _block(drawing: Drawing, block: Block, x: float, y: float, colour: str) -> None:

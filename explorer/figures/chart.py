@@ -177,14 +177,8 @@ class Panel:
     def label(self, side: Json, axis: Axis, slots: int = 0, size: int = TOKEN_SIZE) -> None:
         """`slots` reserves room for labels still to come, so that cells keep their size."""
         count = max(slots, len(axis.labels))
-        size = min(
-            size,
-            13
-            if count > (11 if self.chart.display.narrow else 16)
-            else 16
-            if self.chart.display.narrow
-            else size,
-        )
+        crowded, largest = (11, 16) if self.chart.display.narrow else (16, size)
+        size = min(size, 13 if count > crowded else largest)
         text = [
             f"<b>{literal(label)}</b>" if n == axis.marked else literal(label)
             for n, label in enumerate(axis.labels)

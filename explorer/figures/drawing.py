@@ -1,6 +1,6 @@
 """A small SVG canvas. All text passes through `text`, which escapes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import NamedTuple
@@ -10,6 +10,10 @@ from explorer.figures.style import FONT, GREY, INK, Rows, text_width, tint
 SVG = "http://www.w3.org/2000/svg"
 CHIP_HEIGHT = 34
 CHIP_TEXT = 20
+TALLEST = 440  # what fits on a slide
+STRIP_CELLS = 32  # the values drawn of a long vector
+
+Words = Mapping[str, str]  # a diagram's captions, by name
 
 
 class Chip(NamedTuple):
@@ -116,19 +120,9 @@ class Drawing:
         self, x: float, y: float, chip: Chip, size: float = CHIP_TEXT, width: float = 0, height: float = 0
     ) -> None:
         width, height = width or chip.width(size), height or size * CHIP_HEIGHT / CHIP_TEXT
-        outline = INK if chip.marked else chip.colour if chip.dashed else ""
+        outline, thickness = (INK, 2.5) if chip.marked else (chip.colour if chip.dashed else "", 1.5)
         with self.group(chip.link, kind=chip.kind):
-            self.box(
-                x,
-                y,
-                width,
-                height,
-                chip.colour,
-                chip.strength,
-                outline,
-                2.5 if chip.marked else 1.5,
-                dashed=chip.dashed,
-            )
+            self.box(x, y, width, height, chip.colour, chip.strength, outline, thickness, dashed=chip.dashed)
             fitting = min(size, size * (width - 4) / (text_width(chip.label, size) or 1))
             self.text(
                 x + width / 2, y + height / 2, chip.label, fitting, "#ffffff" if chip.strength > 0.7 else INK
@@ -178,15 +172,11 @@ class Drawing:
     ) -> None:
         """A strip of cells: coloured where positive, grey where negative."""
         cell = width / len(values)
+        row = _attributes(y=y, width=cell, height=height)
         for n, value in enumerate(values):
-            self.box(
-                x + n * cell,
-                y,
-                cell,
-                height,
-                colour if value > 0 else GREY,
-                min(1, abs(value) / (top or 1)),
-                radius=0,
+            fill, strength = colour if value > 0 else GREY, min(1, abs(value) / (top or 1))
+            self.parts.append(
+                f'<rect x="{x + n * cell:.3f}"{row} fill="{fill}" fill-opacity="{strength:.3f}"/>'
             )
         self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
 

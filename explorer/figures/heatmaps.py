@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-import torch
 from torch import Tensor
 
-from explorer.figures.chart import Axis, Chart, Panel, literal
-from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, number, text_width, tint
+from explorer.figures.chart import Axis, Panel, literal
+from explorer.figures.style import GREY, INK, Json, Matrix, number, tint
 
-Matrix = Annotated[Tensor, "row column"]
-MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
+Writing = tuple[float, float, str, str]  # x, y, text and colour
 
 
 class Scale(NamedTuple):
@@ -71,7 +69,7 @@ def heatmap(
         meta=links,
         name=literal(panel.title),
         **scale.settings(),
-        **_tooltip(rows, columns, scale),
+        **tooltip(rows, columns, scale),
     )
     panel.label(panel.y, rows, slots[0])
     panel.label(panel.x, columns, slots[1])
@@ -85,152 +83,7 @@ def heatmap(
     panel.chart.rows += [[label, *row] for label, row in zip(rows.labels, values, strict=True)]
 
 
-def enlarged_and_small(
-    display: Display,
-    matrices: Annotated[Tensor, "copy row column"],
-    copies: Axis,
-    rows: Axis,
-    columns: Axis,
-    scale: Scale,
-    slots: tuple[int, int] = (0, 0),
-    outcomes: Sequence[str] = (),
-) -> Chart:
-    """The marked matrix large, and all of them small beside it. `outcomes` are written after the rows."""
-    chart, chosen = Chart(display), copies.marked or 0
-    large, small = (
-        (((0, 1), (0.34, 1)), ((0, 1), (0.07, 0.31)))
-        if display.narrow
-        else (((0, 0.7), (0, 1)), ((0.73, 1), (0.14, 1)))
-    )
-    chart.phone_height = 480 + 8 * max(slots[0], len(rows.labels))
-    roomy = (
-        max(slots[1], len(columns.labels)) <= (8 if display.narrow or outcomes else 10)
-        and len(rows.labels) <= 14
-    )
-    main = chart.panel(*large)
-    heatmap(
-        main, matrices[chosen], rows, columns, scale, legend=True, slots=slots, digits=2 if roomy else None
-    )
-    main.x["side"] = "top"
-    legend = {
-        "orientation": "h",
-        "x": 1,
-        "xanchor": "right",
-        "y": 0,
-        "yanchor": "bottom",
-        "ypad": 0,
-        "len": 1 - small[0][0],
-    }
-    chart.traces[0] |= {
-        "name": literal(copies.labels[chosen]),
-        "colorbar": chart.traces[0]["colorbar"] | legend,
-    }
-    if outcomes and not display.narrow:
-        room = min(0.24, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 400)
-        main.x["range"][1] += len(columns.labels) * room / (1 - room)
-        _write(
-            main,
-            [
-                (len(columns.labels) - 0.45, y, f"→ {literal(outcome)}", OUTPUT)
-                for y, outcome in enumerate(outcomes)
-            ],
-            16,
-            "middle right",
-        )
-
-    side = chart.panel(*small)
-    height, width = max(slots[0], len(rows.labels)), max(slots[1], len(columns.labels))
-    across = max(4, math.ceil(len(matrices) / 2)) if display.narrow else 2 if len(matrices) <= 4 else 3
-    for n, matrix in enumerate(matrices):
-        left, top = n % across * 1.12, n // across * 1.36
-        hover = (
-            _tooltip(rows, columns, scale)
-            if matrices.numel() <= MOST_HOVERED_CELLS
-            else {"hoverinfo": "none"}
-        )
-        place = {
-            "x": [left + i / width for i in range(matrix.shape[1] + 1)],
-            "y": [top + i / height for i in range(len(matrix) + 1)],
-        }
-        side.add(
-            "heatmap",
-            z=cells(matrix),
-            showscale=False,
-            name=literal(copies.labels[n]),
-            meta={"all": copies.links[n]},
-            **place,
-            **scale.settings(),
-            **hover,
-        )
-        side.shape(
-            "rect", (left, left + 1), (top, top + 1), *((INK, 2.5) if n == chosen else (tint(GREY, 0.5), 1))
-        )
-        side.note(
-            literal(copies.labels[n]),
-            left + 0.5,
-            top,
-            size=13 if len(matrices) <= 4 else 10,
-            yanchor="bottom",
-        )
-    side.x |= {"visible": False, "range": [-0.03, across * 1.12 - 0.09], "constrain": "domain"}
-    side.y |= {
-        "visible": False,
-        "range": [math.ceil(len(matrices) / across) * 1.36 - 0.3, -0.3],
-        "scaleanchor": side.xref,
-        "constrain": "domain",
-        "constraintoward": "top",
-    }
-    return chart
-
-
-def tiled(
-    display: Display,
-    matrices: Annotated[Tensor, "down across row column"],
-    down: Axis,
-    across: Axis,
-    scale: Scale,
-) -> Chart:
-    """A grid of matrices as one heatmap, which draws much faster than one for each."""
-    chart = Chart(display)
-    panel = chart.panel()
-    spaced = torch.nn.functional.pad(matrices, (0, 1, 0, 1), value=math.nan)
-    height, width = spaced.shape[-2:]
-    links = {
-        "rows": [link for link in down.links for _ in range(height)],
-        "columns": [link for link in across.links for _ in range(width)],
-    }
-    panel.add(
-        "heatmap",
-        z=cells(spaced.transpose(1, 2).flatten(2).flatten(0, 1).double().round(decimals=4)),
-        meta=links,
-        x0=0.5 / width - 0.5,
-        dx=1 / width,
-        y0=0.5 / height - 0.5,
-        dy=1 / height,
-        showscale=True,
-        hoverongaps=False,
-        hovertemplate=f"{literal(scale.name)}: %{{z:.3f}}<extra></extra>",
-        colorbar=scale.legend(),
-        **scale.settings(),
-    )
-    panel.label(panel.y, down)
-    panel.label(panel.x, across)
-    if down.marked is not None and across.marked is not None:
-        panel.shape(
-            "rect",
-            (across.marked - 0.5, across.marked + 0.5 - 1 / width),
-            (down.marked - 0.5, down.marked + 0.5 - 1 / height),
-        )
-    chart.rows = [
-        [row_name, column_name, n + 1, *row]
-        for row_name, band in zip(down.labels, matrices, strict=True)
-        for column_name, matrix in zip(across.labels, band, strict=True)
-        for n, row in enumerate(cells(matrix))
-    ]
-    return chart
-
-
-def _tooltip(rows: Axis, columns: Axis, scale: Scale) -> Json:
+def tooltip(rows: Axis, columns: Axis, scale: Scale) -> Json:
     names = [literal(axis.title.partition(" (")[0]) for axis in (rows, columns)]
     lines = [f"{name}{': ' if name else ''}<b>%{{customdata[{n}]}}</b>" for n, name in enumerate(names)]
     shown_columns = list(map(literal, columns.labels))
@@ -241,31 +94,7 @@ def _tooltip(rows: Axis, columns: Axis, scale: Scale) -> Json:
     }
 
 
-def _write_in_cells(
-    panel: Panel,
-    values: list[list[float | None]],
-    scale: Scale,
-    masked_as: str,
-    digits: int | None,
-    texts: Sequence[Sequence[str]],
-) -> None:
-    writing: list[tuple[float, float, str, str]] = []
-    for y, row in enumerate(values):
-        for x, value in enumerate(row):
-            if value is None:
-                writing.append((x, y, masked_as, GREY))
-            elif texts or digits is not None:
-                text = literal(texts[y][x]).replace("\n", "<br>") if texts else number(value, digits or 0)
-                writing.append(
-                    (x, y, text, "#ffffff" if abs(value) > 0.3 * scale.bottom + 0.7 * scale.top else INK)
-                )
-    if writing:
-        _write(panel, writing, 12 if panel.chart.display.narrow else 16 if texts else 14)
-
-
-def _write(
-    panel: Panel, writing: list[tuple[float, float, str, str]], size: int, position: str = "middle center"
-) -> None:
+def write(panel: Panel, writing: Sequence[Writing], size: int, position: str = "middle center") -> None:
     across, down, text, colours = map(list, zip(*writing, strict=True))
     font = {"color": colours, "size": panel.chart.px(size)}
     panel.add(
@@ -279,3 +108,25 @@ def _write(
         cliponaxis=False,
         hoverinfo="skip",
     )
+
+
+def _write_in_cells(
+    panel: Panel,
+    values: list[list[float | None]],
+    scale: Scale,
+    masked_as: str,
+    digits: int | None,
+    texts: Sequence[Sequence[str]],
+) -> None:
+    writing: list[Writing] = []
+    for y, row in enumerate(values):
+        for x, value in enumerate(row):
+            if value is None:
+                writing.append((x, y, masked_as, GREY))
+            elif texts or digits is not None:
+                text = literal(texts[y][x]).replace("\n", "<br>") if texts else number(value, digits or 0)
+                writing.append(
+                    (x, y, text, "#ffffff" if abs(value) > 0.3 * scale.bottom + 0.7 * scale.top else INK)
+                )
+    if writing:
+        write(panel, writing, 12 if panel.chart.display.narrow else 16 if texts else 14)

@@ -3,7 +3,10 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any
+
+from torch import Tensor
 
 INK = "#1f2430"  # the page's style sheet swaps exactly this colour in the dark theme
 GREY = "#7b8496"
@@ -19,6 +22,8 @@ TOKEN_SIZE = 18  # legible from the back row
 SMALL_SIZE = 15
 WINDOW = 16  # the most tokens that an axis can label
 
+Vector = Annotated[Tensor, "dimension"]
+Matrix = Annotated[Tensor, "row column"]
 Json = dict[str, Any]
 Cell = str | int | float | None
 Rows = list[Sequence[Cell]]
@@ -54,13 +59,16 @@ def percent(share: float) -> str:
 
 def text_width(text: str, size: float) -> float:
     """An estimate, a little on the wide side, since the viewer's fonts are unknown."""
+    return size * sum(map(_ems, text))
 
-    def ems(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WFA":
-            return 1.0
-        return 0.33 if character in "iljtfrI.,'!:; " else 0.92 if character in "mwMW%" else 0.62
 
-    return size * sum(map(ems, text))
+@lru_cache(maxsize=4096)
+def _ems(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WFA":
+        return 1.0
+    if character in "iljtfrI.,'!:; ":
+        return 0.33
+    return 0.92 if character in "mwMW%" else 0.62
 
 
 def window(length: int, centre: int, size: int = WINDOW) -> range:

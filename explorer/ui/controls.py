@@ -91,7 +91,7 @@ class Controls:
         links = [
             Link(
                 self.say("ui.without", part=part_name(self.page.lang, part)),
-                link(off=",".join(sorted(map(str, off - {part})))),
+                link(off=switches.written(off - {part})),
             )
             for part in sorted(off, key=str)
         ]

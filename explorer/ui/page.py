@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import orjson
 import streamlit as st
 
 from explorer import workshop
@@ -60,7 +61,8 @@ def show_page() -> None:
             "flags": page.flags,
             "file": file,
         }
-        shell(key="shell", data=data, on_action_change=_remember_action)
+        # As bytes, because Streamlit would encode a dict twice, slowly.
+        shell(key="shell", data=orjson.dumps(data), on_action_change=_remember_action)
         if chart and page.screen and not draws_itself:
             summary = page.screen.summary
             st.plotly_chart(

@@ -1,6 +1,7 @@
 """What the person who started the server chose. It is the same for every visitor."""
 
 import argparse
+import gc
 import os
 import threading
 from dataclasses import dataclass
@@ -32,4 +33,5 @@ def _server_for(arguments: tuple[str, ...]) -> Server:
     parser.add_argument("--address")
     given, _ = parser.parse_known_args(arguments)
     torch.set_num_threads(max(1, (os.cpu_count() or 1) // 2))  # the other half draws pages
+    gc.freeze()  # or every full collection would walk through all of torch
     return Server(Shelf(given.model), given.address)

@@ -8,8 +8,9 @@ from explorer import switches
 from explorer.errors import Problem
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Drawing
-from explorer.figures.heatmaps import Matrix, Scale, heatmap
+from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.sentences import Line, differences, lines
+from explorer.figures.style import Matrix
 from explorer.lesson import request
 from explorer.lesson.names import layer_name
 from explorer.lesson.scene import Scene
@@ -43,7 +44,7 @@ def walk_link(scene: Scene, run: Run, **changes: object) -> str:
     """Opens the lesson on this run."""
     same_input = request.asks_question(scene.view)
     text = {} if same_input else {"text": run.source_text}
-    off = ",".join(sorted(map(str, run.settings.off)))
+    off = switches.written(run.settings.off)
     return link(**{"experiment": "", "stage": "overview", **text, **UNCHANGED, "off": off, **changes})
 
 

@@ -93,7 +93,7 @@ def switchboard(scene: Scene) -> Screen:
     def toggle(part: Part | Head) -> Link:
         name = part_name(scene.lang, part)
         label = scene.say("ui.without", part=name) if part in off else name
-        return Link(label, link(off=",".join(sorted(map(str, off ^ {part})))), part in off)
+        return Link(label, link(off=switches.written(off ^ {part})), part in off)
 
     kept = rerun(scene, off=off, target=base.output_ids)
     shown = (

@@ -3,9 +3,9 @@
 import torch
 
 from explorer.errors import Problem
-from explorer.figures import curves
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
+from explorer.figures.learning import learning_curve
 from explorer.figures.sentences import Line
 from explorer.figures.style import DECODER, ENCODER, OUTPUT, window
 from explorer.lesson.experiments.bench import UNCHANGED, comparison
@@ -51,8 +51,8 @@ def training(scene: Scene) -> Screen:
         for name in points[-1]["dev"]
         if "chrF" in name
     }
-    curves.learning_curve(loss, {loss.title: record["loss"]}, point["step"], points[-1]["step"])
-    curves.learning_curve(score, scores, point["step"], points[-1]["step"])
+    learning_curve(loss, {loss.title: record["loss"]}, point["step"], points[-1]["step"])
+    learning_curve(score, scores, point["step"], points[-1]["step"])
     score.name(score.x, scene.say("experiment.training.updates"))
 
     written, source = (

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import torch
 
 from explorer.analysis.measures import attentions, entropy
-from explorer.figures import diagrams, heatmaps, sentences
+from explorer.figures import sentences
+from explorer.figures.attention import token_lines
 from explorer.figures.chart import Axis
 from explorer.figures.drawing import Chip
+from explorer.figures.multiples import enlarged_and_small, tiled
 from explorer.figures.sentences import Line
 from explorer.figures.style import OUTPUT, WINDOW, Rows, number, window
 from explorer.lesson.scene import Scene
@@ -25,7 +27,7 @@ def heads(scene: Scene) -> Screen:
     predicted = (
         scene.run.output_tokens[gaze.rows.start : gaze.rows.stop] if scene.stage.attention == "cross" else ()
     )
-    chart = heatmaps.enlarged_and_small(
+    chart = enlarged_and_small(
         scene.display, gaze.weights(), copies, gaze.queries, gaze.keys, gaze.scale, gaze.slots, predicted
     )
     drawing = None
@@ -59,7 +61,7 @@ def reading(scene: Scene) -> Screen:
 
 def lines(scene: Scene) -> Screen:
     gaze = Gaze.of(scene)
-    drawing = diagrams.token_lines(scene.display, gaze.weights()[scene.head], gaze.queries, gaze.keys)
+    drawing = token_lines(scene.display, gaze.weights()[scene.head], gaze.queries, gaze.keys)
     return scene.screen(gaze.strongest(), drawing=drawing, worked=gaze.worked())
 
 
@@ -72,9 +74,7 @@ def grid(scene: Scene) -> Screen:
     )
     if len(gaze.columns) < len(gaze.all_keys.labels):
         across = across._replace(title=gaze.keys.title)
-    chart = heatmaps.tiled(
-        scene.display, torch.stack(list(map(gaze.weights, layers))), down, across, gaze.scale
-    )
+    chart = tiled(scene.display, torch.stack(list(map(gaze.weights, layers))), down, across, gaze.scale)
     spread = torch.stack([entropy(layer.weights[:, : len(scene.labels)]).mean(-1) for layer in layers])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
     return scene.screen(

@@ -2,7 +2,7 @@
 
 import torch
 
-from explorer.figures import diagrams
+from explorer.figures.attention import weighted_values
 from explorer.figures.bars import Series, bar_panels, span_of
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
@@ -138,7 +138,7 @@ def mix(scene: Scene) -> Screen:
         (labels[n], weight)
         for n, weight in zip(heaviest.indices.tolist(), heaviest.values.tolist(), strict=True)
     ]
-    drawing = diagrams.weighted_values(
+    drawing = weighted_values(
         scene.display,
         keys,
         attention.values[scene.head, heaviest.indices],

@@ -3,12 +3,13 @@
 import torch
 
 from explorer.analysis.measures import nearest, similarity
-from explorer.figures import curves, diagrams
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip
+from explorer.figures.generation import shifted_rows
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, OUTPUT, number, window
+from explorer.figures.waves import sine_waves
 from explorer.lesson import worked
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
@@ -35,7 +36,7 @@ def shift(scene: Scene) -> Screen:
     predicted = [
         Chip(run.output_tokens[n], OUTPUT, marked=n == scene.step, link=link(step=n + 1)) for n in shown
     ]
-    drawing = diagrams.shifted_rows(scene.display, read, predicted, scene.words("diagram.shift"))
+    drawing = shifted_rows(scene.display, read, predicted, scene.words("diagram.shift"))
     return scene.screen({"start": run.decoder_tokens[0]}, drawing=drawing)
 
 
@@ -103,7 +104,7 @@ def waves(scene: Scene) -> Screen:
     tokens = scene.token_axis()._replace(
         labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )
-    chart = curves.waves(scene.display, tokens.within(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
+    chart = sine_waves(scene.display, tokens.within(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
     encoding = sinusoids(scene.position, 1, d_model)[0]
     return scene.screen(
         {

@@ -1,9 +1,9 @@
 """The feed-forward network."""
 
-from explorer.figures import curves
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import percent, window
+from explorer.figures.units import sorted_units
 from explorer.lesson import worked
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.scene import Scene
@@ -20,7 +20,7 @@ def units(scene: Scene) -> Screen:
     unit = index(scene.view.unit, len(before), int(before.argmax()))
     activation = ACTIVATIONS[scene.config.activation]
     names = list(scene.words("diagram.units", activation=activation).values())
-    chart = curves.sorted_units(
+    chart = sorted_units(
         scene.display, before, after, names, unit, [f"unit={n + 1}" for n in range(len(before))], scene.colour
     )
     active = int((before > 0).sum())

@@ -35,14 +35,10 @@ class Gaze:
             run.trace.decoder.layers[scene.layer].self_attention if whole_target else scene.recorded()
         )
         readers = run.decoder_tokens if whole_target else scene.labels
-        sees_ahead = kind == "decoder" and scene.is_off(Part.FUTURE_MASK)
-        read = (
-            run.source_tokens
-            if kind != "decoder"
-            else run.decoder_tokens[: attention.weights.shape[-1]]
-            if sees_ahead
-            else readers
-        )
+        read = run.source_tokens
+        if kind == "decoder":
+            sees_ahead = scene.is_off(Part.FUTURE_MASK)
+            read = run.decoder_tokens[: attention.weights.shape[-1]] if sees_ahead else readers
 
         query = index(scene.view.query, len(readers), scene.position) if scene.in_decoder else scene.token
         key = index(scene.view.key, len(read), int(attention.weights[scene.head, query].argmax()))

@@ -4,9 +4,10 @@ import dataclasses
 
 import torch
 
-from explorer.figures import curves
 from explorer.figures.bars import Series, bar_panels, span_of
+from explorer.figures.histograms import histograms
 from explorer.figures.style import GREY, OUTPUT, number, percent, window
+from explorer.figures.triangle import triangle
 from explorer.lesson import worked
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
@@ -20,7 +21,7 @@ def add(scene: Scene) -> Screen:
     step: AddNormTrace = scene.recorded("_norm")
     x, correction, total = (vectors[scene.position] for vectors in (step.input, step.correction, step.sum))
     kept = torch.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
-    chart = curves.triangle(
+    chart = triangle(
         scene.display, kept, correction, list(scene.words("diagram.triangle").values()), scene.colour
     )
     turn = torch.cosine_similarity(x, total, 0).clamp(-1, 1).acos().rad2deg()
@@ -44,7 +45,7 @@ def histogram(scene: Scene) -> Screen:
     unit = index(scene.view.unit, scene.config.d_model, int(norm.input[scene.position].abs().argmax()))
     captions = [_describe(scene, values) for values in points.values()]
     links = [f"unit={n + 1}" for n in range(scene.config.d_model)]
-    chart = curves.histograms(scene.display, points, captions, unit, links, scene.colour)
+    chart = histograms(scene.display, points, captions, unit, links, scene.colour)
     return scene.screen(
         {},
         chart=chart,

@@ -3,11 +3,12 @@
 import torch
 
 from explorer.analysis.measures import entropy, similarity
-from explorer.figures import diagrams, heatmaps
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.drawing import Chip
+from explorer.figures.generation import generation_loop
 from explorer.figures.heatmaps import Scale
+from explorer.figures.multiples import enlarged_and_small
 from explorer.figures.style import DECODER, OUTPUT, number, percent, window
 from explorer.lesson import worked
 from explorer.lesson.scene import Scene
@@ -29,7 +30,7 @@ def memory(scene: Scene) -> Screen:
     )
     rows = scene.token_axis().within(shown)
     scale = Scale(scene.colour, scene.say("label.similarity"), signed=True)
-    chart = heatmaps.enlarged_and_small(
+    chart = enlarged_and_small(
         scene.display, matrices, copies, rows, rows._replace(links=(), marked=None), scale
     )
     others = ~torch.eye(len(shown), dtype=torch.bool)
@@ -76,7 +77,7 @@ def next_token(scene: Scene) -> Screen:
     share = percent(float(scene.trace.logits[scene.step].softmax(-1)[run.output_ids[scene.step]]))
     read = [Chip(label, DECODER, link=link(step=n + 1)) for n, label in enumerate(scene.labels)]
     goes_on = scene.step + 1 < run.steps
-    drawing = diagrams.generation_loop(
+    drawing = generation_loop(
         scene.display,
         read,
         Chip(run.output_tokens[scene.step], OUTPUT, 1, below=share),

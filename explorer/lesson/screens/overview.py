@@ -1,7 +1,8 @@
 """The whole model at a glance, and how text becomes tokens."""
 
-from explorer.figures import diagrams, sentences
+from explorer.figures import sentences
 from explorer.figures.drawing import Chip
+from explorer.figures.overview import overview
 from explorer.figures.sentences import Line
 from explorer.figures.style import ENCODER, OUTPUT, Rows, window
 from explorer.lesson.formulas import ACTIVATIONS
@@ -37,7 +38,7 @@ def flow(scene: Scene) -> Screen:
     if len(output) < run.steps:
         words["output_shape"] = f"1–{len(output)} / {run.steps}"
     memory = run.trace.encoder.output[shown.start : shown.stop]
-    return scene.screen({}, drawing=diagrams.overview(scene.display, source, memory, output, words))
+    return scene.screen({}, drawing=overview(scene.display, source, memory, output, words))
 
 
 def sizes(scene: Scene) -> Screen:

@@ -20,7 +20,7 @@ class Shell {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.applyFlags(), { signal: this.signal });
   }
 
-  show({ data, setTriggerValue }) {
+  show(data, setTriggerValue) {
     Object.assign(this, { data, setTriggerValue });
     this.applyFlags();
     const heading = this.drawn.heading;
@@ -149,7 +149,7 @@ export default function (component) {
   const parent = component.parentElement;
   if (!shells.has(parent)) shells.set(parent, new Shell(parent));
   const shell = shells.get(parent);
-  shell.show(component);
+  shell.show(JSON.parse(new TextDecoder().decode(component.data)), component.setTriggerValue);
   return () => {
     shell.pause();
     shell.stop.abort();

@@ -1,0 +1,35 @@
+"""Loss and scores over the course of training."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from explorer.figures.chart import Panel, literal
+from explorer.figures.style import INK, OUTPUT
+
+
+def learning_curve(
+    panel: Panel, curves: Mapping[str, Sequence[tuple[int, float]]], cursor: int, last: int
+) -> None:
+    """On a log axis of steps, where step 0 sits at the left edge."""
+    for dash, (name, points) in zip(("solid", "dot"), curves.items(), strict=False):
+        steps, values = ([point[n] for point in points] for n in (0, 1))
+        panel.add(
+            "scatter",
+            mode="lines",
+            x=[math.log10(max(step, 1)) for step in steps],
+            y=values,
+            customdata=steps,
+            line={"color": OUTPUT, "width": 3, "dash": dash},
+            hovertemplate=f"{literal(name)} %{{customdata}}: %{{y:.2f}}<extra></extra>",
+        )
+        panel.chart.rows += [[name, *point] for point in points]
+    top = max((value for points in curves.values() for _, value in points), default=1) or 1
+    at = math.log10(max(cursor, 1))
+    panel.shape("line", (at, at), (0, top), INK, 2)
+    powers = range(len(str(last)))
+    panel.x |= {
+        "range": [-0.05, math.log10(max(last, 2)) + 0.05],
+        "tickvals": list(powers),
+        "ticktext": [f"{10**n:,}" for n in powers],
+    }
+    panel.y |= {"showgrid": True, "rangemode": "tozero", "nticks": 4}

@@ -1,0 +1,125 @@
+"""Many matrices at once: every head, or every layer."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated
+
+import torch
+from torch import Tensor
+
+from explorer.figures.chart import Axis, Chart, Panel, literal
+from explorer.figures.heatmaps import Scale, cells, heatmap, tooltip, write
+from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, text_width, tint
+
+Copies = Annotated[Tensor, "copy row column"]
+MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
+PITCH_ACROSS, PITCH_DOWN = 1.12, 1.36  # from one small copy to the next, each being 1 × 1
+
+
+def enlarged_and_small(
+    display: Display,
+    matrices: Copies,
+    copies: Axis,
+    rows: Axis,
+    columns: Axis,
+    scale: Scale,
+    slots: tuple[int, int] = (0, 0),
+    outcomes: Sequence[str] = (),
+) -> Chart:
+    """The marked matrix large, and all of them small beside it. `outcomes` are written after the rows."""
+    chart, chosen = Chart(display), copies.marked or 0
+    if display.narrow:
+        large, small = chart.panel(y=(0.34, 1)), chart.panel(y=(0.07, 0.31))
+    else:
+        large, small = chart.panel(x=(0, 0.7)), chart.panel(x=(0.73, 1), y=(0.14, 1))
+    height, width = max(slots[0], len(rows.labels)), max(slots[1], len(columns.labels))
+    chart.phone_height = 480 + 8 * height
+
+    roomy = width <= (8 if display.narrow or outcomes else 10) and len(rows.labels) <= 14
+    digits = 2 if roomy else None
+    heatmap(large, matrices[chosen], rows, columns, scale, legend=True, slots=slots, digits=digits)
+    large.x["side"] = "top"
+    below_small = {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "len": 1 - small.x["domain"][0]}
+    chart.traces[0]["colorbar"] |= below_small | {"orientation": "h", "ypad": 0}
+    chart.traces[0]["name"] = literal(copies.labels[chosen])
+    if outcomes and not display.narrow:
+        _write_outcomes(large, outcomes, len(columns.labels))
+
+    hover = tooltip(rows, columns, scale) if matrices.numel() <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
+    _small_copies(small, matrices, copies, height, width, scale.settings() | hover)
+    return chart
+
+
+def tiled(
+    display: Display,
+    matrices: Annotated[Tensor, "down across row column"],
+    down: Axis,
+    across: Axis,
+    scale: Scale,
+) -> Chart:
+    """A grid of matrices as one heatmap, which draws much faster than one for each."""
+    chart = Chart(display)
+    panel = chart.panel()
+    spaced = torch.nn.functional.pad(matrices, (0, 1, 0, 1), value=math.nan)
+    height, width = spaced.shape[-2:]
+    links = {
+        "rows": [link for link in down.links for _ in range(height)],
+        "columns": [link for link in across.links for _ in range(width)],
+    }
+    panel.add(
+        "heatmap",
+        z=cells(spaced.transpose(1, 2).flatten(2).flatten(0, 1).double().round(decimals=4)),
+        meta=links,
+        x0=0.5 / width - 0.5,
+        dx=1 / width,
+        y0=0.5 / height - 0.5,
+        dy=1 / height,
+        showscale=True,
+        hoverongaps=False,
+        hovertemplate=f"{literal(scale.name)}: %{{z:.3f}}<extra></extra>",
+        colorbar=scale.legend(),
+        **scale.settings(),
+    )
+    panel.label(panel.y, down)
+    panel.label(panel.x, across)
+    if down.marked is not None and across.marked is not None:
+        panel.shape(
+            "rect",
+            (across.marked - 0.5, across.marked + 0.5 - 1 / width),
+            (down.marked - 0.5, down.marked + 0.5 - 1 / height),
+        )
+    chart.rows = [
+        [row_name, column_name, n + 1, *row]
+        for row_name, band in zip(down.labels, matrices, strict=True)
+        for column_name, matrix in zip(across.labels, band, strict=True)
+        for n, row in enumerate(cells(matrix))
+    ]
+    return chart
+
+
+def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:
+    room = min(0.24, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 400)
+    panel.x["range"][1] += columns * room / (1 - room)
+    writing = [(columns - 0.45, y, f"→ {literal(outcome)}", OUTPUT) for y, outcome in enumerate(outcomes)]
+    write(panel, writing, 16, "middle right")
+
+
+def _small_copies(panel: Panel, matrices: Copies, copies: Axis, height: int, width: int, look: Json) -> None:
+    """Each has room for `height` rows and `width` columns."""
+    few = len(matrices) <= 4
+    across = 2 if few else 3
+    if panel.chart.display.narrow:
+        across = max(4, math.ceil(len(matrices) / 2))
+    for n, matrix in enumerate(matrices):
+        left, top, name = n % across * PITCH_ACROSS, n // across * PITCH_DOWN, literal(copies.labels[n])
+        xs = [left + i / width for i in range(matrix.shape[1] + 1)]
+        ys = [top + i / height for i in range(len(matrix) + 1)]
+        click = {"all": copies.links[n]}
+        panel.add("heatmap", z=cells(matrix), x=xs, y=ys, showscale=False, name=name, meta=click, **look)
+        outline = (INK, 2.5) if n == (copies.marked or 0) else (tint(GREY, 0.5), 1)
+        panel.shape("rect", (left, left + 1), (top, top + 1), *outline)
+        panel.note(name, left + 0.5, top, size=13 if few else 10, yanchor="bottom")
+    right, bottom = across * PITCH_ACROSS - 0.09, math.ceil(len(matrices) / across) * PITCH_DOWN - 0.3
+    bare = {"visible": False, "constrain": "domain"}
+    panel.x |= bare | {"range": [-0.03, right]}
+    panel.y |= bare | {"range": [bottom, -0.3], "scaleanchor": panel.xref, "constraintoward": "top"}
