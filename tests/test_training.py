@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from explorer.training.corpus import read_pairs
 from explorer.training.evaluation import RESPELLINGS, evaluate
 from explorer.training.job import Job, Request
 from explorer.training.loss import _sample_rivals
+from explorer.training.recording import spread
 from tests import tiny
 from tests.conftest import refusal
 from tests.test_parity import assert_same_run
@@ -68,6 +70,13 @@ def test_the_record_runs_from_step_zero(trained):
     assert record["loss"][-1][1] < record["loss"][0][1] / 5
     for text, attempt in record["points"][-1]["attempts"].items():
         assert attempt["text"] == explorer.run(explorer.load(trained), text).text
+
+
+def test_a_long_record_keeps_its_early_points():
+    first_run = [0, 25, 75, 100, 150, 300, 400, 800, 1200, 1600, 3200, 3300]
+    kept = spread([*first_run, 4800, 6400, 9600, 12800, 19200, 20000])
+    assert len(kept) == 12 and kept[:3] == [0, 25, 75] and kept[-1] == 20000
+    assert max(after / before for before, after in pairwise(kept[1:])) <= 3
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(toy, tmp_path):

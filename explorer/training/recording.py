@@ -22,9 +22,11 @@ def is_snapshot_step(step: int) -> bool:
 
 
 def spread(steps: list[int]) -> list[int]:
-    """At most POINTS of the steps, with the first and the last."""
-    chosen = torch.linspace(0, len(steps) - 1, min(POINTS, len(steps))).round()
-    return [steps[int(index)] for index in chosen]
+    """At most POINTS of the steps, with the first and the last, as evenly as can be on a log axis."""
+    kept = list(steps)
+    while len(kept) > POINTS:
+        del kept[min(range(2, len(kept) - 1), key=lambda n: kept[n + 1] / kept[n - 1])]
+    return kept
 
 
 def measure(checkpoint: Checkpoint, step: int, dev: list[Pair], watched: list[str]) -> Point:

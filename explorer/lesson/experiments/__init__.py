@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from explorer.lesson.experiments import choosing, inside, removing, training, varying
+from explorer.lesson.experiments import choosing, inside, passage, removing, roles, training, varying
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Screen
 from explorer.lesson.tour import Place
@@ -18,7 +18,7 @@ PREPARED: dict[str, Callable[[Scene], Screen]] = {
     "parts": removing.parts,
     "choice": choosing.choice,
     "training": training.training,
-    "passage": varying.passage,
+    "passage": passage.passage,
 }
 TOOLS: dict[str, Callable[[Scene], Screen]] = {
     "switches": removing.switchboard,
@@ -26,7 +26,7 @@ TOOLS: dict[str, Callable[[Scene], Screen]] = {
     "target": choosing.target,
     "beams": choosing.beams,
     "lens": inside.lens,
-    "roles": inside.roles,
+    "roles": roles.roles,
     "attribution": inside.attribution,
     "compare": inside.compare,
 }

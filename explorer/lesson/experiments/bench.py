@@ -14,6 +14,7 @@ from explorer.figures.style import Matrix
 from explorer.lesson import request
 from explorer.lesson.names import layer_name
 from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Field
 from explorer.lesson.view import link
 from explorer.runs import Run
 
@@ -88,3 +89,11 @@ def head_grid(
     heatmap(chart.panel(title=scale.name), matrix, Axis(names), columns, scale, digits=digits, texts=texts)
     chart.traces[0]["meta"] = {"cells": [links[n : n + count] for n in range(0, len(links), count)]}
     return chart
+
+
+def other_field(scene: Scene, other: str) -> Field:
+    return Field(scene.say("ui.other"), "other", other)
+
+
+def shortened(text: str, most: int = 36) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

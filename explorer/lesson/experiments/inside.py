@@ -2,24 +2,18 @@
 
 import torch
 
-from explorer import switches, workshop
+from explorer import workshop
 from explorer.analysis.attribution import gradient_times_input, norm_weighted_attention
 from explorer.analysis.lens import logit_lens
-from explorer.analysis.measures import attentions, head_roles
 from explorer.figures.bars import Series, bar_panels, span_of
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, percent, text_width, window
-from explorer.lesson.experiments.bench import head_grid, rerun
-from explorer.lesson.experiments.varying import other_field, swapped
-from explorer.lesson.names import part_name
+from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
+from explorer.lesson.experiments.bench import other_field, rerun
+from explorer.lesson.experiments.rewording import swapped
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link, Menu, Screen
+from explorer.lesson.screen import Screen
 from explorer.lesson.view import link
-
-STAGE_OF = {"encoder": "encoder-attention", "decoder": "masked-attention", "cross": "cross-attention"}
-CLEAR_ROLE = 0.4
-EVEN = 0.75
 
 
 def lens(scene: Scene) -> Screen:
@@ -54,68 +48,6 @@ def lens(scene: Scene) -> Screen:
     chart.rows += [[name, *row] for name, row in zip(rows.labels, labels[::-1], strict=True)]
     guesses = [row[scene.step - shown.start] for row in labels]
     return scene.screen({"guesses": " → ".join(guesses)}, chart=chart)
-
-
-def roles(scene: Scene) -> Screen:
-    measured = [
-        head_roles(one.weights, kind) for kind in switches.KINDS for one in attentions(scene.run.trace, kind)
-    ]
-    heads = switches.all_heads(scene.config)
-    best = [
-        _main_role({role: float(scores[n]) for role, scores in layer.items()})
-        for layer in measured
-        for n in range(scene.config.heads)
-    ]
-    names = [scene.say(f"role.{role}") if score >= CLEAR_ROLE else "" for score, role in best]
-    links = [
-        link(
-            experiment="",
-            stage=STAGE_OF[head.kind],
-            part="heads",
-            layer=head.layer + 1,
-            head=head.number + 1,
-            step=scene.run.steps,
-        )
-        for head in heads
-    ]
-    count = scene.config.heads
-    matrix = torch.tensor([score for score, _ in best]).reshape(-1, count)
-    chart = head_grid(
-        scene,
-        matrix,
-        Scale(ENCODER, scene.say("experiment.roles.strength")),
-        links,
-        texts=[names[n : n + count] for n in range(0, len(names), count)],
-    )
-    ranked = sorted(
-        (n for n, (_, role) in enumerate(best) if role != "spread"), key=lambda n: -best[n][0]
-    ) or [0]
-    top = ranked[0]
-    options = [
-        Link(
-            f"{part_name(scene.lang, heads[n])}: {scene.say(f'role.{best[n][1]}')} {number(best[n][0])}",
-            links[n],
-        )
-        for n in ranked
-    ]
-    values = {
-        "most": part_name(scene.lang, heads[top]),
-        "role": scene.say(f"role.{best[top][1]}"),
-        "score": number(best[top][0]),
-    }
-    return scene.screen(
-        values,
-        chart=chart,
-        controls=[Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
-    )
-
-
-def _main_role(scores: dict[str, float]) -> tuple[float, str]:
-    """A favourite key says more than a spread, so it wins when it is clear."""
-    favourite = max((score, role) for role, score in scores.items() if role != "spread")
-    return (
-        (scores["spread"], "spread") if favourite[0] < CLEAR_ROLE and scores["spread"] >= EVEN else favourite
-    )
 
 
 def attribution(scene: Scene) -> Screen:

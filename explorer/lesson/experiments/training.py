@@ -2,90 +2,86 @@
 
 import torch
 
+from explorer.checkpoints.record import Attempt, Record
 from explorer.errors import Problem
-from explorer.figures.chart import Axis, Chart
+from explorer.figures.chart import Axis, Chart, Panel
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.learning import learning_curve
 from explorer.figures.sentences import Line
 from explorer.figures.style import DECODER, ENCODER, OUTPUT, window
-from explorer.lesson.experiments.bench import UNCHANGED, comparison
+from explorer.lesson.experiments.bench import UNCHANGED, comparison, shortened
 from explorer.lesson.request import training_record
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link, Menu, Screen, Slider
 from explorer.lesson.view import index, link
 
 SHOWN_STEPS = 10
+# Where the loss, the score and the attention go: the span across, and the span up.
+WIDE = [((0, 0.3), (0.61, 1)), ((0, 0.3), (0, 0.39)), ((0.5, 1), (0, 1))]
+NARROW = [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.6))]
 
 
 def training(scene: Scene) -> Screen:
-    checkpoint = scene.checkpoint
-    record = training_record(checkpoint)
-    points = record["points"] if record else []
-    sentences = (
-        [text for text in points[-1]["attempts"] if all(text in point["attempts"] for point in points)]
-        if points
-        else []
-    )
-    if not record or not sentences:
+    record = training_record(scene.checkpoint)
+    if not record or not (sentences := _always_watched(record)):
         raise Problem("no_record")
-    chosen = index(scene.view.point, len(points))
-    point = points[chosen]
-    text = next(
-        (text for text in (scene.view.other, scene.run.source_text) if text in sentences), sentences[0]
-    )
+    chosen = index(scene.view.point, len(record["points"]))
+    point = record["points"][chosen]
+    text = next(text for text in (scene.view.other, scene.run.source_text, *sentences) if text in sentences)
     attempt = point["attempts"][text]
 
     chart = Chart(scene.display)
     chart.phone_height = 620
-    boxes = (
-        [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.6))]
-        if scene.display.narrow
-        else [((0, 0.3), (0.61, 1)), ((0, 0.3), (0, 0.39)), ((0.5, 1), (0, 1))]
-    )
-    loss, score, attention = (
-        chart.panel(*box, title)
-        for box, title in zip(boxes, scene.words("diagram.training").values(), strict=True)
-    )
-    scores = {
-        name: [(one["step"], one["dev"][name]) for one in points if name in one["dev"]]
-        for name in points[-1]["dev"]
-        if "chrF" in name
-    }
-    learning_curve(loss, {loss.title: record["loss"]}, point["step"], points[-1]["step"])
-    learning_curve(score, scores, point["step"], points[-1]["step"])
+    boxes, titles = NARROW if scene.display.narrow else WIDE, scene.words("diagram.training").values()
+    loss, score, attention = (chart.panel(*box, title) for box, title in zip(boxes, titles, strict=True))
+    last = record["points"][-1]["step"]
+    learning_curve(loss, {loss.title: record["loss"]}, point["step"], last)
+    learning_curve(score, _dev_scores(record), point["step"], last)
     score.name(score.x, scene.say("experiment.training.updates"))
-
-    written, source = (
-        checkpoint.target.labels(attempt["ids"]),
-        checkpoint.source.labels(checkpoint.source.encode(text)),
-    )
-    rows, columns = window(len(written), 0, SHOWN_STEPS), window(len(source), 0)
-    weights = torch.tensor(attempt["cross_attention"][scene.layer])[: rows.stop, : columns.stop]
-    axes = (
-        Axis(written, "", OUTPUT).within(rows)._replace(title=""),
-        Axis(source, scene.say("label.keys_cross"), ENCODER).within(columns),
-    )
-    heatmap(attention, weights, *axes, Scale(DECODER, scene.say("label.weight")))
+    _draw_attention(scene, attention, text, attempt)
 
     updates = f"{point['step']:,}"
+    untrained = link(**UNCHANGED | {"experiment": "", "stage": "overview", "untrained": "1"})
+    choices = [Link(one, link(other=one), one == text) for one in sentences]
     controls = [
-        Slider(scene.say("experiment.training.updates"), "point", chosen + 1, 1, len(points), shown=updates),
-        Menu(
-            scene.say("experiment.training.sentence"),
-            [Link(one, link(other=one), one == text) for one in sentences],
+        Slider(
+            scene.say("experiment.training.updates"),
+            "point",
+            chosen + 1,
+            1,
+            len(record["points"]),
+            shown=updates,
         ),
-        Buttons(
-            "",
-            [
-                Link(
-                    scene.say("experiment.training.untrained"),
-                    link(**UNCHANGED | {"experiment": "", "stage": "overview", "untrained": "1"}),
-                )
-            ],
-        ),
+        Menu(scene.say("experiment.training.sentence"), choices),
+        Buttons("", [Link(scene.say("experiment.training.untrained"), untrained)]),
     ]
-    output = attempt["text"][:40] + ("…" if len(attempt["text"]) > 40 else "")
+    output = shortened(attempt["text"], 41)
     drawing = comparison(scene, Line(text, output or "∅"), size=22)
     return scene.screen(
         {"updates": updates, "output": output}, chart=chart, drawing=drawing, controls=controls
     )
+
+
+def _always_watched(record: Record) -> list[str]:
+    """The sentences that every point recorded."""
+    points = record["points"]
+    latest = points[-1]["attempts"] if points else {}
+    return [text for text in latest if all(text in point["attempts"] for point in points)]
+
+
+def _dev_scores(record: Record) -> dict[str, list[tuple[int, float]]]:
+    points = record["points"]
+    return {
+        name: [(point["step"], point["dev"][name]) for point in points if name in point["dev"]]
+        for name in points[-1]["dev"]
+        if "chrF" in name
+    }
+
+
+def _draw_attention(scene: Scene, panel: Panel, text: str, attempt: Attempt) -> None:
+    source, target = scene.checkpoint.source, scene.checkpoint.target
+    rows = Axis(target.labels(attempt["ids"])[:SHOWN_STEPS], "", OUTPUT)
+    columns = Axis(source.labels(source.encode(text)), scene.say("label.keys_cross"), ENCODER)
+    shown = window(len(columns.labels), 0)
+    weights = torch.tensor(attempt["cross_attention"][scene.layer])[:SHOWN_STEPS, : shown.stop]
+    heatmap(panel, weights, rows, columns.within(shown), Scale(DECODER, scene.say("label.weight")))

@@ -1,23 +1,21 @@
-"""Experiments that change the input: its order, its future, one word, or one fact."""
+"""Experiments that change the input: its order, its future, or one word."""
 
-import re
-from itertools import combinations
-
-from explorer import questions
-from explorer.analysis.measures import nearest, similarity
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, GREY, number, percent, window
-from explorer.lesson import request
-from explorer.lesson.experiments.bench import comparison, output_line, rerun, walk_link
+from explorer.lesson.experiments.bench import (
+    comparison,
+    other_field,
+    output_line,
+    rerun,
+    shortened,
+    walk_link,
+)
+from explorer.lesson.experiments.rewording import similar_words, swapped
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Field, Link, Screen
 from explorer.lesson.view import index, link
 from explorer.model import Part
-from explorer.runs import Run
-
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 def order(scene: Scene) -> Screen:
@@ -28,7 +26,7 @@ def order(scene: Scene) -> Screen:
     shown = [
         output_line(
             scene,
-            scene.say(f"experiment.order.{label}", text=_short(run.source_text)),
+            scene.say(f"experiment.order.{label}", text=shortened(run.source_text)),
             run,
             original,
             walk_link(scene, run),
@@ -41,13 +39,9 @@ def order(scene: Scene) -> Screen:
         )
     ]
     ids = [run.trace.source_ids.tolist() for run in (first, second)]
-    outcome = (
-        "same_input"
-        if ids[0] == ids[1]
-        else "not_permuted"
-        if sorted(ids[0]) != sorted(ids[1])
-        else "permuted"
-    )
+    outcome = "permuted" if sorted(ids[0]) == sorted(ids[1]) else "not_permuted"
+    if ids[0] == ids[1]:
+        outcome = "same_input"
     gap = (blind_first.trace.logits[0] - blind_second.trace.logits[0]).abs().max()
     summary = scene.say(f"experiment.order.{outcome}", gap=number(float(gap), 3))
     return scene.screen(
@@ -59,7 +53,7 @@ def mask(scene: Scene) -> Screen:
     base = rerun(scene, target=scene.run.settings.target)
     tokenizer, ids = scene.checkpoint.target, base.output_ids
     last = max((n for n, label in enumerate(base.output_tokens[:-1]) if label.isalnum()), default=0)
-    choices = _similar_words(base, tokenizer, ids[last], decoder=True)
+    choices = similar_words(base, tokenizer, ids[last], decoder=True)
     chosen = index(scene.view.unit, len(choices))
     targets = [
         (*ids[:last], word, *ids[last + 1 :]) + (ids[-1:] if len(ids) == 1 else ())
@@ -110,7 +104,7 @@ def source(scene: Scene) -> Screen:
     other = scene.view.other.strip()
     if not other:
         ids = base.trace.source_ids.tolist()
-        ids[scene.token] = _similar_words(base, tokenizer, ids[scene.token], decoder=False)[0]
+        ids[scene.token] = similar_words(base, tokenizer, ids[scene.token], decoder=False)[0]
         other = tokenizer.decode(ids)
     texts = base.source_text, other
     held = {
@@ -123,8 +117,8 @@ def source(scene: Scene) -> Screen:
         dict.fromkeys(token for shares in held["reads"] for token in shares[step].topk(2).indices.tolist())
     )
     named = [
-        (_short(texts[0]), held["reads"][0], ENCODER),
-        (_short(texts[1]), held["reads"][1], DECODER),
+        (shortened(texts[0]), held["reads"][0], ENCODER),
+        (shortened(texts[1]), held["reads"][1], DECODER),
         (scene.say("experiment.source.cut"), held["cut"][0], GREY),
     ]
     series = [
@@ -139,87 +133,3 @@ def source(scene: Scene) -> Screen:
         "cut": percent(float((held["cut"][0] - held["cut"][1])[step].abs().sum() / 2)),
     }
     return scene.screen(values, chart=chart, controls=[other_field(scene, other)])
-
-
-def passage(scene: Scene) -> Screen:
-    text, question, _ = request.typed(scene.view, scene.checkpoint.family)
-    base = rerun(scene)
-    word = base.text.rpartition(" ")[2]  # replacing only this keeps the sentence whole
-    fact = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
-    shown = [output_line(scene, scene.say("experiment.passage.original"), base)]
-    if not word or not fact.search(text):
-        return scene.screen(
-            {}, drawing=comparison(scene, *shown), summary=scene.say("experiment.passage.not_found")
-        )
-
-    new = scene.view.other.strip() or ("1492" if word.isdigit() else "Taro" if word.istitle() else "bathtub")
-    questions.check_readable(scene.checkpoint, new)
-    sentences = SENTENCE_END.split(text)
-    stated = next((sentence for sentence in sentences if fact.search(sentence)), text)
-    passages = (
-        fact.sub(lambda _: new, text),
-        " ".join(sentence for sentence in sentences if not fact.search(sentence)) or ".",
-    )
-    changed, deleted = (
-        rerun(scene, questions.prompt(scene.checkpoint, edited, question or "")) for edited in passages
-    )
-    for name, run, edited, quoted in (
-        ("changed", changed, passages[0], fact.sub(lambda _: new, stated)),
-        ("deleted", deleted, passages[1], stated),
-    ):
-        go = link(experiment="", stage="cross-attention", part="reading", text=edited, question=question)
-        shown.append(
-            output_line(
-                scene, scene.say(f"experiment.passage.{name}", sentence=_short(quoted, 140)), run, base, go
-            )
-        )
-    values = {"first": base.text, "second": changed.text, "third": deleted.text}
-    return scene.screen(
-        values,
-        drawing=comparison(scene, *shown, size=26),
-        controls=[Field(scene.say("experiment.passage.new_fact"), "other", new)],
-    )
-
-
-def swapped(scene: Scene) -> str:
-    """The sentence with two like words exchanged, such that it splits into the same tokens."""
-    tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
-    alike = similarity(scene.run.trace.encoder.embedding.looked_up)
-    likeliest = sorted(
-        combinations(scene.telling_tokens[: max(2, min(6, len(ids) // 2))], 2), key=lambda pair: -alike[pair]
-    )
-    for i, j in [*likeliest, *combinations(scene.telling_tokens[:6], 2)]:
-        changed = ids.copy()
-        changed[i], changed[j] = ids[j], ids[i]
-        if changed != ids and tokenizer.encode(text := tokenizer.decode(changed)) == changed:
-            return text
-    return scene.run.source_text
-
-
-def _similar_words(run: Run, tokenizer: Tokenizer, token_id: int, decoder: bool) -> list[int]:
-    """Up to four other words of the same script, nearest first."""
-    model, piece = run.checkpoint.model, tokenizer.piece(token_id)
-    near = [
-        other
-        for other, _ in nearest((model.decoder if decoder else model.encoder).embedding.table, token_id, 60)
-    ]
-
-    def kind(text: str) -> tuple[bool, ...]:
-        word = text.removeprefix("▁")
-        return word != text, word.isalpha(), word.isascii(), word >= "一", word.islower()
-
-    stem = piece.removeprefix("▁")[:3]
-    words = [
-        other
-        for other in near
-        if kind(tokenizer.piece(other)) == kind(piece) and stem not in tokenizer.piece(other)
-    ]
-    return (words or [other for other in near if other not in tokenizer.special_ids])[:4]
-
-
-def other_field(scene: Scene, other: str) -> Field:
-    return Field(scene.say("ui.other"), "other", other)
-
-
-def _short(text: str, most: int = 36) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
