@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import explorer
+from explorer.training.japanese import has_kana
 
 
 def main(model: str | None = None) -> None:
@@ -18,7 +19,7 @@ def main(model: str | None = None) -> None:
         sentence, *patterns = line.split("\t")
         output = explorer.run(checkpoint, sentence).text
         lost = [pattern for pattern in patterns if not re.search(pattern, output, re.IGNORECASE)]
-        kept["en→ja" if sentence.isascii() else "ja→en"].append(not lost)
+        kept["ja→en" if has_kana(sentence) else "en→ja"].append(not lost)
         if lost:
             print(f"  {sentence} → {output}   lost: {', '.join(lost)}")
     for direction, results in kept.items():
