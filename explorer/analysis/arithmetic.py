@@ -2,14 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
 
-from torch import Tensor, nn
+from torch import nn
 
 from explorer.model.add_norm import Norm
+from explorer.model.axes import Vector
 from explorer.model.trace import AttentionTrace
-
-Vector = Annotated[Tensor, "dimension"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Marian folders: the paper's architecture. The bundled model and the opus-mt models are these."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -42,42 +43,41 @@ def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
 
 
 def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
+    table = _table_names(shared, tied) | {"linear.bias": ("final_logits_bias",)}
+    for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
+        for layer, (ours, theirs) in product(range(layers), _layer_names(stack).items()):
+            table[f"{stack}.layers.{layer}.{ours}"] = (f"model.{stack}.layers.{layer}.{theirs}",)
+    return table
+
+
+def _table_names(shared: bool, tied: bool) -> Names:
+    """`shared`: both stacks use one table. `tied`: the output layer uses the decoder's."""
     source, target = "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight"
     output = "lm_head.weight"
+    stored: list[tuple[str, ...]]
     if not tied:
-        table: Names = {
-            "encoder.embedding.table": (source, SHARED),
-            "decoder.embedding.table": (target, SHARED),
-            "linear.weight": (output,),
-        }
+        stored = [(source, SHARED), (target, SHARED), (output,)]
     elif shared:
-        ours = ("encoder.embedding.table", "decoder.embedding.table", "linear.weight")
-        table = dict.fromkeys(ours, (SHARED, source, target, output))
+        stored = [(SHARED, source, target, output)] * 3
     else:
-        table = dict.fromkeys(("decoder.embedding.table", "linear.weight"), (target, output))
-        table["encoder.embedding.table"] = (source,)
-    table["linear.bias"] = ("final_logits_bias",)
+        stored = [(source,), (target, output), (target, output)]
+    ours = "encoder.embedding.table", "decoder.embedding.table", "linear.weight"
+    return dict(zip(ours, stored, strict=True))
 
-    for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
-        attentions = {"self_attention": "self_attn"} | (
-            {"cross_attention": "encoder_attn"} if stack == "decoder" else {}
-        )
-        linears = {"ffn.w_1": "fc1", "ffn.w_2": "fc2"}
-        linears |= {
-            f"{mine}.w_{role[0]}": f"{theirs}.{role}_proj"
-            for mine, theirs in attentions.items()
-            for role in ("q", "k", "v", "out")
-        }
-        norms = {
-            f"{mine}_norm.norm": f"{theirs}_layer_norm"
-            for mine, theirs in (attentions | {"ffn": "final"}).items()
-        }
-        for layer in range(layers):
-            here, there = f"{stack}.layers.{layer}", f"model.{stack}.layers.{layer}"
-            for modules, (weight, bias) in ((linears, ("weight", "bias")), (norms, ("gamma", "beta"))):
-                for mine, theirs in modules.items():
-                    table[f"{here}.{mine}.{weight}"] = (f"{there}.{theirs}.weight",)
-                    table[f"{here}.{mine}.{bias}"] = (f"{there}.{theirs}.bias",)
+
+def _layer_names(stack: str) -> dict[str, str]:
+    attentions = {"self_attention": "self_attn"}
+    if stack == "decoder":
+        attentions["cross_attention"] = "encoder_attn"
+    linears = {"ffn.w_1": "fc1", "ffn.w_2": "fc2"}
+    for (ours, theirs), role in product(attentions.items(), ("q", "k", "v", "out")):
+        linears[f"{ours}.w_{role[0]}"] = f"{theirs}.{role}_proj"
+    table = {}
+    for ours, theirs in linears.items():
+        table[f"{ours}.weight"], table[f"{ours}.bias"] = f"{theirs}.weight", f"{theirs}.bias"
+    for ours, theirs in (attentions | {"ffn": "final"}).items():
+        table[f"{ours}_norm.norm.gamma"] = f"{theirs}_layer_norm.weight"
+        table[f"{ours}_norm.norm.beta"] = f"{theirs}_layer_norm.bias"
     return table
 
 
@@ -86,11 +86,10 @@ def _config(stored: dict[str, Any]) -> Config:
         if stored[f"encoder_{size}"] != stored[f"decoder_{size}"]:
             raise Problem("uneven_stacks", setting=size)
     shared = stored.get("share_encoder_decoder_embeddings", True)
+    own_vocab = None if shared else stored.get("decoder_vocab_size")
     return Config(
         source_vocab=stored["vocab_size"],
-        target_vocab=stored["vocab_size"]
-        if shared
-        else stored.get("decoder_vocab_size") or stored["vocab_size"],
+        target_vocab=own_vocab or stored["vocab_size"],
         d_model=stored["d_model"],
         d_head=stored["d_model"] // stored["encoder_attention_heads"],
         d_ffn=stored["encoder_ffn_dim"],

@@ -30,9 +30,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     except OSError as error:
         if error.filename or error.errno not in CLOSED_PIPE:
             sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # a reader such as `head` has had enough
+        # A reader such as `head` has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ModuleNotFoundError as error:
         if error.name not in TRAINING_PACKAGES:
             raise

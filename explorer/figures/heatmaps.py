@@ -7,7 +7,8 @@ from typing import NamedTuple
 from torch import Tensor
 
 from explorer.figures.chart import Axis, Panel, literal
-from explorer.figures.style import GREY, INK, Json, Matrix, number, tint
+from explorer.figures.style import GREY, INK, Json, number, tint
+from explorer.model.axes import Matrix
 
 Writing = tuple[float, float, str, str]  # x, y, text and colour
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import torch
 
 from explorer.figures.chart import Chart, Panel, literal
-from explorer.figures.style import Display, Vector, tint
+from explorer.figures.style import Display, tint
+from explorer.model.axes import Vector
 
 BINS = 48
 

@@ -4,9 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Any
-
-from torch import Tensor
+from typing import Any
 
 INK = "#1f2430"  # the page's style sheet swaps exactly this colour in the dark theme
 GREY = "#7b8496"
@@ -22,8 +20,6 @@ TOKEN_SIZE = 18  # legible from the back row
 SMALL_SIZE = 15
 WINDOW = 16  # the most tokens that an axis can label
 
-Vector = Annotated[Tensor, "dimension"]
-Matrix = Annotated[Tensor, "row column"]
 Json = dict[str, Any]
 Cell = str | int | float | None
 Rows = list[Sequence[Cell]]

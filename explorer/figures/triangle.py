@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from explorer.figures.chart import Chart, literal
-from explorer.figures.style import GREY, OUTPUT, Display, Json, Vector, number
+from explorer.figures.style import GREY, OUTPUT, Display, Json, number
+from explorer.model.axes import Vector
 
 
 def triangle(display: Display, start: Vector, correction: Vector, names: Sequence[str], colour: str) -> Chart:

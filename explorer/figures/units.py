@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from explorer.figures.chart import Chart, literal
-from explorer.figures.style import GREY, Display, Vector, tint
+from explorer.figures.style import GREY, Display, tint
+from explorer.model.axes import Vector
 
 
 def sorted_units(
@@ -22,35 +23,22 @@ def sorted_units(
     order = before.argsort(descending=True).tolist()
     numbers = [unit + 1 for unit in order]
     sorted_before, sorted_after = before[order].tolist(), after[order].tolist()
-    common = {
-        "mode": "lines",
-        "fill": "tozeroy",
-        "x0": 1,
-        "dx": 1,
-        "meta": {"points": [links[unit] for unit in order]},
-    }
-    hover = {
-        "customdata": numbers,
-        "hovertemplate": "#%{customdata}: %{y:.3f}<extra></extra>",
-    }
-    panel.add(
-        "scatter",
-        name=literal(names[0]),
-        y=sorted_before,
-        line={"color": GREY, "width": 1.5},
-        fillcolor=tint(GREY, 0.15),
-        **common,
-        **hover,
-    )
-    panel.add(
-        "scatter",
-        name=literal(names[1]),
-        y=sorted_after,
-        line={"color": colour, "width": 4},
-        fillcolor=tint(colour, 0.6),
-        **common,
-        **hover,
-    )
+    curves = (sorted_before, GREY, 1.5, 0.15), (sorted_after, colour, 4, 0.6)
+    for name, (values, ink, width, opacity) in zip(names, curves, strict=False):
+        panel.add(
+            "scatter",
+            name=literal(name),
+            mode="lines",
+            x0=1,
+            dx=1,
+            y=values,
+            line={"color": ink, "width": width},
+            fill="tozeroy",
+            fillcolor=tint(ink, opacity),
+            customdata=numbers,
+            hovertemplate="#%{customdata}: %{y:.3f}<extra></extra>",
+            meta={"points": [links[unit] for unit in order]},
+        )
     panel.note(
         f"<b>#{marked + 1}</b>",
         order.index(marked) + 1,

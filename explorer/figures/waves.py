@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from explorer.figures.chart import Axis, Chart
-from explorer.figures.style import GREY, Display, Vector, number, tint
+from explorer.figures.style import GREY, Display, number, tint
+from explorer.model.axes import Vector
 
 
 def sine_waves(

@@ -7,22 +7,17 @@ ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "swish": "Sw
 
 
 def formula(scene: Scene) -> str:
-    config = scene.config
-    sources, read = (
-        len(scene.run.source_tokens),
-        scene.run.steps if scene.part == "mask" else len(scene.labels),
-    )
-    x = _shape(read, config.d_model)
-    vocab = _shape(config.target_vocab)
+    config, sources = scene.config, len(scene.run.source_tokens)
+    read = scene.run.steps if scene.part == "mask" else len(scene.labels)
+    x, vocab = _shape(read, config.d_model), _shape(config.target_vocab)
     if scene.part == "add":
         return f"{_residual(scene)}   {x}"
     match scene.stage.kind:
         case "overview":
             return f"z = Encoder(x) {x}   P(y_t) = Decoder(y_1 … y_(t−1), z) {vocab}"
         case "tokens":
-            return (
-                f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {len(scene.checkpoint.source.ids)}"
-            )
+            known = len(scene.checkpoint.source.ids)
+            return f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {known}"
         case "embedding":
             return _embedding(scene, x)
         case "attention":
@@ -33,24 +28,12 @@ def formula(scene: Scene) -> str:
             return f"FFN(x) = {_feed_forward(scene)}   {x} → {_shape(read, config.d_ffn)} → {x}"
         case "memory":
             last = f"Layer_{config.encoder_layers}(… Layer_1(x))"
-            return f"z = {f'RMSNorm({last})' if config.norm_first else last}   {x}"
+            return f"z = RMSNorm({last})   {x}" if config.norm_first else f"z = {last}   {x}"
         case "linear":
-            vector = ("RMSNorm(h)" if config.norm_first else "h") + (
-                f" / √{config.d_model} ·" if config.scale_output else ""
-            )
-            shapes = f"{_shape(config.d_model)} {_shape(config.d_model, config.target_vocab)} → {vocab}"
-            return f"logits = {vector} W{' + b' if config.biases else ''}   {shapes}"
+            return f"{_logits(scene)} → {vocab}"
         case "softmax":
             return f"P_i = exp(logit_i) / Σ_j exp(logit_j)   {vocab}"
-    settings = scene.run.settings
-    greedy = (
-        settings.target is None and scene.step >= len(settings.prefix) and not settings.sampling.temperature
-    )
-    return (
-        f"y_{scene.step + 1} = argmax P   {vocab} → [1]"
-        if greedy
-        else f"P(y_{scene.step + 1})   {vocab} → [1]"
-    )
+    return f"{_choice(scene)}   {vocab} → [1]"
 
 
 def _shape(*sizes: int) -> str:
@@ -111,3 +94,18 @@ def _feed_forward(scene: Scene) -> str:
     b_1, b_2 = (" + b_1", " + b_2") if config.biases else ("", "")
     hidden = f"{ACTIVATIONS[config.activation]}(x W_1{b_1})"
     return f"{f'({hidden} ⊙ x W_gate)' if config.gated_ffn else hidden} W_2{b_2}"
+
+
+def _logits(scene: Scene) -> str:
+    config = scene.config
+    vector = "RMSNorm(h)" if config.norm_first else "h"
+    scale = f" / √{config.d_model} ·" if config.scale_output else ""
+    bias = " + b" if config.biases else ""
+    shapes = f"{_shape(config.d_model)} {_shape(config.d_model, config.target_vocab)}"
+    return f"logits = {vector}{scale} W{bias}   {shapes}"
+
+
+def _choice(scene: Scene) -> str:
+    settings, token = scene.run.settings, f"y_{scene.step + 1}"
+    forced = settings.target is not None or scene.step < len(settings.prefix)
+    return f"P({token})" if forced or settings.sampling.temperature else f"{token} = argmax P"

@@ -15,6 +15,9 @@ from typing import Annotated
 
 from torch import Tensor
 
+Vector = Annotated[Tensor, "dimension"]
+Matrix = Annotated[Tensor, "row column"]
+
 Ids = Annotated[Tensor, "*batch token"]
 Vectors = Annotated[Tensor, "*batch token d_model"]
 PerToken = Annotated[Tensor, "*batch token"]

@@ -4,12 +4,10 @@
 """
 
 from concurrent.futures import Executor
-from typing import Annotated
 
 import torch
-from torch import Tensor
 
-Matrix = Annotated[Tensor, "rows columns"]
+from explorer.model.axes import Matrix
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315

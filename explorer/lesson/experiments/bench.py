@@ -10,12 +10,12 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Drawing
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.sentences import Line, differences, lines
-from explorer.figures.style import Matrix
 from explorer.lesson import request
 from explorer.lesson.names import layer_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field
 from explorer.lesson.view import link
+from explorer.model.axes import Matrix
 from explorer.runs import Run
 
 SHOWN_TOKENS = 24
