@@ -87,13 +87,16 @@ class Scene:
     def telling_tokens(self) -> list[int]:
         """Source positions, the likeliest content words first: rarer pieces have higher ids."""
         ids, tokenizer = self.run.trace.source_ids.tolist(), self.checkpoint.source
-
         pieces = [*map(tokenizer.piece, ids), ""]
+        kanji_or_katakana = [piece.isalpha() and piece >= "ァ" for piece in pieces]
 
         def weight(n: int) -> tuple[bool, bool, int]:
             label = self.run.source_tokens[n]
             word = label.isalpha() and (len(label) > 2 or label >= "ァ")
-            whole = not label.isascii() or (pieces[n].startswith("▁") and not pieces[n + 1].isalpha())
+            if label.isascii():
+                whole = pieces[n].startswith("▁") and not pieces[n + 1].isalpha()
+            else:
+                whole = not (kanji_or_katakana[n - 1] or kanji_or_katakana[n + 1])
             return word, word and whole, ids[n]
 
         return sorted(range(len(ids)), key=weight, reverse=True)
@@ -181,6 +184,13 @@ class Scene:
                 "stage.norm_first", sublayer=self.say(f"stage.{self.stage.name.removesuffix('-norm')}")
             )
         return self.say(f"stage.{self.stage.name}")
+
+    @property
+    def whereabouts(self) -> str:
+        """The stage, with its layer and step where it has them."""
+        layer = [self.say("label.layer_n", n=self.layer + 1)] if self.stage.sublayer else []
+        step = [self.say("label.step_n", n=self.step + 1)] if self.in_decoder else []
+        return " · ".join([self.stage_name, *layer, *step])
 
     def words(self, group: str, **values: object) -> dict[str, str]:
         """Every phrase in a group of the language file."""

@@ -107,10 +107,14 @@ class Controls:
     def reset(self) -> str:
         return link(**UNCHANGED)
 
-    # The rest need a run.
+    def place(self) -> tour.Place:
+        """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
+        view, scene, screen = self.page.view, self.page.scene, self.page.screen
+        if scene and not view.experiment:
+            return tour.place(scene)
+        return experiments.place(view, awaits_guess=bool(screen and screen.guesses))
 
-    def place(self, scene: Scene) -> tour.Place:
-        return experiments.place(scene.view) if scene.view.experiment else tour.place(scene)
+    # The rest need a run.
 
     def play(self, scene: Scene) -> tuple[str, str | None]:
         return tour.play(scene)

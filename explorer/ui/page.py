@@ -15,7 +15,8 @@ import streamlit as st
 
 from explorer import workshop
 from explorer.figures.style import Display
-from explorer.lesson.view import View
+from explorer.lesson.request import asks_question
+from explorer.lesson.view import TEXTS, View
 from explorer.ui import content, saving
 from explorer.ui.server import server_for
 from explorer.words import LANGUAGES, say
@@ -87,7 +88,8 @@ def _current_view(action: dict[str, Any]) -> View:
                 for name in st.query_params
             }
         )
-    view = View.from_query(str(action["query"])).following(str(action.get("go", "")))
+    before = View.from_query(str(action["query"]))
+    view = _with_earlier_input(before, before.following(str(action.get("go", ""))))
     parameters = view.parameters()
     if (
         action.get("go")
@@ -96,6 +98,16 @@ def _current_view(action: dict[str, Any]) -> View:
     ):
         st.query_params.from_dict(parameters)
     return view
+
+
+def _with_earlier_input(before: View, after: View) -> View:
+    """Coming back to a task brings back what was typed there, and the model chosen."""
+    left, entered = asks_question(before), asks_question(after)
+    if left == entered:
+        return after
+    inputs = st.session_state.setdefault("inputs", {})
+    inputs[left] = {name: value for name, value in before.parameters().items() if name in ("model", *TEXTS)}
+    return View.read(inputs.get(entered, {}) | after.parameters())
 
 
 @cache

@@ -26,13 +26,18 @@ class Page:
     original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
 
     @property
+    def presenting(self) -> bool:
+        """Not while the text must be corrected, since the presenter view hides the text box."""
+        return bool(self.view.present and (self.screen or (self.view.experiment and not self.problem)))
+
+    @property
     def flags(self) -> dict[str, Any]:
         """What the style sheet and the script need to know."""
         screen = self.screen
         return {
             "lang": self.lang,
             "theme": self.view.theme if self.view.theme in ("light", "dark") else "",
-            "present": bool(self.view.present and screen),
+            "present": self.presenting,
             "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
             "polling": self.entry.received is not None,
         }

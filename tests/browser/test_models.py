@@ -42,6 +42,18 @@ def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny
         expect(visitor.page.locator("h1")).to_contain_text("Read once", timeout=30_000)
 
 
+def test_a_clicker_passes_the_missing_question_model_and_keeps_its_input(visit, tiny_folder, tmp_path):
+    with (
+        fake_hub({}, tmp_path) as hub,
+        servers.the_app("--model", tiny_folder("marian"), **hub.environment) as app,
+    ):
+        mine = {"text": "I live in Tokyo.", "model": "bundled", "present": "1"}
+        visitor = visit(app.url, experiment="training", guess=4, **mine).press("PageDown")
+        assert visitor.page.is_visible("[data-id=download]") and visitor.page.is_hidden(".input")
+        assert visitor.press("PageDown").view == mine | {"experiment": "switches", "task": "translate"}
+        assert visitor.press("PageUp").press("PageUp").view["experiment"] == "training"
+
+
 def test_a_damaged_model_gets_one_line(visit, tmp_path):
     (tmp_path / "config.json").write_text("{")
     with servers.the_app("--model", tmp_path) as app:

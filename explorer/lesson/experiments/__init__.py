@@ -63,14 +63,9 @@ def link_to(view: View, name: str) -> str:
     return link(experiment=name)
 
 
-def place(view: View) -> Place:
+def place(view: View, awaits_guess: bool) -> Place:
     names = list(EXPERIMENTS)
     here = names.index(view.experiment)
     back = link_to(view, names[here - 1]) if here else None
     onward = link_to(view, names[here + 1]) if here + 1 < len(names) else None
-    return Place(
-        back,
-        link(guess=NO_GUESS) if view.experiment in PREPARED and not view.guess else onward,
-        here + 1,
-        len(names),
-    )
+    return Place(back, link(guess=NO_GUESS) if awaits_guess else onward, here + 1, len(names))
