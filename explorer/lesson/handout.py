@@ -16,7 +16,7 @@ def handout(scene: Scene) -> str:
     step = scene.view.step or scene.detailed_step + 1
     scene = dataclasses.replace(scene, display=Display()).at(experiment="", step=step, query=0, key=0, unit=0)
     places = [scene.at(stage=stage.name, part=part) for stage, part in tour.stops(scene)]
-    screens = [(place.stage_name, lesson_screen(place)) for place in places]
+    screens = [(place.whereabouts, lesson_screen(place)) for place in places]
     return (
         templates(scene.lang)
         .get_template("handout.html")

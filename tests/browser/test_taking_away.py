@@ -38,7 +38,7 @@ def test_the_handout_works_offline_and_prints(visit, tmp_path):
         assert words in visitor.text(".sentence")
         assert (
             visitor.page.locator("section").count()
-            == visitor.page.locator(".js-plotly-plot, section > svg").count()
+            == visitor.page.locator(".js-plotly-plot, .picture > svg").count()
             > 20
         )
     assert 10 <= visitor.page.pdf().count(b"/Type /Page\n") <= 14
