@@ -142,8 +142,10 @@ def encode(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
 
 def notices(checkpoint: Checkpoint, text: str, output_ids: Sequence[int]) -> list[Problem]:
     found = []
-    if letters := checkpoint.source.foreign_letters(text):
-        found.append(Problem("unknown_script", letters="".join(dict.fromkeys(letters))[:8]))
+    if letters := "".join(checkpoint.source.foreign_letters(text)):
+        found.append(Problem("unknown_script", letters=letters[:5] + "…" * (len(letters) > 5)))
+    elif not any(character.isalnum() for character in text):
+        found.append(Problem("no_words"))
     if output_ids[-1] != checkpoint.generation.end_id:
         found.append(Problem("reached_limit", limit=len(output_ids)))
     return found

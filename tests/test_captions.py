@@ -1,5 +1,7 @@
 """What the examples and the experiments say must hold for the bundled weights."""
 
+import re
+
 import pytest
 
 import explorer
@@ -53,6 +55,10 @@ def test_the_lesson_follows_the_cat(screen):
     )
 
 
+def test_the_followed_token_is_a_whole_word(screen):
+    assert "“本” is number" in screen(stage="tokens", text="図書館の本").summary  # not 館
+
+
 @pytest.mark.parametrize("text", [None, "The dog saw the cat."])
 def test_without_positions_swapped_sentences_become_the_same(screen, text):
     shown = screen("order", text=text, other="The cat saw the dog." if text else "")
@@ -63,6 +69,22 @@ def test_without_positions_swapped_sentences_become_the_same(screen, text):
         and "same tokens" in shown.summary
         and "0.000" in shown.summary
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "second"),
+    [
+        (SENTENCE, "猫は私が好きです。"),
+        ("太郎が花子を呼んだ。", "花子が太郎を呼んだ。"),
+        ("走れ！", "走れ！"),  # nothing to swap, so the page asks for a second sentence
+    ],
+)
+def test_only_whole_words_are_swapped(screen, text, second):
+    assert screen("order", text=text).controls[0].value == second
+
+
+def test_two_sentences_start_one_word_apart(screen):
+    assert re.fullmatch("私は[^猫]+が好きです。", screen("compare").controls[0].value)
 
 
 def test_sentences_that_are_not_permutations_are_called_so(screen):

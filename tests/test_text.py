@@ -98,3 +98,11 @@ def test_a_question_model_refuses_japanese_but_not_a_quoted_word(tiny_folder):
     assert (
         questions.check_readable(checkpoint, "the cat, or 猫, is in the water and the dog runs home") is None
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("🐟🐟", "has no words"), ("?!", "has no words"), ("안녕하세요 Привет", "“안녕하세요…”")],
+)
+def test_a_notice_names_what_cannot_be_translated(bundled, text, said):
+    assert said in str(explorer.run(bundled, text, max_tokens=2).notices[0])

@@ -13,6 +13,7 @@ OFF = (
     "switch off future-mask, encoder-positions, decoder-positions, scaling, cross-attention, "
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
+GENERATE = "one output line for each line of standard input"
 PAIRS = "UTF-8 text: a sentence, a tab and its translation on each line"
 
 
@@ -35,7 +36,7 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, default=8501)
     serve.add_argument("--share", action="store_true", help="open the server to the local network")
 
-    generate = commands.add_parser("generate", help="one output line for each line of standard input")
+    generate = commands.add_parser("generate", help=GENERATE, description=GENERATE)
     generate.add_argument(
         "--beams", type=int, default=1, help="search with this many beams (default: greedy)"
     )

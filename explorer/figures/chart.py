@@ -80,7 +80,7 @@ class Chart:
         count, narrow = len(titles), self.display.narrow
         if narrow:
             self.phone_height = height * count + 80
-            gap = (100 if height > 240 else 40) / self.phone_height
+            gap = (135 if height > 240 else 40) / self.phone_height
         size = (1 - gap * (count - 1)) / count
         spans = [(n * (size + gap), min(1, n * (size + gap) + size)) for n in range(count)]
         boxes = (

@@ -88,7 +88,8 @@ def tiled(
             (across.marked - 0.5, across.marked + 0.5 - 1 / width),
             (down.marked - 0.5, down.marked + 0.5 - 1 / height),
         )
-    chart.rows = [
+    chart.rows = [["", "", scale.name, *range(1, matrices.shape[-1] + 1)]]
+    chart.rows += [
         [row_name, column_name, n + 1, *row]
         for row_name, band in zip(down.labels, matrices, strict=True)
         for column_name, matrix in zip(across.labels, band, strict=True)

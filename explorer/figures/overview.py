@@ -53,8 +53,12 @@ def overview(
     start, end = (writing.centre, output_bottom + 3), (decoder.centre, MIDDLE + 113)
     drawing.arrow(start, (start[0], loop), (end[0], loop), end, colour=OUTPUT, dashed=True)
     drawing.text(drawing.width - 3, loop + 15, words["loop"], 12 if narrow else 15, OUTPUT, "end")
-    drawing.rows = [[words["output"], *(chip.label for chip in output)]]
-    drawing.rows += [[chip.label, *vector] for chip, vector in zip(source, memory.tolist(), strict=True)]
+    drawing.rows = [
+        [words["memory"], *range(1, memory.shape[-1] + 1)],
+        *([chip.label, *vector] for chip, vector in zip(source, memory.tolist(), strict=True)),
+        [],
+        [words["output"], *(chip.label for chip in output)],
+    ]
     return drawing
 
 

@@ -50,13 +50,14 @@ class Node(NamedTuple):
     survives: bool
 
 
-def tree(display: Display, columns: Sequence[Sequence[Node]]) -> Drawing:
+def tree(display: Display, columns: Sequence[Sequence[Node]], header: Sequence[str]) -> Drawing:
     """One column for each step. Branches that lead to no finished output are grey and dashed."""
     widths = [max(node.chip.width(18) for node in column) for column in columns]
     drawing = Drawing(
         max(display.width, sum(widths) + 26 * len(widths)), 60 * max(map(len, columns)) + 6, scrolls=True
     )
     ends: dict[tuple[int, ...], tuple[float, float]] = {(): (0, 20)}
+    drawing.rows.append(header)
     x = 22.0
     for step, (column, width) in enumerate(zip(columns, widths, strict=True), 1):
         for rank, node in enumerate(column):

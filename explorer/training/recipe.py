@@ -23,7 +23,7 @@ def _setting(default: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    vocab: int = _setting(12000, "pieces in the vocabulary, at most")
+    vocab: int = _setting(12000, "pieces to aim for; every common character gets one")
     layers: int = _setting(3, "layers in each stack")
     heads: int = _setting(4, "attention heads")
     d_model: int = _setting(256, "width of a token's vector")

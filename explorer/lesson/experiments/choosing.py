@@ -99,7 +99,10 @@ def sampling(scene: Scene) -> Screen:
         "after": percent(float(reshaped[ids[0]])),
         "kept": f"{int((reshaped > 0).sum()):,}",
     }
-    return scene.screen(values, chart=bars(scene.display, rows, *series), drawing=drawing, controls=controls)
+    is_reshaped = (view.temperature, view.top_k, view.top_p) != (1, 0, 1)
+    summary = scene.say(f"experiment.sampling.{'changed' if is_reshaped else 'unchanged'}", **values)
+    chart = bars(scene.display, rows, *series)
+    return scene.screen({}, chart=chart, drawing=drawing, summary=summary, controls=controls)
 
 
 def target(scene: Scene) -> Screen:
@@ -153,9 +156,10 @@ def beams(scene: Scene) -> Screen:
         Slider(scene.say("sizes.beams"), "beams", scene.view.beams, *RANGES["beams"]),
         Buttons(scene.say("experiment.beams.finished"), finished),
     ]
+    header = [scene.say(key) for key in ("ui.step", "label.rank", "label.token", "label.log_probability")]
     pruned = sum(not node.survives for column in columns for node in column)
     return scene.screen(
         {"best": run.text[:60], "pruned": pruned},
-        drawing=sentences.tree(scene.display, columns),
+        drawing=sentences.tree(scene.display, columns, header),
         controls=controls,
     )

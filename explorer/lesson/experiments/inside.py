@@ -10,7 +10,7 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
 from explorer.lesson.experiments.bench import other_field, rerun
-from explorer.lesson.experiments.rewording import swapped
+from explorer.lesson.experiments.rewording import replaced
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import link
@@ -82,7 +82,7 @@ def attribution(scene: Scene) -> Screen:
 
 
 def compare(scene: Scene) -> Screen:
-    other = scene.view.other.strip() or swapped(scene)
+    other = scene.view.other.strip() or replaced(scene)
     runs = [rerun(scene, text, off=scene.run.settings.off) for text in (scene.run.source_text, other)]
     label_room = min(
         0.25, (max(text_width(label, 18) for label in runs[1].output_tokens) + 50) / scene.display.width

@@ -8,7 +8,7 @@ from explorer.figures.chart import Axis, Chart, Panel
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.learning import learning_curve
 from explorer.figures.sentences import Line
-from explorer.figures.style import DECODER, ENCODER, OUTPUT, window
+from explorer.figures.style import DECODER, ENCODER, OUTPUT, number, window
 from explorer.lesson.experiments.bench import UNCHANGED, comparison, shortened
 from explorer.lesson.request import training_record
 from explorer.lesson.scene import Scene
@@ -18,12 +18,12 @@ from explorer.lesson.view import index, link
 SHOWN_STEPS = 10
 # Where the loss, the score and the attention go: the span across, and the span up.
 WIDE = [((0, 0.3), (0.61, 1)), ((0, 0.3), (0, 0.39)), ((0.5, 1), (0, 1))]
-NARROW = [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.6))]
+NARROW = [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.53))]
 
 
 def training(scene: Scene) -> Screen:
     record = training_record(scene.checkpoint)
-    if not record or not (sentences := _always_watched(record)):
+    if not record or not record["loss"] or not (sentences := _always_watched(record)):
         raise Problem("no_record")
     chosen = index(scene.view.point, len(record["points"]))
     point = record["points"][chosen]
@@ -31,7 +31,8 @@ def training(scene: Scene) -> Screen:
     attempt = point["attempts"][text]
 
     chart = Chart(scene.display)
-    chart.phone_height = 620
+    chart.phone_height = 580
+    chart.rows = [["", scene.say("experiment.training.updates"), scene.say("label.value")]]
     boxes, titles = NARROW if scene.display.narrow else WIDE, scene.words("diagram.training").values()
     loss, score, attention = (chart.panel(*box, title) for box, title in zip(boxes, titles, strict=True))
     last = record["points"][-1]["step"]
@@ -55,11 +56,11 @@ def training(scene: Scene) -> Screen:
         Menu(scene.say("experiment.training.sentence"), choices),
         Buttons("", [Link(scene.say("experiment.training.untrained"), untrained)]),
     ]
-    output = shortened(attempt["text"], 41)
-    drawing = comparison(scene, Line(text, output or "∅"), size=22)
-    return scene.screen(
-        {"updates": updates, "output": output}, chart=chart, drawing=drawing, controls=controls
-    )
+    caption = scene.say("experiment.training.output", updates=updates, text=text)
+    drawing = comparison(scene, Line(caption, shortened(attempt["text"], 41) or "∅"), size=22)
+    _, error = min(record["loss"], key=lambda entry: abs(entry[0] - point["step"]))
+    values = {"updates": updates, "error": number(error, 1)}
+    return scene.screen(values, chart=chart, drawing=drawing, controls=controls)
 
 
 def _always_watched(record: Record) -> list[str]:

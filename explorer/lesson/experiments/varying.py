@@ -11,7 +11,7 @@ from explorer.lesson.experiments.bench import (
     shortened,
     walk_link,
 )
-from explorer.lesson.experiments.rewording import similar_words, swapped
+from explorer.lesson.experiments.rewording import replaced, similar_words, swapped
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Field, Link, Screen
 from explorer.lesson.view import index, link
@@ -100,12 +100,7 @@ def mask(scene: Scene) -> Screen:
 
 
 def source(scene: Scene) -> Screen:
-    base, tokenizer = rerun(scene), scene.checkpoint.source
-    other = scene.view.other.strip()
-    if not other:
-        ids = base.trace.source_ids.tolist()
-        ids[scene.token] = similar_words(base, tokenizer, ids[scene.token], decoder=False)[0]
-        other = tokenizer.decode(ids)
+    base, other = rerun(scene), scene.view.other.strip() or replaced(scene)
     texts = base.source_text, other
     held = {
         name: [rerun(scene, text, target=base.output_ids, off=off).trace.logits.softmax(-1) for text in texts]

@@ -51,7 +51,8 @@ def reading(scene: Scene) -> Screen:
     source = shaded(
         gaze.all_keys._replace(links=[""] * len(row), marked=best), row.tolist(), numbers=len(row) <= 30
     )
-    rows: Rows = [[label, weight] for label, weight in zip(run.source_tokens, row.tolist(), strict=True)]
+    rows: Rows = [[scene.say("label.token"), scene.say("label.weight")]]
+    rows += zip(run.source_tokens, row.tolist(), strict=True)
     lines = Line(scene.say("label.writing"), output), Line(scene.say("label.reading"), source)
     drawing = sentences.lines(
         scene.display, *lines, size=20 if scene.display.narrow or len(row) > WINDOW else 30, rows=rows

@@ -27,11 +27,11 @@ def flow(scene: Scene) -> Screen:
         Chip(run.output_tokens[n], OUTPUT, link=scene.link_to(STAGES["next-token"], step=n + 1))
         for n in window(run.steps, 0, MOST_CHIPS)
     ]
-    words = scene.words(
-        "diagram.overview",
-        encoder_layers=scene.config.encoder_layers,
-        decoder_layers=scene.config.decoder_layers,
+    encoder, decoder = (
+        scene.say("label.one_layer") if count == 1 else scene.say("label.n_layers", n=count)
+        for count in (scene.config.encoder_layers, scene.config.decoder_layers)
     )
+    words = scene.words("diagram.overview", encoder_layers=encoder, decoder_layers=decoder)
     words |= {f"{side}_link": scene.link_to(STAGES[f"{side}-embedding"]) for side in ("encoder", "decoder")}
     if len(shown) < len(run.source_tokens):
         words["source_shape"] = f"{shown.start + 1}–{shown.stop} / {len(run.source_tokens)}"
