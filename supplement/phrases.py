@@ -9,7 +9,7 @@ from explorer.training.corpus import Pair
 
 USUAL_NAMES = {"Tom": "トム", "Mary": "メアリー"}
 LISTENERS = [("先生", "teacher"), ("みなさん", "everyone"), ("お母さん", "Mom"), ("お父さん", "Dad")]
-WORD_REPEATS = 3
+WORD_REPEATS = 8
 LISTENERS_A_GREETING = 12
 SENTENCES_A_NAME = 24
 SENTENCES_A_NOUN = 16
