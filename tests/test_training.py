@@ -12,7 +12,7 @@ from explorer.training.corpus import read_pairs
 from explorer.training.evaluation import RESPELLINGS, evaluate
 from explorer.training.job import Job, Request
 from explorer.training.loss import _sample_rivals
-from explorer.training.recording import spread
+from explorer.training.recording import loss_curve, spread
 from tests import tiny
 from tests.conftest import refusal
 from tests.test_parity import assert_same_run
@@ -160,3 +160,9 @@ def test_the_sampled_softmax_is_unbiased():
     estimate = torch.stack([(logits[rivals] - log_chance).exp().sum() for rivals, log_chance in draws]).mean()
     assert float(estimate) == pytest.approx(float(logits.exp().sum()), rel=0.01)
     assert all(11999 in rivals and len(rivals) < 7000 for rivals, _ in draws)
+
+
+def test_a_continued_run_averages_its_loss_over_long_stretches():
+    curve = loss_curve([1.0, 3.0] * 500, first_step=9000)
+    assert curve == [(9120, 2.0), (9550, 2.0), (10_000, 2.0)]
+    assert loss_curve([], first_step=0) == loss_curve([], first_step=9000) == []

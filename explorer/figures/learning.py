@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from explorer.figures.chart import Panel, literal
 from explorer.figures.style import INK, OUTPUT
 
+MOST_TICKS = 3  # all that fit level in a narrow panel
+
 
 def learning_curve(
     panel: Panel, curves: Mapping[str, Sequence[tuple[int, float]]], cursor: int, last: int
@@ -26,10 +28,12 @@ def learning_curve(
     top = max((value for points in curves.values() for _, value in points), default=1) or 1
     at = math.log10(max(cursor, 1))
     panel.shape("line", (at, at), (0, top), INK, 2)
-    powers = range(len(str(last)))
+    digits = len(str(last))
+    powers = range(0, digits, math.ceil(digits / MOST_TICKS))
     panel.x |= {
         "range": [-0.05, math.log10(max(last, 2)) + 0.05],
         "tickvals": list(powers),
         "ticktext": [f"{10**n:,}" for n in powers],
+        "tickangle": 0,
     }
     panel.y |= {"showgrid": True, "rangemode": "tozero", "nticks": 4}

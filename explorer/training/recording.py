@@ -40,7 +40,9 @@ def measure(checkpoint: Checkpoint, step: int, dev: list[Pair], watched: list[st
 
 def loss_curve(losses: list[float], first_step: int) -> list[tuple[int, float]]:
     """Means over stretches that grow with the step, since the curve is drawn on a log axis."""
-    ends = sorted({round(len(losses) ** (n / LOSS_POINTS)) for n in range(LOSS_POINTS + 1)}) if losses else []
+    last = first_step + len(losses)
+    steps = {round(last ** (n / LOSS_POINTS)) for n in range(LOSS_POINTS + 1)}
+    ends = sorted(step - first_step for step in steps if first_step < step <= last)
     return [
         (first_step + end, round(fmean(losses[start:end]), 4))
         for start, end in zip([0, *ends], ends, strict=False)

@@ -1,3 +1,7 @@
+from itertools import pairwise
+
+import pytest
+
 import explorer
 from explorer.lesson.experiments import ANSWERS, PREPARED, TOOLS
 from explorer.words import say
@@ -47,3 +51,12 @@ def test_the_runner_up_and_a_sample_are_reproduced_by_their_links(visit, cats):
         visit(temperature=2, seed=3).output
         == explorer.run(cats.checkpoint, SENTENCE, temperature=2, seed=3, max_tokens=32).text
     )
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 800)])
+def test_the_learning_curves_labels_stay_level_and_apart(visit, size):
+    visitor = visit(size=size, experiment="training", guess=4)
+    visitor.page.wait_for_timeout(300)
+    boxes = [label.bounding_box() for label in visitor.page.locator(".xtick text").all()]
+    assert len(boxes) == 3 and boxes[-1]["width"] > 1.5 * boxes[-1]["height"]
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
