@@ -34,6 +34,5 @@ def learning_curve(
         "range": [-0.05, math.log10(max(last, 2)) + 0.05],
         "tickvals": list(powers),
         "ticktext": [f"{10**n:,}" for n in powers],
-        "tickangle": 0,
     }
     panel.y |= {"showgrid": True, "rangemode": "tozero", "nticks": 4}
