@@ -8,10 +8,12 @@ import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
 from explorer.training import japanese
+from explorer.training.batches import Batches
 from explorer.training.corpus import read_pairs
 from explorer.training.evaluation import RESPELLINGS, evaluate
 from explorer.training.job import Job, Request
 from explorer.training.loss import _sample_rivals
+from explorer.training.recipe import Recipe
 from explorer.training.recording import loss_curve, spread
 from tests import tiny
 from tests.conftest import refusal
@@ -104,6 +106,24 @@ def test_an_interrupted_run_resumes_to_the_same_weights(toy, tmp_path):
     assert "--seed" in str(
         refusal(Job, Request(toy, tmp_path / "out", tmp_path / "whole.state", settings={"seed": 1}))
     )
+
+
+@pytest.mark.parametrize("share, in_reverse", [(1, 200), (0.4, 80), (0.001, 1)])
+def test_an_epoch_teaches_the_asked_share_in_reverse(toy, trained, share, in_reverse):
+    pairs = [tuple(map(japanese.words, pair)) for pair in read_pairs(toy)]
+    spm = tuple((trained / f"{side}.spm").read_bytes() for side in ("source", "target"))
+    batches = Batches(pairs, spm, 200, seed=0, position=(0, 1000), reverse_share=share)
+    targets = [row for part in batches.slices for row in batches.target_spm.decode(part.target.tolist())]
+    taught = " ".join(targets).replace(".", " ").split()
+    assert sum(word in ANIMALS.values() for word in taught) == 200
+    assert sum(word in ANIMALS for word in taught) == in_reverse
+    next(batches)
+    assert batches.position == (1, 1)  # a position saved in a longer epoch moves on to the next
+
+
+@pytest.mark.parametrize("share", [0, 1.5, float("nan")])
+def test_an_impossible_reverse_share_is_named(share):
+    assert "--reverse-share" in str(refusal(lambda: Recipe(reverse_share=share)))
 
 
 def test_a_finished_model_is_continued_but_never_overwritten(toy, trained, tmp_path):

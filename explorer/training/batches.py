@@ -1,5 +1,6 @@
 """Sentence pairs to padded slices of like length, in both directions, freshly augmented each epoch."""
 
+import math
 import random
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -36,8 +37,9 @@ class Batches:
         slice_tokens: int,
         seed: int,
         position: tuple[int, int] = (0, 0),
+        reverse_share: float = 1.0,
     ) -> None:
-        self.directions = [pairs, [(second, first) for first, second in pairs]]
+        self.directions = [(pairs, 1.0), ([(second, first) for first, second in pairs], reverse_share)]
         self.source_spm, self.target_spm = (SentencePieceProcessor(model_proto=m) for m in spm_models)
         self.slice_tokens = slice_tokens
         self.seed = seed
@@ -46,7 +48,7 @@ class Batches:
 
     def __next__(self) -> Slice:
         epoch, used = self.position
-        if used == len(self.slices):
+        if used >= len(self.slices):  # past the end, if resumed with a smaller reverse share
             epoch, used = epoch + 1, 0
             self.slices = self._epoch(epoch)
         self.position = epoch, used + 1
@@ -59,8 +61,8 @@ class Batches:
     def _epoch(self, epoch: int) -> list[Slice]:
         rng = random.Random(f"{self.seed} {epoch}")
         slices = []
-        for pairs in self.directions:
-            examples = self._examples(pairs, rng)
+        for pairs, share in self.directions:
+            examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
             targets = np.fromiter((token for _, target in examples for token in target[1:]), np.int64)
             counts = torch.from_numpy(np.bincount(targets, minlength=len(self.target_spm)))
             for group in _group_by_length(examples, self.slice_tokens):
@@ -75,7 +77,7 @@ class Batches:
         sources: list[str] = []
         targets: list[str] = []
         previous_source = previous_target = ""
-        for source_words, target_words in rng.sample(pairs, len(pairs)):
+        for source_words, target_words in pairs:
             source = "".join(augmentation.as_typed(source_words, rng))
             target = "".join(word.written for word in target_words)
             finished = all(

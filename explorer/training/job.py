@@ -67,7 +67,14 @@ class Job:
             return
         seed = recipe.seed + self.first_step
         slice_tokens = recipe.batch_tokens // recipe.slices
-        batches = Batches(self._segmented(), self.state["spm"], slice_tokens, seed, self.state["position"])
+        batches = Batches(
+            self._segmented(),
+            self.state["spm"],
+            slice_tokens,
+            seed,
+            self.state["position"],
+            recipe.reverse_share,
+        )
         label = f"{trainer.device.type}, {trainer.precision}"
         saved_at = -float(SAVE_EVERY)
         with tqdm(

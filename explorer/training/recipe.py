@@ -13,6 +13,7 @@ ADJUSTABLE = {
     "dropout",
     "label_smoothing",
     "collapse_penalty",
+    "reverse_share",
 }  # when resuming
 MAY_BE_ZERO = {"warmup", "decay", "weight_decay", "dropout", "label_smoothing", "collapse_penalty", "seed"}
 
@@ -37,6 +38,7 @@ class Recipe:
     dropout: float = _setting(0.0, "dropout; 0.1 suits runs of more than about four epochs")
     label_smoothing: float = _setting(0.05, "label smoothing")
     collapse_penalty: float = _setting(0.05, "cost of layers falling out of use")
+    reverse_share: float = _setting(1.0, "share of the pairs that an epoch also teaches in reverse, up to 1")
     batch_tokens: int = _setting(7200, "source and target tokens in one update")
     slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")
     seed: int = _setting(0, "seed of every random choice")
@@ -48,6 +50,8 @@ class Recipe:
             if not (value > 0 or (value == 0 and name in MAY_BE_ZERO))
         ]
         wrong += [name for name in ("dropout", "label_smoothing") if getattr(self, name) >= 1]
+        if self.reverse_share > 1:
+            wrong.append("reverse_share")
         if wrong:
             raise Problem("bad_setting", flag="--" + wrong[0].replace("_", "-"))
         if self.d_model % self.heads:
