@@ -57,6 +57,18 @@ def test_the_runner_up_and_a_sample_are_reproduced_by_their_links(visit, cats):
 def test_the_learning_curves_labels_stay_level_and_apart(visit, size):
     visitor = visit(size=size, experiment="training", guess=4)
     visitor.page.wait_for_timeout(300)
-    boxes = [label.bounding_box() for label in visitor.page.locator(".xtick text").all()]
-    assert len(boxes) == 3 and boxes[-1]["width"] > 1.5 * boxes[-1]["height"]
-    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
+    for axis in (".xtick", ".x2tick"):
+        boxes = [label.bounding_box() for label in visitor.page.locator(f"{axis} text:visible").all()]
+        assert len(boxes) == 3 and boxes[-1]["width"] > 1.5 * boxes[-1]["height"]
+        assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
+
+
+def test_choosing_a_recorded_sentence_changes_the_whole_page(visit):
+    visitor = visit(experiment="training", guess=4, point=12, other="It's a piece of cake.")
+    assert "It's a piece of cake." in visitor.text(".drawing")
+    menu = visitor.page.locator("[data-id=control2]")
+    chosen = menu.locator("option").nth(1).inner_text().strip()
+    menu.select_option(index=1)
+    visitor.settle()
+    assert visitor.page.input_value("[data-id=text]") == chosen and visitor.view["point"] == "12"
+    assert chosen in visitor.text(".drawing") and visitor.output in visitor.text(".drawing")

@@ -17,7 +17,7 @@ from explorer.lesson.view import index, link
 
 SHOWN_STEPS = 10
 # Where the loss, the score and the attention go: the span across, and the span up.
-WIDE = [((0, 0.3), (0.61, 1)), ((0, 0.3), (0, 0.39)), ((0.5, 1), (0, 1))]
+WIDE = [((0, 0.27), (0.61, 1)), ((0, 0.27), (0, 0.39)), ((0.455, 1), (0, 1))]
 NARROW = [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.53))]
 
 
@@ -43,7 +43,7 @@ def training(scene: Scene) -> Screen:
 
     updates = f"{point['step']:,}"
     untrained = link(**UNCHANGED | {"experiment": "", "stage": "overview", "untrained": "1"})
-    choices = [Link(one, link(other=one), one == text) for one in sentences]
+    choices = [Link(one, link(text=one, other=""), one == text) for one in sentences]
     controls = [
         Slider(
             scene.say("experiment.training.updates"),
@@ -85,4 +85,7 @@ def _draw_attention(scene: Scene, panel: Panel, text: str, attempt: Attempt) -> 
     columns = Axis(source.labels(source.encode(text)), scene.say("label.keys_cross"), ENCODER)
     shown = window(len(columns.labels), 0)
     weights = torch.tensor(attempt["cross_attention"][scene.layer])[:SHOWN_STEPS, : shown.stop]
-    heatmap(panel, weights, rows, columns.within(shown), Scale(DECODER, scene.say("label.weight")))
+    scale = Scale(DECODER, scene.say("label.weight"))
+    heatmap(panel, weights, rows, columns.within(shown), scale, legend=True)
+    low, high = panel.y["domain"]  # on a phone, the curves sit above
+    panel.chart.traces[-1]["colorbar"] |= {"y": (low + high) / 2, "len": 0.8 * (high - low)}
