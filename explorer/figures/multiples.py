@@ -37,10 +37,19 @@ def enlarged_and_small(
 
     roomy = width <= (8 if display.narrow or outcomes else 10) and len(rows.labels) <= 14
     digits = 2 if roomy else None
-    heatmap(large, matrices[chosen], rows, columns, scale, legend=True, slots=slots, digits=digits)
-    large.x["side"] = "top"
     below_small = {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "len": 1 - small.x["domain"][0]}
-    chart.traces[0]["colorbar"] |= below_small | {"orientation": "h", "ypad": 0}
+    heatmap(
+        large,
+        matrices[chosen],
+        rows,
+        columns,
+        scale,
+        legend=True,
+        legend_at=below_small | {"orientation": "h", "ypad": 0},
+        slots=slots,
+        digits=digits,
+    )
+    large.x["side"] = "top"
     chart.traces[0]["name"] = literal(copies.labels[chosen])
     if outcomes and not display.narrow:
         _write_outcomes(large, outcomes, len(columns.labels))

@@ -86,6 +86,6 @@ def _draw_attention(scene: Scene, panel: Panel, text: str, attempt: Attempt) -> 
     shown = window(len(columns.labels), 0)
     weights = torch.tensor(attempt["cross_attention"][scene.layer])[:SHOWN_STEPS, : shown.stop]
     scale = Scale(DECODER, scene.say("label.weight"))
-    heatmap(panel, weights, rows, columns.within(shown), scale, legend=True)
     low, high = panel.y["domain"]  # on a phone, the curves sit above
-    panel.chart.traces[-1]["colorbar"] |= {"y": (low + high) / 2, "len": 0.8 * (high - low)}
+    beside = {"y": (low + high) / 2, "len": 0.8 * (high - low)}
+    heatmap(panel, weights, rows, columns.within(shown), scale, legend=True, legend_at=beside)
