@@ -1,5 +1,5 @@
 """Start with `streamlit run app.py`."""
 
-from explorer.ui import show_page
+from explorer.ui.page import show_page
 
 show_page()

@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 
 import explorer
-from explorer import questions
+from explorer.tasks import question as questions
 
 MODELS = ("google-t5/t5-small", "google/flan-t5-small", "google/flan-t5-base")
 

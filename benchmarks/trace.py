@@ -9,10 +9,10 @@ import transformers
 
 import explorer
 from benchmarks.common import ENGLISH, new_sentences, side_by_side
-from explorer import runs
 from explorer.analysis.ablation import probability_lost
 from explorer.checkpoints import Checkpoint
 from explorer.model.trace import named_tensors
+from explorer.running import runs
 from tests.tiny import reference
 
 OUTPUT_TOKENS = 20

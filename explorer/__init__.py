@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
-    from explorer.notebook import Result
+    from explorer.ui.notebook import Result
 
 __all__ = ["load", "run"]
 
@@ -47,8 +47,9 @@ def run(
     off, such as "future-mask" or "cross.3.1". Decoding is greedy unless `beams` is above 1 or
     `temperature` above 0.
     """
-    from explorer import notebook, runs, switches
-    from explorer.decoding import Sampling
+    from explorer.running import runs, switches
+    from explorer.running.decoding import Sampling
+    from explorer.ui import notebook
 
     parts = switches.parse([off] if isinstance(off, str) else off)
     settings = runs.Settings(parts, target, (), beams, Sampling(temperature, top_k, top_p, seed), max_tokens)

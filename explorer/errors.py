@@ -1,6 +1,6 @@
 """The one exception for a user's mistake or a damaged file."""
 
-from explorer.words import say
+from explorer.locales import say
 
 
 class Problem(Exception):

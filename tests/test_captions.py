@@ -5,7 +5,6 @@ import re
 import pytest
 
 import explorer
-from explorer import questions
 from explorer.checkpoints.record import FILE, read_record
 from explorer.lesson import request
 from explorer.lesson.examples import examples
@@ -13,6 +12,7 @@ from explorer.lesson.experiments import experiment_screen
 from explorer.lesson.scene import Scene
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.view import View
+from explorer.tasks import question as questions
 from tests.conftest import SENTENCE, from_hub
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer import questions
 from explorer.checkpoints import hub as hub_client
 from explorer.cli import main
 from explorer.errors import Problem
+from explorer.tasks import question as questions
 from explorer.ui.shelf import DEFAULT_MODEL_BYTES
 from tests.conftest import ROOT, SENTENCE, command, from_hub, unavailable
 from tests.fake_hub import fake_hub

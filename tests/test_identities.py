@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 import explorer
-from explorer import runs, switches
 from explorer.analysis import arithmetic
 from explorer.analysis.ablation import probability_lost
 from explorer.analysis.attribution import norm_weighted_attention
 from explorer.analysis.lens import logit_lens
 from explorer.analysis.measures import attentions, entropy, head_roles
-from explorer.batch import generate_all
-from explorer.decoding import Stepper
 from explorer.errors import Problem
 from explorer.model import Head, Interventions, Part
 from explorer.model.trace import AddNormTrace, named_tensors
+from explorer.running import runs, switches
+from explorer.running.batch import generate_all
+from explorer.running.decoding import Stepper
 from tests.conftest import SENTENCE, refusal
 
 TEXT, TARGET = "the dog saw a red fish.", "who brought the cat home."

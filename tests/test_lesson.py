@@ -16,13 +16,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer import questions
 from explorer.figures.style import Display, number, percent
 from explorer.figures.table import as_csv
 from explorer.lesson import stages, tour
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
 from explorer.model import Part
+from explorer.tasks import question as questions
 from explorer.ui import content
 from explorer.ui.server import Server
 from explorer.ui.shelf import Shelf

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer import questions
+from explorer.tasks import question as questions
 from tests.conftest import SENTENCE, refusal
 
 

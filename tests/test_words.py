@@ -1,7 +1,7 @@
 import re
 from string import Formatter
 
-from explorer.words import phrases
+from explorer.locales import phrases
 from tests.conftest import ROOT
 
 

@@ -2,8 +2,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import explorer
-from explorer import workshop
 from explorer.analysis import ablation
+from explorer.running import workshop
 from tests.conftest import refusal
 
 

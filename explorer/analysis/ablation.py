@@ -6,8 +6,8 @@ import torch
 
 from explorer.errors import Problem
 from explorer.model import Head, Interventions
-from explorer.runs import Run
-from explorer.switches import all_heads
+from explorer.running.runs import Run
+from explorer.running.switches import all_heads
 
 WORK_LIMIT = 4e11  # heads × tokens × parameters; some ten seconds on two cores
 

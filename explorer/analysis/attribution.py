@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from explorer.model.attention import MultiHeadAttention
-from explorer.runs import Run
+from explorer.running.runs import Run
 
 PerSource = Annotated[Tensor, "source"]
 

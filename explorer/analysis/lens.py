@@ -5,7 +5,7 @@ from typing import Annotated
 import torch
 from torch import Tensor
 
-from explorer.runs import Run
+from explorer.running.runs import Run
 
 
 @torch.inference_mode()

@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer.checkpoints import files, hub, marian, t5
 from explorer.checkpoints.checkpoint import Checkpoint
 from explorer.errors import Problem
-from explorer.paths import PRETRAINED
+from explorer.files.paths import PRETRAINED
 
 __all__ = ["Checkpoint", "load", "load_folder"]
 

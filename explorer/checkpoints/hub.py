@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from explorer.checkpoints import files
 from explorer.errors import Problem
-from explorer.words import say
+from explorer.locales import say
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 TOKENIZER_FILES = (("source.spm", "target.spm", "vocab.json"), ("spiece.model",), ("tokenizer.json",))

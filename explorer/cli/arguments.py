@@ -5,8 +5,8 @@ import dataclasses
 from pathlib import Path
 from typing import NoReturn
 
+from explorer.locales import LANGUAGES
 from explorer.training.recipe import Recipe
-from explorer.words import LANGUAGES
 
 MODEL = "a checkpoint folder or hub name (default: the bundled model)"
 OFF = (

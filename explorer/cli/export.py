@@ -1,10 +1,11 @@
 import sys
 from argparse import Namespace
 
-from explorer import checkpoints, runs
-from explorer.lesson.handout import handout
+from explorer import checkpoints
 from explorer.lesson.scene import Scene
 from explorer.lesson.view import View
+from explorer.running import runs
+from explorer.ui.handout import handout
 
 
 def main(arguments: Namespace) -> None:

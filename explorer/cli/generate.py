@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from queue import Queue
 from threading import Thread
 
-from explorer import checkpoints, runs, switches
-from explorer.batch import generate_all
-from explorer.decoding.beam import check_beams
+from explorer import checkpoints
 from explorer.errors import Problem
-from explorer.lines import read_lines
+from explorer.files.lines import read_lines
 from explorer.model import Interventions
+from explorer.running import runs, switches
+from explorer.running.batch import generate_all
+from explorer.running.decoding.beam import check_beams
 
 BATCH_LINES = 256
 Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an empty line lacks

@@ -10,7 +10,7 @@ from streamlit.web import cli as streamlit
 
 from explorer.checkpoints import hub
 from explorer.errors import Problem
-from explorer.paths import APP
+from explorer.files.paths import APP
 from explorer.ui.server import server_for
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"

@@ -1,8 +1,9 @@
 import sys
 from argparse import Namespace
 
-from explorer import checkpoints, runs, switches
-from explorer.archive import as_npz
+from explorer import checkpoints
+from explorer.running import runs, switches
+from explorer.running.archive import as_npz
 
 
 def main(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from explorer.lesson import stages
 from explorer.lesson.scene import Scene
 from explorer.lesson.stages import STAGES, Side, Stage
 from explorer.model import Config
-from explorer.switches import layer_count
+from explorer.running.switches import layer_count
 
 
 def lesson_map(scene: Scene) -> Drawing:

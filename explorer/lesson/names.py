@@ -1,7 +1,7 @@
 """What the switches are called on screen."""
 
+from explorer.locales import say
 from explorer.model import Head, Part
-from explorer.words import say
 
 
 def layer_name(lang: str, head: Head) -> str:

@@ -5,15 +5,16 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from explorer import questions, runs, switches
 from explorer.checkpoints import Checkpoint, record
-from explorer.decoding import GREEDY, Sampling
 from explorer.errors import Problem
 from explorer.lesson.examples import Example, examples
 from explorer.lesson.view import View
 from explorer.model.untrained import untrained
-from explorer.runs import Run, Settings
-from explorer.workshop import shared
+from explorer.running import runs, switches
+from explorer.running.decoding import GREEDY, Sampling
+from explorer.running.runs import Run, Settings
+from explorer.running.workshop import shared
+from explorer.tasks import question as questions
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 

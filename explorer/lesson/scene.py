@@ -14,11 +14,11 @@ from explorer.lesson.request import asks_question
 from explorer.lesson.screen import Screen
 from explorer.lesson.stages import STAGES, Stage
 from explorer.lesson.view import View, index, link
+from explorer.locales import phrases, say
 from explorer.model import Config, Head, Part, Trace
 from explorer.model.trace import DecoderTrace, EncoderTrace
-from explorer.runs import Run
-from explorer.switches import layer_count
-from explorer.words import phrases, say
+from explorer.running.runs import Run
+from explorer.running.switches import layer_count
 
 DETAILED_STEP = 3  # late enough for the decoder to have a past
 

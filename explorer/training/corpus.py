@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from explorer.errors import Problem
-from explorer.lines import read_lines
+from explorer.files.lines import read_lines
 
 Pair = tuple[str, str]
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')

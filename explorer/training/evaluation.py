@@ -6,10 +6,10 @@ from typing import NamedTuple
 import jaconv
 from sacrebleu import BLEU, CHRF
 
-from explorer.batch import generate_all
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.runs import encode
+from explorer.running.batch import generate_all
+from explorer.running.runs import encode
 from explorer.training.augmentation import FINAL_PUNCTUATION, join_sentences
 from explorer.training.corpus import Pair
 from explorer.training.japanese import has_kana, words

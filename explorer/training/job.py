@@ -15,7 +15,7 @@ from tqdm import tqdm
 from explorer import checkpoints
 from explorer.checkpoints.record import Record, read_record, write_record
 from explorer.errors import Problem
-from explorer.lines import read_lines
+from explorer.files.lines import read_lines
 from explorer.model import Config
 from explorer.model.untrained import untrained
 from explorer.training import recording

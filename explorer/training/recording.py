@@ -6,7 +6,7 @@ import torch
 
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt, Point
-from explorer.runs import Settings, run
+from explorer.running.runs import Settings, run
 from explorer.training.corpus import Pair
 from explorer.training.evaluation import evaluate
 

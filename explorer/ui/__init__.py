@@ -1,5 +1,1 @@
-"""The page. Only `page.py` speaks to Streamlit."""
-
-from explorer.ui.page import show_page
-
-__all__ = ["show_page"]
+"""The hosts of the lesson: the Streamlit page, the notebook and the exported files."""

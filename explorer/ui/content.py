@@ -4,21 +4,23 @@ import dataclasses
 import logging
 from functools import cache
 
-from explorer import switches
 from explorer.errors import Problem
 from explorer.figures.sentences import differences
 from explorer.figures.style import Display
 from explorer.lesson import experiments, request
 from explorer.lesson.experiments.bench import rerun
 from explorer.lesson.map import lesson_map
-from explorer.lesson.markup import templates
 from explorer.lesson.scene import Scene
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.view import View
 from explorer.model import Part
+from explorer.running import switches
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
 from explorer.ui.state import Page
+from explorer.web.markup import templates
+
+REGIONS = ("top", "input", "output", "banner", "map", "heading", "drawing", "summary", "words", "steps")
 
 
 def compose(server: Server, view: View, lang: str, display: Display) -> Page:
@@ -50,11 +52,17 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
 
 
 def regions(page: Page) -> dict[str, str]:
-    template = templates(page.lang).get_template("page.html")
-    context = template.new_context(
-        {"page": page, **vars(page), "controls": Controls(page), "lesson_map": lesson_map, "qr_code": qr_code}
-    )
-    return {name: "".join(block(context)) for name, block in template.blocks.items()}
+    """The browser redraws only those whose HTML has changed."""
+    context = {
+        "page": page,
+        **vars(page),
+        "controls": Controls(page),
+        "lesson_map": lesson_map,
+        "qr_code": qr_code,
+    }
+    return {
+        name: templates(page.lang).get_template(f"regions/{name}.html").render(context) for name in REGIONS
+    }
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from explorer import switches
 from explorer.figures.style import window
 from explorer.lesson import experiments, request, stages, tour
 from explorer.lesson.examples import Example, examples
@@ -11,9 +10,10 @@ from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link
 from explorer.lesson.view import link
+from explorer.locales import say
+from explorer.running import switches
 from explorer.ui.shelf import BUNDLED
 from explorer.ui.state import Page
-from explorer.words import say
 
 MOST_OPTIONS = 80
 

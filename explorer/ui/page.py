@@ -13,13 +13,14 @@ from urllib.parse import urlencode
 import orjson
 import streamlit as st
 
-from explorer import workshop
+from explorer import web
 from explorer.figures.style import Display
 from explorer.lesson.request import asks_question
 from explorer.lesson.view import TEXTS, View
+from explorer.locales import LANGUAGES, say
+from explorer.running import workshop
 from explorer.ui import content, saving
 from explorer.ui.server import server_for
-from explorer.words import LANGUAGES, say
 
 LONGEST_URL = 30_000  # a longer one could not be loaded again
 CHART = {"displayModeBar": False, "scrollZoom": False, "doubleClick": False, "showTips": False}
@@ -113,5 +114,6 @@ def _with_earlier_input(before: View, after: View) -> View:
 @cache
 def _static(pattern: str) -> str:
     return "\n".join(
-        path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("static").glob(pattern))
+        path.read_text(encoding="utf-8")
+        for path in sorted((Path(web.__file__).parent / "static").glob(pattern))
     )

@@ -3,12 +3,12 @@
 import base64
 import dataclasses
 
-from explorer import workshop
-from explorer.archive import as_npz
 from explorer.errors import Problem
 from explorer.figures.table import as_csv
-from explorer.lesson.handout import handout
 from explorer.model.trace import named_tensors
+from explorer.running import workshop
+from explorer.running.archive import as_npz
+from explorer.ui.handout import handout
 from explorer.ui.state import Page
 
 LARGEST_TRACE = 60_000_000  # bytes

@@ -5,12 +5,13 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from explorer import checkpoints, questions
+from explorer import checkpoints
 from explorer.checkpoints import Checkpoint, files, hub
 from explorer.errors import Problem
+from explorer.files.paths import PRETRAINED
 from explorer.lesson.request import asks_question
 from explorer.lesson.view import View
-from explorer.paths import PRETRAINED
+from explorer.tasks import question as questions
 
 BUNDLED = "bundled"
 DEFAULT_MODEL_BYTES = 244_000_000  # known beforehand, so that showing it needs no network

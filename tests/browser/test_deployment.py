@@ -33,7 +33,7 @@ def test_an_installed_copy_serves_from_an_empty_folder(visit, cats, tmp_path, so
 
     (empty := tmp_path / "empty").mkdir()
     found = subprocess.check_output(
-        [python, "-c", "import explorer.paths as p; print(p.PRETRAINED)"], cwd=empty, text=True
+        [python, "-c", "import explorer.files.paths as p; print(p.PRETRAINED)"], cwd=empty, text=True
     )
     assert found.startswith(str(tmp_path))
     port = servers.free_port()

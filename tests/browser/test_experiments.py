@@ -4,7 +4,7 @@ import pytest
 
 import explorer
 from explorer.lesson.experiments import ANSWERS, PREPARED, TOOLS
-from explorer.words import say
+from explorer.locales import say
 from tests.conftest import SENTENCE
 
 

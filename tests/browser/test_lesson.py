@@ -7,7 +7,7 @@ from torch.testing import assert_close
 
 import explorer
 from explorer.lesson.stages import STAGES
-from explorer.words import say
+from explorer.locales import say
 from tests.conftest import SENTENCE
 
 TWELVE_TOKENS = "私は昨日、駅で友達に会いました。"

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from explorer import questions
 from explorer.lesson.stages import STAGES
+from explorer.tasks import question as questions
 from tests import servers
 from tests.conftest import from_hub
 from tests.fake_hub import fake_hub

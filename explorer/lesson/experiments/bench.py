@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from explorer import switches
 from explorer.errors import Problem
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Drawing
@@ -16,7 +15,8 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field
 from explorer.lesson.view import link
 from explorer.model.axes import Matrix
-from explorer.runs import Run
+from explorer.running import switches
+from explorer.running.runs import Run
 
 SHOWN_TOKENS = 24
 UNCHANGED = {"off": "", "target": "", "prefix": "", "seed": "", "untrained": ""}

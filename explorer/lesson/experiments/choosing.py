@@ -2,8 +2,6 @@
 
 import dataclasses
 
-from explorer.decoding import Sampling
-from explorer.decoding.stepper import without_banned
 from explorer.figures import sentences
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
@@ -14,6 +12,8 @@ from explorer.lesson.experiments.bench import comparison, ids_link, output_line,
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Field, Link, Screen, Slider
 from explorer.lesson.view import RANGES, link
+from explorer.running.decoding import Sampling
+from explorer.running.decoding.stepper import without_banned
 
 CANDIDATES = 6
 HOT = 1.2

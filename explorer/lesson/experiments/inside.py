@@ -2,7 +2,6 @@
 
 import torch
 
-from explorer import workshop
 from explorer.analysis.attribution import gradient_times_input, norm_weighted_attention
 from explorer.analysis.lens import logit_lens
 from explorer.figures.bars import Series, bar_panels, span_of
@@ -14,6 +13,7 @@ from explorer.lesson.experiments.rewording import replaced
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import link
+from explorer.running import workshop
 
 
 def lens(scene: Scene) -> Screen:

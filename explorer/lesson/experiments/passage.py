@@ -2,7 +2,6 @@
 
 import re
 
-from explorer import questions
 from explorer.lesson import request
 from explorer.lesson.experiments.bench import (
     comparison,
@@ -13,6 +12,7 @@ from explorer.lesson.experiments.bench import (
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field, Screen
 from explorer.lesson.view import link
+from explorer.tasks import question as questions
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 

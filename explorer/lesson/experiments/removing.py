@@ -2,7 +2,6 @@
 
 import torch
 
-from explorer import switches, workshop
 from explorer.analysis.ablation import probability_lost
 from explorer.analysis.measures import attentions, entropy
 from explorer.figures.chart import Axis, Chart
@@ -14,7 +13,8 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link, Menu, Screen
 from explorer.lesson.view import link
 from explorer.model import Head, Part
-from explorer.runs import Run
+from explorer.running import switches, workshop
+from explorer.running.runs import Run
 
 
 def scaling(scene: Scene) -> Screen:

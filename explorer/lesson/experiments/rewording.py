@@ -10,7 +10,7 @@ from explorer.analysis.measures import nearest
 from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.lesson.experiments.bench import rerun
 from explorer.lesson.scene import Scene
-from explorer.runs import Run
+from explorer.running.runs import Run
 
 # Over one letter for each token (see `_letter`): a spaced word, or a Japanese noun before its particle.
 WORD = re.compile("Wa*|(K+|T+)(?=P)")

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import torch
 
-from explorer import switches
 from explorer.analysis.measures import attentions, head_roles
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import ENCODER, number
@@ -14,6 +13,7 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Menu, Screen
 from explorer.lesson.view import link
 from explorer.model import Head
+from explorer.running import switches
 
 STAGE_OF = {"encoder": "encoder-attention", "decoder": "masked-attention", "cross": "cross-attention"}
 CLEAR_ROLE = 0.4

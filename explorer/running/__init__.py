@@ -1,0 +1,1 @@
+"""Running a model: a pass, generation, switches, and the server's queues and cache."""

@@ -1,0 +1,85 @@
+"""Where a server runs the model: two lanes and one bounded cache, shared by every visitor.
+
+Quick work never waits behind slow work, and forty requests for the same thing compute it once.
+"""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from cachetools import LRUCache
+
+from explorer.errors import Problem
+from explorer.model.trace import named_tensors
+from explorer.running.runs import Run
+
+Result = TypeVar("Result")
+
+CACHE_BYTES = 300_000_000
+SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
+MOST_WAITING = 48  # in each lane
+
+# Called while this thread waits for slow work, with the share done if that is known.
+while_waiting: ContextVar[Callable[[float | None], object]] = ContextVar(
+    "while_waiting", default=lambda _: None
+)
+
+
+@dataclass
+class _Job:
+    slow: bool
+    future: Future[Any]
+    done: float | None = None
+
+
+def _size(result: object) -> int:
+    if not isinstance(result, Run):
+        return SMALL_RESULT + (len(result) if isinstance(result, bytes) else 0)
+    storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
+    size = SMALL_RESULT + sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
+    return min(size, CACHE_BYTES)  # an outsize run is kept, alone, so that stepping through it stays quick
+
+
+_lock = threading.Lock()
+_cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, _size)
+_jobs: dict[Hashable, _Job] = {}
+_lanes = {slow: ThreadPoolExecutor(1, "slow" if slow else "quick") for slow in (False, True)}
+_working = threading.local()
+
+
+def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Result:
+    """The result of `work`, which `key` must describe completely."""
+    with _lock:
+        if key in _cache:
+            return cast(Result, _cache[key])
+        if key not in _jobs:
+            if sum(job.slow == slow for job in _jobs.values()) >= MOST_WAITING:
+                raise Problem("busy")
+            _jobs[key] = _Job(slow, _lanes[slow].submit(_do, key, work))
+        job = _jobs[key]
+    while not wait([job.future], timeout=0.25).done:
+        if slow:
+            while_waiting.get()(job.done)
+    return cast(Result, job.future.result())
+
+
+def report_progress(done: float) -> None:
+    """For use inside `work`."""
+    _working.job.done = done
+
+
+def _do(key: Hashable, work: Callable[[], Result]) -> Result:
+    with _lock:
+        _working.job = _jobs[key]
+    try:
+        result = work()
+        with _lock:
+            _cache[key] = result
+        return result
+    finally:
+        _working.job = None
+        with _lock:
+            del _jobs[key]
