@@ -1,13 +1,58 @@
 import json
+import shutil
+import ssl
+from types import SimpleNamespace
 
+import huggingface_hub
 import pytest
+import torch
+from huggingface_hub import constants, file_download
+from safetensors.torch import load_file
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
+import explorer
+from explorer import checkpoints
 from explorer.checkpoints import hub as hub_client
+from explorer.checkpoints import integrity
+from explorer.cli import main
 from explorer.errors import Problem
 from explorer.tasks import question as questions
 from explorer.ui.shelf import DEFAULT_MODEL_BYTES
-from tests.conftest import command, from_hub, unavailable
-from tests.fake_hub import fake_hub
+from tests.conftest import command, from_hub, refusal, unavailable
+from tests.fake_hub import Refusal, fake_hub
+
+NAME = "class/tiny"
+
+
+@pytest.fixture
+def hub(tiny_folder, tmp_path, monkeypatch):
+    """The fake hub, as this process sees it. Its model is a copy that a test may change."""
+    model = shutil.copytree(tiny_folder("t5"), tmp_path / "published")
+    with fake_hub({NAME: model}, tmp_path / "cache") as server:
+        url = server.environment["HF_ENDPOINT"]
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        yield server
+
+
+@pytest.fixture(params=["links", "plain files, as on Windows"])
+def either_cache(request, monkeypatch):
+    if request.param != "links":
+        monkeypatch.setattr(file_download, "are_symlinks_supported", lambda *_: False)
+
+
+def go_offline(hub):
+    hub.shutdown()
+    hub.server_close()
+
+
+def is_as_published(hub):
+    copied = hub_client.model_files(hub_client.cached(NAME))
+    return all(path.read_bytes() == (hub.models[NAME] / path.name).read_bytes() for path in copied)
 
 
 def one_line(result):
@@ -42,3 +87,183 @@ def test_the_stated_size_of_the_default_model_is_right():
     except Problem as problem:
         unavailable(f"needs the Hugging Face hub: {problem}")
     assert size == pytest.approx(DEFAULT_MODEL_BYTES, abs=1e6)
+
+
+@pytest.mark.parametrize(
+    ("answer", "key", "may_pass"),
+    [
+        (Refusal(403, {}), "hub_blocked", True),
+        (Refusal(403, {}, "safetensors"), "hub_blocked", True),
+        (Refusal(200, {"Content-Type": "text/html"}), "hub_blocked", True),
+        (Refusal(200, {"Content-Type": "text/html"}, "/resolve/"), "hub_blocked", True),
+        (Refusal(302, {"Location": "/sign-in"}, NAME), "hub_blocked", True),
+        (Refusal(407, {}), "hub_blocked", True),
+        (Refusal(511, {}), "hub_blocked", True),
+        (Refusal(429, {}), "hub_busy", True),
+        (Refusal(503, {}), "hub_busy", True),
+        (Refusal(401, {"X-Error-Message": "Invalid username or password."}), "no_such_model", False),
+        (Refusal(404, {"X-Error-Code": "RepoNotFound"}), "no_such_model", False),
+        (Refusal(401, {"X-Error-Code": "GatedRepo"}, "/resolve/"), "gated_model", False),
+        (Refusal(403, {"X-Error-Code": "GatedRepo"}, "/resolve/"), "gated_model", False),
+        (
+            Refusal(401, {"X-Error-Message": "Invalid credentials in Authorization header"}),
+            "bad_token",
+            False,
+        ),
+    ],
+)
+def test_each_refusal_is_told_apart(hub, answer, key, may_pass):
+    hub.refusal = answer
+    problem = refusal(explorer.load, NAME)
+    assert (problem.key, problem.key in hub_client.TRY_LATER) == (key, may_pass) and NAME in str(problem)
+    hub.refusal = None
+    assert explorer.load(NAME).name == NAME
+
+
+def test_a_filter_with_its_own_certificate_is_not_called_a_dead_network(hub, monkeypatch):
+    def intercepted(*_, **__):
+        raise ConnectionError from ssl.SSLCertVerificationError()
+
+    monkeypatch.setattr(huggingface_hub.HfApi, "model_info", intercepted)
+    assert refusal(explorer.load, NAME).key == "hub_blocked"
+
+
+@pytest.mark.parametrize(
+    ("lacking", "says"),
+    [
+        (["spiece.model", "tokenizer.json"], "no tokenizer file"),
+        (["model.safetensors"], "no model.safetensors"),
+        (["config.json"], "no config.json"),
+    ],
+)
+def test_a_model_that_could_never_open_is_refused_before_its_weights(hub, lacking, says):
+    for file in lacking:
+        (hub.models[NAME] / file).unlink(missing_ok=True)
+    message = str(refusal(explorer.load, NAME))
+    assert NAME in message and says in message and set(hub.downloads) <= {"config.json"}
+
+
+def halved(data):
+    return data[: len(data) // 2]
+
+
+def cut_between_pieces(data):
+    return ModelProto(pieces=ModelProto.FromString(data).pieces[:20]).SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("file", "damage"),
+    [
+        ("model.safetensors", halved),
+        ("model.safetensors", lambda _: b""),
+        ("config.json", halved),
+        ("generation_config.json", lambda _: b"../../blobs/0123"),
+        ("spiece.model", halved),
+        ("spiece.model", cut_between_pieces),
+    ],
+)
+def test_a_damaged_file_alone_is_downloaded_again(hub, either_cache, file, damage):
+    path = explorer.load(NAME).folder / file
+    path.write_bytes(damage(path.read_bytes()))
+    hub.downloads.clear()
+    assert hub_client.cached(NAME) is None  # so the page offers its button, which does this:
+    hub_client.download(NAME, hub_client.plan(NAME), lambda _: None)
+    assert hub.downloads == [file] and is_as_published(hub)
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_truncated_pickled_weights_are_downloaded_again(hub, either_cache, zipped):
+    weights = hub.models[NAME] / "model.safetensors"
+    torch.save(
+        load_file(weights), weights.with_name("pytorch_model.bin"), _use_new_zipfile_serialization=zipped
+    )
+    weights.unlink()
+    path = explorer.load(NAME).folder / "pytorch_model.bin"
+    path.write_bytes(halved(path.read_bytes()))
+    assert hub_client.opened(NAME, checkpoints.load_folder) is None
+    main(["fetch", NAME])
+    assert is_as_published(hub)
+
+
+def test_fetch_mends_weights_that_are_no_longer_numbers(hub, either_cache):
+    path = explorer.load(NAME).folder / "model.safetensors"
+    path.write_bytes(path.read_bytes()[:-8] + b"\xff" * 8)
+    main(["fetch", NAME])
+    assert is_as_published(hub)
+
+
+def test_fetch_finds_damage_that_would_open_and_otherwise_asks_nothing(hub):
+    path = explorer.load(NAME).folder / "model.safetensors"
+    path.write_bytes(path.read_bytes()[:-8] + bytes(8))
+    assert integrity.looks_whole(path)
+    main(["fetch", NAME])
+    assert is_as_published(hub)
+    hub.requests.clear()
+    main(["fetch", NAME])
+    assert hub.requests == []
+
+
+def test_a_damaged_copy_is_named_when_offline(hub):
+    (explorer.load(NAME).folder / "model.safetensors").write_bytes(b"cut")
+    go_offline(hub)
+    assert refusal(explorer.load, NAME).key == "damaged_download"
+
+
+def test_a_file_that_is_damaged_on_the_hub_stops_the_download(hub):
+    (hub.models[NAME] / "spiece.model").write_bytes(b"cut")
+    assert refusal(explorer.load, NAME).key == "damaged_on_hub" and "model.safetensors" not in hub.downloads
+
+
+def test_progress_never_falls_when_xet_counts_on_two_bars(hub, monkeypatch):
+    from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
+
+    def as_xet_does(url, file, *, expected_size, tqdm_class, **_):
+        with XetDownloadProgressReporter(reconstruction_desc="", log_level=0, tqdm_class=tqdm_class) as bars:
+            for arrived, written in ((0.5, 0), (0.8, 0.2), (1.1, 0.6), (1.1, 1)):
+                report = SimpleNamespace(
+                    total_bytes=expected_size,
+                    total_bytes_completed=int(written * expected_size),
+                    total_bytes_completion_rate=None,
+                    total_transfer_bytes_completed=int(arrived * expected_size),
+                    total_transfer_bytes_completion_rate=None,
+                )
+                bars.update_progress(report)
+        file.write((hub.models[NAME] / url.rpartition("/")[2]).read_bytes())
+
+    sizes, seen = hub_client.plan(NAME), []
+    monkeypatch.setattr(file_download, "http_get", as_xet_does)
+    hub_client.download(NAME, sizes, seen.append)
+    assert seen == sorted(seen) and seen[-1] == sum(sizes.values()) and len(set(seen)) >= 3 * len(sizes)
+
+
+@pytest.mark.parametrize("model", ["marian", "t5-sharded-half"])
+def test_a_model_travels_on_a_stick_that_holds_no_links(
+    hub, either_cache, model, tiny_folder, tmp_path, monkeypatch
+):
+    hub.models[NAME], stick = tiny_folder(model), tmp_path / "USB メモリ" / "models"
+    main(["fetch", NAME, "--to", str(stick)])
+    assert not any(path.is_symlink() for path in stick.rglob("*"))
+    for path in list(stick.rglob("*.*")):  # what macOS leaves beside each file on FAT
+        path.with_name(f"._{path.name}").write_bytes(b"\0\5\x16\7")
+
+    go_offline(hub)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "other computer"))
+    with pytest.raises(SystemExit, match="no whole copy"):
+        main(["fetch", NAME, "--from", str(tmp_path)])
+    main(["fetch", NAME, "--from", str(stick)])
+    shutil.rmtree(stick)
+    shutil.rmtree(tmp_path / "cache")
+    assert is_as_published(hub)
+    assert explorer.run(explorer.load(NAME), "a cat.", max_tokens=4).output_ids == (
+        explorer.run(explorer.load(tiny_folder(model)), "a cat.", max_tokens=4).output_ids
+    )
+
+
+def test_a_cache_that_lost_its_links_is_mended_from_its_own_files(hub):
+    for link in list(explorer.load(NAME).folder.iterdir()):
+        if "safetensors" in link.name:
+            link.write_bytes(b"cut")
+        link.unlink()
+    hub.downloads.clear()
+    explorer.load(NAME)
+    assert hub.downloads == ["model.safetensors"] and is_as_published(hub)

@@ -2,23 +2,35 @@
 
 import errno
 import io
+import json
 import re
+import ssl
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from explorer.checkpoints import files
+from explorer.checkpoints import files, integrity
 from explorer.errors import Problem
 from explorer.locales import say
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
-TOKENIZER_FILES = (("source.spm", "target.spm", "vocab.json"), ("spiece.model",), ("tokenizer.json",))
-SMALL_FILES = {"generation_config.json", "tokenizer_config.json", "target_vocab.json"}.union(*TOKENIZER_FILES)
+# For each family, the sets of files from which its tokenizer can be read.
+TOKENIZER_FILES: dict[str, list[tuple[str, ...]]] = {
+    "marian": [("source.spm", "target.spm", "vocab.json")],
+    "t5": [("spiece.model",), ("tokenizer.json",)],
+}
+SMALL_FILES = {"generation_config.json", "tokenizer_config.json", "target_vocab.json"}.union(
+    *(group for groups in TOKENIZER_FILES.values() for group in groups)
+)
 PATIENCE = 15  # seconds to wait for the hub's first answer
+# The problems that lie with the network or the disk, not with the model that was asked for.
+TRY_LATER = {"no_network", "interrupted", "hub_blocked", "hub_busy", "damaged_download", "cache_unwritable"}
+
+Loaded = TypeVar("Loaded")
 
 
 def is_hub_name(name: str) -> bool:
@@ -26,32 +38,69 @@ def is_hub_name(name: str) -> bool:
     return HUB_NAME.fullmatch(name) is not None and not Path(name).exists()
 
 
-def cached(name: str) -> Path | None:
-    """The model's folder in the cache, if it is all there. Never uses the network."""
-    from huggingface_hub import try_to_load_from_cache
+def cached(name: str, cache: Path | None = None) -> Path | None:
+    """The model's folder in the cache, if its files are all there and look whole. Never uses the network."""
+    folder = _snapshot(name, cache)
+    if folder is None:
+        return None
+    try:
+        whole = all(map(integrity.looks_whole, model_files(folder)))
+        family = files.read_json(folder / "config.json").get("model_type", "")
+    except Problem:
+        return None
+    return folder if whole and _has_tokenizer(family, {path.name for path in folder.iterdir()}) else None
+
+
+def opened(name: str, load: Callable[[Path], Loaded]) -> Loaded | None:
+    """`load` of the cached folder; or None where `download` is needed, for the first time or to mend it."""
+    folder = cached(name)
+    if folder is None:
+        return None
+    try:
+        return load(folder)
+    except Problem as problem:
+        has_checksums = (folder / "config.json").is_symlink()
+        if integrity.is_altered(folder) if has_checksums else problem.key == "damaged_file":
+            return None
+        raise
+
+
+def model_files(folder: Path) -> list[Path]:
+    """The files that are ours to read: other programs keep more in the same folder."""
+    small = [path for path in sorted(folder.iterdir()) if path.name in SMALL_FILES]
+    weights = files.weight_files(folder)
+    index = [] if weights[0].name in files.WEIGHT_FILES else sorted(folder.glob("[!.]*.index.json"))
+    return [folder / "config.json", *small, *index, *weights]
+
+
+def _snapshot(name: str, cache: Path | None = None) -> Path | None:
+    from huggingface_hub import errors, try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError as error:
+        config = try_to_load_from_cache(name, "config.json", cache_dir=cache)
+    except errors.HFValidationError as error:
         raise Problem("no_such_model", name=name) from error
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    has_tokenizer = any(all((folder / file).exists() for file in group) for group in TOKENIZER_FILES)
-    return folder if has_tokenizer and all(path.exists() for path in files.weight_files(folder)) else None
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def _has_tokenizer(family: str, present: set[str]) -> bool:
+    """True of an unknown family too, which is refused for being that."""
+    return any(present.issuperset(group) for group in TOKENIZER_FILES.get(family, [()]))
 
 
 def plan(name: str) -> dict[str, int]:
-    """The files to download, with their sizes in bytes. Another family is refused here."""
-    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    """The files to download, with their sizes in bytes. A model that could never open is refused here."""
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
 
-    with _explained(name, "no_network"):
+    with _explained(name, "damaged_download" if _snapshot(name) else "no_network"):
         listing = HfApi().model_info(name, files_metadata=True, timeout=PATIENCE).siblings or []
         sizes = {file.rfilename: file.size for file in listing}
         if "config.json" not in sizes:
-            raise Problem("missing_file", file="config.json", folder=name)
-        config = hf_hub_download(name, "config.json", tqdm_class=_reporter(lambda _: None))
-        files.read_config(Path(config).parent)
+            raise Problem("not_on_hub", name=name, file="config.json")
+        family = files.read_config(_fetch(name, "config.json", lambda _: None).parent)["model_type"]
+        if not _has_tokenizer(family, set(sizes)):
+            choices = " / ".join(" + ".join(group) for group in TOKENIZER_FILES[family])
+            raise Problem("no_tokenizer", name=name, files=choices)
         # The weights come last, so that their presence shows that the download finished.
         wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
         # Mirrors may list files without their sizes.
@@ -66,20 +115,25 @@ def _weights_among(listed: list[str], name: str) -> list[str]:
         pattern = re.compile(rf"{stem}(-\d+-of-\d+)?\.{suffix}(\.index\.json)?")
         if weights := [file for file in listed if pattern.fullmatch(file)]:
             return weights
-    raise Problem("missing_file", file=files.WEIGHT_FILES[0], folder=name)
+    raise Problem("not_on_hub", name=name, file=" / ".join(files.WEIGHT_FILES))
 
 
 def download(name: str, sizes: dict[str, int], progress: Callable[[int], object]) -> Path:
-    """Calls `progress` with the bytes received so far."""
-    from huggingface_hub import hf_hub_download
+    """Downloads what is missing or damaged. Calls `progress` with the bytes so far, which never fall."""
+    finished = shown = 0
 
-    finished = 0
+    def report(received: int) -> None:
+        # Xet counts a file on two bars, as it arrives and as it is written, and a retry starts again at 0.
+        nonlocal shown
+        shown = max(shown, finished + min(received, size))
+        progress(shown)
+
     with _explained(name, "interrupted"):
         for file, size in sizes.items():
-            path = hf_hub_download(name, file, tqdm_class=_reporter(progress, finished))
+            path = _fetch(name, file, report)
+            report(size)
             finished += size
-            progress(finished)
-    return Path(path).parent
+    return path.parent
 
 
 def download_in_terminal(name: str) -> Path:
@@ -90,32 +144,75 @@ def download_in_terminal(name: str) -> Path:
         return download(name, sizes, lambda done: bar.update(done - bar.n))
 
 
-def _reporter(progress: Callable[[int], object], before: int = 0) -> Any:
+def _fetch(name: str, file: str, progress: Callable[[int], object]) -> Path:
+    """The hub's client trusts whatever its cache holds, so a file that came from there is checked."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    reporter = _reporter(progress)
+    path = Path(hf_hub_download(name, file, tqdm_class=reporter))
+    if not reporter.was_used and (
+        not integrity.looks_whole(path)
+        or integrity.differs(path, get_hf_file_metadata(hf_hub_url(name, file)).etag or "")
+    ):
+        if not path.is_symlink():  # older clients replace only what a link points to
+            path.unlink()
+        path = Path(hf_hub_download(name, file, tqdm_class=reporter, force_download=True))
+    if not integrity.looks_whole(path):
+        raise Problem("damaged_on_hub", name=name, file=file)
+    return path
+
+
+def _reporter(progress: Callable[[int], object]) -> Any:
     """The hub reports progress only to a tqdm class."""
 
     class Reporter(tqdm):  # type: ignore[type-arg]
+        was_used = False
+
         def __init__(self, *_: object, total: int | None = None, initial: int = 0, **__: object) -> None:
             super().__init__(total=total, initial=initial, file=io.StringIO())
+            Reporter.was_used = True
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            progress(before + int(self.n))
+            progress(int(self.n))
 
     return Reporter
 
 
 @contextmanager
 def _explained(name: str, network_problem: str) -> Iterator[None]:
-    from huggingface_hub import errors
-
     try:
         yield
     except Problem:
         raise
-    except Exception as error:  # the hub passes on its HTTP client's many errors
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status in (401, 403, 404) or isinstance(error, errors.HFValidationError):
-            raise Problem("no_such_model", name=name) from error
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
-            raise Problem("cache_unwritable", name=name) from error
-        raise Problem(network_problem, name=name) from error
+    except Exception as error:  # the hub passes on its HTTP client's many errors, often wrapped
+        cause: BaseException | None = error
+        while cause and not _diagnosis(cause):
+            cause = cause.__cause__ or cause.__context__
+        raise Problem(_diagnosis(cause) or network_problem, name=name) from error
+
+
+def _diagnosis(error: BaseException | None) -> str | None:
+    from huggingface_hub import errors
+
+    status = getattr(getattr(error, "response", None), "status_code", 0)
+    if isinstance(error, errors.GatedRepoError):
+        return "gated_model"
+    if status == 401:  # the hub does not say whether a name is unknown or private
+        return "bad_token" if "Invalid credentials" in str(error) else "no_such_model"
+    if status == 404 or isinstance(error, (errors.RepositoryNotFoundError, errors.DisabledRepoError)):
+        return "no_such_model"
+    if status in (408, 429) or 500 <= status <= 510:  # 511 is a network's sign-in page
+        return "hub_busy"
+    # Something else answered for the hub: with a refusal, its own page, or its own certificate.
+    impostors = (
+        json.JSONDecodeError,
+        UnicodeDecodeError,
+        errors.FileMetadataError,
+        ssl.SSLCertVerificationError,
+    )
+    if status or isinstance(error, impostors) or type(error).__name__ == "ProxyError":
+        return "hub_blocked"
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
+        return "cache_unwritable"
+    return None

@@ -51,7 +51,12 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
     export.add_argument("--lang", choices=LANGUAGES, default="en")
 
-    commands.add_parser("fetch", help="download a model for use offline").add_argument("model")
+    fetch = commands.add_parser("fetch", help="download a model for use offline, or mend a damaged download")
+    fetch.add_argument("model")
+    fetch.add_argument("--to", type=Path, metavar="FOLDER", help="also copy it there, for another computer")
+    fetch.add_argument(
+        "--from", type=Path, dest="source", metavar="FOLDER", help="take it from what --to wrote, offline"
+    )
 
     train = commands.add_parser("train", help="train a model; the same command resumes it")
     train.add_argument("pairs", type=Path, help=PAIRS)
