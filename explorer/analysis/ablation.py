@@ -29,7 +29,7 @@ def probability_lost(run: Run, progress: Callable[[float], None] = lambda _: Non
     for done, head in enumerate(heads):
         progress(done / len(heads))
         changes = Interventions(run.settings.off | {head})
-        encoder = model.encoder(trace.source_ids, None, changes) if head.kind == "encoder" else trace.encoder
-        decoder = model.decoder(trace.decoder_ids, encoder.output, None, changes)
-        lost[head] = whole - mean_probability(model.logits(decoder.output))
+        encoder = None if head.kind == "encoder" else trace.encoder  # a decoder's head leaves it as it was
+        without = model(trace.source_ids, trace.decoder_ids, changes, encoder)
+        lost[head] = whole - mean_probability(without.logits)
     return lost

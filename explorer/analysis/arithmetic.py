@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from torch import nn
 
-from explorer.model.add_norm import Norm
 from explorer.model.axes import Vector
 from explorer.model.trace import AttentionTrace
+from explorer.model.variants import Norm
 
 
 @dataclass(frozen=True)

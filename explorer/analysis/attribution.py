@@ -6,7 +6,7 @@ from typing import Annotated, cast
 import torch
 from torch import Tensor
 
-from explorer.model.attention import MultiHeadAttention
+from explorer.model.attention import MultiHeadAttention, concatenate
 from explorer.running.runs import Run
 
 PerSource = Annotated[Tensor, "source"]
@@ -17,10 +17,8 @@ def norm_weighted_attention(run: Run, layer: int, step: int) -> PerSource:
     """The length of what each source token adds: ‖Σ_heads weight × value × W_O‖ (Kobayashi et al., 2020)."""
     attention = run.trace_at(step).decoder.layers[layer].cross_attention
     module = cast(MultiHeadAttention, run.checkpoint.model.decoder.layers[layer].cross_attention)
-    weighted = module.silence_removed_heads(
-        attention.weights[:, step, :, None] * attention.values, run.changes
-    )
-    return (module.concatenate(weighted) @ module.w_o.weight.T).norm(dim=-1)
+    weighted = run.changes.silence(module.heads, attention.weights[:, step, :, None] * attention.values)
+    return (concatenate(weighted) @ module.w_o.weight.T).norm(dim=-1)
 
 
 @torch.inference_mode(False)
@@ -31,8 +29,8 @@ def gradient_times_input(run: Run, step: int) -> Annotated[Tensor, "source d_mod
     embedding = trace.encoder.embedding
     words = embedding.scaled.clone().requires_grad_()
     placed = words if embedding.positions is None else words + embedding.positions.clone()
-    memory = model.encoder.read(dataclasses.replace(embedding, output=placed), None, run.changes).output
-    hidden = model.decoder(trace.decoder_ids.clone(), memory, None, run.changes).output[step]
+    memory = model.encoder.read(dataclasses.replace(embedding, output=placed), run.changes).output
+    hidden = model.decode(trace.decoder_ids.clone(), memory, run.changes).output[step]
     log_probability = model.logits(hidden).log_softmax(-1)[run.output_ids[step]]
     if not log_probability.requires_grad:  # with cross-attention off, the source is never read
         return torch.zeros_like(words)

@@ -77,7 +77,7 @@ def hidden_unit(scene: Scene, ffn: FeedForwardTrace, unit: int) -> Worked:
         (scene.say("worked.weighted_sum"), _dot(total)),
         (name, f"{name}({number(total.result)}) = {number(activated)}"),
     ]
-    if module.w_gate is not None:
+    if ffn.gate is not None:
         gate = arithmetic.linear_unit(module.w_gate, x, unit).result
         lines.append(
             (scene.say("worked.gate"), f"{number(activated)} × {_term(gate)} = {number(activated * gate)}")

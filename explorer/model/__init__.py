@@ -1,8 +1,8 @@
-"""The 2017 encoder-decoder Transformer. Start reading at `transformer.py`."""
+"""The Transformer, in its three shapes. Start reading at `encoder_decoder.py`, the model of 2017."""
 
 from explorer.model.config import Config
+from explorer.model.encoder_decoder import Transformer
 from explorer.model.interventions import UNCHANGED, Head, Interventions, Part
 from explorer.model.trace import Trace
-from explorer.model.transformer import Transformer
 
 __all__ = ["UNCHANGED", "Config", "Head", "Interventions", "Part", "Trace", "Transformer"]

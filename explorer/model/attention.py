@@ -3,75 +3,82 @@
 import math
 
 import torch
-from torch import nn
+from jaxtyping import Bool, Float
+from torch import Tensor, nn
 
-from explorer.model.axes import HeadVectors, Mask, Scores, Vectors
+from explorer.model.axes import HeadVectors, KeyVectors, Mask, Vectors
 from explorer.model.config import Config
+from explorer.model.context import KeyValues, Sight
 from explorer.model.interventions import AttentionKind, Head, Interventions, Part
-from explorer.model.trace import AttentionTrace, KeyValues
+from explorer.model.trace import AttentionSteps, AttentionTrace
+
+LookedAt = Float[Tensor, "*batch looked_at d_model"]
 
 
-def future_mask(queries: int, keys: int, device: torch.device) -> Mask:
+def attention(
+    queries: HeadVectors, keys: KeyVectors, values: KeyVectors, divisor: float, mask: Mask | None
+) -> AttentionSteps:
+    """Equation 1: softmax(QKᵀ / √d_k) V."""
+    products = queries @ keys.mT
+    scores = products / divisor if divisor != 1 else products
+    masked = scores if mask is None else scores.masked_fill(mask, -math.inf)
+    weights = masked.softmax(-1)
+    mix = weights @ values
+    return AttentionSteps(products=products, scores=scores, masked=masked, weights=weights, mix=mix)
+
+
+def future_mask(queries: int, keys: int, device: torch.device) -> Bool[Tensor, "{queries} {keys}"]:
     """Hide each key that comes after its query. The queries are the last of the keys."""
     return torch.ones(queries, keys, dtype=torch.bool, device=device).triu(keys - queries + 1)
 
 
+def concatenate(heads: HeadVectors) -> Float[Tensor, "*batch token head*d_head"]:
+    return heads.transpose(-3, -2).flatten(-2)
+
+
 class MultiHeadAttention(nn.Module):
-    """Concat(head₁, …, head_h) W_O, where each head is softmax(QKᵀ / √d_k) V."""
+    """Concat(head₁, …, head_h) W_O, where each head is attention(x W_Q, y W_K, y W_V)."""
 
     def __init__(self, config: Config, kind: AttentionKind, layer: int) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.kind = config, kind
         self.heads = [Head(kind, layer, number) for number in range(config.heads)]
-        width = config.heads * config.d_head
-        self.w_q = nn.Linear(config.d_model, width, config.biases)
-        self.w_k = nn.Linear(config.d_model, width, config.biases)
-        self.w_v = nn.Linear(config.d_model, width, config.biases)
-        self.w_o = nn.Linear(width, config.d_model, config.biases)
+        width = config.heads * config.d_head  # one matrix holds every head's, side by side
+        self.w_q = nn.Linear(config.d_model, width, config.has_bias("w_q"))
+        self.w_k = nn.Linear(config.d_model, width, config.has_bias("w_k"))
+        self.w_v = nn.Linear(config.d_model, width, config.has_bias("w_v"))
+        self.w_o = nn.Linear(width, config.d_model, config.has_bias("w_o"))
 
     def forward(
-        self,
-        x: Vectors,
-        context: KeyValues,
-        mask: Mask | None,
-        position_bias: Scores | None,
-        changes: Interventions,
+        self, x: Vectors, y: LookedAt, sight: Sight, earlier: KeyValues | None, changes: Interventions
     ) -> AttentionTrace:
-        queries = self.split_heads(self.w_q(x))
-        keys, values = context
+        """The tokens of `x` look at those of `y`. In self-attention, the two are the same."""
+        queries, keys, values = self.project(x, y, earlier, changes)
         scaled = self.config.scale_scores and changes.keeps(Part.SCALING)
         divisor = math.sqrt(self.config.d_head) if scaled else 1.0
-
-        products = queries @ keys.mT
-        scores = products / divisor if scaled else products
-        if position_bias is not None:
-            scores = scores + position_bias
-        masked_scores = scores if mask is None else scores.masked_fill(mask, -math.inf)
-        weights = masked_scores.softmax(-1)
-        head_outputs = self.silence_removed_heads(weights @ values, changes)
-        output = self.w_o(self.concatenate(head_outputs))
-
+        steps = self.attend(queries, keys, values, divisor, sight)
+        head_outputs = changes.silence(self.heads, steps.mix)
         return AttentionTrace(
-            queries, keys, values, products, divisor, position_bias,
-            scores, masked_scores, weights, head_outputs, output,
+            queries=queries, keys=keys, values=values,
+            products=steps.products, divisor=divisor, position_bias=sight.position_bias,
+            scores=steps.scores, masked_scores=steps.masked, weights=steps.weights,
+            head_outputs=head_outputs, output=self.w_o(concatenate(head_outputs)),
         )  # fmt: skip
 
-    def keys_and_values(self, x: Vectors, earlier: KeyValues | None = None) -> KeyValues:
-        """Project the tokens that will be looked at, behind any projected at earlier steps."""
-        keys, values = self.split_heads(self.w_k(x)), self.split_heads(self.w_v(x))
-        if earlier is None:
-            return KeyValues(keys, values)
-        return KeyValues(torch.cat([earlier.keys, keys], -2), torch.cat([earlier.values, values], -2))
+    def project(
+        self, x: Vectors, y: LookedAt, earlier: KeyValues | None, changes: Interventions
+    ) -> tuple[HeadVectors, KeyVectors, KeyVectors]:
+        """Q, K and V. While generating, `earlier` holds the keys and values that are already known."""
+        queries = self.split_heads(self.w_q(x))
+        if earlier and self.kind == "cross":  # the source does not grow
+            return queries, earlier.keys, earlier.values
+        new = KeyValues(keys=self.split_heads(self.w_k(y)), values=self.split_heads(self.w_v(y)))
+        return queries, *new.after(earlier)
 
-    def split_heads(self, x: Vectors) -> HeadVectors:
-        return x.unflatten(-1, (self.config.heads, self.config.d_head)).transpose(-3, -2)
+    def split_heads(self, x: Float[Tensor, "*batch token width"]) -> HeadVectors:
+        return x.unflatten(-1, (-1, self.config.d_head)).transpose(-3, -2)
 
-    @staticmethod
-    def concatenate(x: HeadVectors) -> Vectors:
-        return x.transpose(-3, -2).flatten(-2)
-
-    def silence_removed_heads(self, x: HeadVectors, changes: Interventions) -> HeadVectors:
-        if changes.off.isdisjoint(self.heads):
-            return x
-        kept = x.new_tensor([changes.keeps(head) for head in self.heads])
-        return x * kept[:, None, None]
+    def attend(
+        self, queries: HeadVectors, keys: KeyVectors, values: KeyVectors, divisor: float, sight: Sight
+    ) -> AttentionSteps:
+        return attention(queries, keys, values, divisor, sight.mask)

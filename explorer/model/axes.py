@@ -1,28 +1,37 @@
 """The glossary of tensor axes, and names for the shapes that recur.
 
 *batch    any number of leading axes; a single sentence has none
-token     a position in the sentence (`source` or `target` where the side matters)
-query     the token that is looking
+token     a position in the text that a stack reads; in attention, the token that is looking
+source    a position in the encoder's text, seen from the decoder
 key       the token that is looked at
 head      one attention head
 d_model   the width of a token's vector
 d_head    the width of one head's queries, keys and values (the paper's d_k)
 d_ffn     the width inside the feed-forward network
 vocab     one entry of the vocabulary
+
+Within one call, axes of the same name have the same length. `tests/test_shapes.py` checks that.
 """
 
-from typing import Annotated
-
+from jaxtyping import Bool, Float, Int, Shaped
 from torch import Tensor
 
-Vector = Annotated[Tensor, "dimension"]
-Matrix = Annotated[Tensor, "row column"]
+Vector = Float[Tensor, " _"]
+Matrix = Float[Tensor, "_ _"]
 
-Ids = Annotated[Tensor, "*batch token"]
-Vectors = Annotated[Tensor, "*batch token d_model"]
-PerToken = Annotated[Tensor, "*batch token"]
-HeadVectors = Annotated[Tensor, "*batch head token d_head"]
-Scores = Annotated[Tensor, "*batch head query key"]
-Mask = Annotated[Tensor, "*batch head query key"]  # True hides a key; axes of length 1 broadcast
-Hidden = Annotated[Tensor, "*batch token d_ffn"]
-Logits = Annotated[Tensor, "*batch target vocab"]
+Ids = Int[Tensor, "*batch token"]
+SourceIds = Int[Tensor, "*batch source"]
+PerToken = Shaped[Tensor, "*batch token"]
+
+Vectors = Float[Tensor, "*batch token d_model"]
+Memory = Float[Tensor, "*batch source d_model"]  # the encoder's output
+Positions = Float[Tensor, "token d_model"]
+Hidden = Float[Tensor, "*batch token d_ffn"]
+Logits = Float[Tensor, "*batch token vocab"]
+
+HeadVectors = Float[Tensor, "*batch head token d_head"]
+KeyVectors = Float[Tensor, "*batch head key d_head"]
+Scores = Float[Tensor, "*batch head token key"]
+ScoreBias = Float[Tensor, "head token key"]
+Mask = Bool[Tensor, "... #token _"]  # over the scores: True hides a key
+Padding = Bool[Tensor, "*batch _"]  # over a batch of texts: True where a short one was filled up

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
+NormKind = Literal["layer", "rms"]
+PositionScheme = Literal["sinusoidal", "relative", "learned", "rotary"]
 
 
 @dataclass(frozen=True)
@@ -14,14 +16,16 @@ class Config:
     d_head: int
     d_ffn: int
     heads: int
-    encoder_layers: int
-    decoder_layers: int
+    encoder_layers: int  # 0 in a decoder-only model
+    decoder_layers: int  # 0 in an encoder-only model
+
+    # The rest chooses among later models' variants. A first reading can stop here.
 
     norm_first: bool = False  # normalise before each sublayer instead of after the sum
-    norm: Literal["layer", "rms"] = "layer"
+    norm: NormKind = "layer"
     norm_epsilon: float = 1e-5
 
-    positions: Literal["sinusoidal", "relative"] = "sinusoidal"
+    positions: PositionScheme = "sinusoidal"
     relative_buckets: int = 32
     relative_max_distance: int = 128
 
@@ -32,3 +36,13 @@ class Config:
     biases: bool = True
     activation: Activation = "relu"
     gated_ffn: bool = False
+
+    learned_positions: int = 512  # the rows of a learned position table
+    rotary_base: float = 10000.0
+    key_value_heads: int | None = None  # when there are fewer than `heads`
+    unbiased: frozenset[str] = frozenset()  # matrices, such as "w_o", that have no bias though the rest do
+    segments: int = 0  # the rows of a segment table; with one, the embedding is also normalised
+    output_transform: bool = False  # one more small network before the output layer
+
+    def has_bias(self, matrix: str) -> bool:
+        return self.biases and matrix not in self.unbiased

@@ -1,4 +1,4 @@
-"""Token ids to vectors (sections 3.4 and 3.5 of the paper)."""
+"""Token ids to vectors (section 3.4 of the paper)."""
 
 import math
 
@@ -6,8 +6,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from explorer.model.axes import Ids
+from explorer.model.axes import Ids, Positions
 from explorer.model.config import Config
+from explorer.model.interventions import POSITIONS, Interventions, Side
 from explorer.model.positions import sinusoids
 from explorer.model.trace import EmbeddingTrace
 
@@ -15,16 +16,20 @@ from explorer.model.trace import EmbeddingTrace
 class Embedding(nn.Module):
     """table[id] × √d_model + positional encoding."""
 
-    def __init__(self, config: Config, vocab: int) -> None:
+    def __init__(self, config: Config, side: Side) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.side = config, side
         self.scale = math.sqrt(config.d_model) if config.scale_embeddings else 1.0
+        vocab = config.source_vocab if side == "encoder" else config.target_vocab
         self.table = nn.Parameter(torch.zeros(vocab, config.d_model))
 
-    def forward(self, ids: Ids, first_position: int, with_positions: bool) -> EmbeddingTrace:
+    def forward(self, ids: Ids, first: int, changes: Interventions) -> EmbeddingTrace:
+        """`first` is the position of the first of these tokens."""
         looked_up = functional.embedding(ids, self.table)
         scaled = looked_up * self.scale
-        if self.config.positions != "sinusoidal" or not with_positions:
-            return EmbeddingTrace(looked_up, scaled, None, output=scaled)
-        positions = sinusoids(first_position, ids.shape[-1], self.config.d_model).to(scaled, copy=True)
-        return EmbeddingTrace(looked_up, scaled, positions, output=scaled + positions)
+        positions = self.positions(first, ids.shape[-1]) if changes.keeps(POSITIONS[self.side]) else None
+        output = scaled if positions is None else scaled + positions
+        return EmbeddingTrace(looked_up=looked_up, scaled=scaled, positions=positions, output=output)
+
+    def positions(self, first: int, count: int) -> Positions | None:
+        return sinusoids(first, count, self.config.d_model).to(self.table, copy=True)

@@ -1,12 +1,15 @@
 """Changes to one forward pass. They travel as an argument, so the model itself never changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from torch import Tensor
 
+from explorer.model.axes import HeadVectors
+
+Side = Literal["encoder", "decoder"]
 AttentionKind = Literal["encoder", "decoder", "cross"]
 
 
@@ -19,6 +22,9 @@ class Part(StrEnum):
     RESIDUAL = "residual"
     LAYER_NORM = "layer-norm"
     FFN = "ffn"
+
+
+POSITIONS: dict[AttentionKind, Part] = {"encoder": Part.ENCODER_POSITIONS, "decoder": Part.DECODER_POSITIONS}
 
 
 class Head(NamedTuple):
@@ -43,6 +49,13 @@ class Interventions:
 
     def keeps(self, part: Part | Head) -> bool:
         return part not in self.off
+
+    def silence(self, heads: Sequence[Head], results: HeadVectors) -> HeadVectors:
+        """The heads' results, with zeros for those that are off."""
+        if not self.off or self.off.isdisjoint(heads):
+            return results
+        kept = results.new_tensor([self.keeps(head) for head in heads])
+        return results * kept[:, None, None]
 
 
 UNCHANGED = Interventions()

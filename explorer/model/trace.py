@@ -2,62 +2,74 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from torch import Tensor
 
-from explorer.model.axes import HeadVectors, Hidden, Ids, Logits, PerToken, Scores, Vectors
+from explorer.model.axes import (
+    HeadVectors,
+    Hidden,
+    Ids,
+    KeyVectors,
+    Logits,
+    PerToken,
+    Positions,
+    ScoreBias,
+    Scores,
+    SourceIds,
+    Vectors,
+)
+from explorer.model.context import Cache, KeyValues, LayerCache
 
 
-class KeyValues(NamedTuple):
-    keys: HeadVectors
-    values: HeadVectors
-
-
-class LayerCache(NamedTuple):
-    """What a decoder layer need not compute again when one more token arrives."""
-
-    self_attention: KeyValues
-    cross_attention: KeyValues
-
-
-Cache = tuple[LayerCache, ...]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EmbeddingTrace:
     looked_up: Vectors  # rows of the embedding table
     scaled: Vectors
-    positions: Vectors | None  # None when no positional encoding is added
+    positions: Positions | None  # None when no positional encoding is added
     output: Vectors
 
 
-@dataclass(frozen=True)
+class AttentionSteps(NamedTuple):
+    """The steps of equation 1."""
+
+    products: Scores
+    scores: Scores
+    masked: Scores
+    weights: Scores
+    mix: HeadVectors
+
+
+@dataclass(frozen=True, kw_only=True)
 class AttentionTrace:
     queries: HeadVectors
-    keys: HeadVectors
-    values: HeadVectors
+    keys: KeyVectors
+    values: KeyVectors
     products: Scores  # QKᵀ
     divisor: float  # √d_head, or 1 without scaling
-    position_bias: Scores | None
+    position_bias: ScoreBias | None
     scores: Scores  # products / divisor + position_bias
     masked_scores: Scores  # −∞ where a key is hidden
     weights: Scores
     head_outputs: HeadVectors  # weights @ values; zero for a removed head
     output: Vectors
 
+    @property
+    def cache(self) -> KeyValues:
+        return KeyValues(self.keys, self.values)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class FeedForwardTrace:
     input: Vectors
     pre_activation: Hidden
     activated: Hidden
-    gate: Hidden | None  # a gated network multiplies `activated` by this second projection
+    gate: Hidden | None = None  # a gated network multiplies `activated` by this second projection
     hidden: Hidden
     output: Vectors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class NormTrace:
     input: Vectors
     normalized: Vectors  # before γ and β
@@ -72,7 +84,7 @@ class NormTrace:
         return self.input.std(-1, correction=0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AddNormTrace:
     input: Vectors
     correction: Vectors  # what the sublayer adds
@@ -81,63 +93,103 @@ class AddNormTrace:
     output: Vectors
 
 
-@dataclass(frozen=True)
-class EncoderLayerTrace:
+@dataclass(frozen=True, kw_only=True)
+class BlockTrace:
     self_attention: AttentionTrace
     self_attention_norm: AddNormTrace
     ffn: FeedForwardTrace
     ffn_norm: AddNormTrace
     output: Vectors
 
+    @property
+    def cache(self) -> LayerCache:
+        return LayerCache(self.self_attention.cache)
 
-@dataclass(frozen=True)
-class DecoderLayerTrace:
-    self_attention: AttentionTrace
-    self_attention_norm: AddNormTrace
+
+@dataclass(frozen=True, kw_only=True)
+class CrossBlockTrace(BlockTrace):
+    """A block that also reads the source, between its self-attention and its FFN."""
+
     cross_attention: AttentionTrace
     cross_attention_norm: AddNormTrace
-    ffn: FeedForwardTrace
-    ffn_norm: AddNormTrace
-    output: Vectors
+
+    @property
+    def cache(self) -> LayerCache:
+        return LayerCache(self.self_attention.cache, self.cross_attention.cache)
 
 
-@dataclass(frozen=True)
-class EncoderTrace:
+def block_trace(
+    self_attention: AttentionTrace,
+    self_attention_norm: AddNormTrace,
+    cross_attention: AttentionTrace | None,
+    cross_attention_norm: AddNormTrace | None,
+    ffn: FeedForwardTrace,
+    ffn_norm: AddNormTrace,
+) -> BlockTrace:
+    if cross_attention is None or cross_attention_norm is None:
+        return BlockTrace(
+            self_attention=self_attention, self_attention_norm=self_attention_norm,
+            ffn=ffn, ffn_norm=ffn_norm, output=ffn_norm.output,
+        )  # fmt: skip
+    return CrossBlockTrace(
+        self_attention=self_attention, self_attention_norm=self_attention_norm,
+        cross_attention=cross_attention, cross_attention_norm=cross_attention_norm,
+        ffn=ffn, ffn_norm=ffn_norm, output=ffn_norm.output,
+    )  # fmt: skip
+
+
+Layer = TypeVar("Layer", bound=BlockTrace, covariant=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StackTrace(Generic[Layer]):
     embedding: EmbeddingTrace
-    layers: tuple[EncoderLayerTrace, ...]
+    layers: tuple[Layer, ...]
     final_norm: NormTrace | None  # only norm-first models have one
-    output: Vectors
-
-
-@dataclass(frozen=True)
-class DecoderTrace:
-    embedding: EmbeddingTrace
-    layers: tuple[DecoderLayerTrace, ...]
-    final_norm: NormTrace | None
     output: Vectors
 
     @property
     def cache(self) -> Cache:
-        return tuple(
-            LayerCache(
-                KeyValues(layer.self_attention.keys, layer.self_attention.values),
-                KeyValues(layer.cross_attention.keys, layer.cross_attention.values),
-            )
-            for layer in self.layers
-        )
+        return tuple(layer.cache for layer in self.layers)
 
 
-@dataclass(frozen=True)
+EncoderTrace = StackTrace[BlockTrace]
+DecoderTrace = StackTrace[CrossBlockTrace]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trace:
-    source_ids: Ids
+    source_ids: SourceIds
     decoder_ids: Ids  # the decoder's input: the start token, then the output so far
     encoder: EncoderTrace
     decoder: DecoderTrace
     logits: Logits
 
 
+@dataclass(frozen=True, kw_only=True)
+class DecoderOnlyTrace:
+    decoder_ids: Ids  # the prompt, then the output so far
+    decoder: StackTrace[BlockTrace]
+    logits: Logits
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformTrace:
+    pre_activation: Vectors
+    norm: NormTrace  # its input is the activation's result
+    output: Vectors
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderOnlyTrace:
+    source_ids: Ids
+    encoder: EncoderTrace
+    transform: TransformTrace | None
+    logits: Logits
+
+
 def named_tensors(record: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Tensor]]:
-    """Every tensor in the order computed, with a name like `encoder.0.self_attention.weights`."""
+    """Every tensor, with a name like `encoder.0.self_attention.weights`."""
     if isinstance(record, Tensor):
         yield ".".join(path), record
     elif isinstance(record, tuple):

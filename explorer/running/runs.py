@@ -11,7 +11,8 @@ from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.errors import Problem
 from explorer.model import Interventions, Part, Trace
 from explorer.model.axes import Logits, PerToken
-from explorer.model.trace import Cache, EncoderTrace
+from explorer.model.context import Cache
+from explorer.model.trace import EncoderTrace
 from explorer.running import switches
 from explorer.running.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
 from explorer.running.decoding.overflow import check_finite
@@ -111,7 +112,7 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> R
 
     search = cache = None
     with torch.inference_mode():
-        encoder = checkpoint.model.encoder(source_ids, None, changes)
+        encoder = checkpoint.model.encode(source_ids, changes)
         check_finite("encoder", encoder, thorough=bool(settings.off))
         stepper = Stepper(checkpoint, encoder.output[None], None, changes)
         if isinstance(settings.target, str):
@@ -160,8 +161,7 @@ def _pass(
     changes: Interventions,
     cache: Cache | None = None,
 ) -> Trace:
-    model = checkpoint.model
     decoder_ids = torch.tensor([checkpoint.generation.start_id, *output_ids[:-1]])
-    decoder = model.decoder(decoder_ids, encoder.output, None, changes, cache)
-    check_finite("decoder", decoder, thorough=bool(changes.off))
-    return Trace(source_ids, decoder_ids, encoder, decoder, model.logits(decoder.output))
+    trace = checkpoint.model(source_ids, decoder_ids, changes, encoder, cache)
+    check_finite("decoder", trace.decoder, thorough=bool(changes.off))
+    return trace

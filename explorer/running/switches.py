@@ -6,6 +6,7 @@ from typing import cast
 
 from explorer.errors import Problem
 from explorer.model import Config, Head, Part
+from explorer.model.description import describe
 from explorer.model.interventions import AttentionKind
 
 Off = frozenset[Part | Head]
@@ -31,27 +32,23 @@ def written(off: Iterable[Part | Head]) -> str:
 
 
 def layer_count(config: Config, kind: AttentionKind) -> int:
-    return config.encoder_layers if kind == "encoder" else config.decoder_layers
+    return describe(config).layers(kind)
 
 
 def all_heads(config: Config) -> list[Head]:
-    return [
-        Head(kind, layer, number)
-        for kind in KINDS
-        for layer in range(layer_count(config, kind))
-        for number in range(config.heads)
-    ]
+    return list(describe(config).all_heads)
 
 
 def why_not(part: Part | Head, config: Config) -> Problem | None:
     """The reason that this model has no such switch, if it has none."""
-    if isinstance(part, Head):
-        layers = layer_count(config, part.kind)
-        if part.layer >= layers or part.number >= config.heads:
-            return Problem("no_such_head", name=str(part), layers=layers, heads=config.heads)
-    elif part is Part.SCALING and not config.scale_scores:
+    description = describe(config)
+    if part in description.parts or part in description.all_heads:
+        return None
+    if part is Part.SCALING:
         return Problem("never_scales")
-    return None
+    if isinstance(part, Head) and (layers := description.layers(part.kind)):
+        return Problem("no_such_head", name=str(part), layers=layers, heads=config.heads)
+    return Problem("only_" + description.sides[0], name=str(part))
 
 
 def check(off: Off, config: Config) -> None:

@@ -24,10 +24,10 @@ def slice_loss(model: Transformer, batch: Slice, recipe: Recipe, seed: int) -> t
     source, target, counts = (tensor.to(device) for tensor in batch)
     changes = Interventions(dropout=partial(_dropout, rate=recipe.dropout, generator=generator))
 
-    padding = (source == PAD_ID)[:, None, None, :]
-    encoder = model.encoder(source, padding, changes)
+    padding = source == PAD_ID
+    encoder = model.encode(source, changes, padding)
     real = target[:, 1:] != PAD_ID
-    decoder = model.decoder(target[:, :-1], encoder.output, padding, changes)
+    decoder = model.decode(target[:, :-1], encoder.output, changes, padding)
     hidden = decoder.output[real]
     labels = target[:, 1:][real]
 

@@ -1,15 +1,13 @@
 """With parts switched off, numbers can outgrow float32. That is reported, never clamped."""
 
 import math
-from typing import Literal
 
 from explorer.errors import Problem
-from explorer.model.trace import DecoderTrace, EncoderTrace
+from explorer.model.interventions import Side
+from explorer.model.trace import BlockTrace, StackTrace
 
 
-def check_finite(
-    stack: Literal["encoder", "decoder"], trace: EncoderTrace | DecoderTrace, thorough: bool = False
-) -> None:
+def check_finite(stack: Side, trace: StackTrace[BlockTrace], thorough: bool = False) -> None:
     """An overflow normally reaches the stack's output. `thorough` also finds one in a discarded result."""
     if not thorough and math.isfinite(trace.output.square().sum()):
         return

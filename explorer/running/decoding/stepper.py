@@ -10,8 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions, Part
-from explorer.model.axes import Mask, Vectors
-from explorer.model.trace import Cache, KeyValues, LayerCache
+from explorer.model.axes import Memory, Padding
+from explorer.model.context import Cache, KeyValues, LayerCache
 from explorer.running.decoding.overflow import check_finite
 
 NextLogits = Annotated[Tensor, "*batch vocab"]
@@ -21,7 +21,7 @@ class Stepper:
     """Belongs to one run. `memory` is the encoder's output for each row."""
 
     def __init__(
-        self, checkpoint: Checkpoint, memory: Vectors, padding: Mask | None, changes: Interventions
+        self, checkpoint: Checkpoint, memory: Memory, padding: Padding | None, changes: Interventions
     ) -> None:
         self.checkpoint = checkpoint
         self.memory = memory
@@ -35,18 +35,18 @@ class Stepper:
         cls, checkpoint: Checkpoint, sources: Sequence[list[int]], changes: Interventions
     ) -> "Stepper":
         ids = pad_sequence([torch.tensor(source) for source in sources], batch_first=True, padding_value=-1)
-        padding = (ids < 0)[:, None, None, :]
-        encoder = checkpoint.model.encoder(ids.clamp(min=0), padding, changes)
+        padding = ids < 0
+        encoder = checkpoint.model.encode(ids.clamp(min=0), changes, padding)
         check_finite("encoder", encoder)
         return cls(checkpoint, encoder.output, padding, changes)
 
     def logits(self) -> NextLogits:
         model = self.checkpoint.model
         if self.changes.keeps(Part.FUTURE_MASK):
-            decoder = model.decoder(self.ids[:, -1:], self.memory, self.padding, self.changes, self.cache)
+            decoder = model.decode(self.ids[:, -1:], self.memory, self.changes, self.padding, self.cache)
             self.cache = decoder.cache
         else:  # a new token now changes the earlier ones, so nothing can be reused
-            decoder = model.decoder(self.ids, self.memory, self.padding, self.changes)
+            decoder = model.decode(self.ids, self.memory, self.changes, self.padding)
         check_finite("decoder", decoder)
         return model.logits(decoder.output[:, -1])
 
@@ -60,18 +60,15 @@ class Stepper:
             self.padding = self.padding[rows]
         if self.cache:
             self.cache = tuple(
-                LayerCache(*(KeyValues(keys[rows], values[rows]) for keys, values in layer))
+                LayerCache(*(KeyValues(known.keys[rows], known.values[rows]) for known in layer if known))
                 for layer in self.cache
             )
 
     def rewound(self) -> Cache | None:
         """The first row's cache with no output in it, which leaves the source's keys and values."""
         return self.cache and tuple(
-            LayerCache(
-                KeyValues(own.keys[0, :, :0], own.values[0, :, :0]),
-                KeyValues(source.keys[0], source.values[0]),
-            )
-            for own, source in self.cache
+            LayerCache(cross_attention=source and KeyValues(source.keys[0], source.values[0]))
+            for _, source in self.cache
         )
 
 
