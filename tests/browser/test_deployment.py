@@ -5,8 +5,11 @@ import site
 import subprocess
 import sys
 import sysconfig
+import threading
 import venv
 from contextlib import ExitStack
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,8 @@ from playwright.sync_api import expect
 
 from tests import servers
 from tests.conftest import ROOT, unavailable
+
+HALL = 300
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -44,18 +49,75 @@ def test_an_installed_copy_serves_from_an_empty_folder(visit, cats, tmp_path, so
         assert visitor.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 31)"
 
 
-def test_a_visitor_outlives_a_killed_replica_behind_nginx(visit, tmp_path):
+def nginx_before(ports, folder, limit="true"):
+    """Serves the shipped settings on loopback, after the shell command `limit`."""
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         unavailable("needs nginx")
+    port, settings = servers.free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
+    for documented, actual in zip((8511, 8512), ports, strict=True):
+        settings = settings.replace(f":{documented};", f":{actual};")
+    (folder / "nginx.conf").write_text(settings.replace("listen 8080", f"listen 127.0.0.1:{port}"))
+    line = [
+        "sh",
+        "-c",
+        f'{limit} && exec "$@"',
+        "sh",
+        nginx,
+        "-p",
+        folder,
+        "-c",
+        "nginx.conf",
+        "-e",
+        "stderr",
+    ]
+    return servers.serving(line, port)
+
+
+class Replica(BaseHTTPRequestHandler):
+    """Answers a page at once, and holds a WebSocket open."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        self.send_response(101 if self.headers["Upgrade"] else 200)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+        if self.headers["Upgrade"]:
+            self.server.visitors.append(self.client_address)
+            self.rfile.read()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.mark.parametrize("limit", ["ulimit -S -n 256", "ulimit -n 256"])  # the second cannot be raised
+def test_nginx_seats_a_lecture_hall_with_few_open_files(tmp_path, limit):
+    resource = pytest.importorskip("resource")
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))  # for the visitors' own ends
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
+        replicas = [stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Replica)) for _ in range(2)]
+        for replica in replicas:
+            replica.visitors = []
+            threading.Thread(target=replica.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(replica.shutdown)
+        front = stack.enter_context(nginx_before([each.server_port for each in replicas], tmp_path, limit))
+
+        for _ in range(HALL):  # a browser keeps six connections open, and its WebSocket
+            for headers, expected in [({}, 200)] * 6 + [({"Upgrade": "websocket"}, 101)]:
+                connection = HTTPConnection(front.url.removeprefix("http://"), timeout=20)
+                stack.callback(connection.close)
+                connection.request("GET", "/", headers=headers)
+                assert connection.getresponse().status == expected
+        assert [len(replica.visitors) for replica in replicas] == pytest.approx([HALL / 2] * 2, abs=5)
+
+
+def test_a_visitor_outlives_a_killed_replica_behind_nginx(visit, tmp_path):
     with ExitStack() as stack:
         replicas = [stack.enter_context(servers.the_app()) for _ in range(2)]
-        port, settings = servers.free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
-        ports = {"8511": replicas[0].url.rpartition(":")[2], "8512": replicas[1].url.rpartition(":")[2]}
-        for documented, actual in ports.items():
-            settings = settings.replace(f":{documented}", f":{actual}")
-        (tmp_path / "nginx.conf").write_text(settings.replace("listen 8080", f"listen 127.0.0.1:{port}"))
         front = stack.enter_context(
-            servers.serving([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], port)
+            nginx_before([each.url.rpartition(":")[2] for each in replicas], tmp_path)
         )
 
         visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").control("layer2")
