@@ -45,6 +45,10 @@ assert sys.version_info >= (3, 11) and sys.prefix != sys.base_prefix
 print(sysconfig.get_config_var("EXT_SUFFIX") + platform.machine())
 """
 
+# A command's #! line cannot hold a path with a space, so it has the shell start Python instead.
+FIRST_LINE_WITH_SPACE = re.compile(b"\\A#!(/.* .*/python[0-9.]*)\n")
+THROUGH_THE_SHELL = b"""#!/bin/sh\n'''exec' "\\1" "$0" "$@"\n' '''\n"""
+
 # What pip writes. Given a constraints file, it reports a missing version as a conflict.
 NO_TORCH = re.compile(r"No matching distribution found for torch\b|Cannot install torch[=>]")
 SAW_OTHER_VERSIONS = re.compile(r"from versions: \d")
@@ -153,8 +157,9 @@ def replace_path(files, old, new):
     for path in files:
         if path.is_file() and not path.is_symlink():
             text = path.read_bytes()
-            if b"\0" not in text and os.fsencode(old) in text and os.fsencode(old) != os.fsencode(new):
-                path.write_bytes(text.replace(os.fsencode(old), os.fsencode(new)))
+            moved = text.replace(os.fsencode(old), os.fsencode(new))
+            if moved != text and b"\0" not in text:
+                path.write_bytes(FIRST_LINE_WITH_SPACE.sub(THROUGH_THE_SHELL, moved))
 
 
 def site_packages():

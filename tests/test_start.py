@@ -63,8 +63,8 @@ def wheel(folder, name, version, files=None, tag="py3-none-any", metadata=""):
 
 
 class Laptop:
-    def __init__(self, folder):
-        self.home, self.wheels = folder / "project", folder / "wheels"
+    def __init__(self, folder, name="project"):
+        self.home, self.wheels = folder / name, folder / "wheels"
         self.environment = {key: value for key, value in os.environ.items() if not key.startswith("PIP_")} | {
             "EXPLORER_VENV": "",
             "PYTHONUTF8": "1",
@@ -131,8 +131,8 @@ def first_start(tmp_path_factory):
 @pytest.fixture
 def laptop(first_start, tmp_path):
     """An installed project that has been copied elsewhere, on a laptop that is now offline."""
-    shutil.copytree(first_start.home, tmp_path / "project", symlinks=True)
-    return Laptop(tmp_path).unpack()
+    shutil.copytree(first_start.home, tmp_path / "my class", symlinks=True)
+    return Laptop(tmp_path, "my class").unpack()
 
 
 def test_the_first_start_takes_the_tested_torch_and_links_its_python(first_start):
