@@ -1,5 +1,12 @@
-"""Start with `streamlit run app.py`."""
+"""Start with `streamlit run app.py`. Options follow two dashes: `streamlit run app.py -- --model M`."""
 
+import sys
+
+import streamlit as st
+
+from explorer.ui.host import Host
 from explorer.ui.page import show_page
+from explorer.ui.settings import Settings
 
-show_page()
+host = Host(Settings.from_arguments(sys.argv[1:]))
+app = st.App(show_page, routes=host.routes(), lifespan=host.lifespan)

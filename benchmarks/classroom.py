@@ -1,4 +1,4 @@
-"""Forty visitors over real WebSockets, then 2,000 sentences to see whether memory levels off."""
+"""Forty visitors over real connections, then 2,000 sentences to see whether memory levels off."""
 
 import asyncio
 import random
@@ -7,10 +7,8 @@ import time
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from websockets.asyncio.client import connect
-
 from benchmarks.common import new_sentences
-from benchmarks.student import Student
+from benchmarks.student import student_at
 from tests import servers
 
 VISITORS, SECONDS, STEP_EVERY, STEPS_PER_SENTENCE = 40, 120, 5, 12
@@ -20,8 +18,7 @@ async def visit(url: str, sentences: Iterator[str], seed: int, together: bool) -
     rng = random.Random(seed)
     start = time.perf_counter() + (0 if together else rng.uniform(0, STEP_EVERY))
     types_at, times = rng.randrange(STEPS_PER_SENTENCE), []
-    async with connect(url, proxy=None, max_size=None) as socket:
-        student = Student(socket)
+    async with student_at(url) as student:
         await student.open(urlencode({"lang": rng.choice(["en", "ja"])}))
         for step in range(1, SECONDS // STEP_EVERY + 1):
             await asyncio.sleep(start + step * STEP_EVERY - time.perf_counter())
@@ -33,9 +30,8 @@ async def visit(url: str, sentences: Iterator[str], seed: int, together: bool) -
 
 
 async def measure(server: servers.Running) -> None:
-    url, sentences = server.url.replace("http", "ws") + "/_stcore/stream", new_sentences()
-    async with connect(url, proxy=None, max_size=None) as socket:
-        teacher = Student(socket)
+    url, sentences = server.url, new_sentences()
+    async with student_at(url) as teacher:
         await teacher.open("stage=cross-attention")
         for together, name in ((False, "each at their own moment"), (True, "all in the same instant")):
             each = await asyncio.gather(*(visit(url, sentences, seed, together) for seed in range(VISITORS)))

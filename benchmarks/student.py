@@ -1,61 +1,71 @@
-"""A visitor without a browser: it sends the server what `shell.js` would, over a real WebSocket."""
+"""A visitor without a browser. Like the page, it holds a Streamlit session and asks for each screen."""
 
 import asyncio
+import gzip
 import html
 import json
 import re
 import time
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
+from http.client import HTTPConnection
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection
+from websockets.asyncio.client import connect
 
 NEXT = re.compile(r'data-id="next" data-go="([^"]*)"')
+HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
 
 
 class Student:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket = socket
-        self.shell_id = ""
-        self.page: dict[str, Any] = {}
-        self.has_plotly = False
+    def __init__(self, connection: HTTPConnection) -> None:
+        self.connection, self.thread = connection, ThreadPoolExecutor(1)
+        self.screen: dict[str, Any] = {}
 
-    async def open(self, query: str) -> float:
-        """Returns the seconds until the server has sent the whole page, as do the methods below."""
-        request = BackMsg()
-        request.rerun_script.query_string = query
-        return await self._ask(request)
+    async def open(self, view: str) -> float:
+        """Returns the seconds until the whole screen has arrived, as do the methods below."""
+        return await self._ask(view, "")
 
-    async def go(self, link: str) -> float:
-        action = {"go": link, "query": self.page["query"], "hasPlotly": self.has_plotly, "id": time.time()}
-        request = BackMsg()
-        request.rerun_script.query_string = self.page["query"]
-        request.rerun_script.widget_states.widgets.add(
-            id=f"$$STREAMLIT_INTERNAL_KEY_{self.shell_id}__events",
-            json_trigger_value=json.dumps([{"event": "action", "value": action}]),
-        )
-        taken = await self._ask(request)
-        if self.page["answered"] != action["id"]:
-            raise RuntimeError(f"no answer to {link}")
-        return taken
+    async def go(self, change: str) -> float:
+        return await self._ask(self.screen["view"], change)
 
     async def step(self) -> float:
-        onward = NEXT.search(self.page["regions"]["steps"])
-        return await self.go(html.unescape(onward[1]) if onward else "stage=overview&step=")
+        return await self.go(self.onward or "stage=overview&step=")
 
-    async def _ask(self, request: BackMsg) -> float:
-        start, message = time.perf_counter(), ForwardMsg()
-        await self.socket.send(request.SerializeToString())
-        while not message.HasField("script_finished"):
-            raw: Any = await asyncio.wait_for(self.socket.recv(), 60)
-            message = ForwardMsg.FromString(raw)
-            element = message.delta.new_element
-            self.has_plotly |= element.HasField("plotly_chart")
-            if element.HasField("bidi_component"):
-                self.shell_id, self.page = element.bidi_component.id, json.loads(element.bidi_component.bytes)
-            if element.HasField("exception"):
-                raise RuntimeError(element.exception.message)
-        if not self.page["regions"]["summary"]:
-            raise RuntimeError(f"no picture at {self.page['query']}")
+    @property
+    def onward(self) -> str:
+        """What Next would change; nothing at the end of the tour."""
+        found = NEXT.search(self.screen["regions"]["steps"])
+        return html.unescape(found[1]) if found else ""
+
+    async def _ask(self, view: str, change: str) -> float:
+        start, body = time.perf_counter(), json.dumps({"view": view, "change": change})
+        try:
+            self.screen = await asyncio.wrap_future(self.thread.submit(self._post, body))
+        except ConnectionError:  # the server has closed an idle connection; a browser opens another too
+            self.connection.close()
+            self.screen = await asyncio.wrap_future(self.thread.submit(self._post, body))
+        if not self.screen["regions"]["summary"]:
+            raise RuntimeError(f"no picture at {self.screen['view']}")
         return time.perf_counter() - start
+
+    def _post(self, body: str) -> Any:
+        self.connection.request("POST", "/explorer/screen", body, HEADERS)
+        return json.loads(gzip.decompress(self.connection.getresponse().read()).splitlines()[-1])
+
+
+@asynccontextmanager
+async def student_at(url: str) -> AsyncIterator[Student]:
+    host = url.removeprefix("http://")
+    async with connect(f"ws://{host}/_stcore/stream", proxy=None, max_size=None) as socket:
+        request, message = BackMsg(), ForwardMsg()
+        request.rerun_script.SetInParent()
+        await socket.send(request.SerializeToString())
+        while not message.HasField("script_finished"):
+            raw: Any = await asyncio.wait_for(socket.recv(), 60)
+            message = ForwardMsg.FromString(raw)
+        with closing(HTTPConnection(host, timeout=120)) as connection:
+            yield Student(connection)

@@ -37,10 +37,10 @@ def streamlit_run(script, port, *arguments):
 
 
 @contextmanager
-def serving(line, port, cwd=ROOT, **environment):
-    url = f"http://127.0.0.1:{port}"
+def serving(line, port, cwd=ROOT, output=subprocess.DEVNULL, **environment):
+    url = f"http://127.0.0.1:{port}/{environment.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip("/")
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
-    process = subprocess.Popen(list(map(str, line)), cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(list(map(str, line)), cwd=cwd, env=environment, stdout=output)
     try:
         _wait_until_healthy(url, process)
         yield Running(url, process)
@@ -52,8 +52,8 @@ def serving(line, port, cwd=ROOT, **environment):
         process.wait()
 
 
-def the_app(*arguments, **environment):
-    port = free_port()
+def the_app(*arguments, port=None, **environment):
+    port = port or free_port()
     return serving(streamlit_run("app.py", port, *arguments), port, **environment)
 
 

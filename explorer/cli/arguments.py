@@ -35,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
     )
     serve.add_argument("--port", type=int, default=8501)
     serve.add_argument("--share", action="store_true", help="open the server to the local network")
+    serve.add_argument("--address", help="the host or URL at which the room reaches it, which Join shows")
 
     generate = commands.add_parser("generate", help=GENERATE, description=GENERATE)
     generate.add_argument(

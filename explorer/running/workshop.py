@@ -4,8 +4,9 @@ Quick work never waits behind slow work, and forty requests for the same thing c
 """
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
@@ -22,10 +23,7 @@ CACHE_BYTES = 300_000_000
 SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
 MOST_WAITING = 48  # in each lane
 
-# Called while this thread waits for slow work, with the share done if that is known.
-while_waiting: ContextVar[Callable[[float | None], object]] = ContextVar(
-    "while_waiting", default=lambda _: None
-)
+_while_waiting: ContextVar[Callable[[float], object]] = ContextVar("while_waiting", default=lambda _: None)
 
 
 @dataclass
@@ -61,9 +59,19 @@ def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Res
             _jobs[key] = _Job(slow, _lanes[slow].submit(_do, key, work))
         job = _jobs[key]
     while not wait([job.future], timeout=0.25).done:
-        if slow:
-            while_waiting.get()(job.done)
+        if job.done is not None:
+            _while_waiting.get()(job.done)
     return cast(Result, job.future.result())
+
+
+@contextmanager
+def reporting_to(listener: Callable[[float], object]) -> Iterator[None]:
+    """While this thread waits for work that reports its progress, `listener` gets the share done."""
+    token = _while_waiting.set(listener)
+    try:
+        yield
+    finally:
+        _while_waiting.reset(token)
 
 
 def report_progress(done: float) -> None:

@@ -1,6 +1,5 @@
-"""What the person who started the server chose. It is the same for every visitor."""
+"""The models that a server offers. They are the same for every visitor."""
 
-import argparse
 import gc
 import os
 import threading
@@ -9,6 +8,7 @@ from functools import cache
 
 import torch
 
+from explorer.ui.settings import Settings
 from explorer.ui.shelf import Shelf
 
 _first_visitors = threading.Lock()
@@ -17,21 +17,16 @@ _first_visitors = threading.Lock()
 @dataclass(frozen=True)
 class Server:
     shelf: Shelf
-    address: str | None  # where the room can reach it
+    address: str | None  # with one, the page offers Join
 
 
-def server_for(arguments: tuple[str, ...]) -> Server:
-    """`arguments` are what follows `streamlit run app.py --`."""
+def server_for(settings: Settings) -> Server:
     with _first_visitors:
-        return _server_for(arguments)
+        return _server_for(settings)
 
 
 @cache
-def _server_for(arguments: tuple[str, ...]) -> Server:
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--model", action="append", default=[])
-    parser.add_argument("--address")
-    given, _ = parser.parse_known_args(arguments)
+def _server_for(settings: Settings) -> Server:
     torch.set_num_threads(max(1, (os.cpu_count() or 1) // 2))  # the other half draws pages
     gc.freeze()  # or every full collection would walk through all of torch
-    return Server(Shelf(given.model), given.address)
+    return Server(Shelf(list(settings.models)), next(iter(settings.addresses), None))

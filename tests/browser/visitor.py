@@ -85,7 +85,7 @@ class Visitor:
 
     @property
     def words(self):
-        return self.page.locator(".shell > :not(.chart)").all_inner_texts()
+        return self.page.locator(".shell > :not(.picture), .drawing").all_inner_texts()
 
     def trouble(self):
         return self.page.locator("[role=alert], [data-testid=stException]").all_inner_texts()

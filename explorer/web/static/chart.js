@@ -1,37 +1,75 @@
-// Streamlit draws a visitor's first chart, and in doing so loads Plotly. Later charts are drawn here,
-// because Streamlit would rebuild each one from nothing, twice, and the page would flash.
+// The chart. Each is drawn from nothing: `Plotly.react` would keep colour bars and labels of the one before.
 
-class ChartArea {
-  constructor(parent) {
-    this.area = parent.appendChild(Object.assign(document.createElement("div"), { className: "chart", role: "figure" }));
+import { loadedPlotly, loadPlotly } from "./plotly.js";
+
+const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false };
+
+export class ChartArea {
+  /** @type {import("./plotly.js").Figure | null} */
+  figure = null;
+  drawnSize = "";
+
+  /** @param {HTMLElement} area @param {(change: string) => void} go */
+  constructor(area, go) {
+    this.go = go;
+    this.area = Object.assign(area, { role: "figure" });
     this.plot = document.createElement("div");
-    new ResizeObserver(() => this.fit()).observe(this.area);
+    new ResizeObserver(() => this.draw()).observe(this.area);
   }
 
+  /** @param {import("./plotly.js").Figure | null} figure @param {string} summary */
   show(figure, summary) {
-    document.documentElement.classList.toggle("own-chart", Boolean(figure));
+    this.figure = figure;
+    this.drawnSize = "";
     this.area.ariaLabel = summary;
-    if (!figure) return this.plot.remove();
+    if (!figure) this.plot.remove();
+    else if (loadedPlotly()) this.draw();
+    else loadPlotly().then(() => this.draw());
+  }
+
+  draw() {
+    const [plotly, width, height] = [loadedPlotly(), this.area.clientWidth, this.area.clientHeight];
+    const size = `${width} ${height}`;
+    if (!plotly || !this.figure || !width || size === this.drawnSize || matchMedia("print").matches) return;
+    this.drawnSize = size;
     if (!this.plot.isConnected) this.area.append(this.plot);
-    Plotly.react(this.plot, { ...figure, layout: { ...figure.layout, ...this.size() } });
+    const { data, layout } = structuredClone(this.figure); // Plotly writes its ranges into what it is given
+    fitRowLabels(layout, height);
+    plotly.newPlot(this.plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((plot) => {
+      plot.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
+      // With these, print.css can scale the chart to the paper.
+      for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
+      plot.style.setProperty("--shape", `${width} / ${height}`);
+    });
   }
 
-  // Before Streamlit removes its chart, so that no frame is empty.
-  takeOver() {
-    const theirs = document.querySelector("html.has-chart:not(.own-chart) .st-key-chart .js-plotly-plot");
-    if (theirs?.layout && window.Plotly?.react) this.show({ data: theirs.data, layout: theirs.layout, config: { displayModeBar: false } }, "");
+  async ready() {
+    if (this.figure) await loadPlotly();
   }
 
-  size() {
-    return { width: this.area.clientWidth, height: this.area.clientHeight };
-  }
-
-  fit() {
-    const [{ width, height }, layout] = [this.size(), this.plot.layout];
-    if (this.plot.isConnected && (layout.width !== width || layout.height !== height)) Plotly.relayout(this.plot, { width, height });
+  /** The picture itself, without the layer of tooltips. */
+  layers() {
+    return [...this.area.querySelectorAll(".main-svg")].slice(0, 2);
   }
 }
 
-function chartLayers() {
-  return [...document.querySelectorAll(".has-chart .js-plotly-plot .main-svg")].slice(0, 2);
+/**
+ * The server does not know the chart's height, so labels that are taller than their rows shrink here.
+ * @param {import("./plotly.js").Layout} layout @param {number} height
+ */
+function fitRowLabels(layout, height) {
+  for (const name of Object.keys(layout).filter((key) => key.startsWith("yaxis"))) {
+    const { tickmode, tickvals, tickfont, domain, range } = layout[/** @type {"yaxis"} */ (name)];
+    if (tickmode !== "array" || tickvals.length < 2 || !tickfont || !range) continue;
+    const pixels = (height - layout.margin.t - layout.margin.b) * (domain[1] - domain[0]);
+    const pitch = pixels * Math.abs((tickvals[1] - tickvals[0]) / (range[1] - range[0]));
+    tickfont.size = Math.max(1, Math.min(tickfont.size, Math.floor(pitch)));
+  }
+}
+
+/** Each trace's `meta` says what a click on its points changes. @param {import("./plotly.js").Point} point */
+function changeFor(point) {
+  const { all, points, cells, rows, columns } = point.data.meta ?? {};
+  const [row, column] = [point.pointIndex].flat();
+  return [all, points?.[row], cells?.[row][column], rows?.[row], columns?.[column]].filter(Boolean).join("&");
 }

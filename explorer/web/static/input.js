@@ -1,53 +1,74 @@
-// Turns clicks, keys and typing into actions. The scripts in this folder are joined into one module.
+// Turns clicks, keys and typing into the shell's actions.
 
+import { applyFlags, DARK } from "./display.js";
+import { TEXT_FIELDS } from "./drafts.js";
+import { copyLink, showInvitation } from "./joining.js";
+import { save } from "./saving.js";
+
+/** @typedef {import("./shell.js").Shell} Shell */
+
+/** @type {Record<string, string>} */
 const STEP_KEYS = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
 const IME_KEY_CODE = 229; // Safari ends composition before the Enter that confirms it
+const STRIPS = ".segments, .tabs";
 
-function listen(shell) {
-  const on = (type, handler) => document.addEventListener(type, (event) => handler(shell, event), { capture: true, signal: shell.signal });
+/** @param {Shell} shell */
+export function listen(shell) {
+  /**
+   * @template {keyof DocumentEventMap} Type
+   * @param {Type} type @param {(shell: Shell, target: Element, event: DocumentEventMap[Type]) => void} handler
+   */
+  const on = (type, handler) =>
+    document.addEventListener(type, (event) => event.target instanceof Element && handler(shell, event.target, event), true);
   on("click", clicked);
   on("keydown", keyPressed);
+  on("input", typed);
   on("submit", submitted);
   on("change", changed);
-  on("pointerdown", watchChart);
+  on("toggle", () => showInvitation(shell));
+  shell.regions.element("steps").addEventListener("wheel", scrollStrip, { passive: false });
+  addEventListener("popstate", () => shell.arrive());
+  addEventListener("resize", () => shell.fit());
+  DARK.addEventListener("change", () => shell.screen && applyFlags(shell.screen.flags));
 }
 
-function clicked(shell, event) {
-  const within = (selector) => event.target.closest?.(selector);
+/** @param {Shell} shell @param {Element} target */
+function clicked(shell, target) {
+  const data = (/** @type {string} */ name) => target.closest(`.shell [data-${name}]`)?.getAttribute(`data-${name}`) ?? undefined;
   for (const open of shell.root.querySelectorAll("details[open]")) {
-    if (!open.contains(event.target) || within("[data-save]")) open.open = false;
+    if (!open.contains(target) || data("save")) open.removeAttribute("open");
   }
   // On a phone the map is a thumbnail, which the first tap enlarges.
-  const enlarging = shell.data.display.narrow && within(".map nav") && !shell.root.classList.contains("map-open");
-  shell.root.classList.toggle("map-open", Boolean(enlarging));
-  if (enlarging) return;
+  const enlarging = shell.shownDisplay.narrow && target.closest(".map nav") && !shell.root.classList.contains("map-open");
+  if (shell.root.classList.toggle("map-open", Boolean(enlarging))) return;
 
-  const save = within("[data-save]")?.dataset.save;
-  if (within("[data-id=play]")) shell.togglePlay();
-  else if (within("[data-id=next], [data-id=back]")) shell.step(within("[data-id]").dataset.id);
-  else if (within("[data-go]")) shell.go(within("[data-go]").dataset.go);
-  else if (within("[data-theme]:not(html)")) shell.go(`theme=${document.documentElement.dataset.theme === "dark" ? "light" : "dark"}`);
-  else if (within("[data-download]")) shell.send(() => ({ download: true }));
-  else if (save === "png" || save === "svg") savePicture(shell, save);
-  else if (save) shell.send(() => ({ save }));
+  const [id, change, kind] = [data("id"), data("go"), data("save")];
+  if (id === "play") shell.player.toggle();
+  else if (id === "next" || id === "back") shell.step(id);
+  else if (change !== undefined) shell.go(change);
+  else if (id === "theme") shell.go(`theme=${document.documentElement.dataset.theme === "dark" ? "light" : "dark"}`);
+  else if (id === "download") shell.send(() => ({ download: true }));
+  else if (id === "copy") copyLink(shell.root);
+  else if (kind) save(shell, kind).catch((error) => shell.refused(error));
 }
 
-function keyPressed(shell, event) {
-  const target = event.target;
+/** @param {Shell} shell @param {Element} target @param {KeyboardEvent} event */
+function keyPressed(shell, target, event) {
   if (event.isComposing || event.keyCode === IME_KEY_CODE) {
     if (event.key === "Enter") event.preventDefault();
     return;
   }
   if (event.key === "Escape") {
     shell.root.querySelector("details[open]")?.removeAttribute("open");
-    if (shell.data.flags.present) shell.go("present=");
-    target.blur?.();
+    if (shell.screen?.flags.present) shell.go("present=");
+    if (target instanceof HTMLElement) target.blur();
   }
-  if (target.matches("input[type=text], textarea") || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (target.matches("g[data-go]") && (event.key === "Enter" || event.key === " ")) {
+  if (target.matches(TEXT_FIELDS) || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (target instanceof SVGElement && target.dataset.go && (event.key === "Enter" || event.key === " ")) {
     event.preventDefault();
     shell.go(target.dataset.go);
   }
+  if (event.key === "Home" || event.key === "End") focusEnd(target, event);
   const hasOwnArrows = target.matches("select, input") && event.key.startsWith("Arrow");
   if (event.key in STEP_KEYS && !hasOwnArrows) {
     event.preventDefault();
@@ -55,27 +76,41 @@ function keyPressed(shell, event) {
   }
 }
 
-function submitted(shell, event) {
+/** Tab walks along a strip of buttons; Home and End jump. @param {Element} target @param {KeyboardEvent} event */
+function focusEnd(target, event) {
+  const strip = target.closest(STRIPS);
+  const end = event.key === "Home" ? strip?.firstElementChild : strip?.lastElementChild;
+  if (!(end instanceof HTMLElement)) return;
   event.preventDefault();
-  shell.go(new URLSearchParams(new FormData(event.target)).toString());
-  document.activeElement?.blur(); // so that the clicker works straight away
+  end.focus();
 }
 
-function changed(shell, { target }) {
-  if (target.matches("input[type=range]")) shell.go(`${target.name}=${target.value}`);
-  if (!target.matches("select")) return;
+/** Most mice have only an upright wheel. @param {WheelEvent} event */
+function scrollStrip(event) {
+  const strip = event.target instanceof Element && event.target.closest(STRIPS);
+  if (!strip || strip.scrollWidth <= strip.clientWidth || event.ctrlKey) return;
+  event.preventDefault();
+  strip.scrollLeft += event.deltaX + event.deltaY;
+}
+
+/** @param {Shell} shell @param {Element} target */
+function typed(shell, target) {
+  if (shell.screen && target.matches(TEXT_FIELDS))
+    shell.drafts.typed(shell.screen, /** @type {import("./drafts.js").Field} */ (target));
+}
+
+/** @param {Shell} shell @param {Element} form @param {Event} event */
+function submitted(shell, form, event) {
+  event.preventDefault();
+  const fields = /** @type {NodeListOf<import("./drafts.js").Field>} */ (form.querySelectorAll(TEXT_FIELDS));
+  shell.go(new URLSearchParams([...fields].map(({ name, value }) => [name, value])).toString());
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur(); // so that the clicker works straight away
+}
+
+/** @param {Shell} shell @param {Element} target */
+function changed(shell, target) {
+  if (target instanceof HTMLInputElement && target.type === "range") shell.go(`${target.name}=${target.value}`);
+  if (!(target instanceof HTMLSelectElement)) return;
   shell.go(target.value);
   if (target.options[0].value === "") target.selectedIndex = 0; // a list of things to do, not a setting
-}
-
-// Each trace's `meta` says what a click on its points changes.
-function watchChart(shell, event) {
-  const chart = event.target.closest?.(".js-plotly-plot");
-  if (!chart) return;
-  chart.removeAllListeners("plotly_click");
-  chart.on("plotly_click", ({ points: [point] }) => {
-    const { all, points, cells, rows, columns } = point.data.meta ?? {};
-    const [row, column] = [point.pointIndex].flat();
-    shell.go([all, points?.[row], cells?.[row][column], rows?.[row], columns?.[column]].filter(Boolean).join("&"));
-  });
 }

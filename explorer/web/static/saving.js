@@ -1,48 +1,107 @@
-// Saving the picture on screen. The browser draws it, so its Japanese fonts come along.
+// Saving. The browser draws the picture, so that its Japanese fonts come along; the source makes the other files.
+
+/** @typedef {import("./shell.js").Shell} Shell */
 
 const PNG_SHARPNESS = 2;
+const MARGIN = 16;
+const LINE_HEIGHT = 1.4;
 
-function download(name, blob) {
-  const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+/** @param {Shell} shell @param {string} kind */
+export async function save(shell, kind) {
+  if (!shell.screen) return;
+  const file = kind === "png" || kind === "svg" ? await picture(shell, kind) : await fromSource(shell, kind, shell.screen);
+  const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: file.name });
   anchor.click();
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }
 
-function downloadFromServer({ name, base64 }) {
-  download(name, new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]));
+/** Stepping goes on meanwhile. @param {Shell} shell @param {string} kind @param {import("./source.js").Screen} screen */
+function fromSource(shell, kind, screen) {
+  shell.root.classList.add("saving");
+  return shell.source
+    .file({ ...shell.ask(), lang: screen.flags.lang }, kind, (state) => shell.waiting(state))
+    .finally(() => {
+      shell.root.classList.remove("saving");
+      shell.status.replaceChildren();
+    });
 }
 
-// The title, the chart's layers, any drawing, and the summary, on white.
-function pictureAsSvg(shell) {
-  const layers = chartLayers();
-  const drawing = shell.root.querySelector(".drawing svg");
-  const size = (svg, side) => Number(svg?.getAttribute(side) ?? 0);
-  const markup = (node) => (node ? new XMLSerializer().serializeToString(node) : "");
-  const inner = Math.max(size(layers[0], "width"), size(drawing, "width"));
-  const bottom = size(layers[0], "height") + size(drawing, "height");
-  const caption = (selector, y, largest) => {
-    const words = shell.root.querySelector(selector).textContent.trim().replace(/\s+/g, " ");
-    const ems = [...words].reduce((sum, character) => sum + (character < "\u2000" ? 0.56 : 1), 1);
-    return `<text y="${y}" font-size="${Math.min(largest, inner / ems)}" font-family="sans-serif">${markup(new Text(words))}</text>`;
-  };
-  const [width, height] = [inner + 32, bottom + 110];
-  const text = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="-16 -70 ${width} ${height}">
-    <rect x="-16" y="-70" width="100%" height="100%" fill="#fff"/>${caption(".where span", -46, 14)}${caption("h1", -16, 24)}
-    ${layers.map(markup).join("")}<g transform="translate(0 ${size(layers[0], "height")})">${markup(drawing)}</g>
-    ${caption(".summary", bottom + 24, 15)}</svg>`;
-  return { width, height, blob: new Blob([text], { type: "image/svg+xml" }) };
-}
-
-async function savePicture(shell, kind) {
-  const { width, height, blob } = pictureAsSvg(shell);
-  const view = new URLSearchParams(shell.data.query);
+/** @param {Shell} shell @param {"png" | "svg"} kind */
+async function picture(shell, kind) {
+  const view = new URLSearchParams(shell.screen?.view);
   const name = `${view.get("experiment") || view.get("stage") || "overview"}.${kind}`;
-  if (kind === "svg") return download(name, blob);
+  await shell.chart.ready();
+  const svg = new File([pictureAsSvg(shell)], name, { type: "image/svg+xml" });
+  return kind === "svg" ? svg : new File([await asPng(svg)], name);
+}
 
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
+/** From the top, on white: the title, any mark of a changed run, the chart, the drawing and the summary. @param {Shell} shell */
+function pictureAsSvg(shell) {
+  const stacks = [shell.chart.layers(), [...shell.root.querySelectorAll(".drawing svg")].slice(0, 1)];
+  const size = (/** @type {Element[]} */ layers, /** @type {string} */ side) => Number(layers[0]?.getAttribute(side) ?? 0);
+  const inner = Math.max(...stacks.map((layers) => size(layers, "width")));
+  const parts = [];
+  let y = MARGIN / 2;
+
+  /** @param {string} selector @param {number} fontSize @param {string} [colour] */
+  const write = (selector, fontSize, colour = "#1f2430") => {
+    for (const element of shell.root.querySelectorAll(selector)) {
+      for (const line of wrapped(element.textContent ?? "", fontSize, inner)) {
+        y += fontSize * LINE_HEIGHT;
+        parts.push(
+          `<text y="${y}" font-size="${fontSize}" font-family="sans-serif" fill="${colour}">${markup(new Text(line))}</text>`,
+        );
+      }
+    }
+  };
+  write(".where > span", 14);
+  write("h1", 22);
+  write(".mark", 16, "#a8320a");
+  y += MARGIN;
+  for (const layers of stacks) {
+    parts.push(`<g transform="translate(0 ${y})">${layers.map(markup).join("")}</g>`);
+    y += size(layers, "height");
+  }
+  write(".summary", 15);
+
+  const [width, height] = [inner + 2 * MARGIN, Math.ceil(y + MARGIN)];
+  const frame = `width="${width}" height="${height}" viewBox="${-MARGIN} 0 ${width} ${height}" xml:lang="${document.documentElement.lang}"`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" ${frame}><rect x="${-MARGIN}" width="100%" height="100%" fill="#fff"/>${parts.join("")}</svg>`;
+}
+
+/** @param {Node} node */
+function markup(node) {
+  return new XMLSerializer().serializeToString(node);
+}
+
+/** SVG does not wrap text by itself. @param {string} text @param {number} fontSize @param {number} width */
+function wrapped(text, fontSize, width) {
+  const ruler = Object.assign(canvasContext(1, 1), { font: `${fontSize}px sans-serif` });
+  const fits = (/** @type {string} */ line) => ruler.measureText(line).width <= 0.95 * width; // fonts differ elsewhere
+  // A line may end after a space or a Japanese character, and inside a word only if that is too long for a line.
+  const words = text
+    .trim()
+    .replace(/\s+/g, " ")
+    .split(/(?<=[ \u3000-\u9fff])(?![。、」）])/);
+  const lines = [""];
+  for (const piece of words.flatMap((word) => (fits(word) ? [word] : [...word]))) {
+    if (fits(lines[lines.length - 1] + piece)) lines[lines.length - 1] += piece;
+    else lines.push(piece);
+  }
+  return lines.filter(Boolean);
+}
+
+/** @param {number} width @param {number} height */
+function canvasContext(width, height) {
+  return /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(width, height).getContext("2d"));
+}
+
+/** @param {Blob} svg */
+async function asPng(svg) {
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
   await image.decode();
-  const canvas = Object.assign(document.createElement("canvas"), { width: width * PNG_SHARPNESS, height: height * PNG_SHARPNESS });
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  const context = canvasContext(image.width * PNG_SHARPNESS, image.height * PNG_SHARPNESS);
+  context.drawImage(image, 0, 0, context.canvas.width, context.canvas.height);
   URL.revokeObjectURL(image.src);
-  canvas.toBlob((png) => download(name, png));
+  return context.canvas.convertToBlob();
 }

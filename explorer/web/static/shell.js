@@ -1,159 +1,163 @@
-// Shows the regions that the server drew, and sends it the visitor's actions, one at a time.
+// Asks the source for a screen for each of the visitor's actions, one at a time, and shows it.
 
-const PLAY_PAUSE = 1300; // milliseconds on each token
-const POLL_PAUSE = 600;
-const RESEND_PAUSE = 4000; // an action is lost if the connection drops, and repeating it is harmless
-const shells = new WeakMap();
+import { addressedView, pushAddress } from "./address.js";
+import { ChartArea } from "./chart.js";
+import { applyFlags, display } from "./display.js";
+import { addDiv } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { showInvitation } from "./joining.js";
+import { Player } from "./player.js";
+import { loadPlotly } from "./plotly.js";
+import { Regions } from "./regions.js";
+import { Refusal } from "./source.js";
+import { Store } from "./storage.js";
 
-class Shell {
+/**
+ * @typedef {import("./source.js").Screen} Screen
+ * @typedef {{ view?: string, change?: string, download?: boolean }} Action
+ */
+
+const POLL_PAUSE = 600; // milliseconds between looks at a running download
+const PLOTLY_PAUSE = 100; // so that the first screen is painted before Plotly is loaded
+const MOST_QUEUED_STEPS = 30;
+
+export class Shell {
+  /** @type {Screen | undefined} */
+  screen;
+  /** Each is worked out when its turn comes. @type {(() => Action | undefined)[]} */
   queue = [];
-  awaited = null;
-  drawn = {};
+  busy = false;
+  drafts = new Drafts();
+  /** What was left in each task. @type {Store<string>} */
+  tasks = new Store("tasks");
+  player = new Player(this);
+  shownDisplay = display(false);
+  poll = 0;
 
-  constructor(parent) {
-    this.root = parent.appendChild(Object.assign(document.createElement("div"), { className: "shell" }));
-    this.chart = new ChartArea(this.root);
-    this.stop = new AbortController();
-    this.signal = this.stop.signal;
-    listen(this);
-    addEventListener("resize", () => this.checkDisplay(), { signal: this.signal });
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.applyFlags(), { signal: this.signal });
+  /** @param {import("./source.js").Source} source */
+  constructor(source) {
+    this.source = source;
+    this.root = Object.assign(document.createElement("div"), { className: "shell" });
+    this.regions = new Regions(this.root);
+    this.chart = new ChartArea(this.regions.element("chart"), (change) => this.go(change));
+    this.status = Object.assign(addDiv(this.root, "status"), { role: "status" });
   }
 
-  show(data, setTriggerValue) {
-    Object.assign(this, { data, setTriggerValue });
-    this.applyFlags();
-    const heading = this.drawn.heading;
-    const focused = document.activeElement?.dataset?.id;
-    for (const [name, html] of Object.entries(data.regions)) this.redraw(name, html);
-    if (focused && document.activeElement === document.body) this.find(focused)?.focus({ preventScroll: true });
-
-    if (data.display.narrow && this.awaited?.go && this.drawn.heading !== heading) this.root.querySelector(".output").scrollIntoView();
-    const worked = this.root.querySelector(".worked");
-    if (worked && !this.hadArithmetic) worked.scrollIntoView({ block: "nearest", behavior: "smooth" });
-    this.hadArithmetic = Boolean(worked);
-    document.documentElement.classList.toggle("has-controls", Boolean(this.root.querySelector(".worked, .control")));
-    this.chart.show(data.figure, this.root.querySelector(".summary").textContent);
-
-    if (this.awaited && data.answered === this.awaited.id) {
-      this.awaited = null;
-      if (data.file) downloadFromServer(data.file);
-    }
-    clearTimeout(this.poll);
-    if (data.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);
-    this.checkDisplay();
-    this.pump();
+  /** Shows what the address names: at the start, and after the browser's Back or Forward. */
+  arrive() {
+    this.player.pause();
+    const view = addressedView();
+    this.queue.length = 0;
+    this.send(() => ({ view }));
   }
 
-  redraw(name, html) {
-    if (this.drawn[name] === html) return;
-    this.drawn[name] = html;
-    let region = this.root.querySelector(`:scope > .${name}`);
-    if (!region) {
-      region = this.root.appendChild(Object.assign(document.createElement("div"), { className: name }));
-      if (name === "summary") region.ariaLive = "polite";
-    }
-    region.innerHTML = html;
-    requestAnimationFrame(() => this.revealChoices(region)); // measuring waits until every region is in place
-  }
-
-  revealChoices(region) {
-    for (const chosen of region.querySelectorAll(":is(.segments, .tabs, .list) > [aria-current]")) {
-      const row = chosen.closest(".experiments") ?? chosen.parentElement;
-      row.scrollLeft = chosen.offsetLeft - (row.clientWidth - chosen.clientWidth) / 2;
-    }
-    const marked = region.querySelector(".scrolls .in-view");
-    if (marked) region.scrollTop = marked.getBoundingClientRect().top - region.firstElementChild.getBoundingClientRect().top - region.clientHeight / 3;
-  }
-
-  applyFlags() {
-    const { lang, theme, present, chartHeight } = this.data.flags;
-    const html = document.documentElement;
-    const scheme = theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-    if (html.lang !== lang) html.lang = lang; // setting it restyles the whole page
-    if (html.dataset.theme !== scheme) html.dataset.theme = scheme;
-    html.classList.toggle("presenting", present);
-    html.classList.toggle("has-chart", chartHeight > 0);
-    if (this.data.display.narrow) html.style.setProperty("--chart-height", `${chartHeight}px`);
-  }
-
-  // Charts are laid out on the server, so it must know a phone from a projector.
-  display() {
-    const narrow = innerWidth < 900;
-    const room = Math.min(innerWidth / 1280, innerHeight / 720) * (this.data.flags.present ? 1.2 : 1);
-    return { narrow, scale: narrow ? 1 : Math.min(3, Math.max(0.75, Math.round(room * 8) / 8)) };
-  }
-
-  checkDisplay() {
-    const [now, known] = [this.display(), this.data.display];
-    if ((now.narrow !== known.narrow || now.scale !== known.scale) && !this.awaited && !this.queue.length) this.send(() => ({}));
-  }
-
-  find(id) {
-    return this.root.querySelector(`[data-id="${CSS.escape(id)}"]`);
-  }
-
+  /** @param {string | undefined} change */
   go(change) {
-    this.pause();
-    if (change) this.send(() => ({ go: change }));
+    this.player.pause();
+    if (change) this.send(() => ({ change }));
   }
 
-  // Looked up when its turn comes, so that five quick presses move five screens.
+  /** Five quick presses move five screens. @param {string} direction */
   step(direction) {
-    this.pause();
-    if (this.queue.length < 30) this.send(() => this.find(direction)?.dataset.go && { go: this.find(direction).dataset.go });
+    this.player.pause();
+    if (this.queue.length >= MOST_QUEUED_STEPS) return;
+    this.send(() => {
+      const change = this.regions.control(direction)?.dataset.go;
+      return change ? { change } : undefined;
+    });
   }
 
-  send(makeAction) {
+  /** Asks again if the screen was laid out for another size. */
+  fit() {
+    if (!this.screen || this.busy || matchMedia("print").matches) return;
+    if (!this.fits()) this.send(() => ({}));
+  }
+
+  fits() {
+    const { narrow, scale } = display(this.screen?.flags.present ?? false);
+    return narrow === this.shownDisplay.narrow && scale === this.shownDisplay.scale;
+  }
+
+  /** @returns {import("./source.js").Ask} */
+  ask() {
+    const { view = addressedView(), flags } = this.screen ?? {};
+    return { view, lang: navigator.language, ...display(flags?.present ?? false) };
+  }
+
+  /** @param {() => Action | undefined} makeAction */
+  async send(makeAction) {
     this.queue.push(makeAction);
-    this.pump();
-  }
-
-  pump() {
-    while (!this.awaited && this.queue.length) {
-      const action = this.queue.shift()();
-      if (!action) continue;
-      this.awaited = { ...action, ...this.display(), hasPlotly: Boolean(window.Plotly?.react), id: Math.random().toString(36), query: this.data.query };
-      this.transmit();
-      this.chart.takeOver();
+    if (this.busy) return;
+    this.setBusy(true);
+    while (this.queue.length) {
+      const action = this.queue.shift()?.();
+      if (action) await this.perform(action).catch((error) => this.refused(error));
     }
-    this.root.ariaBusy = String(Boolean(this.awaited));
+    this.setBusy(false);
   }
 
-  transmit() {
-    clearTimeout(this.resend);
-    if (!this.awaited || this.signal.aborted) return;
-    this.setTriggerValue("action", this.awaited);
-    this.resend = setTimeout(() => this.transmit(), RESEND_PAUSE);
+  /** @param {boolean} busy */
+  setBusy(busy) {
+    this.busy = busy;
+    this.root.ariaBusy = String(busy);
   }
 
-  togglePlay() {
-    if (this.player) return this.pause();
-    this.go(this.find("play").dataset.start);
-    this.root.classList.add("playing");
-    this.player = setInterval(() => {
-      if (this.awaited) return;
-      const onward = this.find("play")?.dataset.onward;
-      if (onward) this.send(() => ({ go: onward }));
-      else this.pause();
-    }, PLAY_PAUSE);
+  /** @param {Action} action */
+  async perform(action) {
+    const [before, drafts, address] = [this.screen, this.drafts.snapshot(), addressedView()];
+    const tasks = Object.fromEntries(Object.entries(this.tasks.entries).filter(([task]) => task !== before?.task));
+    const ask = { ...this.ask(), tasks, ...action };
+    const screen = await this.source.screen(ask, (state) => this.waiting(state)).finally(() => this.status.replaceChildren());
+    if (before && action.change) {
+      this.drafts.answered(before, action.change, screen, drafts);
+      for (const { task, taskView } of [before, screen]) this.tasks.put(task, taskView);
+      if (address === addressedView()) pushAddress(screen); // unless the browser's Back came in between
+    }
+    this.shownDisplay = ask;
+    this.show(screen);
+    if (!this.queue.length && !this.fits()) this.queue.push(() => ({}));
   }
 
-  pause() {
-    this.player = clearInterval(this.player);
-    this.root.classList.remove("playing");
-  }
-}
+  /** @param {Screen} screen */
+  show(screen) {
+    const before = this.screen;
+    const hadArithmetic = this.root.querySelector(".worked");
+    this.screen = screen;
+    applyFlags(screen.flags);
+    const changed = this.regions.show(screen.regions);
+    this.drafts.restore(screen, this.root);
+    for (const slider of this.root.querySelectorAll("input")) {
+      if (slider.type === "range" && !this.queue.length && !slider.matches(":active")) slider.value = slider.defaultValue;
+    }
+    this.regions.picture.style.setProperty("--chart-height", `${screen.flags.chartHeight}px`);
+    this.chart.show(screen.figure, this.regions.element("summary").textContent ?? "");
+    this.regions.revealChoices(changed);
 
-export default function (component) {
-  const parent = component.parentElement;
-  if (!shells.has(parent)) shells.set(parent, new Shell(parent));
-  const shell = shells.get(parent);
-  shell.show(JSON.parse(new TextDecoder().decode(component.data)), component.setTriggerValue);
-  return () => {
-    shell.pause();
-    shell.stop.abort();
-    shell.root.remove();
-    shells.delete(parent);
-  };
+    const isTyping = document.activeElement?.matches("input, textarea");
+    if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping)
+      this.regions.element("output").scrollIntoView();
+    if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+
+    showInvitation(this);
+    clearTimeout(this.poll);
+    if (screen.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);
+    if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
+  }
+
+  /** @type {import("./source.js").Waiting} */
+  waiting(state) {
+    const words = this.screen?.words;
+    if (!words) return;
+    if (state === "offline") this.status.replaceChildren(words.offline);
+    else this.status.replaceChildren(words.working, Object.assign(document.createElement("progress"), { value: state }));
+  }
+
+  /** @param {unknown} error */
+  refused(error) {
+    this.player.pause();
+    const words = this.screen?.words;
+    if (!(error instanceof Refusal)) reportError(error);
+    const reason = error instanceof Refusal && (error.tooLarge ? words?.tooLarge : error.message);
+    this.regions.notify(reason || words?.failed || String(error));
+  }
 }

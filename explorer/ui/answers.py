@@ -1,0 +1,62 @@
+"""The screen or the file that a browser asked for."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+import orjson
+
+from explorer.errors import Problem
+from explorer.figures.style import Display
+from explorer.lesson.view import View
+from explorer.locales import LANGUAGES, say
+from explorer.running import workshop
+from explorer.running.runs import LONGEST_TEXT
+from explorer.ui import content, navigation, saving
+from explorer.ui.asking import Ask
+from explorer.ui.server import Server
+from explorer.ui.state import Page
+
+
+@dataclass(frozen=True)
+class Answers:
+    server: Server
+
+    def screen(self, ask: Ask, report_progress: Callable[[float], object]) -> bytes:
+        """JSON, of the type that `web/static/source.js` calls `Screen`."""
+        shelf = self.server.shelf
+        view = navigation.next_view(shelf, ask)
+        if ask.download:
+            shelf.request_download(view)
+        with workshop.reporting_to(report_progress):
+            page = self._page(view, ask)
+        query, link = urlencode(view.parameters()), navigation.link_for(view)
+        if link != query:
+            page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
+        chart = page.screen.chart if page.screen else None
+        return orjson.dumps(
+            {
+                "view": query,
+                "link": link,
+                "task": navigation.task_of(shelf, view),
+                "taskView": urlencode(navigation.of_the_task(view.parameters())),
+                "regions": content.regions(page),
+                "figure": chart.spec() if chart else None,
+                "flags": page.flags,
+                "words": {
+                    "working": say(page.lang, "ui.working"),
+                    "offline": say(page.lang, "ui.offline"),
+                    "failed": say(page.lang, "problem.unexpected"),
+                    "tooLarge": say(page.lang, "problem.too_large_to_send", characters=LONGEST_TEXT),
+                },
+            }
+        )
+
+    def file(self, ask: Ask) -> tuple[str, bytes]:
+        """Its name and its contents."""
+        return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+
+    def _page(self, view: View, ask: Ask) -> Page:
+        lang = view.lang if view.lang in LANGUAGES else ask.lang
+        return content.compose(self.server, view, lang, Display(ask.narrow, ask.scale))

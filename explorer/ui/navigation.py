@@ -1,0 +1,48 @@
+"""From what a browser asks for to the next view, and from a view to its link."""
+
+from urllib.parse import parse_qsl, urlencode
+
+from explorer.lesson.request import asks_question
+from explorer.lesson.view import DEPENDENTS, View
+from explorer.ui.asking import Ask
+from explorer.ui.joining import LONGEST_URL
+from explorer.ui.shelf import Shelf
+
+
+def next_view(shelf: Shelf, ask: Ask) -> View:
+    """Coming back to a task brings back what was left there, unless the change names something else."""
+    before = _read(ask.view)
+    after = before.following(ask.change)
+    task = task_of(shelf, after)
+    if task == task_of(shelf, before) or task not in ask.tasks:
+        return after
+    named = of_the_task(after.parameters() | _pairs(ask.change))
+    others = {name: value for name, value in after.parameters().items() if name not in named}
+    return View.read(others | of_the_task(_pairs(ask.tasks[task]))).following(urlencode(named))
+
+
+def task_of(shelf: Shelf, view: View) -> str:
+    return "question" if asks_question(shelf.choose(view)[1]) else "translate"
+
+
+def of_the_task(parameters: dict[str, str]) -> dict[str, str]:
+    """Those that a change of task drops."""
+    return {name: value for name, value in parameters.items() if name in DEPENDENTS["task"]}
+
+
+def link_for(view: View) -> str:
+    """The view's query string, less its longest texts if a URL cannot hold them."""
+    parameters = view.parameters()
+    while len(query := urlencode(parameters)) > LONGEST_URL:
+        del parameters[max(parameters, key=lambda name: len(parameters[name]))]
+    return query
+
+
+def _read(query: str) -> View:
+    """A link may repeat `off`, as the command line does."""
+    off = ",".join(value for name, value in parse_qsl(query) if name == "off")
+    return View.read(_pairs(query) | {"off": off})
+
+
+def _pairs(query: str) -> dict[str, str]:
+    return dict(parse_qsl(query, keep_blank_values=True))

@@ -1,0 +1,35 @@
+// Loads Plotly, and names the little of it that the page uses.
+
+/**
+ * @typedef {{ tickmode?: string, tickvals: number[], tickfont?: { size: number }, domain: number[], range?: number[] }} Axis
+ * @typedef {{ margin: { t: number, b: number }, [axis: `yaxis${string}`]: Axis }} Layout
+ * @typedef {{ data: object[], layout: Layout }} Figure
+ * @typedef {{ all?: string, points?: string[], cells?: string[][], rows?: string[], columns?: string[] }} Links
+ * @typedef {{ data: { meta?: Links }, pointIndex: number | number[] }} Point
+ * @typedef {HTMLElement & { on(event: "plotly_click", listener: (click: { points: Point[] }) => void): void }} Plot
+ * @typedef {{ newPlot(element: HTMLElement, figure: object): Promise<Plot> }} Plotly
+ */
+
+const RETRY_PAUSE = 1000; // milliseconds
+
+/** @type {Promise<void> | undefined} */
+let loading;
+
+/** @returns {Plotly | undefined} */
+export function loadedPlotly() {
+  return Reflect.get(window, "Plotly");
+}
+
+/** Keeps trying while the server is away. */
+export function loadPlotly() {
+  loading ??= new Promise(function attempt(resolve) {
+    const script = Object.assign(document.createElement("script"), { src: new URL("plotly.min.js", import.meta.url).href });
+    script.onload = () => resolve();
+    script.onerror = () => {
+      script.remove();
+      setTimeout(attempt, RETRY_PAUSE, resolve);
+    };
+    document.head.append(script);
+  });
+  return loading;
+}

@@ -1,0 +1,101 @@
+// The parts of the page. Only those whose HTML has changed are redrawn.
+
+import { addDiv, find } from "./dom.js";
+
+export class Regions {
+  /** The HTML that each now shows. @type {Record<string, string>} */
+  drawn = {};
+
+  /** In the order in which they are read. @param {HTMLElement} root */
+  constructor(root) {
+    this.root = root;
+    for (const name of ["top", "input", "output", "banner", "map", "heading"]) addDiv(root, name);
+    this.picture = addDiv(root, "picture");
+    addDiv(this.picture, "chart");
+    addDiv(this.picture, "drawing");
+    addDiv(root, "summary").ariaLive = "polite";
+    for (const name of ["words", "steps"]) addDiv(root, name);
+  }
+
+  /** @param {string} name */
+  element(name) {
+    return find(this.root, `:scope > .${name}, :scope > .picture > .${name}`) ?? addDiv(this.root, name);
+  }
+
+  /** @param {string} id */
+  control(id) {
+    return find(this.root, `[data-id="${CSS.escape(id)}"]`);
+  }
+
+  /** @param {Record<string, string>} regions */
+  show(regions) {
+    const focused = document.activeElement?.getAttribute("data-id");
+    const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
+    for (const name of changed) redraw(this.element(name), regions[name]);
+    this.drawn = { ...regions };
+    if (focused && document.activeElement === document.body) this.control(focused)?.focus({ preventScroll: true });
+    return changed;
+  }
+
+  /** Scrolls each to what is chosen in it. This measures, so it comes after every change to the page. @param {string[]} names */
+  revealChoices(names) {
+    if (names.includes("heading")) this.picture.scrollTop = 0;
+    for (const region of names.map((name) => this.element(name))) {
+      for (const chosen of region.querySelectorAll(":is(.segments, .tabs, .list) > [aria-current]")) {
+        const row = chosen.closest(".experiments") ?? chosen.parentElement;
+        if (!row || !(chosen instanceof HTMLElement)) continue;
+        row.scrollLeft = chosen.offsetLeft - (row.clientWidth - chosen.clientWidth) / 2;
+        row.scrollTop = chosen.getBoundingClientRect().bottom + row.scrollTop - row.getBoundingClientRect().bottom;
+      }
+      if (!region.matches(".drawing")) continue;
+      region.scrollTo(0, 0);
+      const marked = region.querySelector(".scrolls .in-view");
+      if (marked)
+        region.scrollTop = marked.getBoundingClientRect().top - region.getBoundingClientRect().top - region.clientHeight / 3;
+    }
+  }
+
+  /** Adds a notice to the banner, until the next screen. @param {string} text */
+  notify(text) {
+    const banner = this.element("banner");
+    banner.querySelector(".passing")?.remove();
+    banner.append(Object.assign(document.createElement("p"), { className: "notice passing", role: "status", textContent: text }));
+    delete this.drawn.banner;
+  }
+}
+
+/**
+ * The field in use is never replaced, which would end its IME composition or its drag.
+ * @param {HTMLElement} region @param {string} html
+ */
+function redraw(region, html) {
+  const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
+  const height = find(region, "textarea")?.style.height; // as the visitor dragged it
+  const field = document.activeElement;
+  const inUse = region.contains(field) && (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement);
+  const twin = inUse && fresh.querySelector(`${field.localName}[name="${field.name}"]`);
+  if (inUse && twin && depth(field, region) === depth(twin, fresh)) replaceAround(field, twin, region);
+  else region.replaceChildren(...fresh.childNodes);
+  if (height) find(region, "textarea")?.style.setProperty("height", height);
+}
+
+/** @param {Element | null} element @param {Element} top @returns {number} */
+function depth(element, top) {
+  return element && element !== top ? 1 + depth(element.parentElement, top) : 0;
+}
+
+/** Gives `kept` and its ancestors the attributes and the siblings of their twins. @param {Element} kept @param {Element} twin @param {Element} top */
+function replaceAround(kept, twin, top) {
+  const [parent, twinParent] = [kept.parentElement, twin.parentElement];
+  if (kept === top || !parent || !twinParent) return;
+  for (const name of kept.getAttributeNames()) if (!twin.hasAttribute(name)) kept.removeAttribute(name);
+  for (const { name, value } of twin.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
+  if (kept instanceof HTMLTextAreaElement && twin instanceof HTMLTextAreaElement) kept.defaultValue = twin.defaultValue;
+
+  const siblings = [...twinParent.childNodes];
+  const place = siblings.indexOf(twin);
+  for (const node of [...parent.childNodes]) if (node !== kept) node.remove();
+  kept.before(...siblings.slice(0, place));
+  kept.after(...siblings.slice(place + 1));
+  replaceAround(parent, twinParent, top);
+}

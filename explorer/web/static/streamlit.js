@@ -1,0 +1,11 @@
+// The Streamlit component. It only loads the other modules, and gives the shell a place on the page.
+
+/** @param {{ parentElement: HTMLElement, data: { folder: string, modules: string[] } }} component */
+export default async function ({ parentElement, data }) {
+  const load = (/** @type {string} */ name) => import(new URL(data.folder + name, document.baseURI).href);
+  // All at once, or each level of imports would cost a round trip.
+  await Promise.all(data.modules.map(load));
+  /** @type {typeof import("./main.js")} */
+  const { showIn } = await load("main.js");
+  showIn(parentElement);
+}
