@@ -31,7 +31,7 @@ def test_other_unicode_line_breaks_stay_inside_their_line():
 
 def test_a_line_is_given_before_the_next_one_is_typed():
     reading, writing = os.pipe()
-    with open(reading, "rb", buffering=0) as pipe, open(writing, "wb", buffering=0) as keyboard:
+    with os.fdopen(reading, "rb", buffering=0) as pipe, os.fdopen(writing, "wb", buffering=0) as keyboard:
         keyboard.write(b"Good\rmorning.\n")
         assert next(read_lines(pipe, "pipe")) == (1, "Good morning.")
 

@@ -1,4 +1,8 @@
 import random
+import subprocess
+import sys
+import unicodedata
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -7,16 +11,19 @@ import torch
 import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
-from explorer.training import japanese
-from explorer.training.batches import Batches
+from explorer.model.untrained import untrained
+from explorer.training import japanese, vocabulary
+from explorer.training.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
 from explorer.training.corpus import read_pairs
-from explorer.training.evaluation import RESPELLINGS, evaluate
-from explorer.training.job import Job, Request
-from explorer.training.loss import _sample_rivals
-from explorer.training.recipe import Recipe
+from explorer.training.evaluation import RESPELLINGS, _score, evaluate
+from explorer.training.loss import pair_loss, sample_rivals, sampled_softmax_loss, softmax_loss
+from explorer.training.recipes.paper import architecture
+from explorer.training.recipes.translate import Translate
 from explorer.training.recording import loss_curve, spread
+from explorer.training.settings import Settings
+from explorer.training.trainer import Trainer
 from tests import tiny
-from tests.conftest import refusal
+from tests.conftest import ROOT, refusal
 from tests.test_parity import assert_same_run
 
 COLOURS = {"aka": "red", "ao": "blue", "kuro": "black", "shiro": "white"}
@@ -81,39 +88,12 @@ def test_a_long_record_keeps_its_early_points():
     assert max(after / before for before, after in pairwise(kept[1:])) <= 3
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(toy, tmp_path):
-    def job(name):
-        return Job(
-            Request(
-                toy,
-                tmp_path / name,
-                tmp_path / f"{name}.state",
-                settings=SMALL | {"steps": 30, "dropout": 0.1},
-            )
-        )
-
-    whole = job("whole")
-    whole.train()
-    job("broken").train(until=13)
-    resumed = job("broken")
-    assert resumed.trainer.step == 13
-    resumed.train()
-    for ours, theirs in (
-        (resumed.trainer.average, whole.trainer.average),
-        (resumed.trainer.model.state_dict(), whole.trainer.model.state_dict()),
-    ):
-        assert all(torch.equal(ours[name], theirs[name]) for name in ours)
-    assert "--seed" in str(
-        refusal(Job, Request(toy, tmp_path / "out", tmp_path / "whole.state", settings={"seed": 1}))
-    )
-
-
 @pytest.mark.parametrize("share, in_reverse", [(1, 200), (0.4, 80), (0.001, 1)])
 def test_an_epoch_teaches_the_asked_share_in_reverse(toy, trained, share, in_reverse):
-    pairs = [tuple(map(japanese.words, pair)) for pair in read_pairs(toy)]
-    spm = tuple((trained / f"{side}.spm").read_bytes() for side in ("source", "target"))
-    batches = Batches(pairs, spm, 200, seed=0, position=(0, 1000), reverse_share=share)
-    targets = [row for part in batches.slices for row in batches.target_spm.decode(part.target.tolist())]
+    pairs = read_pairs(toy)
+    recipe = Translate(pairs, Settings(reverse_share=share), vocabulary.inherit(trained, pairs))
+    batches = Epochs(recipe.epoch, seed=0, position=(0, 1000))
+    targets = [row for part in batches.slices for row in recipe.target_spm.decode(part.target.tolist())]
     taught = " ".join(targets).replace(".", " ").split()
     assert sum(word in ANIMALS.values() for word in taught) == 200
     assert sum(word in ANIMALS for word in taught) == in_reverse
@@ -123,11 +103,10 @@ def test_an_epoch_teaches_the_asked_share_in_reverse(toy, trained, share, in_rev
 
 @pytest.mark.parametrize("share", [0, 1.5, float("nan")])
 def test_an_impossible_reverse_share_is_named(share):
-    assert "--reverse-share" in str(refusal(lambda: Recipe(reverse_share=share)))
+    assert "--reverse-share" in str(refusal(lambda: Settings(reverse_share=share)))
 
 
-def test_a_finished_model_is_continued_but_never_overwritten(toy, trained, tmp_path):
-    assert refusal(Job, Request(toy, trained, tmp_path / "state")).key == "would_overwrite"
+def test_a_finished_model_is_continued(toy, trained, tmp_path):
     main(
         [
             "train",
@@ -144,27 +123,6 @@ def test_a_finished_model_is_continued_but_never_overwritten(toy, trained, tmp_p
     assert explorer.run(explorer.load(tmp_path / "more"), "inu ao.").text == "blue dog."
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        '猫です。\tIt is a "cat".\nはい。\t"Yes."\n',
-        '\ufeff猫です。\tIt is a "cat".\r\n\r\nはい。\t"Yes."\r\n\t\t\r\n',
-        '猫です。\tIt is a "cat".\tCC-BY\rはい。 \t "Yes."\t\t7',
-        '猫です。\t"It is a ""cat""."\nはい。\t"""Yes."""\n',
-        '"猫です。"\t"It is a ""cat""."\n"はい。"\t"""Yes."""\n',
-    ],
-)
-def test_pairs_as_people_save_them(content, tmp_path):
-    (tmp_path / "p.tsv").write_bytes(content.encode())
-    assert read_pairs(tmp_path / "p.tsv") == [("猫です。", 'It is a "cat".'), ("はい。", '"Yes."')]
-
-
-@pytest.mark.parametrize("third", [b"no tab", b"\tonly the second", "猫\tcat".encode("cp932")])
-def test_an_unusable_line_is_named(third, tmp_path):
-    (tmp_path / "p.tsv").write_bytes(b"a\tb\n\n" + third)
-    assert "p.tsv, line 3" in str(refusal(read_pairs, tmp_path / "p.tsv"))
-
-
 def test_hiragana_is_what_people_type():
     assert (
         RESPELLINGS["hiragana"]("私は明日、お母さんと日本で何を食べますか。")
@@ -176,7 +134,7 @@ def test_hiragana_is_what_people_type():
 def test_the_sampled_softmax_is_unbiased():
     generator = torch.Generator().manual_seed(0)
     counts, logits = 100_000 // torch.arange(1, 12001), torch.randn(12000, generator=generator)
-    draws = [_sample_rivals(counts, torch.tensor([11999]), generator) for _ in range(100)]
+    draws = [sample_rivals(counts, torch.tensor([11999]), generator) for _ in range(100)]
     estimate = torch.stack([(logits[rivals] - log_chance).exp().sum() for rivals, log_chance in draws]).mean()
     assert float(estimate) == pytest.approx(float(logits.exp().sum()), rel=0.01)
     assert all(11999 in rivals and len(rivals) < 7000 for rivals, _ in draws)
@@ -186,3 +144,76 @@ def test_a_continued_run_averages_its_loss_over_long_stretches():
     curve = loss_curve([1.0, 3.0] * 500, first_step=9000)
     assert curve == [(9120, 2.0), (9550, 2.0), (10_000, 2.0)]
     assert loss_curve([], first_step=0) == loss_curve([], first_step=9000) == []
+
+
+def test_with_every_rival_the_sampled_loss_is_the_plain_one():
+    torch.manual_seed(0)
+    linear, hidden, labels = torch.nn.Linear(8, 20), torch.randn(5, 8), torch.arange(5)
+    expected = torch.nn.functional.cross_entropy(linear(hidden), labels, reduction="sum", label_smoothing=0.1)
+    sampled, _ = sampled_softmax_loss(linear, hidden, labels, 0.1, torch.ones(20).long(), torch.Generator())
+    torch.testing.assert_close(sampled, expected)
+    torch.testing.assert_close(softmax_loss(linear(hidden), labels, 0.1)[0], expected)
+
+
+def test_slices_hold_every_example_once_and_keep_to_their_size():
+    rng = random.Random(0)
+    examples = [Example([4] * rng.randint(1, 30), [4] * rng.randint(2, 30)) for _ in range(500)]
+    groups = list(like_lengths(examples, 200))
+    assert sorted(index for group in groups for index in group) == list(range(500))
+    for group in groups:
+        assert len(group) * sum(max(len(examples[n][side]) for n in group) for side in (0, 1)) <= 200
+
+
+@pytest.mark.parametrize("off", [frozenset(), frozenset({explorer.model.Part.FFN})])
+def test_the_bare_loop_learns_to_reverse(off):
+    def slices():
+        generator = torch.Generator().manual_seed(0)
+        start, end = torch.full((32, 1), START_ID), torch.full((32, 1), END_ID)
+        while True:
+            digits = torch.randint(4, 8, (32, 3), generator=generator)
+            yield Slice(torch.cat([digits, end], 1), torch.cat([start, digits.flip(1), end], 1))
+
+    settings = Settings(**SMALL | {"steps": 100, "slices": 1, "learning_rate": 0.02, "collapse_penalty": 0})
+    model = untrained(architecture(settings, vocab=8), seed=0)
+    trainer = Trainer(model, settings, partial(pair_loss, model, settings, off=off))
+    steps, losses, _ = zip(*trainer.run(slices()), strict=True)
+    assert steps == tuple(range(1, 101)) and losses[-1] < losses[0] / 5
+
+
+def test_the_loop_needs_no_training_package():
+    check = (
+        "import sys, explorer.training.trainer, explorer.training.loss, explorer.training.export;"
+        "sys.exit(bool({'fugashi', 'jaconv', 'sacrebleu'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0
+
+
+CHINESE = "他说：“我喜欢猫、狗和鸟，你呢？”"
+
+
+def test_chinese_keeps_its_punctuation_and_japanese_is_still_tidied(toy, trained):
+    rows = [(CHINESE, "He said so.")]
+    for tokenizer in (vocabulary.learn(rows, 300, seed=0), vocabulary.inherit(trained, rows)):
+        recipe = Translate(rows, Settings(), tokenizer)
+        assert recipe.target_spm.decode(recipe.target_spm.encode(CHINESE)) == CHINESE
+        assert "猫、狗和鸟，你" in recipe.source_spm.normalize(CHINESE)
+    rows = [("はい，猫です．", "Yes.")]
+    assert "はい、猫です。" in Translate(
+        rows, Settings(), vocabulary.inherit(trained, rows)
+    ).target_spm.normalize(rows[0][0])
+
+
+@pytest.mark.parametrize(
+    ("reference", "bleu"),
+    [
+        ("He likes his café a lot.", 100),
+        (CHINESE, 100),
+        ("나는 고양이를 아주 많이 좋아해요.", 100),
+        ("パンが好きです。", None),
+        ("ฉันชอบแมวมาก", None),
+        ("red cat.", None),
+    ],
+)
+def test_a_perfect_output_gets_a_true_score(reference, bleu):
+    score = _score("1→2", "clean", [unicodedata.normalize("NFD", reference)], [reference])
+    assert (score.bleu, score.chrf) == (pytest.approx(bleu), 100)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from explorer.locales import LANGUAGES
-from explorer.training.recipe import Recipe
+from explorer.training import settings
 
 MODEL = "a checkpoint folder or hub name (default: the bundled model)"
 OFF = (
@@ -14,7 +14,7 @@ OFF = (
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
 GENERATE = "one output line for each line of standard input"
-PAIRS = "UTF-8 text: a sentence, a tab and its translation on each line"
+EXAMPLES = "UTF-8 text or CSV: on each line, a sentence, a tab and its translation"
 
 
 class OneLineParser(argparse.ArgumentParser):
@@ -60,10 +60,10 @@ def parser() -> argparse.ArgumentParser:
     )
 
     train = commands.add_parser("train", help="train a model; the same command resumes it")
-    train.add_argument("pairs", type=Path, help=PAIRS)
+    train.add_argument("examples", type=Path, metavar="FILE", help=EXAMPLES)
     train.add_argument("--out", type=Path, required=True, metavar="FOLDER")
     train.add_argument(
-        "--dev", type=Path, metavar="PAIRS", help="held-out pairs, scored for the training record"
+        "--dev", type=Path, metavar="FILE", help="held-out examples, scored for the training record"
     )
     train.add_argument(
         "--watch", type=Path, metavar="FILE", help="sentences to follow in the record, one a line"
@@ -77,17 +77,17 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--export", action="store_true", help="write the run as it stands to --out, without training"
     )
-    for setting in dataclasses.fields(Recipe):
-        meaning = f"{setting.metadata['help']} (default: {setting.default})"
-        train.add_argument(
-            "--" + setting.name.replace("_", "-"), type=type(setting.default), help=meaning, metavar="N"
-        )
+    for setting in dataclasses.fields(settings.Settings):
+        meaning = f"{setting.metadata['help']} (default: {settings.defaults_in_words(setting.name)})"
+        train.add_argument(settings.flag(setting.name), type=type(setting.default), help=meaning, metavar="N")
 
     evaluate = commands.add_parser("evaluate", help="score a model in both directions with sacreBLEU")
-    evaluate.add_argument("pairs", type=Path, help=PAIRS)
+    evaluate.add_argument("examples", type=Path, metavar="FILE", help=EXAMPLES)
     evaluate.add_argument(
         "--variants", action="store_true", help="also score the sources as students type them"
     )
+    for command in (train, evaluate):
+        command.add_argument("--task", choices=["translate"], help="what the examples teach")
 
     for command in (generate, trace, export, evaluate):
         command.add_argument("--model", help=MODEL)

@@ -1,14 +1,18 @@
 from argparse import Namespace
 
 from explorer import checkpoints
-from explorer.training.corpus import read_pairs
-from explorer.training.evaluation import evaluate
+from explorer.errors import Problem
+from explorer.training.corpus import read_examples
+from explorer.training.recipes import RECIPES
 
 
 def main(arguments: Namespace) -> None:
-    pairs = read_pairs(arguments.pairs)
     checkpoint = checkpoints.load(arguments.model)
-    print("columns", "BLEU", "chrF", "source text", sep="\t")
-    for score in evaluate(checkpoint, pairs, arguments.variants):
-        bleu = "-" if score.bleu is None else f"{score.bleu:.1f}"
-        print(score.direction, bleu, f"{score.chrf:.1f}", score.variant, sep="\t", flush=True)
+    task = arguments.task or "translate"
+    if arguments.variants and task != "translate":
+        raise Problem("not_for_task", flag="--variants", task=task)
+    recipe = RECIPES[task]
+    examples = read_examples(arguments.examples, recipe.columns)
+    recipe.check(checkpoint, examples)
+    for row in recipe.report(checkpoint, examples.rows, arguments.variants):
+        print(*row, sep="\t", flush=True)

@@ -1,28 +1,52 @@
 import dataclasses
+import errno
+import sys
 from argparse import Namespace
 
+from explorer.checkpoints.record import Record
 from explorer.errors import Problem
-from explorer.training.job import Job, Request
-from explorer.training.recipe import Recipe
+from explorer.training.job import Job
+from explorer.training.places import claimed
+from explorer.training.request import Request
+from explorer.training.settings import Settings
+from explorer.training.workspace import Workspace
+
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 def main(arguments: Namespace) -> None:
-    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Recipe)}
+    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     out = arguments.out.resolve()
-    state = arguments.state or out.with_name(f"{out.name}.state")
-    if arguments.export and not state.is_dir():
-        raise Problem("no_folder", folder=state)
-    settings = {name: value for name, value in given.items() if value is not None}
-    job = Job(
-        Request(arguments.pairs, out, state, arguments.dev, arguments.watch, arguments.start_from, settings)
+    request = Request(
+        examples=arguments.examples,
+        out=out,
+        state=arguments.state or out.parent / f"{out.name}.state",
+        task=arguments.task,
+        dev=arguments.dev,
+        watch=arguments.watch,
+        start_from=arguments.start_from,
+        only_export=arguments.export,
+        settings={name: value for name, value in given.items() if value is not None},
     )
-    if not arguments.export:
-        job.train()
-    for point in job.export()["points"]:
+    for point in _run(request)["points"]:
         if point["dev"]:
-            print(
-                f"step {point['step']}",
-                *(f"{name} {score}" for name, score in point["dev"].items()),
-                sep="\t",
-            )
+            scores = (f"{name} {score}" for name, score in point["dev"].items())
+            print(f"step {point['step']}", *scores, sep="\t")
     print(f"Wrote {arguments.out}")
+
+
+def _run(request: Request) -> Record:
+    workspace = Workspace(request.state)
+    try:
+        with claimed(request.out, request.state, request.only_export):
+            job = Job(request)
+            if not request.only_export:
+                job.train()
+            return job.export()
+    except KeyboardInterrupt:
+        print(Problem("stopped", saved=workspace.what_is_saved()), file=sys.stderr)
+        raise
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise Problem("disk_full", reason=error.strerror, saved=workspace.what_is_saved()) from error

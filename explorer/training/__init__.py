@@ -1,1 +1,1 @@
-"""Making and scoring a checkpoint from sentence pairs. The app never imports this package."""
+"""Making and scoring checkpoints. Start at `trainer.py`; `job.py` takes a run from files to a folder."""

@@ -17,6 +17,22 @@ NO_COMMAS_OR_APOSTROPHES = 0.04
 TWO_SENTENCES = 0.07
 
 
+def augmented(pairs: list[tuple[list[Word], list[Word]]], rng: random.Random) -> tuple[list[str], list[str]]:
+    """Respelled sources, and their targets. Now and then, a pair is joined to the one before it."""
+    sources: list[str] = []
+    targets: list[str] = []
+    for source_words, target_words in pairs:
+        source = "".join(as_typed(source_words, rng))
+        target = "".join(word.written for word in target_words)
+        may_join = sources and _is_finished(sources[-1]) and _is_finished(targets[-1])
+        if may_join and rng.random() < TWO_SENTENCES:
+            source = join_sentences(sources.pop(), source)
+            target = join_sentences(targets.pop(), target)
+        sources.append(source)
+        targets.append(target)
+    return sources, targets
+
+
 def as_typed(words: list[Word], rng: random.Random) -> list[str]:
     """The words of one sentence, respelled at random."""
     spelled = _spell(words, rng)
@@ -31,6 +47,10 @@ def as_typed(words: list[Word], rng: random.Random) -> list[str]:
 
 def join_sentences(first: str, second: str) -> str:
     return first + second if has_kana(first) else f"{first} {second}"
+
+
+def _is_finished(sentence: str) -> bool:
+    return sentence.endswith(tuple(FINAL_PUNCTUATION))
 
 
 def _spell(words: list[Word], rng: random.Random) -> list[str]:

@@ -1,119 +1,107 @@
-"""Sentence pairs to padded slices of like length, in both directions, freshly augmented each epoch."""
+"""Examples to padded slices of like length. A batch is a few slices, which cores can share."""
 
-import math
 import random
-from collections.abc import Iterator
-from typing import Annotated, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
-from sentencepiece import SentencePieceProcessor
+from jaxtyping import Int
 from torch import Tensor
 
-from explorer.errors import Problem
-from explorer.model.axes import Ids
-from explorer.training import augmentation
-from explorer.training.japanese import Word
-from explorer.training.vocabulary import END_ID, PAD_ID, START_ID
+END_ID, UNKNOWN_ID, PAD_ID, START_ID = range(4)  # in every vocabulary that we train
+LONGEST = 256  # tokens a side, the end token included; longer examples are left out
 
-LONGEST = 256  # tokens a side; longer pairs are left out
-SegmentedPair = tuple[list[Word], list[Word]]
-Example = tuple[list[int], list[int]]
+
+class Example(NamedTuple):
+    source: list[int]  # sentence, end token
+    target: list[int]  # start token, sentence, end token
 
 
 class Slice(NamedTuple):
-    source: Ids
-    target: Ids  # start token, sentence, end token
-    target_counts: Annotated[Tensor, "vocab"]  # how often each token is a target in this direction
+    source: Int[Tensor, "example source"]
+    target: Int[Tensor, "example target"]
+    target_counts: Int[Tensor, " vocab"] | None = None  # over the epoch; with them, softmax is sampled
+
+    @property
+    def tokens(self) -> int:
+        """How many the model must predict."""
+        return int((self.target[:, 1:] != PAD_ID).sum())
 
 
-class Batches:
-    """An endless stream of slices. `position` is all that it takes to resume it."""
+S = TypeVar("S")
+
+
+class Epochs(Generic[S]):
+    """An endless stream of slices, made afresh for each epoch. `position` is all it takes to resume it."""
 
     def __init__(
-        self,
-        pairs: list[SegmentedPair],
-        spm_models: tuple[bytes, bytes],
-        slice_tokens: int,
-        seed: int,
-        position: tuple[int, int] = (0, 0),
-        reverse_share: float = 1.0,
+        self, make: Callable[[random.Random], list[S]], seed: int, position: tuple[int, int] = (0, 0)
     ) -> None:
-        self.directions = [(pairs, 1.0), ([(second, first) for first, second in pairs], reverse_share)]
-        self.source_spm, self.target_spm = (SentencePieceProcessor(model_proto=m) for m in spm_models)
-        self.slice_tokens = slice_tokens
+        self.make = make
         self.seed = seed
         self.position = position  # the epoch, and the slices already used from it
-        self.slices = self._epoch(position[0])
+        self.slices = self._shuffled(position[0])
 
-    def __next__(self) -> Slice:
+    def __iter__(self) -> Iterator[S]:
+        return self
+
+    def __next__(self) -> S:
         epoch, used = self.position
         if used >= len(self.slices):  # past the end, if resumed with a smaller reverse share
             epoch, used = epoch + 1, 0
-            self.slices = self._epoch(epoch)
+            self.slices = self._shuffled(epoch)
         self.position = epoch, used + 1
         return self.slices[used]
 
     @property
-    def epochs(self) -> float:
+    def done(self) -> float:
         return self.position[0] + self.position[1] / len(self.slices)
 
-    def _epoch(self, epoch: int) -> list[Slice]:
+    def _shuffled(self, epoch: int) -> list[S]:
         rng = random.Random(f"{self.seed} {epoch}")
-        slices = []
-        for pairs, share in self.directions:
-            examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
-            targets = np.fromiter((token for _, target in examples for token in target[1:]), np.int64)
-            counts = torch.from_numpy(np.bincount(targets, minlength=len(self.target_spm)))
-            for group in _group_by_length(examples, self.slice_tokens):
-                sources, group_targets = zip(*group, strict=True)
-                slices.append(Slice(_pad(sources), _pad(group_targets), counts))
-        if not slices:
-            raise Problem("all_too_long", limit=LONGEST)
+        slices = self.make(rng)
         rng.shuffle(slices)
         return slices
 
-    def _examples(self, pairs: list[SegmentedPair], rng: random.Random) -> list[Example]:
-        sources: list[str] = []
-        targets: list[str] = []
-        previous_source = previous_target = ""
-        for source_words, target_words in pairs:
-            source = "".join(augmentation.as_typed(source_words, rng))
-            target = "".join(word.written for word in target_words)
-            finished = all(
-                text.endswith(tuple(augmentation.FINAL_PUNCTUATION))
-                for text in (previous_source, previous_target)
-            )
-            if finished and rng.random() < augmentation.TWO_SENTENCES:
-                source = augmentation.join_sentences(sources.pop(), source)
-                target = augmentation.join_sentences(targets.pop(), target)
-            sources.append(source)
-            targets.append(target)
-            previous_source, previous_target = source, target
-        encoded = zip(self.source_spm.encode(sources), self.target_spm.encode(targets), strict=True)
-        return [
-            ([*source, END_ID], [START_ID, *target, END_ID])
-            for source, target in encoded
-            if max(len(source), len(target)) < LONGEST
-        ]
 
-
-def _group_by_length(examples: list[Example], tokens: int) -> Iterator[list[Example]]:
-    group: list[Example] = []
+def like_lengths(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
+    """The examples' indices, in groups that fill at most `tokens` when padded."""
+    group: list[int] = []
     longest_source = 0
-    # Source lengths rise and fall by turns, so that neighbours need little padding.
-    for source, target in sorted(
-        examples, key=lambda pair: (len(pair[1]), len(pair[0]) * (-1) ** len(pair[1]))
-    ):
+    for index in sorted(range(len(examples)), key=lambda index: _zigzag(examples[index])):
+        source, target = examples[index]
         longest_source = max(longest_source, len(source))
         if group and (len(group) + 1) * (longest_source + len(target)) > tokens:
             yield group
             group, longest_source = [], len(source)
-        group.append((source, target))
+        group.append(index)
     if group:
         yield group
 
 
-def _pad(rows: tuple[list[int], ...]) -> Ids:
+def _zigzag(example: Example) -> tuple[int, int]:
+    """An order in which neighbours need little padding.
+
+    Short targets come first. Among targets of one length the sources grow, and among those of the
+    next length they shrink again, so a long source never stands beside a short one.
+    """
+    source_length, target_length = len(example.source), len(example.target)
+    sources_grow = target_length % 2 == 0
+    return target_length, source_length if sources_grow else -source_length
+
+
+def padded(rows: Sequence[list[int]], filler: int = PAD_ID) -> Int[Tensor, "example token"]:
     width = max(map(len, rows))
-    return torch.from_numpy(np.array([row + [PAD_ID] * (width - len(row)) for row in rows]))
+    return torch.from_numpy(np.array([row + [filler] * (width - len(row)) for row in rows]))
+
+
+def slices_of(examples: Sequence[Example], tokens: int, vocab: int) -> list[Slice]:
+    targets = np.fromiter((token for _, target in examples for token in target[1:]), np.int64)
+    counts = torch.from_numpy(np.bincount(targets, minlength=vocab))
+    return [
+        Slice(
+            padded([examples[n].source for n in group]), padded([examples[n].target for n in group]), counts
+        )
+        for group in like_lengths(examples, tokens)
+    ]

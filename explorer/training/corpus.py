@@ -1,33 +1,26 @@
-"""Files of tab-separated sentence pairs."""
+"""The examples in a user's file."""
 
-import re
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from explorer.errors import Problem
-from explorer.files.lines import read_lines
+from explorer.files.tables import Table, read_table, read_text
 
+Row = tuple[str, ...]
 Pair = tuple[str, str]
-QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+PAIR = "first", "second"
+
+
+def read_examples(path: Path, columns: Sequence[str], may_be_empty: bool = False) -> Table:
+    """Says on standard error what it leaves out."""
+    table = read_table(path, columns) if len(columns) > 1 else read_text(path)
+    if not table.rows and not may_be_empty:
+        raise Problem("no_rows", file=path.name)
+    for notice in table.notices:
+        print(notice, file=sys.stderr)
+    return table
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    """The first two columns of each line. Blank lines are skipped."""
-    pairs = []
-    with path.open("rb") as file:
-        for number, line in read_lines(file, path.name):
-            if not line.strip():
-                continue
-            first, second, *_ = [*map(str.strip, line.split("\t")), ""]
-            if not first or not second:
-                raise Problem("bad_pair", file=path.name, line=number)
-            pairs.append((first, second))
-    if not pairs:
-        raise Problem("no_pairs", file=path.name)
-    all_quoted = all(QUOTED.fullmatch(cell) for pair in pairs for cell in pair)
-    return [(_unquoted(first, all_quoted), _unquoted(second, all_quoted)) for first, second in pairs]
-
-
-def _unquoted(cell: str, all_quoted: bool) -> str:
-    """Spreadsheets wrap every cell, or those whose own quotes they double. Other quotes are dialogue."""
-    match = QUOTED.fullmatch(cell)
-    return match[1].replace('""', '"') if match and (all_quoted or '""' in match[1]) else cell
+    return [(first, second) for first, second in read_examples(path, PAIR).rows]

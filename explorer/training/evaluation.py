@@ -1,5 +1,7 @@
 """Greedy translations scored with sacreBLEU, for clean text and for text as students type it."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -11,8 +13,8 @@ from explorer.errors import Problem
 from explorer.running.batch import generate_all
 from explorer.running.runs import encode
 from explorer.training.augmentation import FINAL_PUNCTUATION, join_sentences
-from explorer.training.corpus import Pair
-from explorer.training.japanese import has_kana, words
+from explorer.training.corpus import Row
+from explorer.training.japanese import has_kana, is_chinese, words
 
 RESPELLINGS: dict[str, Callable[[str], str]] = {
     "no final punctuation": lambda text: text.rstrip(FINAL_PUNCTUATION) or text,
@@ -25,19 +27,20 @@ RESPELLINGS: dict[str, Callable[[str], str]] = {
     "spaces between words": lambda text: " ".join(word.written for word in words(text)),
     "hiragana": lambda text: jaconv.kata2hira("".join(word.reading for word in words(text))),
 }
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
 
 
 class Score(NamedTuple):
     direction: str
     variant: str
-    bleu: float | None  # only where the target language has spaces
+    bleu: float | None  # only where it means something
     chrf: float
 
 
 def evaluate(
-    checkpoint: Checkpoint, pairs: list[Pair], variants: bool = False, limit: int | None = None
+    checkpoint: Checkpoint, pairs: list[Row], variants: bool = False, limit: int | None = None
 ) -> Iterator[Score]:
-    translate = _Translator(checkpoint, limit)
+    translate = Writer(checkpoint, limit)
     for direction, directed in (("1→2", pairs), ("2→1", [(second, first) for first, second in pairs])):
         sources, references = (list(column) for column in zip(*directed, strict=True))
         outputs = translate(sources)
@@ -56,7 +59,7 @@ def evaluate(
             yield _score(direction, "two short sentences at once", translate(_in_twos(sources)), joined)
 
 
-class _Translator:
+class Writer:
     """Remembers its outputs, because most variants normalise to ids that it has already seen."""
 
     def __init__(self, checkpoint: Checkpoint, limit: int | None) -> None:
@@ -83,6 +86,17 @@ def _in_twos(sentences: list[str]) -> list[str]:
 
 
 def _score(direction: str, variant: str, outputs: list[str], references: list[str]) -> Score:
-    spaced = sum(map(has_kana, references)) < len(references) / 2
-    bleu = BLEU(force=True).corpus_score(outputs, [references]).score if spaced else None
-    return Score(direction, variant, bleu, CHRF().corpus_score(outputs, [references]).score)
+    outputs = [unicodedata.normalize("NFC", output) for output in outputs]  # as the references are
+    chrf = CHRF().corpus_score(outputs, [references]).score
+    return Score(direction, variant, _bleu(outputs, references), chrf)
+
+
+def _bleu(outputs: list[str], references: list[str]) -> float | None:
+    """BLEU counts runs of up to four words, so it needs references with that many that it can tell apart."""
+    unspaced = sum(has_kana(text) or UNSPACED.search(text) is not None for text in references)
+    if unspaced >= len(references) / 2:
+        return None
+    bleu = BLEU(force=True, tokenize="zh" if is_chinese(references) else "13a")
+    if all(len(bleu.tokenizer(text).split()) < 4 for text in references):
+        return None
+    return bleu.corpus_score(outputs, [references]).score

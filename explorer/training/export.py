@@ -2,28 +2,32 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
 from explorer.checkpoints import marian
 from explorer.model import Config
-from explorer.training.batches import LONGEST
-from explorer.training.vocabulary import END_ID, PAD_ID, START_ID, UNKNOWN_ID
+from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, UNKNOWN_ID
+from explorer.training.state import TokenizerFiles
+from explorer.training.trainer import Weights
 
 
 def write_marian(
-    folder: Path, config: Config, weights: dict[str, Tensor], spm_models: tuple[bytes, bytes]
+    folder: Path, config: Config, weights: Weights, tokenizer: TokenizerFiles, declared: dict[str, Any]
 ) -> None:
+    """Weights that only training needs are left out."""
     names = marian.names(config)
-    tensors = {names[ours][0]: tensor.detach().cpu().half() for ours, tensor in weights.items()}
+    tensors = {
+        names[ours][0]: tensor.detach().cpu().half() for ours, tensor in weights.items() if ours in names
+    }
     tensors["final_logits_bias"] = tensors["final_logits_bias"][None]
     (folder / "model.safetensors").write_bytes(safetensors.torch.save(tensors, {"format": "pt"}))
-    (folder / "source.spm").write_bytes(spm_models[0])
-    (folder / "target.spm").write_bytes(spm_models[1])
+    for name, data in tokenizer.items():
+        (folder / name).write_bytes(data)
 
-    spm = SentencePieceProcessor(model_proto=spm_models[1])
+    spm = SentencePieceProcessor(model_proto=tokenizer["target.spm"])
     special = {
         "decoder_start_token_id": START_ID,
         "eos_token_id": END_ID,
@@ -60,7 +64,8 @@ def write_marian(
             "tie_word_embeddings": True,
             "max_position_embeddings": 2 * LONGEST,
             "dtype": "float32",  # stored in half precision, computed in full
-        },
+        }
+        | declared,
     }
     for name, document in documents.items():
         (folder / name).write_text(

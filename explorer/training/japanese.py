@@ -1,6 +1,7 @@
 """Word boundaries and readings of Japanese. Only training needs a segmenter."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -23,6 +24,13 @@ class Word(NamedTuple):
 
 def has_kana(text: str) -> bool:
     return KANA.search(text) is not None
+
+
+def is_chinese(sentences: Sequence[str]) -> bool:
+    """Mostly Chinese characters, with hardly any kana among them."""
+    text = "".join(sentences[:2000])
+    kanji, kana = len(KANJI.findall(text)), len(KANA.findall(text))
+    return kanji > sum(map(str.isalpha, text)) / 3 and kana < kanji / 20
 
 
 def words(sentence: str) -> list[Word]:

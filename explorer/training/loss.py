@@ -1,54 +1,95 @@
-"""The loss of one slice."""
+"""How wrong the model is about one slice."""
 
 from functools import partial
-from typing import Annotated
 
 import torch
-from torch import Tensor
+from jaxtyping import Float, Int
+from torch import Tensor, nn
 from torch.nn import functional
 
 from explorer.model import Interventions, Transformer
-from explorer.training.batches import Slice
+from explorer.model.trace import EncoderTrace
+from explorer.running.switches import Off
+from explorer.training.batches import PAD_ID, Slice
 from explorer.training.collapse import collapse_penalty
-from explorer.training.recipe import Recipe
-from explorer.training.vocabulary import PAD_ID
+from explorer.training.settings import Settings
 
 ALWAYS_COMPETE = 2200  # the commonest targets, which are in every softmax
 RAREST_CHANCE = 0.03
 
+Loss = tuple[Tensor, float]  # what to minimise and the plain cross-entropy, each summed over the tokens
+Labels = Int[Tensor, " token"]
+Counts = Int[Tensor, " vocab"]
 
-def slice_loss(model: Transformer, batch: Slice, recipe: Recipe, seed: int) -> tuple[Tensor, float]:
-    """The smoothed loss to minimise and the plain cross-entropy, each summed over the tokens."""
-    device = model.linear.weight.device
-    generator = torch.Generator(device).manual_seed(seed)
-    source, target, counts = (tensor.to(device) for tensor in batch)
-    changes = Interventions(dropout=partial(_dropout, rate=recipe.dropout, generator=generator))
 
+def pair_loss(
+    model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
+) -> Loss:
+    return pair_loss_and_encoder(model, settings, batch, generator, off)[0]
+
+
+def pair_loss_and_encoder(
+    model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
+) -> tuple[Loss, EncoderTrace]:
+    """Teacher forcing: the decoder reads the right target, and predicts each next token of it."""
+    source, target = batch.source.to(generator.device), batch.target.to(generator.device)
+    changes = while_training(settings, generator, off)
     padding = source == PAD_ID
     encoder = model.encode(source, changes, padding)
-    real = target[:, 1:] != PAD_ID
     decoder = model.decode(target[:, :-1], encoder.output, changes, padding)
-    hidden = decoder.output[real]
-    labels = target[:, 1:][real]
 
-    weight, bias = model.linear.weight, model.linear.bias
-    rivals, log_chance = _sample_rivals(counts, labels, generator)
-    logits = functional.linear(
-        hidden, functional.embedding(rivals, weight), bias[rivals] - log_chance
-    ).float()
-    columns = torch.searchsorted(rivals, labels)
-    cross_entropy = functional.cross_entropy(logits, columns, reduction="sum")
+    real = target[:, 1:] != PAD_ID
+    hidden, labels = decoder.output[real], target[:, 1:][real]
+    if batch.target_counts is None:
+        loss, cross_entropy = softmax_loss(model.logits(hidden), labels, settings.label_smoothing)
+    else:
+        counts = batch.target_counts.to(generator.device)
+        loss, cross_entropy = sampled_softmax_loss(
+            model.linear, hidden, labels, settings.label_smoothing, counts, generator
+        )
+    if settings.collapse_penalty:
+        collapse = collapse_penalty(encoder, decoder, ~padding)
+        loss = loss + settings.collapse_penalty * len(labels) * collapse
+    return (loss, cross_entropy), encoder
+
+
+def while_training(settings: Settings, generator: torch.Generator, off: Off = frozenset()) -> Interventions:
+    return Interventions(off, dropout=partial(_dropout, rate=settings.dropout, generator=generator))
+
+
+def softmax_loss(logits: Float[Tensor, "token vocab"], labels: Labels, smoothing: float) -> Loss:
+    """Label smoothing gives a small share of the right answer to every token alike."""
+    log_probabilities = logits.float().log_softmax(-1)
+    cross_entropy = functional.nll_loss(log_probabilities, labels, reduction="sum")
+    against_all = -log_probabilities.mean(-1).sum()
+    return (1 - smoothing) * cross_entropy + smoothing * against_all, cross_entropy.item()
+
+
+def sampled_softmax_loss(
+    linear: nn.Linear,
+    hidden: Float[Tensor, "token d_model"],
+    labels: Labels,
+    smoothing: float,
+    counts: Counts,
+    generator: torch.Generator,
+) -> Loss:
+    """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
+    weight, bias = linear.weight, linear.bias
+    rivals, log_chance = sample_rivals(counts, labels, generator)
+    logits = functional.linear(hidden, functional.embedding(rivals, weight), bias[rivals] - log_chance)
+    cross_entropy = functional.cross_entropy(
+        logits.float(), torch.searchsorted(rivals, labels), reduction="sum"
+    )
     # Label smoothing needs only the mean of all logits, which is the logit of the mean row.
     right = (hidden * functional.embedding(labels, weight)).sum() + bias[labels].sum()
     mean = (hidden.sum(0) * weight.mean(0)).sum() + len(labels) * bias.mean()
-    penalty = recipe.collapse_penalty * len(labels) * collapse_penalty(encoder, decoder, source != PAD_ID)
-    return cross_entropy + recipe.label_smoothing * (right - mean) + penalty, cross_entropy.item()
+    return cross_entropy + smoothing * (right - mean), cross_entropy.item()
 
 
-def _sample_rivals(
-    counts: Annotated[Tensor, "vocab"], labels: Annotated[Tensor, "token"], generator: torch.Generator
-) -> tuple[Annotated[Tensor, "rival"], Annotated[Tensor, "rival"]]:
-    """Sampled softmax: a token drawn with chance p counts 1/p times. It saves a third of the work."""
+def sample_rivals(
+    counts: Counts, labels: Labels, generator: torch.Generator
+) -> tuple[Int[Tensor, " rival"], Float[Tensor, " rival"]]:
+    """Some tokens, and the log of each one's chance: a token drawn with chance p counts 1/p times."""
     chance = torch.ones_like(counts, dtype=torch.float32)
     if len(counts) > 2 * ALWAYS_COMPETE:
         common = counts.topk(ALWAYS_COMPETE).values[-1].clamp(min=1)
@@ -58,7 +99,6 @@ def _sample_rivals(
 
 
 def _dropout(x: Tensor, rate: float, generator: torch.Generator) -> Tensor:
-    """Takes its own generator, because slices run in parallel and must still repeat exactly."""
     if rate == 0:
         return x
     return x * ((torch.rand(x.shape, generator=generator, device=x.device) >= rate) / (1 - rate))

@@ -21,7 +21,7 @@ class Muon:
         self.weight_decay = weight_decay
         self.precision = precision
 
-    def step(self, rate: float, workers: Executor) -> None:
+    def step(self, rate: float, workers: Executor | None) -> None:
         @torch.no_grad()
         def update(matrix: Matrix, momentum: Matrix) -> None:
             assert matrix.grad is not None
@@ -30,7 +30,7 @@ class Muon:
             matrix.mul_(1 - rate * self.weight_decay)
             matrix.sub_(direction, alpha=rate * ADAMW_SIZE * max(matrix.shape) ** 0.5)
 
-        list(workers.map(update, self.matrices, self.momenta))
+        list((workers.map if workers else map)(update, self.matrices, self.momenta))
 
 
 def orthogonalize(matrix: Matrix) -> Matrix:

@@ -10,6 +10,7 @@ SPACES = " \t\n\r\v\f\x85\u00a0\u2028\u2029\u3000"
 INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\x7f" + "".join(map(chr, range(1, 32)))
 STRAIGHTENED = {"‘": "'", "’": "'", "´": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "〜": "～"}
 JAPANESE_STYLE = "？！…～（）："  # right in Japanese output, so only the source side folds them
+CHINESE_STYLE = "；．‘’“”"  # likewise in Chinese output
 GAPS = (" ", "  ", "\u3000", "\u3000\u3000", "\n", "\r\n")  # a rule can only match fixed text
 CLOSING = ",.?!:;"
 
@@ -19,14 +20,15 @@ def is_japanese(character: str) -> bool:
     return "\u3001" <= character <= "\u30ff" or "\u4e00" <= character <= "\u9fff"
 
 
-def target_rules() -> Rules:
+def target_rules(chinese: bool) -> Rules:
     """Unicode NFKC, straight quotes, and no spaces before Japanese words."""
-    return _dropping_spaces(_spelling() | {mark: mark for mark in JAPANESE_STYLE}, closing="")
+    kept = JAPANESE_STYLE + CHINESE_STYLE if chinese else JAPANESE_STYLE
+    return _dropping_spaces(_spelling(chinese) | {mark: mark for mark in kept}, closing="")
 
 
-def source_rules() -> Rules:
+def source_rules(chinese: bool) -> Rules:
     """As the target's, and also lower case, with no spaces before closing punctuation."""
-    rules = {typed: clean.lower() for typed, clean in _spelling().items()} | {"〜": "~"}
+    rules = {typed: clean.lower() for typed, clean in _spelling(chinese).items()} | {"〜": "~"}
     for character in map(chr, range(0x2000)):
         if character not in rules and character != character.lower():
             rules[character] = character.lower()
@@ -42,13 +44,15 @@ def as_table(rules: Rules) -> str:
     return "".join(f"{code_points(typed)}\t{code_points(clean)}\n" for typed, clean in rules.items())
 
 
-def _spelling() -> Rules:
+def _spelling(chinese: bool) -> Rules:
     spellings = [kana + mark for kana in map(chr, range(0xFF66, 0xFF9E)) for mark in "ﾞﾟ"]
     for character in map(chr, range(1, sys.maxunicode + 1)):
         if unicodedata.decomposition(character) or "가" <= character <= "힣":
             spellings += [character, unicodedata.normalize("NFD", character)]
     rules = {typed: clean for typed in spellings if (clean := unicodedata.normalize("NFKC", typed)) != typed}
     rules |= dict.fromkeys(INVISIBLE, "") | dict.fromkeys(SPACES, " ") | STRAIGHTENED
+    if chinese:  # where ，and 、 are different marks
+        return rules | {"，": "，"}
     # ，and ．are Japanese punctuation, except straight after a full-width letter or digit.
     rules |= {"，": "、", "．": "。"}
     for plain in string.ascii_letters + string.digits:

@@ -5,7 +5,7 @@ import random
 import re
 import string
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,21 @@ from sentencepiece import sentencepiece_model_pb2
 
 from explorer.training import normalization
 from explorer.training.augmentation import as_typed
-from explorer.training.japanese import Word
+from explorer.training.batches import END_ID, PAD_ID, START_ID, UNKNOWN_ID
+from explorer.training.corpus import Row
+from explorer.training.japanese import Word, is_chinese, words
+from explorer.training.state import TokenizerFiles
 
 BOUNDARY = "\ue000"  # a private-use character, which marks word ends while the pieces are learned
 BETWEEN_DIGITS = re.compile(r"(?<=\d)(?=\d)")  # numbers are copied best digit by digit
-END_ID, UNKNOWN_ID, PAD_ID, START_ID = range(4)
 BYTES = 256
+FILES = "source.spm", "target.spm"
 
 
-def build_vocabulary(sentences: list[list[Word]], size: int, seed: int) -> tuple[tuple[bytes, bytes], int]:
-    """The source and target models, which differ only in spelling rules, and their number of pieces."""
-    source = _normalizer(normalization.source_rules())
-    target = _normalizer(normalization.target_rules())
+def learn(rows: list[Row], size: int, seed: int) -> TokenizerFiles:
+    """The source and target models, which differ only in spelling rules."""
+    source, target = _normalizers(_has_chinese(rows))
+    sentences = (words(sentence) for row in rows for sentence in row)
     text = list(_as_both_sides_see_it(sentences, source, target, random.Random(seed)))
 
     learned = io.BytesIO()
@@ -48,16 +51,32 @@ def build_vocabulary(sentences: list[list[Word]], size: int, seed: int) -> tuple
     )
     model = sentencepiece_model_pb2.ModelProto.FromString(learned.getvalue())
     _add_spaced_ascii(model)
-    return (_with_rules(model, source), _with_rules(model, target)), len(model.pieces)
+    return _with_rules(model, (source, target))
+
+
+def inherit(folder: Path, rows: list[Row]) -> TokenizerFiles:
+    """A finished model's pieces. If the new examples are Chinese, its spelling rules must let them be."""
+    files = {name: (folder / name).read_bytes() for name in FILES}
+    if not _has_chinese(rows):
+        return files
+    return _with_rules(sentencepiece_model_pb2.ModelProto.FromString(files[FILES[0]]), _normalizers(True))
+
+
+def _has_chinese(rows: list[Row]) -> bool:
+    return any(map(is_chinese, zip(*rows, strict=True)))
 
 
 def _as_both_sides_see_it(
-    sentences: list[list[Word]], source: Any, target: Any, rng: random.Random
+    sentences: Iterable[list[Word]], source: Any, target: Any, rng: random.Random
 ) -> Iterator[str]:
-    for words in sentences:
-        for side, spelled in ((source, as_typed(words, rng)), (target, [w.written for w in words])):
+    for sentence in sentences:
+        for side, spelled in ((source, as_typed(sentence, rng)), (target, [w.written for w in sentence])):
             clean = side.normalize(BOUNDARY.join(spelled)).replace("▁", " ").strip()
             yield BETWEEN_DIGITS.sub(BOUNDARY, clean)
+
+
+def _normalizers(chinese: bool) -> tuple[Any, Any]:
+    return _normalizer(normalization.source_rules(chinese)), _normalizer(normalization.target_rules(chinese))
 
 
 def _normalizer(rules: normalization.Rules) -> Any:
@@ -77,8 +96,11 @@ def _add_spaced_ascii(model: Any) -> None:
             model.pieces.add(piece=piece, score=-len(model.pieces))
 
 
-def _with_rules(model: Any, normalizer: Any) -> bytes:
-    rules = sentencepiece_model_pb2.NormalizerSpec.FromString(normalizer.serialized_normalizer_spec())
-    model.normalizer_spec.name = "user_defined"
-    model.normalizer_spec.precompiled_charsmap = rules.precompiled_charsmap
-    return bytes(model.SerializeToString())
+def _with_rules(model: Any, normalizers: tuple[Any, Any]) -> TokenizerFiles:
+    files = {}
+    for name, normalizer in zip(FILES, normalizers, strict=True):
+        rules = sentencepiece_model_pb2.NormalizerSpec.FromString(normalizer.serialized_normalizer_spec())
+        model.normalizer_spec.name = "user_defined"
+        model.normalizer_spec.precompiled_charsmap = rules.precompiled_charsmap
+        files[name] = bytes(model.SerializeToString())
+    return files

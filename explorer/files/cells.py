@@ -1,0 +1,98 @@
+"""The cells of a tab-separated file, or of a spreadsheet's CSV."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from explorer.errors import Problem
+from explorer.files.lines import raw_lines
+
+QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+BREAK = re.compile(r"[\t\r\n]+")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(path: Path, columns: int) -> list[Row]:
+    """The rows that are not blank, in composed Unicode. `columns` is how many the caller needs."""
+    with path.open("rb") as file:
+        lines = [line.removeprefix("\ufeff") for _, line in raw_lines(file, path.name)]
+    tabbed = sum("\t" in line for line in lines) > sum(map(bool, lines)) / 2
+    if path.suffix.lower() == ".csv" and not tabbed:
+        rows = _csv_rows(lines, path.name, columns)
+    else:
+        rows = _tsv_rows(lines, columns)
+    return [Row(line, [clean(cell) for cell in cells]) for line, cells in rows]
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", BREAK.sub(" ", text)).strip()
+
+
+def unquoted(cell: str, all_quoted: bool) -> str:
+    """Spreadsheets wrap every cell, or those whose own quotes they double. Other quotes are dialogue."""
+    match = QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match and (all_quoted or '""' in match[1]) else cell
+
+
+def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
+    """Quotes are text, unless they keep a tab or a line break inside a cell."""
+    quoted, broken_at = _parsed(lines, "\t")
+    breaks = [found for _, cells in quoted for cell in cells if (found := set(cell) & {"\t", "\n"})]
+    if breaks and not broken_at and {"\t", "\n"} not in breaks and all(len(c) >= columns for _, c in quoted):
+        return quoted
+
+    rows = []
+    for number, line in enumerate(lines, 1):
+        parts = [part for part in line.split("\r") if part.strip()]
+        if not all("\t" in part for part in parts):  # the CR is inside a cell, and ends no row
+            parts = [line]
+        rows += [Row(number, [cell.strip() for cell in part.split("\t")]) for part in parts]
+    wanted = (cell for _, cells in rows for cell in cells[:columns])
+    all_quoted = all(QUOTED.fullmatch(cell) or cell.isdecimal() or not cell for cell in wanted)
+    return [Row(number, [unquoted(cell, all_quoted) for cell in cells]) for number, cells in rows]
+
+
+def _csv_rows(lines: list[str], name: str, columns: int) -> list[Row]:
+    """Excel separates with semicolons wherever the comma is the decimal point."""
+    readings = [_parsed(lines, separator) for separator in ",;"]
+    commas, semicolons = (_regular_rows(rows, columns) for rows, _ in readings)
+    if commas == semicolons > 0:
+        raise Problem("which_separator", file=name)
+    rows, broken_at = readings[semicolons > commas]
+    if broken_at:
+        raise Problem("open_quote", file=name, line=broken_at)
+
+    # A spreadsheet pads its rows with empty cells. A wider row among unpadded ones was typed.
+    padded = {len(cells) for _, cells in rows if not cells[-1]}
+    narrowest = min((len(cells) for _, cells in rows if len(cells) >= columns), default=columns)
+    for line, cells in rows:
+        if len(cells) > narrowest and len(cells) not in padded:
+            raise Problem("unquoted_separator", file=name, line=line, separator=",;"[semicolons > commas])
+    return rows
+
+
+def _parsed(lines: list[str], separator: str) -> tuple[list[Row], int | None]:
+    """The rows under a spreadsheet's quoting, and the line where that quoting fails, if it does."""
+    text = (line.replace("\r", " ") + "\n" for line in lines)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, start = [], 1
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                rows.append(Row(start, cells))
+            start = reader.line_num + 1
+    except csv.Error:
+        return rows, start
+    return rows, None
+
+
+def _regular_rows(rows: list[Row], columns: int) -> int:
+    """How many rows share the commonest width that is wide enough."""
+    return max(Counter(len(cells) for _, cells in rows if len(cells) >= columns).values(), default=0)

@@ -1,0 +1,80 @@
+"""What the tasks of the paper's encoder-decoder share: its size, its vocabulary and its folder."""
+
+from abc import ABC
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from sentencepiece import SentencePieceProcessor
+
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.record import Attempt
+from explorer.errors import Problem
+from explorer.model import Config, Transformer
+from explorer.model.untrained import untrained
+from explorer.running import runs
+from explorer.training import vocabulary
+from explorer.training.batches import START_ID
+from explorer.training.corpus import Row
+from explorer.training.export import write_marian
+from explorer.training.recipes.recipe import Beginning, Recipe, S
+from explorer.training.recording import ATTEMPT_TOKENS
+from explorer.training.settings import Settings
+from explorer.training.trainer import Weights
+
+
+class PaperRecipe(Recipe[Transformer, S], ABC):
+    declared: ClassVar[dict[str, Any]] = {}  # added to config.json
+
+    @classmethod
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+        if origin is None:
+            return Beginning(vocabulary.learn(rows, settings.vocab, settings.seed), {})
+        config = origin.model.config
+        if config != architecture(settings, config.source_vocab) or origin.generation.start_id != START_ID:
+            raise Problem("cannot_continue", folder=origin.folder)
+        return Beginning(vocabulary.inherit(origin.folder, rows), origin.model.state_dict(), whole=True)
+
+    @cached_property
+    def source_spm(self) -> SentencePieceProcessor:
+        return SentencePieceProcessor(model_proto=self.tokenizer["source.spm"])
+
+    @cached_property
+    def target_spm(self) -> SentencePieceProcessor:
+        return SentencePieceProcessor(model_proto=self.tokenizer["target.spm"])
+
+    @property
+    def config(self) -> Config:
+        return architecture(self.settings, len(self.target_spm))
+
+    def untrained(self) -> Transformer:
+        return untrained(self.config, self.settings.seed)
+
+    def write(self, folder: Path, weights: Weights) -> None:
+        write_marian(folder, self.config, weights, self.tokenizer, self.declared)
+
+    @classmethod
+    def attempt(cls, checkpoint: Checkpoint, text: str) -> Attempt:
+        result = runs.run(checkpoint, text, runs.Settings(max_tokens=ATTEMPT_TOKENS))
+        weights = torch.stack(
+            [layer.cross_attention.weights.mean(0) for layer in result.trace.decoder.layers]
+        )
+        return Attempt(
+            text=result.text,
+            ids=list(result.output_ids),
+            cross_attention=weights.double().round(decimals=3).tolist(),
+        )
+
+
+def architecture(settings: Settings, vocab: int) -> Config:
+    return Config(
+        source_vocab=vocab,
+        target_vocab=vocab,
+        d_model=settings.d_model,
+        d_head=settings.d_model // settings.heads,
+        d_ffn=settings.d_ffn,
+        heads=settings.heads,
+        encoder_layers=settings.layers,
+        decoder_layers=settings.layers,
+    )

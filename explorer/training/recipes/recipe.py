@@ -1,0 +1,98 @@
+"""What a task must say for the trainer to teach it."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+import torch
+from torch import nn
+
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.record import Attempt
+from explorer.errors import Problem
+from explorer.files.tables import Table
+from explorer.running import runs
+from explorer.training.corpus import Row
+from explorer.training.loss import Loss
+from explorer.training.settings import Settings
+from explorer.training.state import TokenizerFiles
+from explorer.training.trainer import HasTokens, Weights
+
+M = TypeVar("M", bound=nn.Module)
+S = TypeVar("S", bound=HasTokens)
+
+
+class Beginning(NamedTuple):
+    tokenizer: TokenizerFiles
+    weights: Weights  # taken from the model that is continued; the rest start at random
+    whole: bool = False  # whether those are all of that model, whose record then goes on
+
+
+class Recipe(ABC, Generic[M, S]):
+    columns: ClassVar[tuple[str, ...]]  # of the file of examples
+    watch_columns: ClassVar[tuple[str, ...]] = ("text",)
+
+    def __init__(self, rows: list[Row], settings: Settings, tokenizer: TokenizerFiles) -> None:
+        self.rows = rows
+        self.settings = settings
+        self.tokenizer = tokenizer
+
+    @classmethod
+    @abstractmethod
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+        """Learns a vocabulary, or takes what it can from a finished model."""
+
+    @abstractmethod
+    def untrained(self) -> M: ...
+
+    @abstractmethod
+    def too_long(self) -> list[int]:
+        """The indices of the rows that every epoch leaves out."""
+
+    @abstractmethod
+    def epoch(self, rng: random.Random) -> list[S]: ...
+
+    @abstractmethod
+    def loss(self, model: M, batch: S, generator: torch.Generator) -> Loss: ...
+
+    @abstractmethod
+    def write(self, folder: Path, weights: Weights) -> None:
+        """An ordinary Hugging Face folder."""
+
+    @classmethod
+    @abstractmethod
+    def inputs(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
+        """The texts that the model reads when this row is scored or watched."""
+
+    @classmethod
+    def check(cls, checkpoint: Checkpoint, table: Table) -> None:
+        """Refuses the first row that the model cannot read, before any work is spent on the others."""
+        for line, row in zip(table.lines, table.rows, strict=True):
+            try:
+                for text in cls.inputs(checkpoint, row):
+                    cls.encode(checkpoint, text)
+            except Problem as problem:
+                raise Problem("in_file", file=table.name, line=line, reason=problem) from problem
+
+    @classmethod
+    def encode(cls, checkpoint: Checkpoint, text: str) -> list[int]:
+        return runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+
+    @classmethod
+    @abstractmethod
+    def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
+        """For the training record."""
+
+    @classmethod
+    def report(cls, checkpoint: Checkpoint, rows: list[Row], variants: bool) -> Iterator[list[str]]:
+        """The table that `evaluate` prints, header first."""
+        scores = cls.scores(checkpoint, rows)
+        yield list(scores)
+        yield [f"{score:.1f}" for score in scores.values()]
+
+    @classmethod
+    @abstractmethod
+    def attempt(cls, checkpoint: Checkpoint, text: str) -> Attempt:
+        """What the model makes of a watched text."""

@@ -1,0 +1,76 @@
+"""Translation: one model learns both directions, from sources respelled afresh in each epoch."""
+
+import math
+import random
+from collections.abc import Iterator
+from functools import cached_property
+
+import torch
+
+from explorer.checkpoints import Checkpoint
+from explorer.model import Transformer
+from explorer.training import augmentation
+from explorer.training.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
+from explorer.training.corpus import PAIR, Row
+from explorer.training.evaluation import evaluate
+from explorer.training.japanese import Word, words
+from explorer.training.loss import Loss, pair_loss
+from explorer.training.recipes.paper import PaperRecipe
+
+DEV_TOKENS = 64  # early weights never stop by themselves
+Segmented = tuple[list[Word], list[Word]]
+
+
+class Translate(PaperRecipe[Slice]):
+    columns = PAIR
+
+    @cached_property
+    def segmented(self) -> list[Segmented]:
+        return [(words(first), words(second)) for first, second in self.rows]
+
+    def too_long(self) -> list[int]:
+        def is_long(text: str) -> bool:
+            # A token is at least a byte, so most sentences need no counting.
+            return len(text.encode()) >= LONGEST and len(self.target_spm.encode(text)) >= LONGEST
+
+        return [index for index, row in enumerate(self.rows) if any(map(is_long, row))]
+
+    def epoch(self, rng: random.Random) -> list[Slice]:
+        reverse = [(second, first) for first, second in self.segmented]
+        slices = []
+        for pairs, share in ((self.segmented, 1.0), (reverse, self.settings.reverse_share)):
+            examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
+            slices += slices_of(examples, self.settings.slice_tokens, len(self.target_spm))
+        return slices
+
+    def _examples(self, pairs: list[Segmented], rng: random.Random) -> list[Example]:
+        sources, targets = augmentation.augmented(pairs, rng)
+        encoded = zip(self.source_spm.encode(sources), self.target_spm.encode(targets), strict=True)
+        return [
+            Example([*source, END_ID], [START_ID, *target, END_ID])
+            for source, target in encoded
+            if max(len(source), len(target)) < LONGEST
+        ]
+
+    def loss(self, model: Transformer, batch: Slice, generator: torch.Generator) -> Loss:
+        return pair_loss(model, self.settings, batch, generator)
+
+    @classmethod
+    def inputs(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
+        return list(row)
+
+    @classmethod
+    def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
+        scores = {}
+        for score in evaluate(checkpoint, rows, limit=DEV_TOKENS):
+            scores[f"{score.direction} chrF"] = score.chrf
+            if score.bleu is not None:
+                scores[f"{score.direction} BLEU"] = score.bleu
+        return scores
+
+    @classmethod
+    def report(cls, checkpoint: Checkpoint, rows: list[Row], variants: bool) -> Iterator[list[str]]:
+        yield ["columns", "BLEU", "chrF", "source text"]
+        for score in evaluate(checkpoint, rows, variants):
+            bleu = "-" if score.bleu is None else f"{score.bleu:.1f}"
+            yield [score.direction, bleu, f"{score.chrf:.1f}", score.variant]
