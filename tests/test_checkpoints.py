@@ -45,7 +45,7 @@ def test_each_damaged_file_is_named(copy, file, damage):
         ({"encoder_layers": 3}, "missing_tensor"),
         ({"encoder_layers": 1}, "unknown_tensor"),
         ({"d_model": "wide"}, "damaged_settings"),
-        ({"activation_function": "tanh"}, "damaged_settings"),
+        ({"activation_function": "tanh"}, "unsupported_variant"),
     ],
 )
 def test_a_config_that_does_not_fit(copy, change, key):
@@ -53,7 +53,7 @@ def test_a_config_that_does_not_fit(copy, change, key):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     problem = refusal(explorer.load, copy)
     assert problem.key == key
-    assert ("Marian, T5 and Flan-T5" in str(problem)) == (key == "unsupported_family")
+    assert ("Marian, T5, Flan-T5" in str(problem)) == (key == "unsupported_family")
 
 
 def test_weights_that_are_not_numbers(copy):

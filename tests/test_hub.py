@@ -64,12 +64,12 @@ def one_line(result):
 def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_path):
     other = tmp_path / "gpt"
     other.mkdir()
-    (other / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    (other / "config.json").write_text(json.dumps({"model_type": "mamba"}))
     with fake_hub(
         {"class/tiny": tiny_folder("t5-sharded-half"), "class/gpt": other}, tmp_path / "cache"
     ) as hub:
         assert "Check the spelling" in one_line(command("fetch", "class/typo", **hub.environment))
-        assert "Marian, T5 and Flan-T5" in one_line(command("fetch", "class/gpt", **hub.environment))
+        assert "Marian, T5, Flan-T5" in one_line(command("fetch", "class/gpt", **hub.environment))
         hub.breaking = True
         assert "interrupted" in one_line(command("fetch", "class/tiny", **hub.environment))
         hub.breaking = False

@@ -15,7 +15,7 @@ WORK_LIMIT = 4e11  # heads × tokens × parameters; some ten seconds on two core
 @torch.inference_mode()
 def probability_lost(run: Run, progress: Callable[[float], None] = lambda _: None) -> dict[Head, float]:
     """The fall in the mean probability of the output's tokens. Negative where the head was in the way."""
-    model, trace = run.checkpoint.model, run.trace
+    model, trace = run.model, run.trace
     heads = all_heads(model.config)
     limit = int(WORK_LIMIT / len(heads) / run.checkpoint.parameter_count)
     if len(trace.source_ids) + run.steps > limit:

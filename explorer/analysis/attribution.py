@@ -16,7 +16,7 @@ PerSource = Annotated[Tensor, "source"]
 def norm_weighted_attention(run: Run, layer: int, step: int) -> PerSource:
     """The length of what each source token adds: ‖Σ_heads weight × value × W_O‖ (Kobayashi et al., 2020)."""
     attention = run.trace_at(step).decoder.layers[layer].cross_attention
-    module = cast(MultiHeadAttention, run.checkpoint.model.decoder.layers[layer].cross_attention)
+    module = cast(MultiHeadAttention, run.model.decoder.layers[layer].cross_attention)
     weighted = run.changes.silence(module.heads, attention.weights[:, step, :, None] * attention.values)
     return (concatenate(weighted) @ module.w_o.weight.T).norm(dim=-1)
 
@@ -25,7 +25,7 @@ def norm_weighted_attention(run: Run, layer: int, step: int) -> PerSource:
 @torch.enable_grad()
 def gradient_times_input(run: Run, step: int) -> Annotated[Tensor, "source d_model"]:
     """Each source embedding times the gradient, there, of the output token's log-probability."""
-    model, trace = run.checkpoint.model, run.trace_at(step)
+    model, trace = run.model, run.trace_at(step)
     embedding = trace.encoder.embedding
     words = embedding.scaled.clone().requires_grad_()
     placed = words if embedding.positions is None else words + embedding.positions.clone()

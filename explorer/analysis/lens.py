@@ -11,7 +11,7 @@ from explorer.running.runs import Run
 @torch.inference_mode()
 def logit_lens(run: Run, step: int) -> Annotated[Tensor, "layer vocab"]:
     """Probabilities. A final norm is applied afresh, so that each layer is scaled by its own size."""
-    model = run.checkpoint.model
+    model = run.model
     states = torch.stack([layer.output[step] for layer in run.trace_at(step).decoder.layers])
     if model.decoder.final_norm:
         states = model.decoder.final_norm(states, run.changes).output

@@ -1,33 +1,67 @@
-"""A folder or hub name becomes a model and its tokenizers. One file describes each family."""
+"""A name or a folder becomes a model and its tokenizers. `families/` has one reader for each family."""
 
 import dataclasses
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
-from explorer.checkpoints import files, hub, marian, t5
+from explorer.checkpoints import families, files, hub
+from explorer.checkpoints.bundled import bundled_folders, is_bundled_name
 from explorer.checkpoints.checkpoint import Checkpoint
+from explorer.checkpoints.prompts import read_tasks
+from explorer.checkpoints.reader import explaining_settings
 from explorer.errors import Problem
 from explorer.files.paths import PRETRAINED
 
-__all__ = ["Checkpoint", "load", "load_folder"]
-
-READERS = {"marian": marian.read, "t5": t5.read}
+__all__ = ["Checkpoint", "bundled_folders", "declared_tasks", "folder_of", "load", "load_folder"]
 
 
 def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
     if name_or_folder is None:
         return load_folder(PRETRAINED)
-    if isinstance(name_or_folder, str) and hub.is_hub_name(name_or_folder):
-        folder = hub.cached(name_or_folder) or hub.download_in_terminal(name_or_folder)
-        return dataclasses.replace(load_folder(folder), name=name_or_folder)
-    return load_folder(Path(name_or_folder).expanduser())
+    if not isinstance(name_or_folder, str):
+        return load_folder(Path(name_or_folder).expanduser())
+    name = name_or_folder
+    if hub.is_hub_name(name):
+        checkpoint = hub.opened(name, load_folder) or load_folder(hub.download_in_terminal(name))
+    elif is_bundled_name(name):
+        checkpoint = load_folder(folder_of(name))
+    else:
+        return load_folder(folder_of(name))
+    return dataclasses.replace(checkpoint, name=name)
+
+
+def folder_of(name: str) -> Path:
+    """The folder that a bundled model's name, or a path, stands for."""
+    if not is_bundled_name(name):
+        return Path(name).expanduser()
+    if name not in (folders := bundled_folders()):
+        raise Problem("no_such_bundled", name=name, names=", ".join(folders))
+    return folders[name]
+
+
+def declared_tasks(folder: Path) -> Mapping[str, str]:
+    """`Checkpoint.tasks`, without reading any weights."""
+    reader, stored = families.identify(folder)
+    with explaining_settings(folder):
+        return read_tasks(reader, stored)
 
 
 def load_folder(folder: Path) -> Checkpoint:
     if not folder.is_dir():
         raise Problem("no_folder", folder=folder)
-    config = files.read_config(folder)
-    try:
-        return READERS[config["model_type"]](folder, config)
-    except (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
-        raise Problem("damaged_settings", folder=folder.name, detail=files.one_line(error)) from error
+    reader, stored = families.identify(folder)
+    with explaining_settings(folder):
+        config = reader.config(folder, stored)
+        model = reader.model(stored, config, files.read_tensors(folder))
+        source, target = reader.tokenizers(folder, config)
+        return Checkpoint(
+            name=folder.name,
+            folder=folder,
+            family=reader.family,
+            model=model,
+            source=source,
+            target=target,
+            generation=reader.generation(folder, stored, config),
+            tasks=read_tasks(reader, stored),
+        )

@@ -13,7 +13,6 @@ from torch import Tensor
 
 from explorer.errors import Problem
 
-FAMILIES = ("marian", "t5")
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")  # in order of preference
 
 
@@ -36,13 +35,6 @@ def read_json(path: Path, optional: bool = False) -> dict[str, Any]:
         return {}
     with reading(path):
         return dict(json.loads(path.read_bytes()))
-
-
-def read_config(folder: Path) -> dict[str, Any]:
-    config = read_json(folder / "config.json")
-    if config.get("model_type") not in FAMILIES:
-        raise Problem("unsupported_family", family=config.get("model_type"))
-    return config
 
 
 def read_spm(path: Path) -> SentencePieceProcessor:

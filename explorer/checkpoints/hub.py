@@ -13,18 +13,14 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from explorer.checkpoints import files, integrity
+from explorer.checkpoints import families, files, integrity
+from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
 from explorer.locales import say
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
-# For each family, the sets of files from which its tokenizer can be read.
-TOKENIZER_FILES: dict[str, list[tuple[str, ...]]] = {
-    "marian": [("source.spm", "target.spm", "vocab.json")],
-    "t5": [("spiece.model",), ("tokenizer.json",)],
-}
-SMALL_FILES = {"generation_config.json", "tokenizer_config.json", "target_vocab.json"}.union(
-    *(group for groups in TOKENIZER_FILES.values() for group in groups)
+SMALL_FILES = {"generation_config.json", "tokenizer_config.json"}.union(
+    *(group for reader in families.READERS for group in (*reader.tokenizer_files, reader.optional_files))
 )
 PATIENCE = 15  # seconds to wait for the hub's first answer
 # The problems that lie with the network or the disk, not with the model that was asked for.
@@ -35,7 +31,7 @@ Loaded = TypeVar("Loaded")
 
 def is_hub_name(name: str) -> bool:
     """A folder of the same name wins."""
-    return HUB_NAME.fullmatch(name) is not None and not Path(name).exists()
+    return HUB_NAME.fullmatch(name) is not None and not Path(name).exists() and not is_bundled_name(name)
 
 
 def cached(name: str, cache: Path | None = None) -> Path | None:
@@ -83,9 +79,10 @@ def _snapshot(name: str, cache: Path | None = None) -> Path | None:
     return Path(config).parent if isinstance(config, str) else None
 
 
-def _has_tokenizer(family: str, present: set[str]) -> bool:
+def _has_tokenizer(model_type: str, present: set[str]) -> bool:
     """True of an unknown family too, which is refused for being that."""
-    return any(present.issuperset(group) for group in TOKENIZER_FILES.get(family, [()]))
+    reader = families.reader_of(model_type)
+    return reader is None or any(present.issuperset(group) for group in reader.tokenizer_files)
 
 
 def plan(name: str) -> dict[str, int]:
@@ -97,12 +94,14 @@ def plan(name: str) -> dict[str, int]:
         sizes = {file.rfilename: file.size for file in listing}
         if "config.json" not in sizes:
             raise Problem("not_on_hub", name=name, file="config.json")
-        family = files.read_config(_fetch(name, "config.json", lambda _: None).parent)["model_type"]
-        if not _has_tokenizer(family, set(sizes)):
-            choices = " / ".join(" + ".join(group) for group in TOKENIZER_FILES[family])
+        reader, stored = families.identify(_fetch(name, "config.json", lambda _: None).parent)
+        if not _has_tokenizer(stored["model_type"], set(sizes)):
+            choices = " / ".join(" + ".join(group) for group in reader.tokenizer_files)
             raise Problem("no_tokenizer", name=name, files=choices)
         # The weights come last, so that their presence shows that the download finished.
         wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
+        if "tokenizer_config.json" in sizes:  # it may name a tokenizer that we lack
+            families.identify(_fetch(name, "tokenizer_config.json", lambda _: None).parent)
         # Mirrors may list files without their sizes.
         return {
             file: sizes[file] or get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in wanted

@@ -3,9 +3,11 @@
 import torch
 from torch import Tensor
 
+from explorer.checkpoints.reader import unsupported
 from explorer.errors import Problem
-from explorer.model import Config, Transformer
+from explorer.model import Config
 from explorer.model.config import Activation
+from explorer.model.shapes import Model, build
 
 # Our name for a parameter, and the names that a file may use for it, best first.
 Names = dict[str, tuple[str, ...]]
@@ -22,21 +24,21 @@ ACTIVATIONS: dict[str, Activation] = {
 
 def activation_named(name: str) -> Activation:
     if name not in ACTIVATIONS:
-        raise ValueError(f"the activation {name} is not supported")
+        raise unsupported("activation", name)
     return ACTIVATIONS[name]
 
 
-def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: set[str]) -> Transformer:
+def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: set[str]) -> Model:
     with torch.device("meta"):
-        model = Transformer(config)
+        model = build(config)
 
     state = {}
     for ours, expected in model.state_dict().items():
         theirs = next((name for name in names[ours] if name in tensors), None)
         if theirs is None:
             raise Problem("missing_tensor", name=names[ours][0])
-        if tensors[theirs].ndim == 2:  # the same matrix, stored by columns, multiplies faster on a CPU
-            tensors[theirs] = tensors[theirs].T.contiguous().T
+        if tensors[theirs].ndim == 2:
+            tensors[theirs] = _by_columns(tensors[theirs])
         tensor = state[ours] = tensors[theirs]
         if tensor.shape != expected.shape:
             raise Problem("wrong_shape", name=theirs, found=list(tensor.shape), expected=list(expected.shape))
@@ -49,3 +51,9 @@ def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: s
     for module in model.modules():  # as plain attributes, these skip nn.Module's slow lookup
         vars(module).update([*module.named_children(), *module.named_parameters(recurse=False)])
     return model.requires_grad_(False)
+
+
+def _by_columns(matrix: Tensor) -> Tensor:
+    """The same numbers, laid out in memory column by column. A CPU multiplies by that faster."""
+    transposed = matrix.T.contiguous()
+    return transposed.T

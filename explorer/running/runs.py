@@ -9,7 +9,7 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.errors import Problem
-from explorer.model import Interventions, Part, Trace
+from explorer.model import Interventions, Part, Trace, Transformer
 from explorer.model.axes import Logits, PerToken
 from explorer.model.context import Cache
 from explorer.model.trace import EncoderTrace
@@ -42,6 +42,10 @@ class Run:
     @cached_property
     def text(self) -> str:
         return self.checkpoint.target.decode(self.output_ids)
+
+    @property
+    def model(self) -> Transformer:
+        return encoder_decoder(self.checkpoint)
 
     @property
     def changes(self) -> Interventions:
@@ -112,9 +116,9 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> R
 
     search = cache = None
     with torch.inference_mode():
-        encoder = checkpoint.model.encode(source_ids, changes)
+        encoder = encoder_decoder(checkpoint).encode(source_ids, changes)
         check_finite("encoder", encoder, thorough=bool(settings.off))
-        stepper = Stepper(checkpoint, encoder.output[None], None, changes)
+        stepper = Stepper.starting(checkpoint, encoder.output[None], changes)
         if isinstance(settings.target, str):
             output = encode(checkpoint.target, settings.target, generation.input_limit)
         elif settings.target is not None:
@@ -127,6 +131,12 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> R
             cache = stepper.rewound()
     trace = _pass(checkpoint, source_ids, encoder, output, changes, cache)
     return Run(checkpoint, text, settings, tuple(output), trace, search)
+
+
+def encoder_decoder(checkpoint: Checkpoint) -> Transformer:
+    if not isinstance(checkpoint.model, Transformer):
+        raise Problem("needs_both_stacks", name=checkpoint.name)
+    return checkpoint.model
 
 
 def encode(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any
 import safetensors.torch
 from sentencepiece import SentencePieceProcessor
 
-from explorer.checkpoints import marian
+from explorer.checkpoints.families import marian
 from explorer.model import Config
 from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, UNKNOWN_ID
 from explorer.training.state import TokenizerFiles

@@ -47,7 +47,7 @@ class Entry:
             return "marian" if self.name == BUNDLED else "t5"
         try:
             folder = self.folder or hub.cached(self.name)
-            return str(files.read_config(folder)["model_type"]) if folder else ""
+            return str(files.read_json(folder / "config.json").get("model_type")) if folder else ""
         except Problem:
             return ""
 

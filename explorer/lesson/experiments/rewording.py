@@ -57,7 +57,7 @@ def _letter(piece: str) -> str:
 
 def similar_words(run: Run, tokenizer: Tokenizer, token_id: int, decoder: bool) -> list[int]:
     """Up to four other words of the same script, nearest first."""
-    model, piece = run.checkpoint.model, tokenizer.piece(token_id)
+    model, piece = run.model, tokenizer.piece(token_id)
     near = [
         other
         for other, _ in nearest((model.decoder if decoder else model.encoder).embedding.table, token_id, 60)

@@ -80,7 +80,7 @@ def total(scene: Scene) -> Screen:
 
 
 def neighbours(scene: Scene) -> Screen:
-    model, checkpoint = scene.checkpoint.model, scene.checkpoint
+    model, checkpoint = scene.run.model, scene.checkpoint
     stack, tokenizer, ids = (
         (model.decoder, checkpoint.target, scene.trace.decoder_ids)
         if scene.in_decoder

@@ -2,74 +2,98 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated
 
 import torch
+from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
-from explorer.model import Interventions, Part
+from explorer.model import Interventions, Part, Transformer
 from explorer.model.axes import Memory, Padding
-from explorer.model.context import Cache, KeyValues, LayerCache
+from explorer.model.context import Cache, KeyValues, LayerCache, tokens_in
+from explorer.model.decoder_only import DecoderOnly
+from explorer.model.trace import BlockTrace, StackTrace
 from explorer.running.decoding.overflow import check_finite
 
-NextLogits = Annotated[Tensor, "*batch vocab"]
+NextLogits = Float[Tensor, "*batch vocab"]
+Rows = Int[Tensor, "batch token"]
 
 
 class Stepper:
-    """Belongs to one run. `memory` is the encoder's output for each row."""
+    """Belongs to one run. `ids` is what each row has so far, and `memory` the encoder's output for it."""
 
     def __init__(
-        self, checkpoint: Checkpoint, memory: Memory, padding: Padding | None, changes: Interventions
+        self,
+        checkpoint: Checkpoint,
+        ids: Rows,
+        changes: Interventions,
+        memory: Memory | None = None,
+        padding: Padding | None = None,
     ) -> None:
         self.checkpoint = checkpoint
+        self.ids = ids
+        self.changes = changes
         self.memory = memory
         self.padding = padding
-        self.changes = changes
-        self.ids = torch.full((len(memory), 1), checkpoint.generation.start_id)
         self.cache: Cache | None = None
 
     @classmethod
-    def reading(
-        cls, checkpoint: Checkpoint, sources: Sequence[list[int]], changes: Interventions
-    ) -> "Stepper":
-        ids = pad_sequence([torch.tensor(source) for source in sources], batch_first=True, padding_value=-1)
+    def reading(cls, checkpoint: Checkpoint, texts: Sequence[list[int]], changes: Interventions) -> "Stepper":
+        """Sources may differ in length. A decoder-only model's prompts may not."""
+        if not isinstance(checkpoint.model, Transformer):
+            return cls(checkpoint, torch.tensor(texts), changes)
+        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=-1)
         padding = ids < 0
         encoder = checkpoint.model.encode(ids.clamp(min=0), changes, padding)
         check_finite("encoder", encoder)
-        return cls(checkpoint, encoder.output, padding, changes)
+        return cls.starting(checkpoint, encoder.output, changes, padding)
+
+    @classmethod
+    def starting(
+        cls, checkpoint: Checkpoint, memory: Memory, changes: Interventions, padding: Padding | None = None
+    ) -> "Stepper":
+        start = torch.full((len(memory), 1), checkpoint.generation.start_id)
+        return cls(checkpoint, start, changes, memory, padding)
 
     def logits(self) -> NextLogits:
-        model = self.checkpoint.model
-        if self.changes.keeps(Part.FUTURE_MASK):
-            decoder = model.decode(self.ids[:, -1:], self.memory, self.changes, self.padding, self.cache)
-            self.cache = decoder.cache
-        else:  # a new token now changes the earlier ones, so nothing can be reused
-            decoder = model.decode(self.ids, self.memory, self.changes, self.padding)
+        decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
         check_finite("decoder", decoder)
-        return model.logits(decoder.output[:, -1])
+        # Without the mask, a new token changes the earlier ones, so nothing can be reused.
+        self.cache = decoder.cache if self.changes.keeps(Part.FUTURE_MASK) else None
+        return self.checkpoint.model.logits(decoder.output[:, -1])
 
-    def append(self, tokens: Annotated[Tensor, "batch"]) -> None:
+    def _decode(self, new: Rows) -> StackTrace[BlockTrace]:
+        model = self.checkpoint.model
+        if isinstance(model, DecoderOnly):
+            return model.decode(new, self.changes, self.cache)
+        assert isinstance(model, Transformer) and self.memory is not None
+        return model.decode(new, self.memory, self.changes, self.padding, self.cache)
+
+    def append(self, tokens: Int[Tensor, " batch"]) -> None:
         self.ids = torch.cat([self.ids, tokens[:, None]], 1)
 
-    def keep(self, rows: Annotated[Tensor, "batch"]) -> None:
+    def keep(self, rows: Int[Tensor, " batch"]) -> None:
         """Drop, repeat or reorder the rows."""
-        self.ids, self.memory = self.ids[rows], self.memory[rows]
+        self.ids = self.ids[rows]
+        if self.memory is not None:
+            self.memory = self.memory[rows]
         if self.padding is not None:
             self.padding = self.padding[rows]
         if self.cache:
             self.cache = tuple(
-                LayerCache(*(KeyValues(known.keys[rows], known.values[rows]) for known in layer if known))
-                for layer in self.cache
+                LayerCache(*(_rows_of(known, rows) for known in layer)) for layer in self.cache
             )
 
     def rewound(self) -> Cache | None:
         """The first row's cache with no output in it, which leaves the source's keys and values."""
         return self.cache and tuple(
-            LayerCache(cross_attention=source and KeyValues(source.keys[0], source.values[0]))
-            for _, source in self.cache
+            LayerCache(cross_attention=_rows_of(layer.cross_attention, 0)) for layer in self.cache
         )
+
+
+def _rows_of(known: KeyValues | None, rows: Tensor | int) -> KeyValues | None:
+    return known and KeyValues(known.keys[rows], known.values[rows])
 
 
 def without_banned(scores: NextLogits, checkpoint: Checkpoint) -> NextLogits:

@@ -2,16 +2,18 @@
 
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import torch
+from torch import Tensor
 
-from explorer.checkpoints.checkpoint import Checkpoint, read_generation
-from explorer.checkpoints.files import read_json, read_spm, read_tensors
+from explorer.checkpoints.files import read_json, read_spm
+from explorer.checkpoints.generation import Generation, for_encoder_decoder
+from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.errors import Problem
 from explorer.model import Config
+from explorer.model.shapes import Model
 
 LANGUAGE_CODE = r"\A>>.*?<<"
 SPECIAL = ("</s>", "<unk>", "<pad>", "<s>")
@@ -19,16 +21,15 @@ SHARED = "model.shared.weight"
 POSITION_TABLES = {f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")}
 
 
-def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
-    config = _config(stored)
-    tensors = read_tensors(folder)
-    tensors["final_logits_bias"] = tensors.get(
-        "final_logits_bias", torch.zeros(config.target_vocab)
-    ).flatten()
+def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+    bias = tensors.get("final_logits_bias", torch.zeros(config.target_vocab))
+    tensors["final_logits_bias"] = bias.flatten()
     shared = stored.get("share_encoder_decoder_embeddings", True)
     tied = stored.get("tie_word_embeddings", True)
-    model = assemble(config, tensors, names(config, shared, tied), unused=POSITION_TABLES)
+    return assemble(config, tensors, names(config, shared, tied), unused=POSITION_TABLES)
 
+
+def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
     source_ids = target_ids = read_json(folder / "vocab.json")
     if read_json(folder / "tokenizer_config.json", optional=True).get("separate_vocabs"):
         target_ids = read_json(folder / "target_vocab.json")
@@ -36,10 +37,13 @@ def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
         raise ValueError("the vocabulary is larger than the embedding table")
     source = Tokenizer(read_spm(folder / "source.spm"), source_ids, SPECIAL, LANGUAGE_CODE)
     target = Tokenizer(read_spm(folder / "target.spm"), target_ids, SPECIAL, LANGUAGE_CODE)
-    generation = read_generation(
+    return source, target
+
+
+def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
+    return for_encoder_decoder(
         folder, stored, config.target_vocab, stored.get("max_position_embeddings", 1024)
     )
-    return Checkpoint(folder.name, folder, "marian", model, source, target, generation)
 
 
 def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
@@ -81,7 +85,7 @@ def _layer_names(stack: str) -> dict[str, str]:
     return table
 
 
-def _config(stored: dict[str, Any]) -> Config:
+def _config(folder: Path, stored: Stored) -> Config:
     for size in ("attention_heads", "ffn_dim"):
         if stored[f"encoder_{size}"] != stored[f"decoder_{size}"]:
             raise Problem("uneven_stacks", setting=size)
@@ -99,3 +103,17 @@ def _config(stored: dict[str, Any]) -> Config:
         scale_embeddings=stored.get("scale_embedding", False),
         activation=activation_named(stored.get("activation_function", "gelu")),
     )
+
+
+READER = Reader(
+    family="marian",
+    title="Marian",
+    model_types=("marian",),
+    tokenizer_files=(("source.spm", "target.spm", "vocab.json"),),
+    optional_files=("target_vocab.json",),
+    config=_config,
+    tasks=lambda _: {"translate": "{text}"},
+    model=_model,
+    tokenizers=_tokenizers,
+    generation=_generation,
+)

@@ -6,31 +6,52 @@ from pathlib import Path
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
+from torch import Tensor
 
-from explorer.checkpoints.checkpoint import LONGEST_INPUT, Checkpoint, read_generation
-from explorer.checkpoints.files import read_json, read_spm, read_tensors, reading
+from explorer.checkpoints.files import read_json, read_spm, reading
+from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
+from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.model import Config
+from explorer.model.shapes import Model
 
 SPECIAL = ("<pad>", "</s>", "<unk>")
 TABLES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 STRAY_BIAS = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"  # in t5-small
+T5_PROMPT = "question: {question} context: {passage}"
+FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
 
 
-def read(folder: Path, stored: dict[str, Any]) -> Checkpoint:
-    config = _config(stored)
+def _tasks(stored: Stored) -> dict[str, str]:
+    """Only the first T5 was taught its own wording. Flan-T5 stems from version 1.1, which never saw it.
+
+    No file states the version, so the evidence is the name it was saved from, or 1.1's gated FFN.
+    """
+    is_later = "flan" in str(stored.get("_name_or_path")).lower() or "gated" in stored.get(
+        "feed_forward_proj", ""
+    )
+    return {"question": FLAN_PROMPT if is_later else T5_PROMPT, "translate": "{text}"}
+
+
+def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
     has_own_head = stored.get("tie_word_embeddings") is False and "scale_decoder_outputs" not in stored
-    model = assemble(config, read_tensors(folder), _names(config, has_own_head), unused={STRAY_BIAS})
+    return assemble(config, tensors, _names(config, has_own_head), unused={STRAY_BIAS})
+
+
+def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
     tokenizer = _tokenizer(folder)
     if max(tokenizer.pieces) >= config.source_vocab:
         tokenizer.ids = {piece: i for piece, i in tokenizer.ids.items() if i < config.source_vocab}
+    return tokenizer, tokenizer
+
+
+def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
     defaults = {"pad_token_id": 0, "eos_token_id": 1}
-    generation = read_generation(folder, defaults | stored, config.target_vocab, LONGEST_INPUT)
-    return Checkpoint(folder.name, folder, "t5", model, tokenizer, tokenizer, generation)
+    return for_encoder_decoder(folder, defaults | stored, config.target_vocab, LONGEST_INPUT)
 
 
-def _config(stored: dict[str, Any]) -> Config:
+def _config(folder: Path, stored: Stored) -> Config:
     projection = stored.get("feed_forward_proj", "relu")
     activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
     return Config(
@@ -118,3 +139,16 @@ def _as_sentencepiece(fast: dict[str, Any]) -> SentencePieceProcessor:
         if step.get("type") == "Precompiled":
             model.normalizer_spec.precompiled_charsmap = base64.b64decode(step["precompiled_charsmap"])
     return SentencePieceProcessor(model_proto=model.SerializeToString())
+
+
+READER = Reader(
+    family="t5",
+    title="T5, Flan-T5",
+    model_types=("t5",),
+    tokenizer_files=(("spiece.model",), ("tokenizer.json",)),
+    config=_config,
+    tasks=_tasks,
+    model=_model,
+    tokenizers=_tokenizers,
+    generation=_generation,
+)

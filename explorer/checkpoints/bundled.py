@@ -1,0 +1,18 @@
+"""The models that come with the program: `bundled`, and `bundled-NAME` for each folder beside its files."""
+
+import re
+from pathlib import Path
+
+from explorer.files.paths import PRETRAINED
+
+NAME = re.compile(r"bundled(-[\w.-]+)?", re.ASCII)
+
+
+def bundled_folders() -> dict[str, Path]:
+    others = sorted(config.parent for config in PRETRAINED.glob("*/config.json"))
+    return {"bundled": PRETRAINED} | {f"bundled-{folder.name}": folder for folder in others}
+
+
+def is_bundled_name(name: str) -> bool:
+    """A folder of the same name wins."""
+    return NAME.fullmatch(name) is not None and not Path(name).is_dir()

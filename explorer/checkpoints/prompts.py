@@ -1,0 +1,27 @@
+"""The tasks that a checkpoint declares, each with the wording that the model was taught."""
+
+import re
+from collections.abc import Mapping
+
+from explorer.checkpoints.reader import Reader, Stored
+from explorer.errors import Problem
+
+PLACEHOLDERS = ("{question}", "{passage}")
+
+
+def read_tasks(reader: Reader, stored: Stored) -> Mapping[str, str]:
+    """Templates for `str.format`. A question prompt in config.json comes first, in place of the family's."""
+    tasks = dict(reader.tasks(stored))
+    prompt = ((stored.get("task_specific_params") or {}).get("question") or {}).get("prompt")
+    if prompt is None:
+        return tasks
+    tasks.pop("question", None)
+    return {"question": _as_template(prompt), **tasks}
+
+
+def _as_template(prompt: object) -> str:
+    """A file's prompt is data: every brace but those of the two placeholders is plain text."""
+    if not isinstance(prompt, str) or not all(placeholder in prompt for placeholder in PLACEHOLDERS):
+        raise Problem("bad_prompt", placeholders=", ".join(PLACEHOLDERS))
+    parts = re.split(f"({'|'.join(map(re.escape, PLACEHOLDERS))})", prompt)
+    return "".join(p if p in PLACEHOLDERS else p.replace("{", "{{").replace("}", "}}") for p in parts)

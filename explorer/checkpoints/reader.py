@@ -1,0 +1,58 @@
+"""What a family of checkpoints has to say about itself."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from explorer.checkpoints.files import one_line
+from explorer.checkpoints.generation import Generation
+from explorer.checkpoints.tokenizer import Tokenizer
+from explorer.errors import Problem
+from explorer.model import Config
+from explorer.model.shapes import Model
+
+Stored = dict[str, Any]  # what config.json holds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    family: str
+    title: str  # in the list of supported families
+    model_types: tuple[str, ...]
+    tokenizer_files: tuple[tuple[str, ...], ...]  # any one of these sets will do
+    optional_files: tuple[str, ...] = ()
+    config: Callable[[Path, Stored], Config]  # also refuses a variant that we do not implement
+    tasks: Callable[[Stored], Mapping[str, str]]  # each task's prompt; the first is the one to open on
+    model: Callable[[Stored, Config, dict[str, Tensor]], Model]
+    tokenizers: Callable[[Path, Config], tuple[Tokenizer, Tokenizer]]  # for what goes in, and what comes out
+    generation: Callable[[Path, Stored, Config], Generation]
+
+
+def require(stored: Stored, **expected: object) -> None:
+    """Refuses a setting that is present with any other value."""
+    for setting, value in expected.items():
+        if stored.get(setting) not in (None, value):
+            raise unsupported(setting, stored[setting])
+
+
+def require_architecture(stored: Stored, *known: str) -> None:
+    """A checkpoint with another head, such as a classifier's, cannot predict tokens."""
+    named = stored.get("architectures") or known
+    if set(known).isdisjoint(named):
+        raise unsupported("architectures", ", ".join(named))
+
+
+def unsupported(setting: str, value: object) -> Problem:
+    return Problem("unsupported_variant", setting=setting, value=" ".join(str(value).split())[:100])
+
+
+@contextmanager
+def explaining_settings(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise Problem("damaged_settings", folder=folder.name, detail=one_line(error)) from error
