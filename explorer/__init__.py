@@ -16,15 +16,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
+    from explorer.running.continuation import Continuation
+    from explorer.running.filling import Filling
     from explorer.ui.notebook import Result
 
 __all__ = ["load", "run"]
 
 
 def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
-    """Open the bundled model, a folder, or a hub name (which is downloaded on first use)."""
+    """Open a bundled model, a folder, or a hub name (which is downloaded on first use)."""
     from explorer import checkpoints
+    from explorer.running import arguments
 
+    if not isinstance(name_or_folder, str | PathLike | None):
+        raise arguments.wrong("model", "name_or_folder", name_or_folder)
     return checkpoints.load(name_or_folder)
 
 
@@ -40,17 +45,21 @@ def run(
     top_p: float = 1.0,
     seed: int = 0,
     max_tokens: int | None = None,
-) -> Result:
+) -> Result | Continuation | Filling:
     """Run the model on `text`, and record everything that it computed.
 
     `target` feeds the decoder that sentence instead of its own output. `off` names parts to switch
     off, such as "future-mask" or "cross.3.1". Decoding is greedy unless `beams` is above 1 or
-    `temperature` above 0.
+    `temperature` above 0. A decoder-only model continues the text; an encoder-only one fills each [MASK].
     """
-    from explorer.running import runs, switches
-    from explorer.running.decoding import Sampling
+    from explorer.running import any_shape, arguments, runs
     from explorer.ui import notebook
 
-    parts = switches.parse([off] if isinstance(off, str) else off)
-    settings = runs.Settings(parts, target, (), beams, Sampling(temperature, top_k, top_p, seed), max_tokens)
-    return notebook.Result(**vars(runs.run(checkpoint, text, settings)))
+    checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
+    settings = arguments.settings(
+        checkpoint.model.config.target_vocab,
+        target=target, off=off, beams=beams, max_tokens=max_tokens,
+        temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
+    )  # fmt: skip
+    result = any_shape.run(checkpoint, text, settings)
+    return notebook.Result(**vars(result)) if isinstance(result, runs.Run) else result

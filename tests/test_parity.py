@@ -49,7 +49,7 @@ def assert_same_run(checkpoint, folder, text, tolerance=1e-4, target=LONG_TARGET
     return run, tokenizer
 
 
-@pytest.mark.parametrize("name", tiny.NAMES)
+@pytest.mark.parametrize("name", tiny.ENCODER_DECODERS)
 def test_tiny_models(name, tiny_folder):
     text = f">>fr<< {TEXT}" if name == "marian-opus" else TEXT
     run, _ = assert_same_run(explorer.load(tiny_folder(name)), tiny_folder(name), text)

@@ -3,8 +3,10 @@
 import io
 import json
 import random
+import re
 
 import sentencepiece
+import tokenizers
 import torch
 import transformers
 
@@ -32,7 +34,29 @@ T5 = {
     "t5-sharded-half": {"sharded": True, "half": True},
     "t5-bin": {"bin": True},
 }
-NAMES = [*MARIAN, *T5]
+GPT2 = {
+    "gpt2": {},
+    "gpt2-older": {"older": True, "bin": True, "bare": True},
+    "gpt2-untied": {"tie_word_embeddings": False, "scale_attn_weights": False, "n_inner": 20},
+    "gpt2-unigram": {"unigram": True},
+}
+LLAMA = {
+    "llama": {"num_key_value_heads": 2, "rope_parameters": {"rope_type": "default", "rope_theta": 50.0}},
+    "llama-tied": {"tie_word_embeddings": True, "head_dim": 6, "sharded": True, "half": True},
+    "llama-older": {"older": True, "attention_bias": True, "mlp_bias": True, "num_key_value_heads": 1},
+    "qwen2": {"num_key_value_heads": 2, "tie_word_embeddings": True},
+}
+BERT = {
+    "bert": {},
+    "bert-older": {"older": True, "bin": True},
+    "bert-untied": {"tie_word_embeddings": False, "hidden_act": "relu", "type_vocab_size": 1},
+    "bert-unigram": {"unigram": True},
+}
+ENCODER_DECODERS, DECODERS, ENCODERS = [*MARIAN, *T5], [*GPT2, *LLAMA], [*BERT]
+NAMES = [*ENCODER_DECODERS, *DECODERS, *ENCODERS]
+LAYOUTS = ("half", "codes", "sharded", "bin", "fast", "older", "bare", "unigram")
+SIZES = {"hidden_size": 16, "intermediate_size": 24, "num_hidden_layers": 2, "num_attention_heads": 4}
+POSITIONS = 96
 
 
 def sentences(count, seed=0):
@@ -43,30 +67,38 @@ def sentences(count, seed=0):
 def build(name, folder):
     folder.mkdir(parents=True)
     torch.manual_seed(NAMES.index(name))
-    options = dict((MARIAN | T5)[name])
-    layout = {key: options.pop(key, False) for key in ("half", "codes", "sharded", "bin", "fast")}
-    model = (
-        _marian(folder, options, layout["codes"]) if name in MARIAN else _t5(folder, options, layout["fast"])
-    )
+    options = dict((MARIAN | T5 | GPT2 | LLAMA | BERT)[name])
+    layout = {key: options.pop(key, False) for key in LAYOUTS}
+    if name in MARIAN:
+        model = _marian(folder, options, layout["codes"])
+    elif name in T5:
+        model = _t5(folder, options, layout["fast"])
+    elif name in BERT:
+        model = _bert(folder, options, layout)
+    else:
+        model = _decoder(name, folder, options, layout)
     with torch.no_grad():  # norms and biases too, whose initial values would hide a wrong mapping
         for key, tensor in model.state_dict().items():
             if "embed_positions" not in key:
-                tensor.normal_(1.0 if "norm.weight" in key else 0.0, 0.25)
+                tensor.normal_(1.0 if re.search(r"(norm|ln_.)\.weight", key, re.I) else 0.0, 0.25)
     if layout["half"]:
         model.half()
     model.save_pretrained(folder, max_shard_size="8KB" if layout["sharded"] else "1GB")
     if layout["bin"]:
         (folder / "model.safetensors").unlink()
-        torch.save(model.state_dict(), folder / "pytorch_model.bin")
+        torch.save((model.base_model if layout["bare"] else model).state_dict(), folder / "pytorch_model.bin")
     return folder
 
 
 def reference(folder):
     """The model and tokenizer of `transformers`, in float32."""
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+    config = transformers.AutoConfig.from_pretrained(folder)
+    fills = config.model_type == "bert"
+    kind = "MaskedLM" if fills else "Seq2SeqLM" if config.is_encoder_decoder else "CausalLM"
+    model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
         folder, dtype=torch.float32, attn_implementation="eager"
     )
-    return model.eval(), transformers.AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+    return model.eval(), transformers.AutoTokenizer.from_pretrained(folder, split_special_tokens=not fills)
 
 
 def _spm(size, seed=0, **ids):
@@ -139,3 +171,70 @@ def _t5(folder, options, fast):
     if options.get("tie_word_embeddings") is False:
         model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight.detach().clone())
     return model
+
+
+def _decoder(name, folder, options, layout):
+    if layout["unigram"]:
+        vocab, end = _unigram(folder, "<s> $A"), 0
+    elif name == "llama-older":
+        (folder / "tokenizer.model").write_bytes(spm := _spm(300, model_type="bpe", byte_fallback=True))
+        settings = {"tokenizer_class": "LlamaTokenizer", "add_bos_token": True}
+        (folder / "tokenizer_config.json").write_text(json.dumps(settings))
+        vocab, end = len(sentencepiece.SentencePieceProcessor(model_proto=spm)), 2
+    else:
+        bpe = tokenizers.ByteLevelBPETokenizer()
+        corpus = sentences(200) + ["猫と犬"] * 20
+        bpe.train_from_iterator(corpus, 310, special_tokens=["<|endoftext|>"], show_progress=False)
+        if layout["older"]:
+            bpe.save_model(str(folder))
+        else:
+            _save_fast(bpe, folder, eos_token="<|endoftext|>")
+        vocab, end = bpe.get_vocab_size(), 0
+
+    family = re.match("gpt2|llama|qwen2", name)[0]
+    sizes = SIZES | {"vocab_size": vocab + 3, "max_position_embeddings": POSITIONS}  # padded, as is common
+    sizes |= {} if family == "gpt2" else {"num_key_value_heads": 4}
+    config = transformers.AutoConfig.for_model(family, bos_token_id=end, eos_token_id=end, **sizes | options)
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    if family == "qwen2":
+        model.generation_config.eos_token_id = [end, 40]
+    return model
+
+
+def _bert(folder, options, layout):
+    if layout["unigram"]:
+        vocab = _unigram(folder, "<s> $A </s>")
+    else:
+        letters = sorted(set("".join(WORDS)) | set(".猫かは2"))
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+        pieces += sorted(set(WORDS[:12]) - set(letters))
+        (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+        if not layout["older"]:
+            transformers.BertTokenizer.from_pretrained(folder).save_pretrained(folder)
+            (folder / "vocab.txt").unlink()
+        vocab = len(pieces)
+    config = transformers.BertConfig(vocab_size=vocab, max_position_embeddings=POSITIONS, **SIZES | options)
+    return (transformers.BertForPreTraining if layout["older"] else transformers.BertForMaskedLM)(config)
+
+
+def _unigram(folder, template):
+    """SentencePiece's kind of tokens, with bytes for the rest, as a `tokenizer.json`."""
+    spm = sentencepiece.SentencePieceProcessor(model_proto=_spm(300, byte_fallback=True))
+    special = ["</s>", "<unk>", "<s>", "[MASK]"]
+    pieces = [(piece, 0.0) for piece in special]
+    pieces += [(spm.id_to_piece(i), spm.get_score(i)) for i in range(3, len(spm))]
+    fast = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, 1, byte_fallback=True))
+    fast.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    steps = tokenizers.decoders
+    fast.decoder = steps.Sequence([steps.Replace("▁", " "), steps.ByteFallback(), steps.Fuse()])
+    fast.add_special_tokens([tokenizers.AddedToken(piece, lstrip=piece == "[MASK]") for piece in special])
+    frame = [("<s>", 2), ("</s>", 0)]
+    fast.post_processor = tokenizers.processors.TemplateProcessing(single=template, special_tokens=frame)
+    _save_fast(fast, folder)
+    return len(pieces)
+
+
+def _save_fast(tokenizer, folder, **settings):
+    tokenizer.save(str(folder / "tokenizer.json"))
+    settings["tokenizer_class"] = "PreTrainedTokenizerFast"
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))

@@ -1,15 +1,16 @@
 """Two answers, besides raw attention, to "which source token mattered for this output token?"."""
 
 import dataclasses
-from typing import Annotated, cast
+from typing import cast
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
 
 from explorer.model.attention import MultiHeadAttention, concatenate
 from explorer.running.runs import Run
 
-PerSource = Annotated[Tensor, "source"]
+PerSource = Float[Tensor, " source"]
 
 
 @torch.inference_mode()
@@ -23,7 +24,7 @@ def norm_weighted_attention(run: Run, layer: int, step: int) -> PerSource:
 
 @torch.inference_mode(False)
 @torch.enable_grad()
-def gradient_times_input(run: Run, step: int) -> Annotated[Tensor, "source d_model"]:
+def gradient_times_input(run: Run, step: int) -> Float[Tensor, "source d_model"]:
     """Each source embedding times the gradient, there, of the output token's log-probability."""
     model, trace = run.model, run.trace_at(step)
     embedding = trace.encoder.embedding

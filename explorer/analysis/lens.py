@@ -1,15 +1,14 @@
 """The logit lens: what the output layer would predict from each decoder layer."""
 
-from typing import Annotated
-
 import torch
+from jaxtyping import Float
 from torch import Tensor
 
 from explorer.running.runs import Run
 
 
 @torch.inference_mode()
-def logit_lens(run: Run, step: int) -> Annotated[Tensor, "layer vocab"]:
+def logit_lens(run: Run, step: int) -> Float[Tensor, "layer vocab"]:
     """Probabilities. A final norm is applied afresh, so that each layer is scaled by its own size."""
     model = run.model
     states = torch.stack([layer.output[step] for layer in run.trace_at(step).decoder.layers])

@@ -1,9 +1,9 @@
 """Similarity, entropy, and what a head tends to do."""
 
 import math
-from typing import Annotated
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
 from torch.nn import functional
 
@@ -12,21 +12,25 @@ from explorer.model.interventions import AttentionKind
 from explorer.model.trace import AttentionTrace, Trace
 
 
-def similarity(vectors: Vectors) -> Annotated[Tensor, "*batch token token"]:
+def similarity(vectors: Vectors) -> Float[Tensor, "*batch token token"]:
     """Cosine similarity; 0 for a vector of zeros."""
     unit = functional.normalize(vectors, dim=-1)
     return unit @ unit.mT
 
 
-def nearest(table: Annotated[Tensor, "vocab d_model"], token_id: int, count: int) -> list[tuple[int, float]]:
-    cosines = table @ functional.normalize(table[token_id], dim=0) / table.norm(dim=-1).clamp(min=1e-9)
-    best = cosines.topk(min(count + 1, len(table)))
-    return [
-        pair for pair in zip(best.indices.tolist(), best.values.tolist(), strict=True) if pair[0] != token_id
-    ][:count]
+def nearest(table: Float[Tensor, "vocab d_model"], token_id: int, count: int) -> list[tuple[int, float]]:
+    """By cosine. A vector of zeros has no direction, so it neither has neighbours nor is one."""
+    lengths = table.norm(dim=-1)
+    if lengths[token_id] == 0:
+        return []
+    cosines = table @ table[token_id] / (lengths * lengths[token_id])
+    candidates = lengths > 0
+    candidates[token_id] = False
+    best = cosines.where(candidates, -math.inf).topk(min(count, int(candidates.sum())))
+    return list(zip(best.indices.tolist(), best.values.tolist(), strict=True))
 
 
-def entropy(probabilities: Annotated[Tensor, "*batch choice"]) -> Annotated[Tensor, "*batch"]:
+def entropy(probabilities: Float[Tensor, "*batch choice"]) -> Float[Tensor, "*batch"]:
     """In bits. A probability of 0 adds 0."""
     return torch.special.entr(probabilities).sum(-1) / math.log(2)
 
@@ -40,7 +44,7 @@ def attentions(trace: Trace, kind: AttentionKind) -> list[AttentionTrace]:
     ]
 
 
-def head_roles(weights: Scores, kind: AttentionKind) -> dict[str, Annotated[Tensor, "head"]]:
+def head_roles(weights: Scores, kind: AttentionKind) -> dict[str, Float[Tensor, " head"]]:
     """From 0 to 1: the mean weight on a certain key, or for `spread`, entropy over its maximum."""
     queries, keys = weights.shape[-2:]
     rows = slice(1 if kind == "decoder" and queries > 1 else 0, None)  # the first row has no choice

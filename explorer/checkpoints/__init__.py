@@ -1,6 +1,7 @@
 """A name or a folder becomes a model and its tokenizers. `families/` has one reader for each family."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -20,7 +21,7 @@ def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
     if name_or_folder is None:
         return load_folder(PRETRAINED)
     if not isinstance(name_or_folder, str):
-        return load_folder(Path(name_or_folder).expanduser())
+        return load_folder(_expanded(name_or_folder))
     name = name_or_folder
     if hub.is_hub_name(name):
         checkpoint = hub.opened(name, load_folder) or load_folder(hub.download_in_terminal(name))
@@ -34,10 +35,14 @@ def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
 def folder_of(name: str) -> Path:
     """The folder that a bundled model's name, or a path, stands for."""
     if not is_bundled_name(name):
-        return Path(name).expanduser()
+        return _expanded(name)
     if name not in (folders := bundled_folders()):
         raise Problem("no_such_bundled", name=name, names=", ".join(folders))
     return folders[name]
+
+
+def _expanded(path: str | PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown ~user)
 
 
 def declared_tasks(folder: Path) -> Mapping[str, str]:

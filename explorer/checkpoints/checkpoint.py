@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from explorer.checkpoints.generation import Generation
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.model.description import Shape, describe
 from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)

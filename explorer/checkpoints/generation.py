@@ -19,7 +19,7 @@ class Generation:
     input_limit: int  # tokens, any special ones included
     output_limit: int
     other_end_ids: tuple[int, ...] = ()
-    shared_limit: int | None = None  # on a prompt and its continuation together
+    shared_limit: int = LONGEST_INPUT + LONGEST_OUTPUT  # on a prompt and its continuation together
 
     def ends(self, token_id: int) -> bool:
         return token_id == self.end_id or token_id in self.other_end_ids

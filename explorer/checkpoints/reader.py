@@ -10,10 +10,10 @@ from torch import Tensor
 
 from explorer.checkpoints.files import one_line
 from explorer.checkpoints.generation import Generation
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.errors import Problem
 from explorer.model import Config
 from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
 
 Stored = dict[str, Any]  # what config.json holds
 

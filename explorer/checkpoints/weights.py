@@ -1,5 +1,7 @@
 """Stored tensors become a model, with every name and shape checked."""
 
+from collections.abc import Set
+
 import torch
 from torch import Tensor
 
@@ -28,7 +30,27 @@ def activation_named(name: str) -> Activation:
     return ACTIVATIONS[name]
 
 
-def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: set[str]) -> Model:
+def linear_names(modules: dict[str, str], here: str = "", there: str = "") -> Names:
+    """`modules` maps our names to theirs, within the layer whose prefixes are `here` and `there`."""
+    return {
+        f"{here}{ours}.{part}": (f"{there}{theirs}.{part}",)
+        for ours, theirs in modules.items()
+        for part in ("weight", "bias")
+    }
+
+
+def norm_names(modules: dict[str, str], here: str = "", there: str = "") -> Names:
+    """The oldest files say gamma and beta, as we do."""
+    return {
+        f"{here}{ours}.{letter}": (f"{there}{theirs}.{part}", f"{there}{theirs}.{letter}")
+        for ours, theirs in modules.items()
+        for letter, part in (("gamma", "weight"), ("beta", "bias"))
+    }
+
+
+def assemble(
+    config: Config, tensors: dict[str, Tensor], names: Names, unused: Set[str] = frozenset()
+) -> Model:
     with torch.device("meta"):
         model = build(config)
 
@@ -45,7 +67,7 @@ def assemble(config: Config, tensors: dict[str, Tensor], names: Names, unused: s
         if not tensor.sum().isfinite():
             raise Problem("not_finite", name=theirs)
 
-    if unknown := tensors.keys() - {name for options in names.values() for name in options} - unused:
+    if unknown := tensors.keys() - {name for ours in state for name in names[ours]} - unused:
         raise Problem("unknown_tensor", name=min(unknown))
     model.load_state_dict(state, assign=True)
     for module in model.modules():  # as plain attributes, these skip nn.Module's slow lookup

@@ -8,18 +8,24 @@ from typing import NoReturn
 from explorer.locales import LANGUAGES
 from explorer.training import settings
 
-MODEL = "a checkpoint folder or hub name (default: the bundled model)"
+MODEL = "a checkpoint folder, a hub name, or a bundled model's name (default: bundled)"
 OFF = (
     "switch off future-mask, encoder-positions, decoder-positions, scaling, cross-attention, "
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
-GENERATE = "one output line for each line of standard input"
+GENERATE = "one output line for each line of FILE, or of standard input"
 EXAMPLES = "UTF-8 text or CSV: on each line, a sentence, a tab and its translation"
 
 
 class OneLineParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def positive(word: str) -> int:
+    if not word.isdecimal() or int(word) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {word!r}")
+    return int(word)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -38,6 +44,7 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("--address", help="the host or URL at which the room reaches it, which Join shows")
 
     generate = commands.add_parser("generate", help=GENERATE, description=GENERATE)
+    generate.add_argument("file", nargs="?", type=Path, metavar="FILE", help="UTF-8 text")
     generate.add_argument(
         "--beams", type=int, default=1, help="search with this many beams (default: greedy)"
     )
@@ -93,4 +100,5 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--model", help=MODEL)
     for command in (generate, trace):
         command.add_argument("--off", action="append", default=[], metavar="PART", help=OFF)
+        command.add_argument("--max-tokens", type=positive, metavar="N", help="stop an output after N tokens")
     return top

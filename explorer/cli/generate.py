@@ -1,6 +1,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from queue import Queue
 from threading import Thread
 
@@ -8,9 +9,11 @@ from explorer import checkpoints
 from explorer.errors import Problem
 from explorer.files.lines import read_lines
 from explorer.model import Interventions
-from explorer.running import runs, switches
-from explorer.running.batch import generate_all
+from explorer.model.description import Shape
+from explorer.running import filling, runs, switches
+from explorer.running.batch import generate_all, output_text
 from explorer.running.decoding.beam import check_beams
+from explorer.running.notices import misreadings, notices
 
 BATCH_LINES = 256
 Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an empty line lacks
@@ -21,22 +24,26 @@ def main(arguments: Namespace) -> None:
     check_beams(arguments.beams)
     checkpoint = checkpoints.load(arguments.model)
     switches.check(off, checkpoint.model.config)
+    if checkpoint.shape is Shape.ENCODER_ONLY:
+        filling.check_applies(runs.Settings(beams=arguments.beams))
 
-    for lines in _as_they_arrive(_encoded_lines(checkpoint)):
+    for lines in _as_they_arrive(_encoded_lines(checkpoint, arguments.file)):
         sources = [ids for _, _, ids in lines if ids]
-        outputs = iter(generate_all(checkpoint, sources, Interventions(off), arguments.beams))
+        outputs = iter(
+            generate_all(checkpoint, sources, Interventions(off), arguments.beams, arguments.max_tokens)
+        )
         for number, text, ids in lines:
             output = next(outputs) if ids else []
-            for notice in runs.notices(checkpoint, text, output) if ids else ():
+            for notice in notices(checkpoint, text, output) if ids else misreadings(checkpoint.source, text):
                 print(Problem("in_line", line=number, reason=notice), file=sys.stderr)
-            print(checkpoint.target.decode(output))
+            print(output_text(checkpoint, text, ids, output) if ids else "")
         sys.stdout.flush()
 
 
-def _encoded_lines(checkpoint: checkpoints.Checkpoint) -> Iterator[Line]:
+def _encoded_lines(checkpoint: checkpoints.Checkpoint, path: Path | None) -> Iterator[Line]:
     # Unbuffered and separate from sys.stdin, whose lock a blocked reader would hold at exit.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
-        for number, text in read_lines(stdin, "standard input"):
+    with open(path or sys.stdin.fileno(), "rb", buffering=0, closefd=path is not None) as file:
+        for number, text in read_lines(file, str(path or "standard input")):
             try:
                 yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
             except Problem as problem:

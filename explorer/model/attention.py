@@ -69,11 +69,13 @@ class MultiHeadAttention(nn.Module):
         self, x: Vectors, y: LookedAt, earlier: KeyValues | None, changes: Interventions
     ) -> tuple[HeadVectors, KeyVectors, KeyVectors]:
         """Q, K and V. While generating, `earlier` holds the keys and values that are already known."""
-        queries = self.split_heads(self.w_q(x))
         if earlier and self.kind == "cross":  # the source does not grow
-            return queries, earlier.keys, earlier.values
-        new = KeyValues(keys=self.split_heads(self.w_k(y)), values=self.split_heads(self.w_v(y)))
-        return queries, *new.after(earlier)
+            keys, values = earlier
+        else:
+            new = KeyValues(keys=self.split_heads(self.w_k(y)), values=self.split_heads(self.w_v(y)))
+            keys, values = new.after(earlier)
+        queries = self.split_heads(self.w_q(x))  # last: the order fixes a resumed training's final digits
+        return queries, keys, values
 
     def split_heads(self, x: Float[Tensor, "*batch token width"]) -> HeadVectors:
         return x.unflatten(-1, (-1, self.config.d_head)).transpose(-3, -2)

@@ -1,12 +1,17 @@
-"""Many sentences at once, without traces."""
+"""Many texts at once, without traces."""
 
 from collections.abc import Iterator, Sequence
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import UNCHANGED, Interventions
+from explorer.model.description import Shape
+from explorer.model.encoder_only import EncoderOnly
+from explorer.running import continuation, filling, runs
 from explorer.running.decoding import Stepper, beam_search, generate
+from explorer.running.decoding.overflow import check_finite
 
 BATCH_TOKENS = 1500
 
@@ -19,24 +24,60 @@ def generate_all(
     beams: int = 1,
     limit: int | None = None,
 ) -> list[list[int]]:
-    limit = limit or checkpoint.generation.output_limit
-    if beams != 1:
-        searches = (
-            beam_search(Stepper.reading(checkpoint, [source], changes), beams, limit) for source in sources
-        )
-        return [list(search.finished[0].ids) for search in searches]
-
+    """Each source's output ids: a translation or answer, a continuation, or a token for each blank."""
     outputs: dict[int, list[int]] = {}
-    for rows in _rows_of_like_length(sources):
-        stepper = Stepper.reading(checkpoint, [sources[row] for row in rows], changes)
-        outputs.update(zip(rows, generate(stepper, limit), strict=True))
+    for rows in _batches(checkpoint, sources, beams, limit):
+        texts = [sources[row] for row in rows]
+        outputs.update(zip(rows, _outputs(checkpoint, texts, changes, beams, limit), strict=True))
     return [outputs[row] for row in range(len(sources))]
 
 
-def _rows_of_like_length(sources: Sequence[list[int]]) -> Iterator[list[int]]:
+def output_text(checkpoint: Checkpoint, text: str, ids: list[int], output: list[int]) -> str:
+    """What the `text` of a run would be."""
+    match checkpoint.shape:
+        case Shape.ENCODER_DECODER:
+            return checkpoint.target.decode(output)
+        case Shape.DECODER_ONLY:
+            return checkpoint.target.decode_after(ids, output)
+        case Shape.ENCODER_ONLY:
+            return filling.filled(checkpoint.source, text, output)
+
+
+def _outputs(
+    checkpoint: Checkpoint, texts: list[list[int]], changes: Interventions, beams: int, limit: int | None
+) -> list[list[int]]:
+    model = checkpoint.model
+    if isinstance(model, EncoderOnly):
+        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=-1)
+        encoder = model.encode(ids.clamp(min=0), changes, padding=ids < 0)
+        check_finite("encoder", encoder)
+        blanks = filling.is_blank(checkpoint, ids)
+        chosen = model.logits(encoder.output[blanks], changes).argmax(-1)
+        return [tokens.tolist() for tokens in chosen.split(blanks.sum(-1).tolist())]
+
+    if checkpoint.shape is Shape.DECODER_ONLY:
+        limit = continuation.output_limit(checkpoint, texts[0], limit)
+    else:
+        limit = runs.output_limit(checkpoint, limit)
+    stepper = Stepper.reading(checkpoint, texts, changes)
+    return (
+        generate(stepper, limit) if beams == 1 else [list(beam_search(stepper, beams, limit).finished[0].ids)]
+    )
+
+
+def _batches(
+    checkpoint: Checkpoint, sources: Sequence[list[int]], beams: int, limit: int | None
+) -> Iterator[list[int]]:
+    """Rows of like length. Padding would move a prompt's positions, so prompts must be of equal length."""
+    continues = checkpoint.shape is Shape.DECODER_ONLY
     rows: list[int] = []
     for row in sorted(range(len(sources)), key=lambda row: len(sources[row])):
-        if rows and (len(rows) + 1) * len(sources[row]) > BATCH_TOKENS:
+        length = len(sources[row])
+        grows_to = (
+            length + continuation.output_limit(checkpoint, sources[row], limit) if continues else length
+        )
+        is_full = beams != 1 or (len(rows) + 1) * grows_to > BATCH_TOKENS
+        if rows and (is_full or (continues and length != len(sources[rows[0]]))):
             yield rows
             rows = []
         rows.append(row)

@@ -1,5 +1,6 @@
 """A checkpoint, a text and settings make a Run: the output, and everything computed on the way."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,15 +8,17 @@ from functools import cached_property
 import torch
 
 from explorer.checkpoints import Checkpoint
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.errors import Problem
 from explorer.model import Interventions, Part, Trace, Transformer
 from explorer.model.axes import Logits, PerToken
 from explorer.model.context import Cache
+from explorer.model.description import Shape
 from explorer.model.trace import EncoderTrace
 from explorer.running import switches
 from explorer.running.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.notices import notices, reached_limit
+from explorer.tokenization import Tokenizer
 
 LONGEST_TEXT = 20_000  # characters; anything longer is refused before it is even tokenised
 
@@ -31,21 +34,22 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class BaseRun(ABC):
+    """What the runs of all three shapes have, besides their own `trace`, `text` and `output_tokens`."""
+
     checkpoint: Checkpoint = field(repr=False)
     source_text: str
     settings: Settings = field(repr=False)
     output_ids: tuple[int, ...]
-    trace: Trace = field(repr=False)
-    beam_search: BeamSearch | None = field(repr=False)
-
-    @cached_property
-    def text(self) -> str:
-        return self.checkpoint.target.decode(self.output_ids)
 
     @property
-    def model(self) -> Transformer:
-        return encoder_decoder(self.checkpoint)
+    @abstractmethod
+    def step_logits(self) -> Logits:
+        """The row that chose each output token."""
+
+    @property
+    def shape(self) -> Shape:
+        return self.checkpoint.shape
 
     @property
     def changes(self) -> Interventions:
@@ -57,30 +61,52 @@ class Run:
 
     @property
     def reached_limit(self) -> bool:
-        return self.output_ids[-1] != self.checkpoint.generation.end_id
+        return reached_limit(self.checkpoint, self.output_ids, self.settings.target)
 
     @property
     def notices(self) -> list[Problem]:
-        return notices(self.checkpoint, self.source_text, self.output_ids)
+        return notices(self.checkpoint, self.source_text, self.output_ids, self.settings.target)
 
     @cached_property
     def source_tokens(self) -> list[str]:
-        return self.checkpoint.source.labels(self.trace.source_ids.tolist())
+        return self.checkpoint.source.text_labels(self.source_text)
+
+    @property
+    def one_pass(self) -> bool:
+        """Whether `trace` holds every step. Without the mask, later tokens alter the earlier rows."""
+        return Part.FUTURE_MASK not in self.settings.off or self.settings.target is not None
+
+    @cached_property
+    def output_probabilities(self) -> PerToken:
+        return self.step_logits.softmax(-1)[range(self.steps), self.output_ids]
+
+
+@dataclass(frozen=True, eq=False)
+class Run(BaseRun):
+    """A run of an encoder-decoder."""
+
+    trace: Trace = field(repr=False)
+    beam_search: BeamSearch | None = field(repr=False)
+
+    @property
+    def model(self) -> Transformer:
+        return encoder_decoder(self.checkpoint)
+
+    @cached_property
+    def text(self) -> str:
+        return self.checkpoint.target.decode(self.output_ids)
 
     @cached_property
     def output_tokens(self) -> list[str]:
         """The token predicted at each step."""
+        if isinstance(self.settings.target, str):
+            return self.checkpoint.target.text_labels(self.settings.target)
         return self.checkpoint.target.labels(self.output_ids)
 
     @cached_property
     def decoder_tokens(self) -> list[str]:
         """The token read at each step."""
         return [self.checkpoint.target.piece(self.checkpoint.generation.start_id), *self.output_tokens[:-1]]
-
-    @property
-    def one_pass(self) -> bool:
-        """Whether `trace` holds every step. Without the mask, later tokens alter the earlier rows."""
-        return Part.FUTURE_MASK not in self.settings.off or self.settings.target is not None
 
     def trace_at(self, step: int) -> Trace:
         """The pass whose row `step` (counted from 0) predicted that step's token."""
@@ -100,37 +126,27 @@ class Run:
             return self.trace.logits
         return torch.stack([self.trace_at(step).logits[step] for step in range(self.steps)])
 
-    @cached_property
-    def output_probabilities(self) -> PerToken:
-        return self.step_logits.softmax(-1)[range(self.steps), self.output_ids]
 
-
+@torch.inference_mode()
 def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> Run:
-    switches.check(settings.off, checkpoint.model.config)
+    model, generation = encoder_decoder(checkpoint), checkpoint.generation
+    switches.check(settings.off, model.config)
     changes = Interventions(settings.off)
-    generation = checkpoint.generation
     source_ids = torch.tensor(encode(checkpoint.source, text, generation.input_limit))
-    limit = generation.output_limit
-    if settings.max_tokens is not None:
-        limit = max(1, min(settings.max_tokens, limit))
+    encoder = model.encode(source_ids, changes)
+    check_finite("encoder", encoder, thorough=bool(settings.off))
 
-    search = cache = None
-    with torch.inference_mode():
-        encoder = encoder_decoder(checkpoint).encode(source_ids, changes)
-        check_finite("encoder", encoder, thorough=bool(settings.off))
+    beams = cache = None
+    if isinstance(settings.target, str):
+        output = encode(checkpoint.target, settings.target, generation.input_limit)
+    elif settings.target is not None:
+        output = list(settings.target)
+    else:
         stepper = Stepper.starting(checkpoint, encoder.output[None], changes)
-        if isinstance(settings.target, str):
-            output = encode(checkpoint.target, settings.target, generation.input_limit)
-        elif settings.target is not None:
-            output = list(settings.target)
-        elif settings.beams != 1:
-            search = beam_search(stepper, settings.beams, limit)
-            output = list(search.finished[0].ids)
-        else:
-            (output,) = generate(stepper, limit, settings.sampling, settings.prefix)
-            cache = stepper.rewound()
+        output, beams = search(stepper, settings, output_limit(checkpoint, settings.max_tokens))
+        cache = stepper.rewound()
     trace = _pass(checkpoint, source_ids, encoder, output, changes, cache)
-    return Run(checkpoint, text, settings, tuple(output), trace, search)
+    return Run(checkpoint, text, settings, tuple(output), trace, beams)
 
 
 def encoder_decoder(checkpoint: Checkpoint) -> Transformer:
@@ -139,27 +155,32 @@ def encoder_decoder(checkpoint: Checkpoint) -> Transformer:
     return checkpoint.model
 
 
-def encode(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
+def encode(tokenizer: Tokenizer, text: str, limit: int, framed: bool = True) -> list[int]:
     """The ids of a text that is neither empty nor too long."""
     if len(text) > LONGEST_TEXT:
         raise Problem("far_too_long", limit=limit, characters=LONGEST_TEXT)
-    ids = tokenizer.encode(text)
-    if len(ids) == 1 or text.isspace():
+    ids = tokenizer.encode(text, framed=False)
+    if not ids or text.isspace():
         raise Problem("empty")
+    if framed:
+        ids = [*tokenizer.opening, *ids, *tokenizer.closing]
     if len(ids) > limit:
-        raise Problem("too_long", count=len(ids), limit=limit)
+        only_end = framed and tokenizer.closing and not tokenizer.opening
+        raise Problem("too_long" if only_end else "too_many_tokens", count=len(ids), limit=limit)
     return ids
 
 
-def notices(checkpoint: Checkpoint, text: str, output_ids: Sequence[int]) -> list[Problem]:
-    found = []
-    if letters := "".join(checkpoint.source.foreign_letters(text)):
-        found.append(Problem("unknown_script", letters=letters[:5] + "…" * (len(letters) > 5)))
-    elif not any(character.isalnum() for character in text):
-        found.append(Problem("no_words"))
-    if output_ids[-1] != checkpoint.generation.end_id:
-        found.append(Problem("reached_limit", limit=len(output_ids)))
-    return found
+def output_limit(checkpoint: Checkpoint, max_tokens: int | None) -> int:
+    limit = checkpoint.generation.output_limit
+    return limit if max_tokens is None else max(1, min(max_tokens, limit))
+
+
+def search(stepper: Stepper, settings: Settings, limit: int) -> tuple[list[int], BeamSearch | None]:
+    """One text's output, chosen as the settings say."""
+    if settings.beams == 1:
+        return generate(stepper, limit, settings.sampling, settings.prefix)[0], None
+    beams = beam_search(stepper, settings.beams, limit)
+    return list(beams.finished[0].ids), beams
 
 
 @torch.inference_mode()

@@ -9,11 +9,12 @@ from torch import Tensor
 from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored
-from explorer.checkpoints.tokenizer import Tokenizer
-from explorer.checkpoints.weights import Names, activation_named, assemble
+from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.errors import Problem
 from explorer.model import Config
 from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
+from explorer.tokenization.spm import SentencePieceTokenizer
 
 LANGUAGE_CODE = r"\A>>.*?<<"
 SPECIAL = ("</s>", "<unk>", "<pad>", "<s>")
@@ -35,8 +36,8 @@ def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
         target_ids = read_json(folder / "target_vocab.json")
     if max(source_ids.values()) >= config.source_vocab or max(target_ids.values()) >= config.target_vocab:
         raise ValueError("the vocabulary is larger than the embedding table")
-    source = Tokenizer(read_spm(folder / "source.spm"), source_ids, SPECIAL, LANGUAGE_CODE)
-    target = Tokenizer(read_spm(folder / "target.spm"), target_ids, SPECIAL, LANGUAGE_CODE)
+    source = SentencePieceTokenizer(read_spm(folder / "source.spm"), source_ids, SPECIAL, LANGUAGE_CODE)
+    target = SentencePieceTokenizer(read_spm(folder / "target.spm"), target_ids, SPECIAL, LANGUAGE_CODE)
     return source, target
 
 
@@ -49,8 +50,8 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
     table = _table_names(shared, tied) | {"linear.bias": ("final_logits_bias",)}
     for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
-        for layer, (ours, theirs) in product(range(layers), _layer_names(stack).items()):
-            table[f"{stack}.layers.{layer}.{ours}"] = (f"model.{stack}.layers.{layer}.{theirs}",)
+        for layer in range(layers):
+            table |= _layer_names(stack, layer)
     return table
 
 
@@ -69,20 +70,19 @@ def _table_names(shared: bool, tied: bool) -> Names:
     return dict(zip(ours, stored, strict=True))
 
 
-def _layer_names(stack: str) -> dict[str, str]:
+def _layer_names(stack: str, layer: int) -> Names:
+    here, there = f"{stack}.layers.{layer}.", f"model.{stack}.layers.{layer}."
     attentions = {"self_attention": "self_attn"}
     if stack == "decoder":
         attentions["cross_attention"] = "encoder_attn"
     linears = {"ffn.w_1": "fc1", "ffn.w_2": "fc2"}
     for (ours, theirs), role in product(attentions.items(), ("q", "k", "v", "out")):
         linears[f"{ours}.w_{role[0]}"] = f"{theirs}.{role}_proj"
-    table = {}
-    for ours, theirs in linears.items():
-        table[f"{ours}.weight"], table[f"{ours}.bias"] = f"{theirs}.weight", f"{theirs}.bias"
-    for ours, theirs in (attentions | {"ffn": "final"}).items():
-        table[f"{ours}_norm.norm.gamma"] = f"{theirs}_layer_norm.weight"
-        table[f"{ours}_norm.norm.beta"] = f"{theirs}_layer_norm.bias"
-    return table
+    norms = {
+        f"{ours}_norm.norm": f"{theirs}_layer_norm"
+        for ours, theirs in (attentions | {"ffn": "final"}).items()
+    }
+    return linear_names(linears, here, there) | norm_names(norms, here, there)
 
 
 def _config(folder: Path, stored: Stored) -> Config:

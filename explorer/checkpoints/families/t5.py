@@ -1,24 +1,28 @@
 """T5 and Flan-T5 folders: norm first, RMS norm, relative positions, and no score scaling."""
 
-import base64
 import re
 from pathlib import Path
-from typing import Any
 
-from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
-from explorer.checkpoints.files import read_json, read_spm, reading
+from explorer.checkpoints import vocabularies
+from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.model import Config
 from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
+from explorer.tokenization.spm import SentencePieceTokenizer
 
 SPECIAL = ("<pad>", "</s>", "<unk>")
 TABLES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 STRAY_BIAS = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"  # in t5-small
+# Some files keep stray spaces as tokens, which the model never saw in training.
+SPLIT_AS_SENTENCEPIECE = {
+    "type": "Sequence",
+    "pretokenizers": [{"type": "WhitespaceSplit"}, {"type": "Metaspace", "replacement": "▁"}],
+}
 T5_PROMPT = "question: {question} context: {passage}"
 FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
 
@@ -40,10 +44,10 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    tokenizer = _tokenizer(folder)
-    if max(tokenizer.pieces) >= config.source_vocab:
-        tokenizer.ids = {piece: i for piece, i in tokenizer.ids.items() if i < config.source_vocab}
-    return tokenizer, tokenizer
+    if (folder / "spiece.model").exists() or not (folder / vocabularies.FAST_FILE).exists():
+        return vocabularies.for_both_sides(_sentencepiece(folder), config.source_vocab)
+    tokenizer = vocabularies.read_fast(folder, pre_tokenizer=SPLIT_AS_SENTENCEPIECE)
+    return vocabularies.for_both_sides(tokenizer, config.source_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
@@ -104,15 +108,10 @@ def _names(config: Config, has_own_head: bool) -> Names:
     return table
 
 
-def _tokenizer(folder: Path) -> Tokenizer:
-    settings = read_json(folder / "tokenizer_config.json", optional=True)
-    fast = read_json(folder / "tokenizer.json", optional=True)
-    if fast and not (folder / "spiece.model").exists():
-        with reading(folder / "tokenizer.json"):
-            spm = _as_sentencepiece(fast)
-    else:
-        spm = read_spm(folder / "spiece.model")
-
+def _sentencepiece(folder: Path) -> Tokenizer:
+    settings = vocabularies.read_settings(folder)
+    fast = read_json(folder / vocabularies.FAST_FILE, optional=True)
+    spm = read_spm(folder / "spiece.model")
     ids = {spm.id_to_piece(i): i for i in range(len(spm))}
     sentinels = [f"<extra_id_{n}>" for n in reversed(range(settings.get("extra_ids", 100)))]
     for sentinel in sentinels:
@@ -122,23 +121,7 @@ def _tokenizer(folder: Path) -> Tokenizer:
     ids |= {token["content"]: token["id"] for token in added}
     special = {*SPECIAL, *sentinels, *(token["content"] for token in added if token.get("special"))}
     words = sorted({token["content"] for token in added} - special, key=len, reverse=True)
-    return Tokenizer(spm, ids, special, "|".join(map(re.escape, words)))
-
-
-def _as_sentencepiece(fast: dict[str, Any]) -> SentencePieceProcessor:
-    """Recent folders hold only `tokenizer.json`, which is the same unigram model in another form."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
-
-    model, kinds = ModelProto(), ModelProto.SentencePiece
-    special = {token["content"] for token in fast["added_tokens"] if token["special"]}
-    for piece, score in fast["model"]["vocab"]:
-        kind = kinds.UNKNOWN if piece == "<unk>" else kinds.CONTROL if piece in special else kinds.NORMAL
-        model.pieces.add(piece=piece, score=score, type=kind)
-    normalizer = fast.get("normalizer") or {}
-    for step in normalizer.get("normalizers", [normalizer]):
-        if step.get("type") == "Precompiled":
-            model.normalizer_spec.precompiled_charsmap = base64.b64decode(step["precompiled_charsmap"])
-    return SentencePieceProcessor(model_proto=model.SerializeToString())
+    return SentencePieceTokenizer(spm, ids, special, "|".join(map(re.escape, words)))
 
 
 READER = Reader(

@@ -7,10 +7,10 @@ from itertools import combinations, islice
 from torch import cosine_similarity
 
 from explorer.analysis.measures import nearest
-from explorer.checkpoints.tokenizer import Tokenizer
 from explorer.lesson.experiments.bench import rerun
 from explorer.lesson.scene import Scene
 from explorer.running.runs import Run
+from explorer.tokenization import Tokenizer
 
 # Over one letter for each token (see `_letter`): a spaced word, or a Japanese noun before its particle.
 WORD = re.compile("Wa*|(K+|T+)(?=P)")

@@ -83,9 +83,7 @@ def tokens(scene: Scene) -> Screen:
         for n, label in enumerate(run.source_tokens)
     ]
     lines = [Line(scene.say("label.tokens_and_ids"), chips)]
-    cleaned = (
-        tokenizer.spm.normalize(run.source_text.encode(errors="ignore").decode()).replace("▁", " ").strip()
-    )
+    cleaned = tokenizer.normalized(run.source_text)
     spellings = [Line(scene.say("label.typed"), run.source_text)]
     if cleaned != " ".join(run.source_text.split()):
         spellings.append(Line(scene.say("label.cleaned"), cleaned))

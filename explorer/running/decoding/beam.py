@@ -35,7 +35,7 @@ def check_beams(beams: int) -> None:
 def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
     """`stepper` holds one sentence."""
     check_beams(beams)
-    end_id = stepper.checkpoint.generation.end_id
+    ends = stepper.checkpoint.generation.ends
     running = [Branch((), 0.0)]
     finished: list[Branch] = []
     steps = []
@@ -43,17 +43,18 @@ def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
     for length in range(1, limit + 1):
         following = without_banned(stepper.logits().log_softmax(-1), stepper.checkpoint)
         totals = following + torch.tensor([branch.log_probability for branch in running])[:, None]
-        # Twice the beams, so that enough go on even if every branch ends here.
-        best = totals.flatten().topk(min(2 * beams, totals.numel()))
+        # So many that enough go on even if every branch ends here, in every way that it can.
+        ways = 2 + len(stepper.checkpoint.generation.other_end_ids)
+        best = totals.flatten().topk(min(ways * beams, totals.numel()))
         candidates = []
         for total, index in zip(best.values.tolist(), best.indices.tolist(), strict=True):
             row, token = divmod(index, totals.shape[-1])
             if total > -math.inf:
                 candidates.append((row, Branch((*running[row].ids, token), total)))
 
-        ending = [branch for _, branch in candidates[:beams] if branch.ids[-1] == end_id or length == limit]
+        ending = [branch for _, branch in candidates[:beams] if ends(branch.ids[-1]) or length == limit]
         going_on = [
-            (row, branch) for row, branch in candidates if branch.ids[-1] != end_id and length < limit
+            (row, branch) for row, branch in candidates if not ends(branch.ids[-1]) and length < limit
         ][:beams]
         running = [branch for _, branch in going_on]
         finished = sorted(finished + ending, key=lambda branch: -branch.score)[:beams]

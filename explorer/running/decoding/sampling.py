@@ -3,6 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+
 from explorer.errors import Problem
 from explorer.running.decoding.stepper import NextLogits
 
@@ -17,6 +21,14 @@ class Sampling:
     def __post_init__(self) -> None:
         if not (0 <= self.temperature < math.inf and self.top_k >= 0 and 0 <= self.top_p <= 1):
             raise Problem("bad_sampling")
+
+    def generator(self) -> torch.Generator:
+        return torch.Generator().manual_seed(self.seed)
+
+    def choose(self, logits: Float[Tensor, "row vocab"], generator: torch.Generator) -> Int[Tensor, " row"]:
+        if self.temperature == 0 or len(logits) == 0:
+            return logits.argmax(-1)
+        return torch.multinomial(self.probabilities(logits), 1, generator=generator)[:, 0]
 
     def probabilities(self, logits: NextLogits) -> NextLogits:
         """Temperature, then top-k, then top-p."""

@@ -1,0 +1,110 @@
+"""BERT folders: an encoder alone, with learned positions and segments, which fills blanks."""
+
+from pathlib import Path
+
+import tokenizers
+from torch import Tensor
+
+from explorer.checkpoints import vocabularies
+from explorer.checkpoints.generation import Generation, for_encoder_only
+from explorer.checkpoints.reader import Reader, Stored, require, require_architecture, unsupported
+from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
+from explorer.model import Config
+from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
+
+BLANK = "[MASK]"
+TOKENIZER_CLASSES = ("BertTokenizer", "BertTokenizerFast", "PreTrainedTokenizerFast", "TokenizersBackend")
+LINEARS = {
+    "self_attention.w_q": "attention.self.query",
+    "self_attention.w_k": "attention.self.key",
+    "self_attention.w_v": "attention.self.value",
+    "self_attention.w_o": "attention.output.dense",
+    "ffn.w_1": "intermediate.dense",
+    "ffn.w_2": "output.dense",
+}
+NORMS = {"self_attention_norm.norm": "attention.output.LayerNorm", "ffn_norm.norm": "output.LayerNorm"}
+UNUSED = (
+    "bert.pooler.",
+    "cls.seq_relationship.",
+    "bert.embeddings.position_ids",
+)  # mostly for sentence pairs
+
+
+def _config(folder: Path, stored: Stored) -> Config:
+    require_architecture(stored, "BertForMaskedLM", "BertForPreTraining")
+    require(stored, position_embedding_type="absolute", is_decoder=False, add_cross_attention=False)
+    splitter = vocabularies.read_settings(folder).get("tokenizer_class") or stored.get("tokenizer_class")
+    if splitter and splitter not in TOKENIZER_CLASSES:  # the Japanese BERTs need a dictionary of their own
+        raise unsupported("tokenizer_class", splitter)
+    return Config(
+        source_vocab=stored["vocab_size"],
+        target_vocab=stored["vocab_size"],
+        d_model=stored["hidden_size"],
+        d_head=stored["hidden_size"] // stored["num_attention_heads"],
+        d_ffn=stored["intermediate_size"],
+        heads=stored["num_attention_heads"],
+        encoder_layers=stored["num_hidden_layers"],
+        decoder_layers=0,
+        norm_epsilon=stored.get("layer_norm_eps", 1e-12),
+        positions="learned",
+        learned_positions=stored.get("max_position_embeddings", 512),
+        segments=stored.get("type_vocab_size", 2),
+        scale_embeddings=False,
+        activation=activation_named(stored.get("hidden_act", "gelu")),
+        output_transform=True,
+    )
+
+
+def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+    shared = ("bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight")
+    biases = ("cls.predictions.bias", "cls.predictions.decoder.bias")
+    tied = stored.get("tie_word_embeddings", True)
+    names: Names = {
+        "encoder.embedding.table": shared if tied else shared[:1],
+        "encoder.embedding.position_table": ("bert.embeddings.position_embeddings.weight",),
+        "encoder.embedding.segment_table": ("bert.embeddings.token_type_embeddings.weight",),
+        "linear.weight": shared if tied else shared[1:],
+        "linear.bias": biases if tied else biases[::-1],
+    }
+    names |= norm_names({"encoder.embedding.norm": "bert.embeddings.LayerNorm"})
+    names |= linear_names({"transform.dense": "cls.predictions.transform.dense"})
+    names |= norm_names({"transform.norm": "cls.predictions.transform.LayerNorm"})
+    for layer in range(config.encoder_layers):
+        ours, theirs = f"encoder.layers.{layer}.", f"bert.encoder.layer.{layer}."
+        names |= linear_names(LINEARS, ours, theirs) | norm_names(NORMS, ours, theirs)
+    return assemble(config, tensors, names, unused={name for name in tensors if name.startswith(UNUSED)})
+
+
+def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
+    def from_list() -> object:
+        settings = vocabularies.read_settings(folder)
+        return tokenizers.BertWordPieceTokenizer(
+            str(folder / "vocab.txt"),
+            lowercase=settings.get("do_lower_case", True),
+            strip_accents=settings.get("strip_accents"),
+            handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+        )
+
+    if vocabularies.has_only(folder, "vocab.txt"):
+        tokenizer = vocabularies.read_older(folder / "vocab.txt", from_list, BLANK)
+    else:
+        tokenizer = vocabularies.read_fast(folder, BLANK)
+    return vocabularies.for_both_sides(tokenizer, config.source_vocab)
+
+
+def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
+    return for_encoder_only(folder, config.learned_positions)
+
+
+READER = Reader(
+    family="bert",
+    title="BERT",
+    model_types=("bert",),
+    tokenizer_files=(("tokenizer.json",), ("vocab.txt",)),
+    config=_config,
+    tasks=lambda _: {"fill": "{text}"},
+    model=_model,
+    tokenizers=_tokenizers,
+    generation=_generation,
+)

@@ -1,0 +1,104 @@
+"""GPT-2 folders: a decoder alone, with the norm first and learned positions."""
+
+from pathlib import Path
+
+import tokenizers
+from torch import Tensor
+
+from explorer.checkpoints import vocabularies
+from explorer.checkpoints.generation import Generation, for_decoder_only
+from explorer.checkpoints.reader import Reader, Stored, require, require_architecture
+from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
+from explorer.model import Config
+from explorer.model.shapes import Model
+from explorer.tokenization import Tokenizer
+
+LINEARS = {
+    **{f"self_attention.w_{role}": f"attn.c_attn.{role}" for role in "qkv"},
+    "self_attention.w_o": "attn.c_proj",
+    "ffn.w_1": "mlp.c_fc",
+    "ffn.w_2": "mlp.c_proj",
+}
+NORMS = {"self_attention_norm.norm": "ln_1", "ffn_norm.norm": "ln_2"}
+STORED_MASKS = (".attn.bias", ".attn.masked_bias")
+
+
+def _config(folder: Path, stored: Stored) -> Config:
+    require_architecture(stored, "GPT2LMHeadModel", "GPT2Model")
+    require(stored, scale_attn_by_inverse_layer_idx=False, add_cross_attention=False)
+    return Config(
+        source_vocab=stored["vocab_size"],
+        target_vocab=stored["vocab_size"],
+        d_model=stored["n_embd"],
+        d_head=stored["n_embd"] // stored["n_head"],
+        d_ffn=stored.get("n_inner") or 4 * stored["n_embd"],
+        heads=stored["n_head"],
+        encoder_layers=0,
+        decoder_layers=stored["n_layer"],
+        norm_first=True,
+        norm_epsilon=stored.get("layer_norm_epsilon", 1e-5),
+        positions="learned",
+        learned_positions=stored.get("n_positions", 1024),
+        scale_embeddings=False,
+        scale_scores=stored.get("scale_attn_weights", True),
+        unbiased=frozenset({"linear"}),
+        activation=activation_named(stored.get("activation_function", "gelu_new")),
+    )
+
+
+def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+    """GPT-2 stores each matrix transposed, and Q, K and V as one."""
+    for stored_name in list(tensors):
+        name, tensor = stored_name.removeprefix("transformer."), tensors.pop(stored_name)
+        if name.startswith("h.") and tensor.ndim == 2:
+            tensor = tensor.T
+        if ".c_attn." in name:
+            for role, third in zip("qkv", tensor.tensor_split(3), strict=True):
+                tensors[name.replace(".c_attn.", f".c_attn.{role}.")] = third
+        elif not name.endswith(STORED_MASKS):
+            tensors[name] = tensor
+    return assemble(config, tensors, _names(config, stored.get("tie_word_embeddings", True)))
+
+
+def _names(config: Config, tied: bool) -> Names:
+    shared = ("wte.weight", "lm_head.weight")
+    table: Names = {
+        "decoder.embedding.table": shared if tied else shared[:1],
+        "decoder.embedding.position_table": ("wpe.weight",),
+        "linear.weight": shared if tied else shared[1:],
+    } | norm_names({"decoder.final_norm": "ln_f"})
+    for layer in range(config.decoder_layers):
+        ours, theirs = f"decoder.layers.{layer}.", f"h.{layer}."
+        table |= linear_names(LINEARS, ours, theirs) | norm_names(NORMS, ours, theirs)
+    return table
+
+
+def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
+    def from_merges() -> object:
+        spaced = vocabularies.read_settings(folder).get("add_prefix_space", False)
+        bpe = tokenizers.ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"), spaced)
+        bpe.add_special_tokens(["<|endoftext|>"])
+        return bpe
+
+    if vocabularies.has_only(folder, "vocab.json"):
+        tokenizer = vocabularies.read_older(folder / "merges.txt", from_merges)
+    else:
+        tokenizer = vocabularies.read_fast(folder)
+    return vocabularies.for_both_sides(tokenizer, config.target_vocab)
+
+
+def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
+    return for_decoder_only(folder, stored, config.target_vocab, config.learned_positions)
+
+
+READER = Reader(
+    family="gpt2",
+    title="GPT-2",
+    model_types=("gpt2",),
+    tokenizer_files=(("tokenizer.json",), ("vocab.json", "merges.txt")),
+    config=_config,
+    tasks=lambda _: {"continue": "{text}"},
+    model=_model,
+    tokenizers=_tokenizers,
+    generation=_generation,
+)

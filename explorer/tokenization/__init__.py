@@ -1,0 +1,6 @@
+"""Text to token ids and back: one `Tokenizer`, with SentencePiece or the `tokenizers` library behind it."""
+
+from explorer.tokenization.misreading import Misreading
+from explorer.tokenization.tokenizer import Tokenizer
+
+__all__ = ["Misreading", "Tokenizer"]

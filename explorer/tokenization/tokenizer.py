@@ -1,0 +1,176 @@
+"""What every tokenizer offers. A typed special token, such as `</s>`, is ordinary text."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from explorer.tokenization import labels
+from explorer.tokenization.misreading import Misreading, characters, is_visible, loses_meaning, script_of
+
+SPACE = "▁"
+PIECES_TO_KNOW_A_SCRIPT = 25
+
+
+class Token(NamedTuple):
+    id: int
+    start: int  # where it stands in the text as typed
+    end: int
+
+
+class Tokenizer(ABC):
+    def __init__(
+        self,
+        ids: dict[str, int],
+        *,
+        special_ids: Iterable[int],
+        unknown_id: int | None,
+        opening: Sequence[int],
+        closing: Sequence[int],
+        blank_id: int | None = None,
+    ) -> None:
+        """`opening` and `closing` frame every text. `blank_id` is the one special token that can be typed."""
+        self.ids = ids
+        self.pieces = {token_id: piece for piece, token_id in ids.items()}
+        self.special_ids = set(special_ids)
+        self.unknown_id, self.blank_id = unknown_id, blank_id
+        self.opening, self.closing = list(opening), list(closing)
+        self._read_alone = lru_cache(maxsize=4096)(self._misreading)
+
+    # What each library provides.
+
+    @abstractmethod
+    def _tokens(self, text: str) -> list[Token]: ...
+
+    @abstractmethod
+    def _normalized(self, text: str) -> str: ...
+
+    @abstractmethod
+    def _joined(self, ids: list[int]) -> str:
+        """The text of ordinary tokens, less any half-written character."""
+
+    def bytes_of(self, token_id: int) -> bytes:
+        piece = self.pieces.get(token_id, f"#{token_id}")  # a model may have more logits than tokens
+        byte = labels.BYTE_PIECE.fullmatch(piece)
+        return bytes.fromhex(byte[1]) if byte else piece.replace(SPACE, " ").encode()
+
+    # Text to ids.
+
+    @property
+    def size(self) -> int:
+        return len(self.pieces)
+
+    def normalized(self, text: str) -> str:
+        """The text as it is about to be split."""
+        return self._normalized(_encodable(text)).strip()
+
+    def tokens(self, text: str) -> list[Token]:
+        """The text's own tokens, with no frame."""
+        return self._tokens(_encodable(text))
+
+    def encode(self, text: str, framed: bool = True) -> list[int]:
+        ids = [token.id for token in self.tokens(text)]
+        return [*self.opening, *ids, *self.closing] if framed else ids
+
+    def split(self, text: str) -> list[str]:
+        return [self.piece(token.id) for token in self.tokens(text)]
+
+    # Ids to text.
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """On one line, without special tokens."""
+        return _one_line(self._text_of(ids)).strip()
+
+    def decode_after(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
+        """What `ids` add to a text, on one line. It opens with a space where a new word begins."""
+        whole, before = self._text_of([*earlier, *ids]), self._text_of(earlier)
+        return _one_line(whole[len(before) :] if whole.startswith(before) else self._text_of(ids)).rstrip()
+
+    def _text_of(self, ids: Iterable[int]) -> str:
+        return self._joined([i for i in ids if i in self.pieces and i not in self.special_ids])
+
+    # How tokens are shown.
+
+    def piece(self, token_id: int) -> str:
+        """The vocabulary's entry, with `▁` for a space."""
+        return self.pieces.get(token_id, f"#{token_id}")
+
+    def spelling(self, token_id: int) -> str:
+        """How an entry is shown alone, where `cat` and `␣cat` must look different."""
+        return self.piece(token_id).replace(SPACE, "␣")
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        """How a sentence's tokens are shown. One character's bytes become `𠮷 1/4`, `𠮷 2/4`, …"""
+        return labels.in_sentence([self.bytes_of(token_id) for token_id in ids])
+
+    def text_labels(self, text: str, framed: bool = True) -> list[str]:
+        """The labels of `encode(text)`, which keep what was misread in view: `~ <unk>`, `102 (²)`."""
+        text = _encodable(text)
+        tokens = self._tokens(text)
+        shown = self.labels([token.id for token in tokens])
+        for n, token in enumerate(tokens):
+            if token.id == self.unknown_id:
+                shown[n] = f"{labels.printable(text[token.start : token.end].strip())} {shown[n]}".lstrip()
+
+        changed: dict[int, str] = {}
+        for start, character in characters(text) if tokens else ():
+            if (found := self._read_alone(character)) and found.read_as is not None:
+                n = next((n for n, token in enumerate(tokens) if token.end > start), len(tokens) - 1)
+                if tokens[n].id != self.unknown_id:
+                    changed[n] = changed.get(n, "") + found.typed
+        for n, typed in changed.items():
+            shown[n] += f" ({labels.printable(typed)})"
+        return [*self.labels(self.opening), *shown, *self.labels(self.closing)] if framed else shown
+
+    def is_rare(self, token_id: int) -> bool:
+        """Unknown, or raw bytes instead of a character."""
+        return token_id == self.unknown_id or labels.BYTE_PIECE.search(self.piece(token_id)) is not None
+
+    # What the model cannot read.
+
+    def unreadable(self, text: str) -> list[Misreading]:
+        """Each character that becomes the unknown token, is dropped, or changes its meaning; once."""
+        found = [Misreading("\ufffd", "")] if text != _encodable(text) else []
+        text = _encodable(text)
+        found += [misread for _, character in characters(text) if (misread := self._read_alone(character))]
+        for token in self._tokens(text):
+            typed = text[token.start : token.end].strip()
+            # WordPiece may give up on a whole word whose every character it knows.
+            if token.id == self.unknown_id and not any(self._read_alone(c) for _, c in characters(typed)):
+                found.append(Misreading(typed, None))
+        return [misread for misread in dict.fromkeys(found) if misread.typed]
+
+    def _misreading(self, character: str) -> Misreading | None:
+        ids = self.encode(character, framed=False)
+        if self.unknown_id in ids:
+            return Misreading(character, None)
+        read_as = self.decode(ids)
+        if is_visible(character) and (not read_as or loses_meaning(character, read_as)):
+            return Misreading(character, read_as)
+        return None
+
+    def foreign_letters(self, text: str) -> list[str]:
+        """The letters of scripts that the vocabulary hardly has."""
+        return [
+            letter
+            for letter in unicodedata.normalize("NFKC", text)
+            if (script := script_of(letter))
+            and script not in self._scripts
+            and any(map(self.is_rare, self.encode(letter)))
+        ]
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        counts = Counter(script_of(piece[-1]) for piece in map(self.piece, self.pieces) if piece)
+        return {script for script, count in counts.items() if count >= PIECES_TO_KNOW_A_SCRIPT}
+
+
+def _encodable(text: str) -> str:
+    """Without lone surrogates, which stand for bytes that were not text."""
+    return text.encode(errors="ignore").decode()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
