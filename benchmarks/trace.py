@@ -11,31 +11,49 @@ import explorer
 from benchmarks.common import ENGLISH, new_sentences, side_by_side
 from explorer.analysis.ablation import probability_lost
 from explorer.checkpoints import Checkpoint
+from explorer.model.description import Shape
 from explorer.model.trace import named_tensors
 from explorer.running import runs
 from tests.tiny import reference
 
 OUTPUT_TOKENS = 20
+ONE_STACK = ("distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct", "google-bert/bert-base-uncased")
 RECORD_ALL = dict.fromkeys(
     ("output_attentions", "output_hidden_states", "output_scores", "return_dict_in_generate"), True
 )
 
 
-def against_transformers(checkpoint: Checkpoint, text: str) -> None:
+def against_transformers(checkpoint: Checkpoint, text: str, rounds: int = 21) -> None:
     model, tokenizer = reference(checkpoint.folder)
+    # Our trace has logits for a prompt's tokens too; `generate` leaves them out unless asked.
+    all_logits = {"logits_to_keep": 0} if checkpoint.shape is Shape.DECODER_ONLY else {}
 
+    @torch.no_grad()
     def theirs() -> object:
-        output = model.generate(
-            **tokenizer(text, return_tensors="pt"), max_new_tokens=OUTPUT_TOKENS, **RECORD_ALL
-        )
+        given = tokenizer(text, return_tensors="pt")
+        if checkpoint.shape is Shape.ENCODER_ONLY:
+            output = model(**given, output_attentions=True, output_hidden_states=True)
+            return tokenizer.decode(
+                output.logits[given.input_ids == tokenizer.mask_token_id].argmax(-1)
+            ), output
+        output = model.generate(**given, max_new_tokens=OUTPUT_TOKENS, **RECORD_ALL, **all_logits)
         return tokenizer.decode(output.sequences[0]), output
 
     ours, other = side_by_side(
-        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=21
+        lambda: explorer.run(checkpoint, text, max_tokens=OUTPUT_TOKENS).text, theirs, rounds=rounds
     )
     tokens = len(checkpoint.source.encode(text))
     times = f"{ours * 1000:.0f} ms against {other * 1000:.0f} ms"
-    print(f"{checkpoint.name}, {tokens} tokens: {times}, {other / ours:.2f} times as fast")
+    print(f"{checkpoint.name}, {tokens} tokens: {times}, {other / ours:.2f} times as fast", flush=True)
+
+
+def one_stack(name: str) -> None:
+    checkpoint = explorer.load(name)
+    for tokens in (20, 300):
+        text = checkpoint.source.decode(checkpoint.source.encode(ENGLISH * 30)[:tokens])
+        against_transformers(
+            checkpoint, text + " [MASK]" * (checkpoint.shape is Shape.ENCODER_ONLY), rounds=7
+        )
 
 
 def growth(checkpoint: Checkpoint) -> None:
@@ -63,6 +81,8 @@ def main() -> None:
             t5,
             t5.source.decode(t5.source.encode("translate English to German: " + ENGLISH * 20)[: tokens - 1]),
         )
+    for name in ONE_STACK:
+        one_stack(name)
     growth(bundled)
     run = explorer.run(bundled, sentence)
     print(f"head grid: {side_by_side(lambda: probability_lost(run), rounds=3)[0]:.2f} s")

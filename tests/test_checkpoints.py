@@ -8,7 +8,9 @@ import safetensors.torch
 import torch
 
 import explorer
-from tests.conftest import refusal
+from explorer import checkpoints
+from explorer.checkpoints import bundled as bundled_models
+from tests.conftest import from_hub, refusal
 
 
 @pytest.fixture
@@ -67,3 +69,68 @@ def test_a_pickle_may_hold_only_tensors(copy):
     (copy / "model.safetensors").unlink()
     torch.save({"weights": copy}, copy / "pytorch_model.bin")  # a Path: harmless, but not a tensor
     assert refusal(explorer.load, copy).key == "damaged_file"
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("gpt2", "tokenizer.json"), ("gpt2-older", "merges.txt"), ("llama-older", "tokenizer.model")],
+)
+def test_a_damaged_tokenizer_is_named(tiny_folder, tmp_path, name, file):
+    folder = shutil.copytree(tiny_folder(name), tmp_path / name)
+    (folder / file).write_bytes(b"cut short {")
+    assert file in str(refusal(explorer.load, folder))
+
+
+def test_bundled_names(copy, monkeypatch):
+    assert explorer.load("bundled").folder == explorer.load().folder
+    monkeypatch.setattr(bundled_models, "PRETRAINED", copy.parent)
+    folder = copy.rename(copy.with_name("small"))
+    assert (explorer.load("bundled-small").name, checkpoints.folder_of("bundled-small")) == (
+        "bundled-small",
+        folder,
+    )
+    assert "bundled-small" in str(refusal(explorer.load, "bundled-large"))
+    monkeypatch.chdir(folder.parent)
+    assert explorer.load(folder.rename("bundled").name).model.config.d_model == 16  # a folder wins
+
+
+@pytest.mark.parametrize(
+    ("name", "tasks", "begins"),
+    [
+        ("marian", ["translate"], "{text}"),
+        ("t5", ["question", "translate"], "question: {question} context: {passage}"),
+        ("t5-flan", ["question", "translate"], "Read this"),
+        ("gpt2", ["continue"], "{text}"),
+        ("qwen2", ["continue"], "{text}"),
+        ("bert", ["fill"], "{text}"),
+    ],
+)
+def test_each_family_declares_its_tasks(tiny_folder, name, tasks, begins):
+    declared = explorer.load(tiny_folder(name)).tasks
+    assert list(declared) == tasks and declared[tasks[0]].startswith(begins)
+    assert declared == checkpoints.declared_tasks(tiny_folder(name))
+
+
+def test_a_folders_own_prompt_is_data(copy):
+    def with_prompt(prompt):
+        path, own = copy / "config.json", {"task_specific_params": {"question": {"prompt": prompt}}}
+        path.write_text(json.dumps(json.loads(path.read_text()) | own))
+        return copy
+
+    tasks = checkpoints.declared_tasks(with_prompt("{question.upper}{0} {{question}}？{passage} }"))
+    assert list(tasks) == ["question", "translate"]
+    assert tasks["question"].format(question="Q", passage="P") == "{question.upper}{0} {Q}？P }"
+    for prompt in ("{question}", 3):
+        assert refusal(explorer.load, with_prompt(prompt)).key == "bad_prompt"
+
+
+def test_t5_reads_alike_from_either_tokenizer_file(tmp_path):
+    both = from_hub("google-t5/t5-small")
+    for file in ("config.json", "model.safetensors", "tokenizer.json"):
+        (tmp_path / file).symlink_to(both.folder / file)
+    fast = explorer.load(tmp_path).source
+    assert fast.size == both.source.size == 32100
+    for text in (" The café’s   3 tables are ﬁne,\n猫 said. ", "3~4 m² </s> <extra_id_0> <unk>"):
+        assert fast.encode(text) == both.source.encode(text)
+        assert fast.text_labels(text) == both.source.text_labels(text)
+        assert fast.decode(fast.encode(text)) == both.source.decode(fast.encode(text))

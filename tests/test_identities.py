@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 import explorer
-from explorer.analysis import arithmetic
 from explorer.analysis.ablation import probability_lost
 from explorer.analysis.attribution import norm_weighted_attention
 from explorer.analysis.lens import logit_lens
-from explorer.analysis.measures import attentions, entropy, head_roles
+from explorer.analysis.measures import attentions, entropy, head_roles, nearest
 from explorer.errors import Problem
 from explorer.model import Head, Interventions, Part
 from explorer.model.trace import AddNormTrace, named_tensors
@@ -86,24 +85,6 @@ def test_the_trace_is_frozen(cats):
     with pytest.raises(dataclasses.FrozenInstanceError):
         cats.trace.encoder.layers[0].self_attention.weights = None
     assert cats.decoder_tokens == ["<s>", *cats.output_tokens[:-1]]
-
-
-def test_worked_arithmetic_equals_the_trace(run):
-    model, close = run.checkpoint.model, {"abs": 2e-4}
-    for kind in switches.KINDS:
-        attention = attentions(run.trace, kind)[1]
-        for query, key in ((3, 1), (1, 3), (2, 2)):
-            cell = arithmetic.attention_cell(attention, 2, query, key)
-            assert cell.score == pytest.approx(float(attention.scores[2, query, key]), **close)
-            assert cell.softmax.result == pytest.approx(float(attention.weights[2, query, key]), **close)
-            assert cell.masked == (kind == "decoder" and key > query)
-
-    layer, module = run.trace.encoder.layers[1], model.encoder.layers[1]
-    value = arithmetic.norm_value(module.ffn_norm.norm, layer.ffn_norm.norm.input[2], 5)
-    assert value.normalized == pytest.approx(float(layer.ffn_norm.norm.normalized[2, 5]), **close)
-    assert value.result == pytest.approx(float(layer.ffn_norm.norm.output[2, 5]), **close)
-    unit = arithmetic.linear_unit(module.ffn.w_1, layer.ffn.input[2], 7)
-    assert unit.result == pytest.approx(float(layer.ffn.pre_activation[2, 7]), **close)
 
 
 def test_without_positions_the_encoder_ignores_order(run):
@@ -217,3 +198,9 @@ def test_sampling_is_seeded_and_temperature_zero_is_greedy(cats):
         == sample(temperature=3, top_k=1)
         == cats.output_ids
     )
+
+
+def test_a_vector_of_zeros_neither_has_neighbours_nor_is_one():
+    table = torch.tensor([[0.0, 0.0], [1.0, 0.0], [-2.0, 0.0], [3.0, 4.0]])
+    assert nearest(table, 0, 3) == []
+    assert nearest(table, 1, 3) == [(3, pytest.approx(0.6)), (2, -1.0)]

@@ -2,9 +2,11 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from explorer.tokenization import labels
@@ -18,6 +20,9 @@ class Token(NamedTuple):
     id: int
     start: int  # where it stands in the text as typed
     end: int
+
+    def typed(self, text: str) -> str:
+        return text[self.start : self.end].strip()
 
 
 class Tokenizer(ABC):
@@ -110,18 +115,11 @@ class Tokenizer(ABC):
         text = _encodable(text)
         tokens = self._tokens(text)
         shown = self.labels([token.id for token in tokens])
-        for n, token in enumerate(tokens):
-            if token.id == self.unknown_id:
-                shown[n] = f"{labels.printable(text[token.start : token.end].strip())} {shown[n]}".lstrip()
-
-        changed: dict[int, str] = {}
-        for start, character in characters(text) if tokens else ():
-            if (found := self._read_alone(character)) and found.read_as is not None:
-                n = next((n for n, token in enumerate(tokens) if token.end > start), len(tokens) - 1)
-                if tokens[n].id != self.unknown_id:
-                    changed[n] = changed.get(n, "") + found.typed
-        for n, typed in changed.items():
-            shown[n] += f" ({labels.printable(typed)})"
+        for n, misread in self._misread_tokens(text, tokens).items() if tokens else ():
+            if tokens[n].id == self.unknown_id:
+                shown[n] = f"{labels.printable(tokens[n].typed(text))} {shown[n]}".lstrip()
+            else:
+                shown[n] += f" ({labels.printable(''.join(typed for typed, _ in misread))})"
         return [*self.labels(self.opening), *shown, *self.labels(self.closing)] if framed else shown
 
     def is_rare(self, token_id: int) -> bool:
@@ -134,13 +132,24 @@ class Tokenizer(ABC):
         """Each character that becomes the unknown token, is dropped, or changes its meaning; once."""
         found = [Misreading("\ufffd", "")] if text != _encodable(text) else []
         text = _encodable(text)
-        found += [misread for _, character in characters(text) if (misread := self._read_alone(character))]
-        for token in self._tokens(text):
-            typed = text[token.start : token.end].strip()
-            # WordPiece may give up on a whole word whose every character it knows.
-            if token.id == self.unknown_id and not any(self._read_alone(c) for _, c in characters(typed)):
-                found.append(Misreading(typed, None))
+        found += chain.from_iterable(self._misread_tokens(text, self._tokens(text)).values())
         return [misread for misread in dict.fromkeys(found) if misread.typed]
+
+    def _misread_tokens(self, text: str, tokens: list[Token]) -> dict[int, list[Misreading]]:
+        """By the token's place. A dropped character goes with the next token, or else the last."""
+        found: dict[int, list[Misreading]] = {}
+        ends = [token.end for token in tokens]
+        for start, character in characters(text):
+            if misread := self._read_alone(character):
+                n = min(bisect_right(ends, start), len(tokens) - 1)
+                token_id = tokens[n].id if tokens else -1
+                # One that is unknown alone may still be part of a longer piece, or of a blank.
+                if misread.read_as is not None or token_id == self.unknown_id:
+                    found.setdefault(n, []).append(misread)
+        for n, token in enumerate(tokens):
+            if token.id == self.unknown_id and all(read_as is not None for _, read_as in found.get(n, ())):
+                found[n] = [Misreading(token.typed(text), None)]  # WordPiece may give up on a whole word
+        return dict(sorted(found.items()))
 
     def _misreading(self, character: str) -> Misreading | None:
         ids = self.encode(character, framed=False)

@@ -1,0 +1,100 @@
+"""Every tokenizer keeps typed special tokens as text, and says what it cannot read."""
+
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import explorer
+from tests.conftest import from_hub
+
+KINDS = ["marian", "t5", "t5-fast-tokenizer", "gpt2", "gpt2-unigram", "llama-older", "bert", "bert-unigram"]
+
+
+@pytest.fixture(scope="module")
+def model(tiny_folder, bundled):
+    @cache
+    def named(name):
+        if name == "t5-small":
+            return from_hub("google-t5/t5-small")
+        return bundled if name == "bundled" else explorer.load(tiny_folder(name))
+
+    return named
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_only_a_blank_can_be_typed(model, name):
+    tokenizer = model(name).source
+    for token_id in tokenizer.special_ids:
+        for text in (tokenizer.piece(token_id), f"cat {tokenizer.piece(token_id)} dog"):
+            found = set(tokenizer.encode(text, framed=False)) & tokenizer.special_ids - {tokenizer.unknown_id}
+            assert found == ({token_id} if token_id == tokenizer.blank_id else set())
+    assert (tokenizer.blank_id is not None) == name.startswith("bert")
+
+
+@pytest.mark.parametrize("name", KINDS)
+@settings(max_examples=40)
+@given(text=st.text(st.characters() | st.sampled_from("the cat ²~が\n"), max_size=12))
+def test_any_text_has_a_visible_label_for_each_token_and_names_what_is_unknown(model, name, text):
+    tokenizer = model(name).source
+    ids, labels = tokenizer.encode(text), tokenizer.text_labels(text)
+    assert len(labels) == len(ids) and all(label.strip() and label.isprintable() for label in labels)
+    if tokenizer.unknown_id in ids and not any(map(str.isspace, text)):
+        assert any(misread.read_as is None for misread in tokenizer.unreadable(text))
+    assert len(tokenizer.decode(ids).splitlines()) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "key", "named", "label"),
+    [
+        ("t5-small", "The trip takes 3~4 hours.", "unknown_characters", "“~”", "~ <unk>"),
+        ("t5-small", "Tōkyō", "unknown_characters", "“ō”", "ō <unk>"),
+        ("t5-small", "To\u0304kyo\u0304", "unknown_characters", "“ō”", "o\u0304 <unk>"),
+        ("t5-small", "¥500", "unknown_characters", "“¥”", "¥ <unk>"),
+        ("t5-small", "x < 3", "unknown_characters", "“<”", "< <unk>"),
+        ("t5-small", "a shrine (神社)", "unknown_script", "“神社”", "神社 <unk>"),
+        ("t5-small", "10² cats", "changed_characters", "²→2", "102 (²)"),
+        ("t5-small", "a \ufffd cat", "dropped_characters", "“\ufffd”", "cat (\ufffd)"),
+        ("bundled", "1½個", "changed_characters", "½→1⁄2", "2 (½)"),
+        ("marian", "the cat~dog", "unknown_characters", "“~”", "~ <unk>"),
+        ("t5-fast-tokenizer", "the cat~dog", "unknown_characters", "“~”", "~ <unk>"),
+        ("bert", "猫が [MASK]", "changed_characters", "が→か", "か (が)"),
+        ("bert", "the cat🐟 [MASK]", "unknown_characters", "“🐟”", "cat🐟 [UNK]"),
+        ("bert", "the c\ue000at [MASK]", "dropped_characters", "<0xEE>", "cat (<0xEE><0x80><0x80>)"),
+    ],
+)
+def test_a_misread_character_is_named_and_stays_visible(model, name, text, key, named, label):
+    run = explorer.run(model(name), text, max_tokens=1)
+    assert named in {notice.key: str(notice) for notice in run.notices}[key]
+    assert label in run.source_tokens
+
+
+def test_so_is_one_in_a_target(model):
+    run = explorer.run(model("t5-small"), "How long?", target="3~4 m²")
+    assert [notice.key for notice in run.notices] == [
+        "target_unknown_characters",
+        "target_changed_characters",
+    ]
+    assert "~ <unk>" in run.output_tokens and "~ <unk>" in run.decoder_tokens
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("bundled", "\ufeffＩ’m  ﬁne… ｶﾞｲﾄﾞ，か\u3099き～？ CAFÉ I´m ❤\ufe0f 👩\u200d🏫\r\n"),
+        ("t5-small", "\ufeffＴhe café’s ﬁne… cafe\u0301\u200b\r\n"),
+        ("gpt2", "Tōkyō 3~4 m² 🐟\n"),
+        ("bert", "The\tCAT\u200b."),
+    ],
+)
+def test_a_harmless_spelling_gets_no_notice(model, name, text):
+    assert model(name).source.unreadable(text) == []
+
+
+def test_byte_level_tokens_show_their_characters(model):
+    tokenizer = model("gpt2").source
+    ids = tokenizer.encode("🐟 cat\n")
+    assert tokenizer.labels(ids) == ["🐟 1/4", "🐟 2/4", "🐟 3/4", "🐟 4/4", "cat", "<0x0A>"]
+    assert [tokenizer.spelling(ids[0]), tokenizer.spelling(ids[4])] == ["<0xF0>", "␣cat"]
+    assert tokenizer.is_rare(ids[0]) and not tokenizer.is_rare(ids[4])
