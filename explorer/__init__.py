@@ -37,6 +37,7 @@ def run(
     checkpoint: Checkpoint,
     text: str,
     *,
+    question: str | None = None,
     target: str | None = None,
     off: Iterable[str] | str = (),
     beams: int = 1,
@@ -48,10 +49,12 @@ def run(
 ) -> Result | Continuation | Filling:
     """Run the model on `text`, and record everything that it computed.
 
+    With a `question`, the text is the passage, and the model's prompt is added as on the page.
     `target` feeds the decoder that sentence instead of its own output. `off` names parts to switch
     off, such as "future-mask" or "cross.3.1". Decoding is greedy unless `beams` is above 1 or
     `temperature` above 0. A decoder-only model continues the text; an encoder-only one fills each [MASK].
     """
+    from explorer import tasks
     from explorer.running import any_shape, arguments, runs
     from explorer.ui import notebook
 
@@ -61,5 +64,8 @@ def run(
         target=target, off=off, beams=beams, max_tokens=max_tokens,
         temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
     )  # fmt: skip
+    if question is not None:
+        text = tasks.model_input(checkpoint, text, arguments.text("question", question))
     result = any_shape.run(checkpoint, text, settings)
-    return notebook.Result(**vars(result)) if isinstance(result, runs.Run) else result
+    task = tasks.TRANSLATE if question is None else tasks.QUESTION
+    return notebook.Result(**vars(result), task=task) if isinstance(result, runs.Run) else result

@@ -13,6 +13,7 @@ from explorer.errors import Problem
 
 ROOT = Path(__file__).parent.parent
 SENTENCE = "私は猫が好きです。"
+TINY = ("marian-separate", "t5", "t5-flan")  # offered on the page beside the bundled model
 
 torch.set_num_threads(1)  # the tensors are small, and servers and a browser need the other cores
 settings.register_profile(
@@ -64,6 +65,29 @@ def tiny_folder(tmp_path_factory):
 
     home = tmp_path_factory.mktemp("tiny")
     return cache(lambda name: tiny.build(name, home / name))
+
+
+@pytest.fixture(scope="session")
+def show(tiny_folder):
+    """The page for a URL's parameters, without a browser. A tiny T5 stands in for the real one."""
+    from explorer.figures.style import Display
+    from explorer.lesson.view import View
+    from explorer.tasks import QUESTION
+    from explorer.ui import content
+    from explorer.ui.server import Server
+    from explorer.ui.shelf import Shelf
+
+    shelf = Shelf([str(tiny_folder(name)) for name in TINY])
+    shelf.entries[QUESTION.default_model] = shelf.entries["t5-flan"]
+
+    def show(lang="en", narrow=False, **parameters):
+        view = View.read({"model": "bundled"} | {name: str(value) for name, value in parameters.items()})
+        page = content.compose(Server(shelf, None), view, lang, Display(narrow))
+        assert page.problem is None or page.problem.key != "unexpected"
+        assert "steps" in content.regions(page)
+        return page
+
+    return show
 
 
 @pytest.fixture(scope="session", params=["bundled", "marian-opus", "t5", "t5-flan"])

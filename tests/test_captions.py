@@ -3,11 +3,11 @@
 import re
 
 import pytest
+from explorer.lesson.examples import examples
 
 import explorer
 from explorer.checkpoints.record import FILE, read_record
 from explorer.lesson import request
-from explorer.lesson.examples import examples
 from explorer.lesson.experiments import experiment_screen
 from explorer.lesson.scene import Scene
 from explorer.lesson.screens import lesson_screen

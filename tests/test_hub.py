@@ -16,8 +16,7 @@ from explorer.checkpoints import hub as hub_client
 from explorer.checkpoints import integrity
 from explorer.cli import main
 from explorer.errors import Problem
-from explorer.tasks import question as questions
-from explorer.ui.shelf import DEFAULT_MODEL_BYTES
+from explorer.tasks import QUESTION
 from tests.conftest import command, from_hub, refusal, unavailable
 from tests.fake_hub import Refusal, fake_hub
 
@@ -81,12 +80,12 @@ def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_
 
 
 def test_the_stated_size_of_the_default_model_is_right():
-    from_hub(questions.DEFAULT_MODEL)
+    from_hub(QUESTION.default_model)
     try:
-        size = sum(hub_client.plan(questions.DEFAULT_MODEL).values())
+        size = sum(hub_client.plan(QUESTION.default_model).values())
     except Problem as problem:
         unavailable(f"needs the Hugging Face hub: {problem}")
-    assert size == pytest.approx(DEFAULT_MODEL_BYTES, abs=1e6)
+    assert size == pytest.approx(QUESTION.download_bytes, abs=1e6)
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,12 @@ from xml.etree import ElementTree
 import plotly.graph_objects as go
 import pytest
 import torch
+from explorer.figures.table import as_csv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
 from explorer.figures.style import Display, number, percent
-from explorer.figures.table import as_csv
 from explorer.lesson import stages, tour
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View

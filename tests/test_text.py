@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer.tasks import question as questions
+from explorer.lesson import request
 from tests.conftest import SENTENCE, refusal
 
 
@@ -93,11 +93,9 @@ def test_an_unknown_script_gets_a_notice(bundled, text, foreign):
 def test_a_question_model_refuses_japanese_but_not_a_quoted_word(tiny_folder):
     checkpoint = explorer.load(tiny_folder("t5"))
     assert "cannot read Japanese" in str(
-        refusal(questions.check_readable, checkpoint, "Momoはどこで寝ますか？")
+        refusal(request.check_readable, checkpoint, "Momoはどこで寝ますか？")
     )
-    assert (
-        questions.check_readable(checkpoint, "the cat, or 猫, is in the water and the dog runs home") is None
-    )
+    assert request.check_readable(checkpoint, "the cat, or 猫, is in the water and the dog runs home") is None
 
 
 @pytest.mark.parametrize(

@@ -1,98 +1,94 @@
-"""Single values of the trace worked out again from their inputs, as one would on paper."""
+"""Single values of the trace worked out again, with digits enough that each line holds on a calculator."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from torch import nn
 
 from explorer.model.axes import Vector
-from explorer.model.trace import AttentionTrace
-from explorer.model.variants import Norm
+
+SHOWN_PRODUCTS = 2
+MOST_DIGITS = 14
 
 
-@dataclass(frozen=True)
-class Dot:
-    left: list[float]
-    right: list[float]
-    bias: float | None = None
+class Step(NamedTuple):
+    """One line on paper. After the first line, its first operand is the result of the line above."""
 
-    @property
-    def result(self) -> float:
-        return math.fsum(a * b for a, b in zip(self.left, self.right, strict=True)) + (self.bias or 0)
-
-
-@dataclass(frozen=True)
-class Softmax:
-    """exp(score − shift) / total. The shift changes nothing; it keeps huge or tiny numbers readable."""
-
-    score: float
-    shift: float
-    total: float
-
-    @classmethod
-    def of(cls, scores: Vector, index: int) -> "Softmax":
-        largest = float(scores.max())
-        shift = 0.0 if -2 < largest < 9 else largest
-        return cls(float(scores[index]), shift, float((scores.double() - shift).exp().sum()))
-
-    @property
-    def exponential(self) -> float:
-        return math.exp(self.score - self.shift)
+    calculate: Callable[..., float]
+    operands: tuple[float, ...]
+    fewest_digits: int | None = None  # for its operands, where fewer than the result's may do
 
     @property
     def result(self) -> float:
-        return self.exponential / self.total
+        return self.calculate(*self.operands)
 
 
-@dataclass(frozen=True)
-class AttentionCell:
-    product: Dot
-    divisor: float
-    bias: float | None
-    softmax: Softmax
-
-    @property
-    def score(self) -> float:
-        return self.product.result / self.divisor + (self.bias or 0)
-
-    @property
-    def masked(self) -> bool:
-        return self.softmax.score == -math.inf
+class Rounded(NamedTuple):
+    operands: list[str]
+    result: str
 
 
-@dataclass(frozen=True)
-class NormValue:
-    value: float
-    mean: float  # 0 in RMS norm
-    deviation: float  # with ε
-    gamma: float
-    beta: float
-
-    @property
-    def normalized(self) -> float:
-        return (self.value - self.mean) / self.deviation
-
-    @property
-    def result(self) -> float:
-        return self.gamma * self.normalized + self.beta
+def rounded(steps: Sequence[Step], digits: int) -> list[Rounded]:
+    """The last result gets `digits`. Each line above gets as many as the one below it needs."""
+    digits += _is_halfway(steps[-1].result, digits)
+    lines: list[Rounded] = []
+    result = _written(steps[-1].result, digits)
+    for step in reversed(steps):
+        fewest = digits if step.fewest_digits is None else step.fewest_digits
+        digits = next((n for n in range(fewest, MOST_DIGITS) if _holds(step, n, digits)), MOST_DIGITS)
+        operands = [_written(value, 0 if value.is_integer() else digits) for value in step.operands]
+        lines.insert(0, Rounded(operands, result))
+        result = operands[0]
+    return lines
 
 
-def attention_cell(attention: AttentionTrace, head: int, query: int, key: int) -> AttentionCell:
-    product = Dot(attention.queries[head, query].tolist(), attention.keys[head, key].tolist())
-    bias = None if attention.position_bias is None else float(attention.position_bias[head, query, key])
-    return AttentionCell(
-        product, attention.divisor, bias, Softmax.of(attention.masked_scores[head, query], key)
-    )
+def dot_product(left: Vector, right: Vector, total: float, bias: float | None = None) -> Step:
+    """The first products' factors, then all the other products' sum, then any bias."""
+    pairs = list(zip(left[:SHOWN_PRODUCTS].tolist(), right[:SHOWN_PRODUCTS].tolist(), strict=True))
+    factors = [factor for pair in pairs for factor in pair]
+    others = total - sum(a * b for a, b in pairs) - (bias or 0.0)
+
+    def calculate(*numbers: float) -> float:
+        shown, added = numbers[: len(factors)], numbers[len(factors) :]
+        return sum(a * b for a, b in zip(shown[::2], shown[1::2], strict=True)) + sum(added)
+
+    return Step(calculate, (*factors, others, *([] if bias is None else [bias])))
 
 
-def norm_value(norm: Norm, x: Vector, unit: int) -> NormValue:
-    mean, beta = (0.0, 0.0) if norm.beta is None else (float(x.mean()), float(norm.beta[unit]))
-    deviation = math.sqrt(float((x.double() - mean).square().mean()) + norm.epsilon)
-    return NormValue(float(x[unit]), mean, deviation, float(norm.gamma[unit]), beta)
-
-
-def linear_unit(linear: nn.Linear, x: Vector, unit: int) -> Dot:
+def linear_unit(linear: nn.Linear, x: Vector, unit: int, total: float) -> Step:
     """One output of a linear layer: a hidden unit of the FFN, or a logit."""
-    return Dot(
-        x.tolist(), linear.weight[unit].tolist(), None if linear.bias is None else float(linear.bias[unit])
+    return dot_product(
+        x, linear.weight[unit], total, None if linear.bias is None else float(linear.bias[unit])
     )
+
+
+def softmax(scores: Vector, index: int, whole: float = 1.0) -> tuple[Step, Step]:
+    """exp(score − shift), and its share of the `whole`. The shift keeps huge or tiny numbers readable."""
+    largest = float(scores.max())
+    shift = 0.0 if -2 < largest < 9 else largest
+    total = float((scores.double() - shift).exp().sum())
+    exponential = Step(lambda score, shift: math.exp(score - shift), (float(scores[index]), shift), 2)
+    four_figures = max(0, 3 - math.floor(math.log10(total)))
+    return exponential, Step(
+        lambda part, total: whole * part / total, (exponential.result, total), four_figures
+    )
+
+
+def _holds(step: Step, digits: int, result_digits: int) -> bool:
+    """Whether operands with that many digits give the printed result, beyond doubt."""
+    if any(_is_halfway(value, digits) for value in step.operands):
+        return False
+    try:
+        on_calculator = step.calculate(*(round(value, digits) for value in step.operands))
+    except ZeroDivisionError:
+        return False
+    return abs(on_calculator - round(step.result, result_digits)) < 0.49999 * 10.0**-result_digits
+
+
+def _is_halfway(value: float, digits: int) -> bool:
+    return abs(abs(value - round(value, digits)) * 10.0**digits - 0.5) < 0.0001
+
+
+def _written(value: float, digits: int) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−").replace("inf", "∞")

@@ -14,6 +14,7 @@ OFF = (
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
 GENERATE = "one output line for each line of FILE, or of standard input"
+QUESTION = "ask this about the text, with the prompt that the page would add"
 EXAMPLES = "UTF-8 text or CSV: on each line, a sentence, a tab and its translation"
 
 
@@ -58,6 +59,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("text")
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
     export.add_argument("--lang", choices=LANGUAGES, default="en")
+    export.add_argument("--question", help=QUESTION)
 
     fetch = commands.add_parser("fetch", help="download a model for use offline, or mend a damaged download")
     fetch.add_argument("model")
@@ -100,5 +102,6 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--model", help=MODEL)
     for command in (generate, trace):
         command.add_argument("--off", action="append", default=[], metavar="PART", help=OFF)
+    for command in (generate, trace, export):
         command.add_argument("--max-tokens", type=positive, metavar="N", help="stop an output after N tokens")
     return top

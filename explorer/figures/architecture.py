@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explorer.figures.drawing import Drawing
 from explorer.figures.style import DECODER, ENCODER, GREY, INK, OUTPUT, text_width
+from explorer.model.description import Side
 
 WIDTH, HEIGHT = 228, 566
 BOX_WIDTH, BOX_HEIGHT = 84, 31
@@ -16,9 +17,11 @@ class Block(NamedTuple):
     label: str  # a line break starts a second line
     link: str
     current: bool
+    reads_source: bool = False
 
 
 class Stack(NamedTuple):
+    side: Side
     inputs: tuple[Block, ...]  # below the repeated layer
     layer: tuple[Block, ...]  # sublayers and their norms, in pairs
     outputs: tuple[Block, ...]
@@ -27,36 +30,23 @@ class Stack(NamedTuple):
 
 
 @lru_cache(maxsize=512)  # it is on every page, and seldom differs
-def architecture(overview: Block, encoder: Stack, decoder: Stack, norm_first: bool) -> Drawing:
+def architecture(overview: Block, stacks: tuple[Stack, ...], norm_first: bool) -> Drawing:
     drawing = Drawing(WIDTH, HEIGHT)
     _block(drawing, overview, ENCODER_X, 6, GREY)
-    encoder_rows = _stack(drawing, encoder, ENCODER_X, ENCODER, ENCODER, norm_first)
-    decoder_rows = _stack(drawing, decoder, DECODER_X, DECODER, OUTPUT, norm_first)
-
-    memory = encoder_rows[-1] + BOX_HEIGHT / 2
-    cross = decoder_rows[len(decoder.inputs) + (3 if norm_first else 2)] + BOX_HEIGHT / 2
-    drawing.arrow(
-        (ENCODER_X + BOX_WIDTH, memory),
-        (113, memory),
-        (113, cross),
-        (DECODER_X, cross),
-        colour=ENCODER,
-        thickness=2,
-    )
-    right, top, bottom = (
-        DECODER_X + BOX_WIDTH,
-        decoder_rows[-1] + BOX_HEIGHT / 2,
-        decoder_rows[0] + BOX_HEIGHT / 2,
-    )
-    drawing.arrow(
-        (right, top),
-        (WIDTH - 2, top),
-        (WIDTH - 2, bottom),
-        (right, bottom),
-        colour=OUTPUT,
-        thickness=1.3,
-        dashed=True,
-    )
+    handed_on = 0.0  # the height of the previous stack's output
+    for stack in stacks:
+        x, colour = (ENCODER_X, ENCODER) if stack.side == "encoder" else (DECODER_X, DECODER)
+        rows = _stack(drawing, stack, x, colour, OUTPUT if stack is stacks[-1] else colour, norm_first)
+        middles = [top + BOX_HEIGHT / 2 for top in rows]
+        for block, y in zip(stack.layer, middles[len(stack.inputs) :], strict=False):
+            if block.reads_source:
+                path = (ENCODER_X + BOX_WIDTH, handed_on), (113, handed_on), (113, y), (x, y)
+                drawing.arrow(*path, colour=ENCODER, thickness=2)
+        if stack.side == "decoder":  # each output goes back in
+            right, top, bottom = x + BOX_WIDTH, middles[-1], middles[0]
+            path = (right, top), (WIDTH - 2, top), (WIDTH - 2, bottom), (right, bottom)
+            drawing.arrow(*path, colour=OUTPUT, thickness=1.3, dashed=True)
+        handed_on = middles[-1]
     return drawing
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from explorer.figures.chart import Axis, Chart, Panel, literal
-from explorer.figures.style import INK, Display, Rows, number, text_width, tint
+from explorer.figures.style import INK, Display, number, text_width, tint
 
 PATTERNS = ("", "/", ".", "x")  # series differ by more than colour
 
@@ -17,6 +17,7 @@ class Series(NamedTuple):
     written: Callable[[float], str] = number
     span: tuple[float, float] | None = None  # a fixed axis, such as 0 to 1
     texts: Sequence[str] = ()  # written instead of the values
+    base: float = 0  # where the bars start
 
 
 def bars(display: Display, rows: Axis, *series: Series, axis_title: str = "") -> Chart:
@@ -27,7 +28,6 @@ def bars(display: Display, rows: Axis, *series: Series, axis_title: str = "") ->
     panel = chart.panel()
     _draw(panel, rows, series)
     panel.name(panel.x, axis_title)
-    chart.rows = _table(rows, series)
     return chart
 
 
@@ -36,7 +36,6 @@ def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
     chart = Chart(display)
     names, colours = [one.name for one in series], [one.colour for one in series]
     panels = chart.panels(names, colours=colours, height=40 + 20 * max(4, len(rows.labels)))
-    chart.rows = _table(rows, series)
     for panel, one in zip(panels, series, strict=True):
         _draw(panel, rows, [one])
         if not panel.leftmost:
@@ -46,7 +45,7 @@ def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
 
 def span_of(*series: Sequence[float]) -> tuple[float, float]:
     finite = [value for values in series for value in values if math.isfinite(value)]
-    return min(0, *finite), max(0, *finite)
+    return min([0, *finite]), max([0, *finite])
 
 
 def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
@@ -58,7 +57,7 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
             orientation="h",
             name=literal(one.name),
             y=list(range(len(rows.labels))),
-            x=[value if math.isfinite(value) else 0 for value in one.values],
+            x=[value - one.base if math.isfinite(value) else 0 for value in one.values],
             text=list(map(literal, one.texts or map(one.written, one.values))),
             textposition="outside",
             textfont={"size": panel.chart.px(13 if crowded else 16), "color": INK},
@@ -73,12 +72,11 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
             hovertemplate="<b>%{customdata}</b>: %{text}<extra></extra>",
             meta={"points": list(rows.links)},
         )
-    low, high = series[0].span or span_of(*(one.values for one in series))
+    low, high = series[0].span or span_of(*([value - one.base for value in one.values] for one in series))
     share = panel.x["domain"][1] - panel.x["domain"][0]
     # Leave room at the ends for the writing.
-    writing = (
-        max(text_width(text, 16) for one in series for text in one.texts or map(one.written, one.values)) + 8
-    )
+    texts = (text for one in series for text in one.texts or map(one.written, one.values))
+    writing = max((text_width(text, 16) for text in texts), default=0) + 8
     width = share * (panel.chart.display.width - 130)
     room = ((high - low) or 1) * writing / max(width - writing * (2 if low < 0 else 1), 30)
     panel.x |= {
@@ -87,8 +85,3 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
         "showticklabels": False,
     }
     panel.label(panel.y, rows, slots=4)
-
-
-def _table(rows: Axis, series: Sequence[Series]) -> Rows:
-    header: Rows = [[rows.title, *(one.name for one in series)]]
-    return header + [[label, *(one.values[n] for one in series)] for n, label in enumerate(rows.labels)]

@@ -4,10 +4,8 @@ import html
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import plotly.graph_objects as go
-
-from explorer.figures.margins import fit_margins
-from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Json, Rows, tint
+from explorer.figures.margins import fit_margins, stack
+from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Json, tint
 
 
 def literal(text: str) -> str:
@@ -23,11 +21,14 @@ class Axis(NamedTuple):
     colour: str = INK
     links: Sequence[str] = ()  # what a click on each changes in the view
     marked: int | None = None
+    keys: Sequence[str] = ()  # for the marks of a drawing
 
     def only(self, shown: Sequence[int]) -> "Axis":
         labels, links = [self.labels[n] for n in shown], [self.links[n] for n in shown if self.links]
         marked = shown.index(self.marked) if self.marked in shown else None
-        return Axis(labels, self.title, self.colour, links, marked)
+        return Axis(
+            labels, self.title, self.colour, links, marked, [self.keys[n] for n in shown if self.keys]
+        )
 
     def within(self, shown: range) -> "Axis":
         """A window, whose title says where it is."""
@@ -40,7 +41,7 @@ class Chart:
         self.display = display
         self.phone_height = 400
         self.traces: list[Json] = []
-        self.rows: Rows = []  # the numbers, for saving as CSV
+        self.stacked: list[Panel] = []  # on a phone, equal panels from the top down
         self.layout: Json = {
             "template": {},
             "font": {"family": FONT, "color": INK, "size": self.px(SMALL_SIZE)},
@@ -76,29 +77,25 @@ class Chart:
     def panels(
         self, titles: Sequence[str], gap: float = 0.04, colours: Sequence[str] = (), height: int = 330
     ) -> list["Panel"]:
-        """Equal panels in a row, or on a phone in a column, each `height` tall."""
-        count, narrow = len(titles), self.display.narrow
-        if narrow:
-            self.phone_height = height * count + 80
-            gap = (135 if height > 240 else 40) / self.phone_height
-        size = (1 - gap * (count - 1)) / count
-        spans = [(n * (size + gap), min(1, n * (size + gap) + size)) for n in range(count)]
-        boxes = (
-            [((0.0, 1.0), span) for span in reversed(spans)]
-            if narrow
-            else [(span, (0.0, 1.0)) for span in spans]
-        )
+        """Equal panels in a row, or on a phone in a column, each `height` tall with its labels."""
+        named = list(zip(titles, colours or [INK] * len(titles), strict=True))
+        if self.display.narrow:
+            self.phone_height = height * len(named) + 80
+            self.stacked = [self.panel(title=title, colour=colour) for title, colour in named]
+            return self.stacked
+        size = (1 - gap * (len(named) - 1)) / len(named)
         return [
-            self.panel(*box, title, colour)
-            for box, title, colour in zip(boxes, titles, colours or [INK] * count, strict=True)
+            self.panel((n * (size + gap), min(1, n * (size + gap) + size)), (0, 1), title, colour)
+            for n, (title, colour) in enumerate(named)
         ]
 
     def spec(self) -> Json:
         fit_margins(self.layout, self.traces, self.display)
+        if self.stacked:
+            stack(
+                self.layout, [(panel.x, panel.y) for panel in self.stacked], self.phone_height, self.display
+            )
         return {"data": self.traces, "layout": self.layout}
-
-    def figure(self) -> go.Figure:
-        return go.Figure(self.spec(), _validate=False)
 
 
 class Panel:

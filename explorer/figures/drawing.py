@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from html import escape
 from typing import NamedTuple
 
-from explorer.figures.style import FONT, GREY, INK, Rows, text_width, tint
+from explorer.figures.style import FONT, GREY, INK, text_width, tint
 
 SVG = "http://www.w3.org/2000/svg"
 CHIP_HEIGHT = 34
 CHIP_TEXT = 20
 TALLEST = 440  # what fits on a slide
 STRIP_CELLS = 32  # the values drawn of a long vector
+ISOLATES = "\u2068\u2069"  # invisible marks that keep right-to-left words in their place
 
 Words = Mapping[str, str]  # a diagram's captions, by name
 
@@ -25,6 +26,7 @@ class Chip(NamedTuple):
     below: str = ""
     link: str = ""
     kind: str = ""  # a class name, for the page
+    key: str = ""  # what it stands for, so that the page can follow it from screen to screen
 
     def width(self, size: float = CHIP_TEXT) -> float:
         return max(text_width(self.label, size), text_width(self.below, 15) - 8, size * 0.6) + size * 0.7
@@ -34,8 +36,8 @@ class Drawing:
     def __init__(self, width: float, height: float = 0, scrolls: bool = False) -> None:
         """A drawing that `scrolls` keeps its type size however tall it grows."""
         self.width, self.height, self.scrolls = width, height, scrolls
+        self.background = ""  # none, so that the page's theme shows through
         self.parts: list[str] = []
-        self.rows: Rows = []  # the numbers, for saving as CSV
 
     @property
     def svg(self) -> str:
@@ -43,22 +45,21 @@ class Drawing:
         start = _attributes(
             xmlns=SVG, viewBox=f"0 0 {width} {height}", width=width, height=height, font_family=FONT
         )
-        return f"<svg{start}>{''.join(self.parts)}</svg>"
-
-    def _repr_svg_(self) -> str:
-        return self.svg
+        paper = f'<rect width="100%" height="100%" fill="{self.background}"/>' if self.background else ""
+        return f"<svg{start}>{paper}{''.join(self.parts)}</svg>"
 
     @contextmanager
-    def group(self, link: str = "", label: str = "", kind: str = "", current: bool = False) -> Iterator[None]:
+    def group(
+        self, link: str = "", label: str = "", kind: str = "", current: bool = False, key: str = ""
+    ) -> Iterator[None]:
         """With a `link`, a click on the group changes the view. A `label` puts it in the tab order."""
         reachable = (
             _attributes(role="link", tabindex=0, aria_label=label, data_id=label + link.partition("&")[0])
             if label
             else ""
         )
-        self.parts.append(
-            f"<g{_attributes(data_go=link, class_=kind, aria_current='true' * current)}{reachable}>"
-        )
+        marks = _attributes(data_go=link, data_key=key, class_=kind, aria_current="true" * current)
+        self.parts.append(f"<g{marks}{reachable}>")
         yield
         self.parts.append("</g>")
 
@@ -74,7 +75,11 @@ class Drawing:
         turned: bool = False,
     ) -> None:
         """`y` is the middle of the line."""
-        shown = escape("".join(character if character.isprintable() else " " for character in text))
+        shown = escape(
+            "".join(
+                character if character.isprintable() or character in ISOLATES else " " for character in text
+            )
+        )
         place = _attributes(
             x=x, y=y + 0.36 * size, text_anchor=anchor, transform=f"rotate(-90 {x} {y})" * turned
         )
@@ -121,7 +126,7 @@ class Drawing:
     ) -> None:
         width, height = width or chip.width(size), height or size * CHIP_HEIGHT / CHIP_TEXT
         outline, thickness = (INK, 2.5) if chip.marked else (chip.colour if chip.dashed else "", 1.5)
-        with self.group(chip.link, kind=chip.kind):
+        with self.group(chip.link, kind=chip.kind, key=chip.key):
             self.box(x, y, width, height, chip.colour, chip.strength, outline, thickness, dashed=chip.dashed)
             fitting = min(size, size * (width - 4) / (text_width(chip.label, size) or 1))
             self.text(
@@ -169,16 +174,18 @@ class Drawing:
         values: Sequence[float],
         top: float,
         colour: str,
+        key: str = "",
     ) -> None:
         """A strip of cells: coloured where positive, grey where negative."""
         cell = width / len(values)
         row = _attributes(y=y, width=cell, height=height)
-        for n, value in enumerate(values):
-            fill, strength = colour if value > 0 else GREY, min(1, abs(value) / (top or 1))
-            self.parts.append(
-                f'<rect x="{x + n * cell:.3f}"{row} fill="{fill}" fill-opacity="{strength:.3f}"/>'
-            )
-        self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
+        with self.group(key=key):
+            for n, value in enumerate(values):
+                fill, strength = colour if value > 0 else GREY, min(1, abs(value) / (top or 1))
+                self.parts.append(
+                    f'<rect x="{x + n * cell:.3f}"{row} fill="{fill}" fill-opacity="{strength:.3f}"/>'
+                )
+            self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
 
 
 def _attributes(**values: str | float) -> str:

@@ -31,20 +31,16 @@ def shifted_rows(display: Display, read: Sequence[Chip], predicted: Sequence[Chi
                 thickness=1.5,
                 dashed=True,
             )
-    drawing.rows = [
-        [words["read"], words["predicted"]],
-        *([a.label, b.label] for a, b in zip(read, predicted, strict=True)),
-    ]
     return drawing
 
 
 def generation_loop(
-    display: Display, read: Sequence[Chip], winner: Chip, goes_on: bool, words: Words
+    display: Display, read: Sequence[Chip], winner: Chip, next_key: str | None, words: Words
 ) -> Drawing:
-    """The decoder's input, the winning token, and its way back into the input."""
+    """The decoder's input, the winning token, and its way back into the input, as `next_key`."""
     drawing = Drawing(display.width, 400)
     size = 18 if display.narrow else 24
-    slot = winner._replace(below="", strength=0.2, dashed=True)
+    slot = winner._replace(below="", strength=0.2, dashed=True, key=next_key or "")
     while len(read) > 1 and sum(chip.width(size) + 6 for chip in (*read, slot)) > drawing.width - 40:
         read = [Chip("…", strength=0), *read[2:]] if len(read) > 2 else read[1:]
     used = sum(chip.width(size) + 6 for chip in read)
@@ -60,7 +56,7 @@ def generation_loop(
     drawing.text(centre - 40, 20, words["winner"], 17, OUTPUT, bold=True)
     drawing.chip(centre - 40 - width / 2, 38, winner, 34, width)
 
-    if goes_on:
+    if next_key:
         middle = left + used + slot.width(size) / 2
         turn = max(middle, centre + 110)
         drawing.arrow(
@@ -86,8 +82,4 @@ def generation_loop(
             bold=True,
         )
     drawing.height = max(drawing.height, row + CHIP_HEIGHT)
-    drawing.rows = [
-        [words["read"], *(chip.label for chip in read)],
-        [words["winner"], winner.label, winner.below],
-    ]
     return drawing

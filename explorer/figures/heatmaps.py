@@ -7,9 +7,10 @@ from typing import NamedTuple
 from torch import Tensor
 
 from explorer.figures.chart import Axis, Panel, literal
-from explorer.figures.style import GREY, INK, Json, number, tint
+from explorer.figures.style import GREY, INK, Json, number, text_width, tint
 from explorer.model.axes import Matrix
 
+Cells = Sequence[Sequence[float | None]]
 Writing = tuple[float, float, str, str]  # x, y, text and colour
 
 
@@ -71,7 +72,7 @@ def heatmap(
         meta=links,
         name=literal(panel.title),
         **scale.settings(),
-        **tooltip(rows, columns, scale),
+        **tooltip(rows, columns, scale, values, masked_as),
     )
     panel.label(panel.y, rows, slots[0])
     panel.label(panel.x, columns, slots[1])
@@ -81,19 +82,25 @@ def heatmap(
         panel.shape("rect", (-0.5, len(columns.labels) - 0.5), band, GREY, 1.5)
         if columns.marked is not None:
             panel.shape("rect", (columns.marked - 0.5, columns.marked + 0.5), band, INK, 3)
-    panel.chart.rows += [[panel.title or scale.name, *columns.labels]]
-    panel.chart.rows += [[label, *row] for label, row in zip(rows.labels, values, strict=True)]
 
 
-def tooltip(rows: Axis, columns: Axis, scale: Scale) -> Json:
+def tooltip(rows: Axis, columns: Axis, scale: Scale, values: Cells = (), masked_as: str = "") -> Json:
+    """Given the `values`, their masked cells answer the pointer too."""
     names = [literal(axis.title.partition(" (")[0]) for axis in (rows, columns)]
     lines = [f"{name}{': ' if name else ''}<b>%{{customdata[{n}]}}</b>" for n, name in enumerate(names)]
     shown_columns = list(map(literal, columns.labels))
-    return {
+    has_masked = any(None in row for row in values)
+    value = "%{hovertext}" if has_masked else "%{z:.3f}"
+    settings = {
         "customdata": [[[row, column] for column in shown_columns] for row in map(literal, rows.labels)],
-        "hovertemplate": "<br>".join([*lines, f"{literal(scale.name)}: <b>%{{z:.3f}}</b><extra></extra>"]),
-        "hoverongaps": False,
+        "hovertemplate": "<br>".join([*lines, f"{literal(scale.name)}: <b>{value}</b><extra></extra>"]),
+        "hoverongaps": has_masked,
     }
+    if has_masked:
+        settings["hovertext"] = [
+            [masked_as if one is None else f"{one:.3f}" for one in row] for row in values
+        ]
+    return settings
 
 
 def write(panel: Panel, writing: Sequence[Writing], size: int, position: str = "middle center") -> None:
@@ -114,7 +121,7 @@ def write(panel: Panel, writing: Sequence[Writing], size: int, position: str = "
 
 def _write_in_cells(
     panel: Panel,
-    values: list[list[float | None]],
+    values: Cells,
     scale: Scale,
     masked_as: str,
     digits: int | None,
@@ -131,4 +138,6 @@ def _write_in_cells(
                     (x, y, text, "#ffffff" if abs(value) > 0.3 * scale.bottom + 0.7 * scale.top else INK)
                 )
     if writing:
-        write(panel, writing, 12 if panel.chart.display.narrow else 16 if texts else 14)
+        display, (start, end) = panel.chart.display, panel.x["domain"]
+        fitting = (display.width - 130) * (end - start) / len(values[0]) / text_width(masked_as + " ", 1)
+        write(panel, writing, min(12 if display.narrow else 16 if texts else 14, round(fitting)))

@@ -35,7 +35,6 @@ def histograms(
         is_last = n == len(stages) - 1
         panel.x |= {"range": [-1.04 * reach, 1.04 * reach], "zeroline": True, "showticklabels": is_last}
         panel.y |= {"visible": False, "range": [-0.28 * tallest, tallest]}
-        chart.rows.append([name, *values.tolist()])
     return chart
 
 

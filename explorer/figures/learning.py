@@ -24,7 +24,6 @@ def learning_curve(
             line={"color": OUTPUT, "width": 3, "dash": dash},
             hovertemplate=f"{literal(name)} %{{customdata}}: %{{y:.2f}}<extra></extra>",
         )
-        panel.chart.rows += [[name, *point] for point in points]
     top = max((value for points in curves.values() for _, value in points), default=1) or 1
     at = math.log10(max(cursor, 1))
     panel.shape("line", (at, at), (0, top), INK, 2)

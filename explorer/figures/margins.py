@@ -21,7 +21,7 @@ def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
     has_colour_bar = any(
         trace.get("showscale") and "orientation" not in trace["colorbar"] for trace in traces
     )
-    left, right = min(left + EDGE, 0.5 * display.width), COLOUR_BAR if has_colour_bar else EDGE
+    left, right = min(left + EDGE, 0.5 * display.width), float(COLOUR_BAR if has_colour_bar else EDGE)
 
     top, bottom = float(PANEL_TITLE), float(EDGE)
     width = display.width - left - right
@@ -32,12 +32,36 @@ def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
         depth = _turn_labels(axis, width, display) + _title(axis) + EDGE
         if axis.get("side") == "top":
             top = max(top, depth)
+            right = max(right, _overhang(axis, width, display))
         elif layout[f"yaxis{axis['anchor'][1:]}"]["domain"][0] < 0.01:
             bottom = max(bottom, depth)
     sizes = {"l": left, "r": right, "t": top, "b": bottom}
     layout["margin"] = {side: round(size * display.scale) for side, size in sizes.items()} | {
         "autoexpand": False
     }
+
+
+def stack(layout: Json, panels: list[tuple[Json, Json]], height: int, display: Display) -> None:
+    """Spreads pairs of axes down a phone, each clear of the labels above it. Call it after `fit_margins`."""
+    margin = layout["margin"]
+    width, inner = display.width - margin["l"] - margin["r"], height - margin["t"] - margin["b"]
+    gaps = [
+        (_turn_labels(x, width, display) + _title(x) + PANEL_TITLE + EDGE) / inner for x, _ in panels[:-1]
+    ]
+    size, top = max(1 - sum(gaps), 0.1) / len(panels), 1.0
+    for (_, y), gap in zip(panels, [*gaps, 0], strict=True):
+        y["domain"] = [max(0, top - size), max(size, top)]
+        top -= size + gap
+
+
+def _overhang(axis: Json, width: float, display: Display) -> float:
+    """How far slanted labels above a chart reach beyond its right edge."""
+    if axis.get("tickangle") != -45:
+        return 0
+    (start, end), (low, high) = axis["domain"], axis["range"]
+    feet = (width * (start + (end - start) * (tick - low) / (high - low)) for tick in axis["tickvals"])
+    reaches = (0.72 * (label + _size(axis, display)) for label in _label_widths(axis, display))
+    return max(foot + reach for foot, reach in zip(feet, reaches, strict=True)) - width
 
 
 def _is_leftmost(layout: Json, axis: Json) -> bool:

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
 
 from explorer.figures.chart import Axis, Chart, Panel, literal
 from explorer.figures.heatmaps import Scale, cells, heatmap, tooltip, write
 from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, text_width, tint
 
-Copies = Annotated[Tensor, "copy row column"]
+Copies = Float[Tensor, "copy row column"]
 MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
 PITCH_ACROSS, PITCH_DOWN = 1.12, 1.36  # from one small copy to the next, each being 1 × 1
 
@@ -61,7 +61,7 @@ def enlarged_and_small(
 
 def tiled(
     display: Display,
-    matrices: Annotated[Tensor, "down across row column"],
+    matrices: Float[Tensor, "down across row column"],
     down: Axis,
     across: Axis,
     scale: Scale,
@@ -97,13 +97,6 @@ def tiled(
             (across.marked - 0.5, across.marked + 0.5 - 1 / width),
             (down.marked - 0.5, down.marked + 0.5 - 1 / height),
         )
-    chart.rows = [["", "", scale.name, *range(1, matrices.shape[-1] + 1)]]
-    chart.rows += [
-        [row_name, column_name, n + 1, *row]
-        for row_name, band in zip(down.labels, matrices, strict=True)
-        for column_name, matrix in zip(across.labels, band, strict=True)
-        for n, row in enumerate(cells(matrix))
-    ]
     return chart
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
+from jaxtyping import Float
 from torch import Tensor
 
 from explorer.figures.drawing import STRIP_CELLS, TALLEST, Chip, Drawing, Words
@@ -27,7 +28,8 @@ class Column(NamedTuple):
 def overview(
     display: Display,
     source: Sequence[Chip],
-    memory: Annotated[Tensor, "source d_model"],
+    memory: Float[Tensor, "source d_model"],
+    memory_keys: Sequence[str],
     output: Sequence[Chip],
     words: Words,
 ) -> Drawing:
@@ -39,7 +41,7 @@ def overview(
 
     _chips(drawing, reading, source)
     output_bottom = _chips(drawing, writing, output)
-    _vectors(drawing, vectors, memory[:, : STRIP_CELLS // 2])
+    _vectors(drawing, vectors, memory[:, : STRIP_CELLS // 2], memory_keys)
     _stack(drawing, encoder, "encoder", ENCODER, words, narrow)
     _stack(drawing, decoder, "decoder", DECODER, words, narrow)
     for before, after in pairwise(columns):
@@ -53,12 +55,6 @@ def overview(
     start, end = (writing.centre, output_bottom + 3), (decoder.centre, MIDDLE + 113)
     drawing.arrow(start, (start[0], loop), (end[0], loop), end, colour=OUTPUT, dashed=True)
     drawing.text(drawing.width - 3, loop + 15, words["loop"], 12 if narrow else 15, OUTPUT, "end")
-    drawing.rows = [
-        [words["memory"], *range(1, memory.shape[-1] + 1)],
-        *([chip.label, *vector] for chip, vector in zip(source, memory.tolist(), strict=True)),
-        [],
-        [words["output"], *(chip.label for chip in output)],
-    ]
     return drawing
 
 
@@ -76,11 +72,13 @@ def _chips(drawing: Drawing, column: Column, chips: Sequence[Chip]) -> float:
     return tops[-1] + height
 
 
-def _vectors(drawing: Drawing, column: Column, vectors: Annotated[Tensor, "source dimension"]) -> None:
+def _vectors(
+    drawing: Drawing, column: Column, vectors: Float[Tensor, "source dimension"], keys: Sequence[str]
+) -> None:
     tops, height = _rows(len(vectors))
     largest = float(vectors.abs().max())
-    for top, vector in zip(tops, vectors.tolist(), strict=True):
-        drawing.vector(column.left, top + 3, column.width, height - 6, vector, largest, ENCODER)
+    for top, vector, key in zip(tops, vectors.tolist(), keys, strict=True):
+        drawing.vector(column.left, top + 3, column.width, height - 6, vector, largest, ENCODER, key)
 
 
 def _stack(drawing: Drawing, column: Column, name: str, colour: str, words: Words, narrow: bool) -> None:

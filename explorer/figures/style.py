@@ -1,12 +1,16 @@
 """Colours, type sizes and number formats shared by every picture."""
 
+import math
 import unicodedata
-from collections.abc import Sequence
+from bisect import bisect_right
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 INK = "#1f2430"  # the page's style sheet swaps exactly this colour in the dark theme
+PAPER = "#ffffff"
+MARK = "#a8320a"  # says that a picture comes from a changed run
 GREY = "#7b8496"
 ENCODER = "#1f74d0"
 DECODER = "#d2590b"
@@ -19,10 +23,9 @@ FONT = "-apple-system, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans C
 TOKEN_SIZE = 18  # legible from the back row
 SMALL_SIZE = 15
 WINDOW = 16  # the most tokens that an axis can label
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Json = dict[str, Any]
-Cell = str | int | float | None
-Rows = list[Sequence[Cell]]
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,20 @@ def number(value: float, digits: int = 2) -> str:
     return text.lstrip("-") if float(text) == 0 else text.replace("-", "−")
 
 
-def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{number(100 * share, 1)}%"
+def percent(share: float | Decimal) -> str:
+    """With as many digits as it takes to tell it from 0 and from 100. A Decimal never underflows."""
+    value = 100 * Decimal(share)
+    if 0 < value < Decimal("0.00001"):
+        mantissa, exponent = f"{value:.1e}".split("e")
+        return f"{mantissa}×10{exponent.translate(SUPERSCRIPTS)}%"
+    return f"{number(float(value), percent_digits(share))}%"
+
+
+def percent_digits(share: float | Decimal) -> int:
+    value = 100 * Decimal(share)
+    if 0 < value < Decimal("0.1"):
+        return 1 - value.adjusted()
+    return next((digits for digits in (1, 2, 3) if round(value, digits) != 100), 1) if 99 < value < 100 else 1
 
 
 def text_width(text: str, size: float) -> float:
@@ -67,7 +82,10 @@ def _ems(character: str) -> float:
     return 0.92 if character in "mwMW%" else 0.62
 
 
-def window(length: int, centre: int, size: int = WINDOW) -> range:
-    """At most `size` positions that include `centre`."""
-    start = max(0, min(centre - size // 2, length - size))
-    return range(start, min(length, start + size))
+def window(length: int, position: int, size: int = WINDOW) -> range:
+    """The stretch of at most `size` that holds `position`. Stretches are fixed: no click moves one."""
+    stretches = math.ceil(length / size)
+    shortest, longer = divmod(length, stretches)
+    starts = [n * shortest + min(n, longer) for n in range(stretches + 1)]
+    n = min(bisect_right(starts, position), stretches)
+    return range(starts[n - 1], starts[n])

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from explorer.figures.chart import Chart, literal
-from explorer.figures.style import GREY, Display, tint
+from explorer.figures.drawing import Words
+from explorer.figures.style import GREY, Display, Json, tint
 from explorer.model.axes import Vector
 
 
@@ -11,12 +12,12 @@ def sorted_units(
     display: Display,
     before: Vector,
     after: Vector,
-    names: Sequence[str],
+    words: Words,
     marked: int,
     links: Sequence[str],
     colour: str,
 ) -> Chart:
-    """Hidden units from the most excited to the least. `names`: before, after, and the two axes."""
+    """Hidden units from the most excited to the least."""
     chart = Chart(display)
     chart.layout |= {"showlegend": True, "hovermode": "x"}
     panel = chart.panel()
@@ -24,7 +25,7 @@ def sorted_units(
     numbers = [unit + 1 for unit in order]
     sorted_before, sorted_after = before[order].tolist(), after[order].tolist()
     curves = (sorted_before, GREY, 1.5, 0.15), (sorted_after, colour, 4, 0.6)
-    for name, (values, ink, width, opacity) in zip(names, curves, strict=False):
+    for name, (values, ink, width, opacity) in zip((words["before"], words["after"]), curves, strict=True):
         panel.add(
             "scatter",
             name=literal(name),
@@ -50,8 +51,14 @@ def sorted_units(
         arrowcolor=GREY,
         arrowhead=2,
     )
-    panel.name(panel.x, names[2])
-    panel.name(panel.y, names[3])
+    active = int((before > 0).sum())
+    leans: Json = (
+        {"xanchor": "left", "ax": 30} if 2 * active < len(before) else {"xanchor": "right", "ax": -30}
+    )
+    panel.note(
+        literal(words["active"]), active, 0, colour, 17, showarrow=True, ay=-34, arrowcolor=GREY, **leans
+    )
+    panel.name(panel.x, words["across"])
+    panel.name(panel.y, words["up"])
     panel.y["showgrid"] = True
-    chart.rows = [["#", *names[:2]], *zip(numbers, sorted_before, sorted_after, strict=True)]
     return chart

@@ -13,7 +13,7 @@ def sine_waves(
     """Each curve has `per_token` samples from one position to the next."""
     chart, cursor = Chart(display), tokens.marked or 0
     panel = chart.panel()
-    for row, (name, curve) in enumerate(curves.items()):
+    for row, curve in enumerate(curves.values()):
         heights = (row - 0.36 * curve).tolist()
         values = curve[::per_token].tolist()
         panel.shape("line", (-0.5, len(tokens.labels) - 0.5), (row, row), tint(GREY, 0.35), 1)
@@ -46,8 +46,6 @@ def sine_waves(
             xshift=6,
             yshift=22,
         )
-        chart.rows.append([name, *values])
-    chart.rows.insert(0, ["", *tokens.labels])
     panel.shape("line", (cursor, cursor), (-0.5, len(curves) - 0.5), GREY, 2, dash="dot")
     panel.label(panel.x, tokens)
     panel.label(panel.y, Axis(list(curves)), size=15)

@@ -1,12 +1,13 @@
 """Each screen's formula, true to the open model and its switches, with this sentence's shapes."""
 
-from explorer.lesson.scene import Scene
+from explorer.lesson.schemes import NORMS, POSITIONS
+from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part
 
 ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "swish": "Swish"}
 
 
-def formula(scene: Scene) -> str:
+def formula(scene: StageScene) -> str:
     config, sources = scene.config, len(scene.run.source_tokens)
     read = scene.run.steps if scene.part == "mask" else len(scene.labels)
     x, vocab = _shape(read, config.d_model), _shape(config.target_vocab)
@@ -16,7 +17,7 @@ def formula(scene: Scene) -> str:
         case "overview":
             return f"z = Encoder(x) {x}   P(y_t) = Decoder(y_1 … y_(t−1), z) {vocab}"
         case "tokens":
-            known = len(scene.checkpoint.source.ids)
+            known = config.source_vocab
             return f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {known}"
         case "embedding":
             return _embedding(scene, x)
@@ -28,7 +29,7 @@ def formula(scene: Scene) -> str:
             return f"FFN(x) = {_feed_forward(scene)}   {x} → {_shape(read, config.d_ffn)} → {x}"
         case "memory":
             last = f"Layer_{config.encoder_layers}(… Layer_1(x))"
-            return f"z = RMSNorm({last})   {x}" if config.norm_first else f"z = {last}   {x}"
+            return f"z = {_last_norm(scene, last)}   {x}"
         case "linear":
             return f"{_logits(scene)} → {vocab}"
         case "softmax":
@@ -40,7 +41,7 @@ def _shape(*sizes: int) -> str:
     return "[" + "\u00a0×\u00a0".join(map(str, sizes)) + "]"
 
 
-def _embedding(scene: Scene, shape: str) -> str:
+def _embedding(scene: StageScene, shape: str) -> str:
     d_model = scene.config.d_model
     if scene.part in ("waves", "distance"):
         angle = f"pos / 10000^(2i/{d_model})"
@@ -48,21 +49,20 @@ def _embedding(scene: Scene, shape: str) -> str:
     if scene.part == "neighbours":
         return f"cos(a, b) = a · b / (|a| |b|)   a, b {_shape(d_model)}"
     scale = f" × √{d_model}" if scene.config.scale_embeddings else ""
-    return (
-        f"x = Embedding(id){scale}{'' if scene.stack.embedding.positions is None else ' + PE(pos)'}   {shape}"
-    )
+    added = "" if scene.stack.embedding.positions is None else f" + {POSITIONS[scene.model.positions].added}"
+    return f"x = Embedding(id){scale}{added}   {shape}"
 
 
-def _attention(scene: Scene, queries: int, keys: int) -> str:
-    config, attention = scene.config, scene.recorded()
+def _attention(scene: StageScene, queries: int, keys: int) -> str:
+    config, attention = scene.config, scene.attention
     q, k = _shape(queries, config.d_head), _shape(keys, config.d_head)
     if scene.part == "qkv":
         source = "z" if scene.stage.attention == "cross" else "x"
-        b_q, b_k, b_v = (f" + b_{name}" if config.biases else "" for name in "QKV")
+        b_q, b_k, b_v = (f" + b_{name}" * config.has_bias(f"w_{name.lower()}") for name in "QKV")
         return f"Q = x W_Q{b_q} {q}   K = {source} W_K{b_k} {k}   V = {source} W_V{b_v} {k}"
     if scene.part == "mix":
         shapes = f"{config.heads} × {q} → {_shape(queries, config.d_model)}"
-        bias = " + b_O" if config.biases else ""
+        bias = " + b_O" * config.has_bias("w_o")
         return f"MultiHead = Concat(head_1, …, head_{config.heads}) W_O{bias}   {shapes}"
     scores = "Q Kᵀ" + (f" / √{config.d_head}" if attention.divisor != 1 else "")
     scores += " + B" if attention.position_bias is not None else ""
@@ -70,42 +70,45 @@ def _attention(scene: Scene, queries: int, keys: int) -> str:
     return f"Attention(Q, K, V) = softmax({scores}) V   Q {q}  K, V {k}"
 
 
-def _residual(scene: Scene) -> str:
-    name = "FFN" if scene.stage.sublayer == "ffn" else "Attention"
+def _residual(scene: StageScene) -> str:
+    name = "FFN" if scene.stage.sublayer and not scene.stage.sublayer.attention else "Attention"
     kept = "" if scene.is_off(Part.RESIDUAL) else "x + "
-    normed = not scene.is_off(Part.LAYER_NORM)
-    if scene.config.norm_first:
-        return f"{kept}{name}({'RMSNorm(x)' if normed else 'x'})"
-    return f"LayerNorm({kept}{name}(x))" if normed else f"{kept}{name}(x)"
+    if scene.model.norm_place == "before":
+        return f"{kept}{name}({_normed(scene, 'x')})"
+    return _normed(scene, f"{kept}{name}(x)")
 
 
-def _norm(scene: Scene) -> str:
-    if scene.is_off(Part.LAYER_NORM):
-        return "Norm(x) = x"
-    return (
-        "RMSNorm(x) = γ x / √(mean(x²) + ε)"
-        if scene.config.norm == "rms"
-        else "LayerNorm(x) = γ (x − μ) / √(σ² + ε) + β"
-    )
+def _norm(scene: StageScene) -> str:
+    norm = NORMS[scene.model.norm]
+    return "Norm(x) = x" if scene.is_off(Part.LAYER_NORM) else f"{norm.name}(x) = {norm.formula}"
 
 
-def _feed_forward(scene: Scene) -> str:
+def _normed(scene: StageScene, vector: str) -> str:
+    return vector if scene.is_off(Part.LAYER_NORM) else f"{NORMS[scene.model.norm].name}({vector})"
+
+
+def _last_norm(scene: StageScene, vector: str) -> str:
+    return _normed(scene, vector) if scene.model.stack(scene.stage.side).final_norm else vector
+
+
+def _feed_forward(scene: StageScene) -> str:
     config = scene.config
-    b_1, b_2 = (" + b_1", " + b_2") if config.biases else ("", "")
+    b_1, b_2 = " + b_1" * config.has_bias("w_1"), " + b_2" * config.has_bias("w_2")
     hidden = f"{ACTIVATIONS[config.activation]}(x W_1{b_1})"
     return f"{f'({hidden} ⊙ x W_gate)' if config.gated_ffn else hidden} W_2{b_2}"
 
 
-def _logits(scene: Scene) -> str:
+def _logits(scene: StageScene) -> str:
     config = scene.config
-    vector = "RMSNorm(h)" if config.norm_first else "h"
+    vector = _last_norm(scene, "h")
     scale = f" / √{config.d_model} ·" if config.scale_output else ""
-    bias = " + b" if config.biases else ""
+    bias = " + b" * config.has_bias("linear")
     shapes = f"{_shape(config.d_model)} {_shape(config.d_model, config.target_vocab)}"
     return f"logits = {vector}{scale} W{bias}   {shapes}"
 
 
-def _choice(scene: Scene) -> str:
-    settings, token = scene.run.settings, f"y_{scene.step + 1}"
-    forced = settings.target is not None or scene.step < len(settings.prefix)
-    return f"P({token})" if forced or settings.sampling.temperature else f"{token} = argmax P"
+def _choice(scene: StageScene) -> str:
+    settings, token = scene.run.settings, f"y_{scene.place.step + 1}"
+    forced = settings.target is not None or scene.place.step < len(settings.prefix)
+    searched = settings.sampling.temperature or settings.beams > 1
+    return f"P({token})" if forced or searched else f"{token} = argmax P"

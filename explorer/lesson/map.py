@@ -2,46 +2,49 @@
 
 from explorer.figures.architecture import Block, Stack, architecture
 from explorer.figures.drawing import Drawing
-from explorer.lesson import stages
-from explorer.lesson.scene import Scene
-from explorer.lesson.stages import STAGES, Side, Stage
-from explorer.model import Config
-from explorer.running.switches import layer_count
+from explorer.lesson import tour
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import PartName, Stage, stages_of
+from explorer.model.description import Description, StackDescription
 
 
-def lesson_map(scene: Scene) -> Drawing:
-    encoder = _stack(scene, "encoder", _block(scene, STAGES["tokens"]))
-    decoder = _stack(scene, "decoder", _block(scene, STAGES["decoder-embedding"], "shift"))
-    return architecture(_block(scene, STAGES["overview"]), encoder, decoder, scene.config.norm_first)
+def lesson_map(scene: StageScene) -> Drawing:
+    overview = _block(scene, stages_of(scene.model)["overview"])
+    stacks = tuple(_stack(scene, stack) for stack in scene.model.stacks)
+    return architecture(overview, stacks, scene.model.norm_place == "before")
 
 
-def _stack(scene: Scene, side: Side, first: Block) -> Stack:
-    embedding, *rest = (
-        stage
-        for stage in stages.in_order(scene.config)
-        if stage.side == side and stage.kind not in ("overview", "tokens")
-    )
-    count = layer_count(scene.config, side)
-    is_inside = scene.stage.side == side and scene.stage.sublayer
+def _stack(scene: StageScene, stack: StackDescription) -> Stack:
+    stages = [stage for stage in stages_of(scene.model).values() if stage.side == stack.side]
+    layer = [stage for stage in stages if stage.sublayer]
+    before, after = stages[: stages.index(layer[0])], stages[stages.index(layer[-1]) + 1 :]
+    inputs = [_block(scene, stage) for stage in before if stage.kind != "overview"]
+    if len(inputs) == 1:  # a stack that reads no typed text reads the output so far
+        inputs.insert(0, _block(scene, before[-1], "shift"))
+    is_inside = scene.stage in layer
     return Stack(
-        inputs=(first, _block(scene, embedding)),
-        layer=tuple(_block(scene, stage) for stage in rest if stage.sublayer),
-        outputs=tuple(_block(scene, stage) for stage in rest if not stage.sublayer),
-        title=scene.say(f"map.{side}"),
-        repeats=f"{scene.layer + 1} / {count}" if is_inside else f"× {count}",
+        side=stack.side,
+        inputs=tuple(inputs),
+        layer=tuple(_block(scene, stage) for stage in layer),
+        outputs=tuple(_block(scene, stage) for stage in after),
+        title=scene.say(f"map.{stack.side}"),
+        repeats=f"{scene.place.layer + 1} / {stack.layers}" if is_inside else f"× {stack.layers}",
     )
 
 
-def _block(scene: Scene, stage: Stage, part: str = "") -> Block:
+def _block(scene: StageScene, stage: Stage, part: PartName | None = None) -> Block:
     """The decoder's embedding stage has two blocks: one for its "shift" part, and one for the rest."""
-    here = stage == scene.stage and (scene.part == "shift") == (part == "shift")
-    name = "so_far" if part == "shift" else _name(stage, scene.config)
-    return Block(scene.say(f"map.{name}"), scene.link_to(stage, part), here)
+    return Block(
+        label=scene.say("map.so_far" if part == "shift" else _phrase(stage, scene.model)),
+        link=tour.jump(scene, stage, part),
+        current=stage == scene.stage and (scene.part == "shift") == (part == "shift"),
+        reads_source=stage.kind == "attention" and stage.attention == "cross",
+    )
 
 
-def _name(stage: Stage, config: Config) -> str:
+def _phrase(stage: Stage, model: Description) -> str:
     if stage.kind == "embedding":
-        return f"embedding_{config.positions}"
+        return f"positions.{model.positions}.map"
     if stage.kind == "norm":
-        return "rms" if config.norm_first else "norm"
-    return stage.name
+        return f"norm.{model.norm}.name" if model.norm_place == "before" else "map.norm"
+    return f"map.{stage.name}"

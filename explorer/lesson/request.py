@@ -4,52 +4,74 @@ import dataclasses
 import re
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint, record
 from explorer.errors import Problem
-from explorer.lesson.examples import Example, examples
 from explorer.lesson.view import View
+from explorer.model.description import Shape, describe
 from explorer.model.untrained import untrained
 from explorer.running import runs, switches
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Run, Settings
 from explorer.running.workshop import shared
-from explorer.tasks import question as questions
+from explorer.tasks import QUESTION, TASKS, TRANSLATE, Task, Typed
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 
 
-def asks_question(view: View) -> bool:
-    return (
-        view.task == "question"
-        or (not view.task and view.question is not None)
-        or view.experiment == "passage"
-    )
+class Request(NamedTuple):
+    checkpoint: Checkpoint
+    text: str  # the model's whole input
+    settings: Settings
 
 
-def example_group(view: View, family: str) -> str:
-    return "question" if asks_question(view) else "t5" if family == "t5" else "translate"
+def task_of(view: View) -> Task:
+    return TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
 
 
-def typed(view: View, family: str) -> Example:
+def typed(view: View, family: str, example: Typed | None = None) -> Typed:
     """What stands in the text boxes: the visitor's words, or else an example."""
-    group = example_group(view, family)
-    example = next(iter(examples(group).values()))
-    if group == "translate":
-        example = examples("experiment").get(view.experiment, example)
-    if view.text is None:
-        return Example(example.text, example.question if view.question is None else view.question)
-    return Example(view.text, view.question or "")
+    if view.text is not None:
+        return Typed(view.text, view.question or "")
+    example = example or next(iter(task_of(view).examples(family).values())).typed
+    return example if view.question is None else example._replace(question=view.question)
 
 
-def model_input(view: View, checkpoint: Checkpoint) -> str:
-    text, question, _ = typed(view, checkpoint.family)
-    if max(len(text), len(question or ""), len(view.other)) > runs.LONGEST_TEXT:
+def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
+    check_has_lesson(checkpoint)
+    if max(*map(len, words), len(view.other), len(view.target)) > runs.LONGEST_TEXT:
         raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
-    if checkpoint.family == "t5":
-        questions.check_readable(checkpoint, text)
-        questions.check_readable(checkpoint, question or "")
-    return questions.prompt(checkpoint, text, question or "") if asks_question(view) else text
+    for text in words:
+        check_readable(checkpoint, text)
+    task, config = task_of(view), checkpoint.model.config
+    text = task.prompt(checkpoint, words)
+    prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
+    settings = dataclasses.replace(
+        plain_settings(task, checkpoint, text),
+        off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
+        target=view.target if view.target.strip() and checkpoint.target.split(view.target) else None,
+        prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
+        sampling=sampling(view) if view.seed else GREEDY,
+    )
+    return Request(before_training(checkpoint) if view.untrained else checkpoint, text, settings)
+
+
+def check_has_lesson(checkpoint: Checkpoint) -> None:
+    if describe(checkpoint.model.config).shape != Shape.ENCODER_DECODER:
+        raise Problem("no_lesson", name=checkpoint.name)
+
+
+def check_readable(checkpoint: Checkpoint, text: str) -> None:
+    """A quoted foreign word only earns a notice. A text is refused when most of it would be lost."""
+    tokenizer = checkpoint.source
+    lost = [
+        letter
+        for letter in tokenizer.foreign_letters(text)
+        if tokenizer.unknown_id in tokenizer.encode(letter)
+    ]
+    if QUESTION.name in checkpoint.tasks and 2 * len(lost) > sum(map(str.isalpha, text)):
+        raise Problem("cannot_read", letters="".join(dict.fromkeys(lost))[:8])
 
 
 def named_parts(view: View) -> switches.Off:
@@ -61,27 +83,13 @@ def named_parts(view: View) -> switches.Off:
     return frozenset(parts)
 
 
-def plain_settings(view: View, checkpoint: Checkpoint, text: str) -> Settings:
-    """An output much longer than its source is a loop, which nobody needs to see to the end."""
+def plain_settings(task: Task, checkpoint: Checkpoint, text: str) -> Settings:
     source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-    return Settings(max_tokens=questions.ANSWER_TOKENS if asks_question(view) else 2 * len(source) + 16)
+    return Settings(max_tokens=task.longest_output(len(source)))
 
 
 def sampling(view: View) -> Sampling:
     return Sampling(view.temperature, view.top_k, view.top_p, view.seed)
-
-
-def requested_run(view: View, checkpoint: Checkpoint) -> Run:
-    text, config = model_input(view, checkpoint), checkpoint.model.config
-    prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
-    settings = dataclasses.replace(
-        plain_settings(view, checkpoint, text),
-        off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
-        target=view.target if view.target.strip() else None,
-        prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
-        sampling=sampling(view) if view.seed else GREEDY,
-    )
-    return shared_run(before_training(checkpoint) if view.untrained else checkpoint, text, settings)
 
 
 def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> Run:
@@ -92,8 +100,10 @@ def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> Run:
     )
 
 
-def has_record(checkpoint: Checkpoint) -> bool:
-    return (checkpoint.folder / record.FILE).exists()
+def plain_run(task: Task, run: Run) -> Run:
+    """The trained model on the same text, with nothing changed."""
+    checkpoint = run.checkpoint.trained or run.checkpoint
+    return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))
 
 
 @lru_cache(maxsize=4)

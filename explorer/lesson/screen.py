@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from explorer.figures.chart import Chart
 from explorer.figures.drawing import Drawing
-from explorer.figures.style import Rows
+from explorer.figures.tables import Table
 
 
 class Link(NamedTuple):
@@ -54,25 +54,46 @@ class Worked(NamedTuple):
     controls: Sequence[Control] = ()  # choose another value without a mouse
 
 
+class Progress(NamedTuple):
+    """Where Back and Next lead, and the count between them."""
+
+    back: str | None
+    next: str | None
+    number: int
+    total: int
+
+
 @dataclass(frozen=True)
 class Screen:
-    title: str
-    text: str
-    summary: str = ""  # one line, computed from the picture's numbers
-    formula: str = ""
+    title: str = ""
+    text: str = ""
+    hint: str = ""  # what to click, which paper leaves out
+    summary: str = ""  # one line, which names only what the picture shows
     aside: str = ""  # numbers that the picture does not show
     note: str = ""
+    formula: str = ""
+    verdict: str = ""  # on an experiment's guess
     chart: Chart | None = None
     drawing: Drawing | None = None
-    table: Rows | None = None
+    grid: Sequence[Sequence[str]] = ()  # a picture that is a table of words
+    table: Table | None = None  # the picture's numbers, with no window
     worked: Worked | None = None
     controls: Sequence[Control] = ()
     guesses: Sequence[Link] = ()
 
-    @property
-    def rows(self) -> Rows:
-        return (
-            [row for picture in (self.chart, self.drawing) if picture for row in picture.rows]
-            or self.table
-            or []
-        )
+
+class Content(TypedDict, total=False):
+    """The fields of `Screen` that a screen's function gives."""
+
+    title: str
+    text: str
+    hint: str
+    summary: str
+    aside: str
+    note: str
+    chart: Chart | None
+    drawing: Drawing | None
+    grid: Sequence[Sequence[str]]
+    table: Table
+    worked: Worked | None
+    controls: Sequence[Control]

@@ -1,83 +1,122 @@
-"""The 18 stages, their parts, and their order in a given model."""
+"""A model's stages and their screens, in the order computed. They follow from its description."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
 
-from explorer.model import Config
+from explorer.lesson.schemes import POSITIONS
+from explorer.model.description import Description, Side, StackDescription, Sublayer
 from explorer.model.interventions import AttentionKind
 
-Side = Literal["encoder", "decoder"]
+StageName = Literal[
+    "overview", "tokens", "encoder-embedding",
+    "encoder-attention", "encoder-attention-norm", "encoder-ffn", "encoder-ffn-norm", "encoder-output",
+    "decoder-embedding", "masked-attention", "masked-attention-norm",
+    "cross-attention", "cross-attention-norm", "decoder-ffn", "decoder-ffn-norm",
+    "linear", "softmax", "next-token",
+]  # fmt: skip
+PartName = Literal[
+    "main", "flow", "sizes", "shift", "sum", "neighbours", "waves", "distance",
+    "heads", "mask", "reading", "lines", "grid", "qkv", "bias", "scores", "mix",
+    "add", "histogram", "statistics", "units", "tokens",
+]  # fmt: skip
+Kind = Literal[
+    "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory", "linear", "softmax", "next"
+]
 
-
-class Stage(NamedTuple):
-    name: str
-    side: Side
-    kind: str
-    sublayer: str = ""  # its name in a layer and in the layer's trace
-    what_if: tuple[str, ...] = ()  # the experiments that concern it
-
-    @property
-    def attention(self) -> AttentionKind:
-        return "cross" if self.sublayer == "cross_attention" else self.side
-
-
-STAGES = {
-    stage.name: stage
-    for stage in (
-        Stage("overview", "encoder", "overview", what_if=("training",)),
-        Stage("tokens", "encoder", "tokens", what_if=("compare",)),
-        Stage("encoder-embedding", "encoder", "embedding", what_if=("order",)),
-        Stage("encoder-attention", "encoder", "attention", "self_attention", ("scaling", "heads")),
-        Stage("encoder-attention-norm", "encoder", "norm", "self_attention", ("parts",)),
-        Stage("encoder-ffn", "encoder", "ffn", "ffn", ("parts",)),
-        Stage("encoder-ffn-norm", "encoder", "norm", "ffn", ("parts",)),
-        Stage("encoder-output", "encoder", "memory", what_if=("compare",)),
-        Stage("decoder-embedding", "decoder", "embedding", what_if=("target",)),
-        Stage("masked-attention", "decoder", "attention", "self_attention", ("mask",)),
-        Stage("masked-attention-norm", "decoder", "norm", "self_attention", ("parts",)),
-        Stage("cross-attention", "decoder", "attention", "cross_attention", ("source", "attribution")),
-        Stage("cross-attention-norm", "decoder", "norm", "cross_attention", ("parts",)),
-        Stage("decoder-ffn", "decoder", "ffn", "ffn", ("parts",)),
-        Stage("decoder-ffn-norm", "decoder", "norm", "ffn", ("parts",)),
-        Stage("linear", "decoder", "linear", what_if=("lens",)),
-        Stage("softmax", "decoder", "softmax", what_if=("choice", "sampling")),
-        Stage("next-token", "decoder", "next", what_if=("beams",)),
-    )
+STAGES: tuple[StageName, ...] = get_args(StageName)
+EMBEDDING_STAGES: dict[Side, StageName] = {"encoder": "encoder-embedding", "decoder": "decoder-embedding"}
+# A sublayer's stage, and its norm's.
+ATTENTION_STAGES: dict[AttentionKind, tuple[StageName, StageName]] = {
+    "encoder": ("encoder-attention", "encoder-attention-norm"),
+    "decoder": ("masked-attention", "masked-attention-norm"),
+    "cross": ("cross-attention", "cross-attention-norm"),
+}
+FFN_STAGES: dict[Side, tuple[StageName, StageName]] = {
+    "encoder": ("encoder-ffn", "encoder-ffn-norm"),
+    "decoder": ("decoder-ffn", "decoder-ffn-norm"),
 }
 
 
-def in_order(config: Config) -> list[Stage]:
-    """A norm-first model meets each norm before its sublayer."""
-    stages = list(STAGES.values())
-    for n, stage in enumerate(STAGES.values()):
-        if stage.kind == "norm" and config.norm_first:
-            stages[n - 1], stages[n] = stages[n], stages[n - 1]
-    return stages
+class Stage(NamedTuple):
+    name: StageName
+    side: Side
+    kind: Kind
+    parts: tuple[PartName, ...] = ("main",)  # its screens, in teaching order
+    sublayer: Sublayer | None = None
+
+    @property
+    def opening_part(self) -> PartName:
+        return "sum" if "sum" in self.parts else self.parts[0]
+
+    @property
+    def attention(self) -> AttentionKind:
+        assert self.sublayer and self.sublayer.attention
+        return self.sublayer.attention
 
 
-def parts(stage: Stage, config: Config) -> tuple[str, ...]:
-    """The stage's screens, in teaching order."""
-    add = ("add",) if config.norm_first else ()  # there, the sum follows the sublayer directly
-    sinusoids = config.positions == "sinusoidal"
-    match stage.kind:
-        case "overview":
-            return "flow", "sizes"
-        case "embedding":
-            return (
-                *(("shift",) if stage.side == "decoder" else ()),
-                "sum",
-                "neighbours",
-                *(("waves", "distance") if sinusoids else ()),
-            )
-        case "attention":
-            own = {"encoder": (), "decoder": ("mask",), "cross": ("reading",)}[stage.attention]
-            bias = () if sinusoids or stage.attention == "cross" else ("bias",)
-            return "heads", *own, "lines", "grid", "qkv", *bias, "scores", "mix", *add
-        case "norm":
-            return (*(() if config.norm_first else ("add",)), "histogram", "statistics")
-        case "ffn":
-            return "units", "tokens", *add
-    return ("main",)
+class Stop(NamedTuple):
+    """One screen of the lesson."""
+
+    stage: Stage
+    part: PartName
 
 
-def opening_part(stage: Stage, config: Config) -> str:
-    return "sum" if stage.kind == "embedding" else parts(stage, config)[0]
+@lru_cache(maxsize=32)
+def stages_of(model: Description) -> Mapping[str, Stage]:
+    first, last = model.sides[0], model.sides[-1]
+    found = [Stage("overview", first, "overview", ("flow", "sizes")), Stage("tokens", first, "tokens")]
+    for stack in model.stacks:
+        found += _stack(model, stack)
+        if stack.side != last:
+            found.append(Stage("encoder-output", stack.side, "memory"))
+    found += [Stage("linear", last, "linear"), Stage("softmax", last, "softmax")]
+    if last == "decoder":
+        found.append(Stage("next-token", last, "next"))
+    return {stage.name: stage for stage in found}
+
+
+def stop_named(model: Description, stage: str, part: str) -> Stop:
+    """A name that this model lacks gives the overview, or the stage's opening part."""
+    found = stages_of(model).get(stage) or stages_of(model)["overview"]
+    return Stop(found, next((name for name in found.parts if name == part), found.opening_part))
+
+
+def sublayer_stages(side: Side, sublayer: Sublayer) -> tuple[StageName, StageName]:
+    return ATTENTION_STAGES[sublayer.attention] if sublayer.attention else FFN_STAGES[side]
+
+
+def _stack(model: Description, stack: StackDescription) -> Iterator[Stage]:
+    side = stack.side
+    shift: tuple[PartName, ...] = ("shift",) if side == "decoder" else ()
+    parts = (*shift, "sum", "neighbours", *POSITIONS[model.positions].in_embedding)
+    yield Stage(EMBEDDING_STAGES[side], side, "embedding", parts)
+    for sublayer in stack.sublayers:
+        name, norm_name = sublayer_stages(side, sublayer)
+        own = Stage(
+            name, side, "attention" if sublayer.attention else "ffn", _parts(model, sublayer), sublayer
+        )
+        norm = Stage(norm_name, side, "norm", ("histogram", "statistics"), sublayer)
+        # The sum follows the sublayer directly, wherever the norm stands.
+        if model.norm_place == "before":
+            yield from (norm, own._replace(parts=(*own.parts, "add")))
+        else:
+            yield from (own, norm._replace(parts=("add", *norm.parts)))
+
+
+def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:
+    if sublayer.attention is None:
+        return "units", "tokens"
+    if sublayer.attention == "cross":
+        return "heads", "reading", "lines", "grid", "qkv", "scores", "mix"
+    mask: tuple[PartName, ...] = ("mask",) if sublayer.causal else ()
+    return (
+        "heads",
+        *mask,
+        "lines",
+        "grid",
+        "qkv",
+        *POSITIONS[model.positions].in_self_attention,
+        "scores",
+        "mix",
+    )

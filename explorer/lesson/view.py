@@ -5,22 +5,23 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl
 
 TEXTS = ("text", "question")  # absent means "the example"; empty means empty
 RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
 LARGEST = 999_999
 
 _SELECTION = ("query", "key", "unit")
-_ABOUT_SENTENCE = ("token", "step", "prefix", "seed", "target", "other", *_SELECTION)
+_ABOUT_EXPERIMENT = ("guess", "other", "point", "pick")
+_ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", "target", "other", "pick", *_SELECTION)
 # Changing a key drops the values that described the old one.
 DEPENDENTS = {
-    "task": ("model", "text", "question", "off", "untrained", *_ABOUT_SENTENCE),
-    "model": ("off", "untrained", *_ABOUT_SENTENCE),
+    "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
+    "model": ("untrained", *_ABOUT_SENTENCE),
     "text": _ABOUT_SENTENCE,
     "question": _ABOUT_SENTENCE,
-    "stage": ("part", *_SELECTION),
-    "experiment": ("guess", "other", "point", *_SELECTION),
+    "stage": ("part", "resume", *_SELECTION),
+    "experiment": _SELECTION,
     "step": _SELECTION,
 }
 
@@ -43,7 +44,10 @@ class View:
     token: int = 0  # the source token that is followed
     query: int = 0  # with `key`, the attention cell whose arithmetic is shown
     key: int = 0
-    unit: int = 0  # the dimension, hidden unit or rank whose arithmetic is shown
+    unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
+
+    focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on
+    resume: str = ""  # the screen that Play left, as `stage.part`
 
     off: str = ""  # names of parts, separated by commas
     target: str = ""
@@ -56,9 +60,11 @@ class View:
     beams: int = 4
 
     experiment: str = ""
+    left: str = ""  # the experiment to go back to, whose values stay while the lesson is shown
     guess: int = 0
     other: str = ""  # an experiment's second sentence
     point: int = 0  # in the training record
+    pick: int = 0  # among the alternatives that an experiment offers
 
     present: int = 0
     theme: str = ""
@@ -66,6 +72,8 @@ class View:
     @classmethod
     def read(cls, parameters: Mapping[str, str]) -> "View":
         """Unknown names are ignored, and unusable values fall back to the default."""
+        if parameters.get("experiment") and "unit" in parameters:  # an older name for `pick`
+            parameters = {"pick": parameters["unit"], **parameters, "unit": ""}
         values = {
             f.name: _parse(f.name, parameters[f.name], f.default)
             for f in dataclasses.fields(cls)
@@ -94,12 +102,11 @@ class View:
             if now.get(key) != (value if key in TEXTS else value or None)
             for name in DEPENDENTS.get(key, ())
         }
-        return View.read({name: value for name, value in now.items() if name not in stale} | changes)
-
-
-def link(**changes: object) -> str:
-    """A change of view. An empty value restores the default."""
-    return urlencode(changes)
+        latest, entered = self.experiment or self.left, changes.get("experiment", self.experiment)
+        if entered and entered != latest:
+            stale.update(_ABOUT_EXPERIMENT)
+        kept = {name: value for name, value in now.items() if name not in stale}
+        return View.read(kept | {"left": "" if entered else latest} | changes)
 
 
 def index(position: int, count: int, default: int = 0) -> int:

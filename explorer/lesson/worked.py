@@ -1,42 +1,67 @@
 """The arithmetic behind a clicked value, written out."""
 
-from explorer.analysis import arithmetic
-from explorer.analysis.arithmetic import Dot, Softmax
-from explorer.figures.chart import Axis
-from explorer.figures.style import number, percent
-from explorer.lesson.formulas import ACTIVATIONS
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link, Menu, Slider, Worked
-from explorer.lesson.view import link
-from explorer.model import Part
-from explorer.model.trace import AttentionTrace, FeedForwardTrace, NormTrace
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-Line = tuple[str, str]
+import torch
+from torch import nn
+
+from explorer.analysis import arithmetic
+from explorer.analysis.arithmetic import SHOWN_PRODUCTS, Step
+from explorer.figures.chart import Axis
+from explorer.figures.style import percent_digits
+from explorer.lesson.formulas import ACTIVATIONS
+from explorer.lesson.links import link
+from explorer.lesson.schemes import NORMS
+from explorer.lesson.screen import Link, Menu, Slider, Worked
+from explorer.lesson.stage_scene import StageScene
+from explorer.model import Part, activations
+from explorer.model.axes import Vector
+from explorer.model.trace import AttentionTrace
+
+MOST_PERCENT_DIGITS = 8
+
+
+class Line(NamedTuple):
+    label: str
+    form: str  # with a {} for each operand
+    step: Step
 
 
 def attention_cell(
-    scene: Scene, attention: AttentionTrace, queries: Axis, keys: Axis, query: int, key: int
+    scene: StageScene, attention: AttentionTrace, queries: Axis, keys: Axis, query: int, key: int
 ) -> Worked:
-    cell = arithmetic.attention_cell(attention, scene.head, query, key)
-    product = cell.product.result
-    lines = [(scene.say("worked.product"), _dot(cell.product))]
-    if cell.divisor != 1:
+    head = scene.place.head
+    scores = attention.products[head, query].double()
+    product = arithmetic.dot_product(
+        attention.queries[head, query], attention.keys[head, key], float(scores[key])
+    )
+    lines = [_dot(scene, "product", product, scene.config.d_head)]
+    if attention.divisor != 1:
+        scaled = Step(operator.truediv, (float(scores[key]), attention.divisor), fewest_digits=2)
+        lines.append(Line(scene.say("worked.scale"), "{} ÷ {}", scaled))
+        scores = scores / attention.divisor
+    if attention.position_bias is not None:
+        bias = attention.position_bias[head, query]
         lines.append(
-            (
-                scene.say("worked.scale"),
-                f"{number(product)} ÷ {number(cell.divisor)} = {number(product / cell.divisor, 3)}",
-            )
-        )
-    if cell.bias is not None:
-        lines.append(
-            (
+            Line(
                 scene.say("worked.bias"),
-                f"{number(product / cell.divisor)} + {_term(cell.bias)} = {number(cell.score)}",
+                "{} + {}",
+                Step(operator.add, (float(scores[key]), float(bias[key]))),
             )
         )
-    if cell.masked:
-        lines.append((scene.say("worked.mask"), f"{number(cell.score)} → −∞"))
-    lines.append((scene.say("worked.softmax"), _softmax(cell.softmax, number(cell.softmax.result, 3))))
+        scores = scores + bias
+
+    hidden = attention.masked_scores[head, query].isinf()
+    scores, label = scores.masked_fill(hidden, -math.inf), scene.say("worked.softmax")
+    if hidden[key]:
+        written = _written(lines, 2)
+        written.append((scene.say("worked.mask"), f"{written[-1][1].rpartition('= ')[2]} → −∞"))
+        written += _through_softmax([], label, scores, key)
+    else:
+        written = _through_softmax(lines, label, scores, key)
     menus = [
         Menu(
             scene.say(f"label.{name}"),
@@ -44,106 +69,120 @@ def attention_cell(
         )
         for name, axis, chosen in (("query", queries, query), ("key", keys, key))
     ]
-    return Worked(
-        f"{queries.labels[query]} → {keys.labels[key]}", lines, link(key=key + 1), bool(scene.view.key), menus
-    )
+    title = scene.say("worked.cell", query=queries.labels[query], key=keys.labels[key])
+    return Worked(title, written, link(key=key + 1), bool(scene.view.key), menus)
 
 
-def norm_value(scene: Scene, norm: NormTrace, unit: int) -> Worked | None:
+def norm_value(scene: StageScene, unit: int) -> Worked | None:
     if scene.is_off(Part.LAYER_NORM):
         return None
-    value = arithmetic.norm_value(scene.module("_norm").norm, norm.input[scene.position], unit)
-    centred, rms = value.value - value.mean, scene.config.norm == "rms"
-    shift = "" if rms else f" + {_term(value.beta)}"
-    lines = [
-        (scene.say("worked.centre"), f"{number(value.value)} − {_term(value.mean)} = {number(centred)}"),
-        (
-            scene.say("worked.divide_rms" if rms else "worked.divide"),
-            f"{number(centred)} ÷ {number(value.deviation)} = {number(value.normalized)}",
-        ),
-        (
-            "× γ" if rms else "× γ + β",
-            f"{number(value.normalized)} × {_term(value.gamma)}{shift} = {number(value.result)}",
-        ),
-    ]
-    return _about_unit(scene, "dimension", unit, scene.config.d_model, lines[1:] if rms else lines)
+    norm, x = scene.norm_module, scene.add_norm.norm.input[scene.place.position].double()
+    lines = []
+    if NORMS[scene.model.norm].centres:
+        lines.append(
+            Line(scene.say("worked.centre"), "{} − {}", Step(operator.sub, (float(x[unit]), float(x.mean()))))
+        )
+        x = x - x.mean()
+    spread = math.sqrt(float(x.square().mean()) + norm.epsilon)
+    divided = Step(operator.truediv, (float(x[unit]), spread))
+    lines.append(Line(scene.say(f"norm.{scene.model.norm}.divide"), "{} ÷ {}", divided))
+    gamma = float(norm.gamma[unit])
+    if norm.beta is None:
+        lines.append(Line("× γ", "{} × {}", Step(operator.mul, (divided.result, gamma))))
+    else:
+        shifted = Step(
+            lambda x, gamma, beta: x * gamma + beta, (divided.result, gamma, float(norm.beta[unit]))
+        )
+        lines.append(Line("× γ + β", "{} × {} + {}", shifted))
+    return _about_unit(scene, "dimension", unit, scene.config.d_model, _written(lines, 2))
 
 
-def hidden_unit(scene: Scene, ffn: FeedForwardTrace, unit: int) -> Worked:
-    module, x = scene.module(), ffn.input[scene.position]
-    total = arithmetic.linear_unit(module.w_1, x, unit)
-    name, activated = ACTIVATIONS[scene.config.activation], float(ffn.activated[scene.position, unit])
+def hidden_unit(scene: StageScene, unit: int) -> Worked:
+    ffn, position, name = scene.block.ffn, scene.place.position, ACTIVATIONS[scene.model.activation]
+    before = float(ffn.pre_activation[position, unit])
+    total = arithmetic.linear_unit(scene.module(nn.Linear, ".w_1"), ffn.input[position], unit, before)
+    activated = Step(_on_numbers(activations.ACTIVATIONS[scene.model.activation]), (before,))
     lines = [
-        (scene.say("worked.weighted_sum"), _dot(total)),
-        (name, f"{name}({number(total.result)}) = {number(activated)}"),
+        _dot(scene, "weighted_sum", total, scene.config.d_model),
+        Line(name, name + "({bare})", activated),
     ]
     if ffn.gate is not None:
-        gate = arithmetic.linear_unit(module.w_gate, x, unit).result
-        lines.append(
-            (scene.say("worked.gate"), f"{number(activated)} × {_term(gate)} = {number(activated * gate)}")
-        )
-    return _about_unit(scene, "unit", unit, scene.config.d_ffn, lines)
+        gated = Step(operator.mul, (activated.result, float(ffn.gate[position, unit])))
+        lines.append(Line(scene.say("worked.gate"), "{} × {}", gated))
+    return _about_unit(scene, "unit", unit, scene.config.d_ffn, _written(lines, 2))
 
 
-def logit(scene: Scene, token_id: int, rank: int, ranks: int) -> Worked:
-    x = scene.trace.decoder.output[scene.step] / (
-        scene.config.d_model**0.5 if scene.config.scale_output else 1
-    )
-    total = arithmetic.linear_unit(scene.checkpoint.model.linear, x, token_id)
-    share = Softmax.of(scene.trace.logits[scene.step], token_id)
-    lines = [
-        (scene.say("worked.logit"), _dot(total)),
-        (scene.say("worked.probability"), _softmax(share, percent(share.result))),
-    ]
-    return _about_unit(scene, "rank", rank, ranks, lines)._replace(
-        title=scene.checkpoint.target.spelling(token_id)
-    )
+def logit(scene: StageScene, token_id: int, rank: int, ranks: int) -> Worked:
+    config, step = scene.config, scene.place.step
+    x = scene.trace.decoder.output[step] / (math.sqrt(config.d_model) if config.scale_output else 1)
+    logits = scene.trace.logits[step]
+    total = arithmetic.linear_unit(scene.checkpoint.model.linear, x, token_id, float(logits[token_id]))
+    lines = [_dot(scene, "logit", total, config.d_model)]
+    written = _through_softmax(lines, scene.say("worked.probability"), logits, token_id, in_percent=True)
+    worked = _about_unit(scene, "rank", rank, ranks, written)
+    return worked._replace(title=scene.checkpoint.target.spelling(token_id))
 
 
-def embedding_value(scene: Scene, unit: int) -> Worked:
-    embedding = scene.stack.embedding
-    looked_up, scaled, total = (
-        float(matrix[scene.position, unit])
-        for matrix in (embedding.looked_up, embedding.scaled, embedding.output)
-    )
-    lines = [(scene.say("worked.look_up"), number(looked_up, 3))]
+def embedding_value(scene: StageScene, unit: int) -> Worked:
+    embedding, position, d_model = scene.stack.embedding, scene.place.position, scene.config.d_model
+    value = float(embedding.looked_up[position, unit])
+    lines = [Line(scene.say("worked.look_up"), "", Step(float, (value,)))]
     if scene.config.scale_embeddings:
-        lines.append(
-            (
-                f"× √{scene.config.d_model}",
-                f"{number(looked_up, 3)} × {number(scene.config.d_model**0.5)} = {number(scaled)}",
-            )
-        )
+        lines.append(Line(f"× √{d_model}", "{} × {}", Step(operator.mul, (value, math.sqrt(d_model)))))
     if embedding.positions is not None:
-        position = float(embedding.positions[scene.position, unit])
-        lines.append(
-            (
-                scene.say("worked.position"),
-                f"{number(scaled)} + {_term(position)} = {number(total)}",
-            )
-        )
-    return _about_unit(scene, "dimension", unit, scene.config.d_model, lines)
+        placed = Step(operator.add, (lines[-1].step.result, float(embedding.positions[position, unit])))
+        lines.append(Line(scene.say("worked.position"), "{} + {}", placed))
+    return _about_unit(scene, "dimension", unit, d_model, _written(lines, 2))
 
 
-def _about_unit(scene: Scene, name: str, unit: int, count: int, lines: list[Line]) -> Worked:
+def _about_unit(scene: StageScene, name: str, unit: int, count: int, lines: list[tuple[str, str]]) -> Worked:
     slider = Slider(scene.say(f"label.{name}"), "unit", unit + 1, 1, count)
-    title = f"{scene.labels[scene.position]} · {slider.label} {unit + 1}"
+    title = scene.say("worked.unit", name=slider.label, n=unit + 1)
     return Worked(title, lines, link(unit=unit + 1), bool(scene.view.unit), [slider])
 
 
-def _term(value: float, digits: int = 2) -> str:
-    text = number(value, digits)
-    return f"({text})" if text.startswith("−") else text
+def _dot(scene: StageScene, name: str, step: Step, length: int) -> Line:
+    shown = min(SHOWN_PRODUCTS, length)
+    form = " + ".join(["{}×{}"] * shown + ["{}"] * (len(step.operands) - 2 * shown))
+    label = scene.say(f"worked.{name}", shown=shown, others=length - shown)
+    has_bias = len(step.operands) > 2 * shown + 1
+    return Line(scene.say("worked.with_bias", products=label) if has_bias else label, form, step)
 
 
-def _dot(dot: Dot) -> str:
-    terms = [f"{_term(a)}×{_term(b)}" for a, b in zip(dot.left[:2], dot.right[:2], strict=True)]
+def _written(lines: Sequence[Line], digits: int) -> list[tuple[str, str]]:
+    numbers = arithmetic.rounded([line.step for line in lines], digits)
+    return [(line.label, _equation(line.form, one)) for line, one in zip(lines, numbers, strict=True)]
+
+
+def _through_softmax(
+    lines: Sequence[Line], label: str, scores: Vector, index: int, in_percent: bool = False
+) -> list[tuple[str, str]]:
+    """The `lines` that give one score, and then its share of them all."""
+    exponential, share = arithmetic.softmax(scores, index, 100 if in_percent else 1)
+    digits = min(percent_digits(share.result / 100), MOST_PERCENT_DIGITS) if in_percent else 3
+    *numbers, power, quotient = arithmetic.rounded(
+        [*(line.step for line in lines), exponential, share], digits
+    )
+    score, shift = power.operands
+    exponent = score if shift == "0" else f"{score} − {_term(shift)}"
+    last = f"exp({exponent}) ÷ Σ = {_equation('{} ÷ {}', quotient)}{'%' * in_percent}"
+    return [
+        *((line.label, _equation(line.form, one)) for line, one in zip(lines, numbers, strict=True)),
+        (label, last),
+    ]
+
+
+def _equation(form: str, numbers: arithmetic.Rounded) -> str:
+    """A negative operand gets brackets, unless it opens the line or stands `bare` in brackets already."""
+    first, *rest = numbers.operands
     return (
-        " + ".join([*terms, "…", *([] if dot.bias is None else [_term(dot.bias)])])
-        + f" = {number(dot.result)}"
+        f"{form.format(first, *map(_term, rest), bare=first)} = {numbers.result}" if form else numbers.result
     )
 
 
-def _softmax(softmax: Softmax, result: str) -> str:
-    exponent = number(softmax.score, 3) + (f" − {_term(softmax.shift, 3)}" if softmax.shift else "")
-    return f"exp({exponent}) ÷ Σ = {number(softmax.exponential, 3)} ÷ {number(softmax.total, 3)} = {result}"
+def _term(number: str) -> str:
+    return f"({number})" if number.startswith("−") else number
+
+
+def _on_numbers(function: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[float], float]:
+    return lambda value: float(function(torch.tensor([value], dtype=torch.float64)))

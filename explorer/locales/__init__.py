@@ -1,5 +1,6 @@
 """Every sentence shown comes from `en/` or `ja/`, whose files have the same keys and placeholders."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\u200f\u202b\u202e\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff]")
 
 
 @cache
@@ -18,7 +20,12 @@ def phrases(lang: str) -> dict[str, str]:
 
 
 def say(lang: str, key: str, /, **values: object) -> str:
-    return phrases(lang)[key].format(**values)
+    return phrases(lang)[key].format(**{name: _isolated(value) for name, value in values.items()})
+
+
+def _isolated(value: object) -> object:
+    """Right-to-left text would carry the words and numbers around it along."""
+    return f"\u2068{value}\u2069" if isinstance(value, str) and RIGHT_TO_LEFT.search(value) else value
 
 
 def _flatten(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

@@ -1,23 +1,44 @@
-"""Question answering: a passage and a question become one input, worded as the model was taught."""
+"""Question answering: a passage and a question in, a short answer out."""
 
-from explorer.checkpoints import Checkpoint
-from explorer.errors import Problem
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
 
-DEFAULT_MODEL = "google-t5/t5-small"  # see docs/models.md
+from explorer.tasks.task import Field, Task
+
 ANSWER_TOKENS = 40
-T5_PROMPT = "question: {question} context: {passage}"
-FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
+ARTICLES = {"a", "an", "the"}
+UNIT = re.compile(r"[々-鿿]|[^\s々-鿿]+")  # a Japanese character, or a spaced word
 
 
-def prompt(checkpoint: Checkpoint, passage: str, question: str) -> str:
-    if not passage.strip() or not question.strip():
-        raise Problem("no_question")
-    template = FLAN_PROMPT if checkpoint.model.config.gated_ffn else T5_PROMPT
-    return template.format(passage=passage.strip(), question=question.strip())
+def units(answer: str) -> list[str]:
+    """What is compared. As in SQuAD, case, punctuation and articles make no difference."""
+    plain = unicodedata.normalize("NFKC", answer).lower()
+    bare = "".join(character for character in plain if unicodedata.category(character)[0] not in "PS")
+    return [unit for unit in UNIT.findall(bare) if unit not in ARTICLES]
 
 
-def check_readable(checkpoint: Checkpoint, text: str) -> None:
-    """A quoted foreign word only earns a notice; text that is largely unreadable is refused."""
-    foreign = checkpoint.source.foreign_letters(text)
-    if len(foreign) > 0.05 * sum(map(str.isalpha, text)):
-        raise Problem("cannot_read", letters="".join(dict.fromkeys(foreign))[:8])
+def score(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+    pairs = [(units(output), units(reference)) for output, reference in zip(outputs, references, strict=True)]
+    return {
+        "exact match": 100 * fmean(given == right for given, right in pairs),
+        "F1": 100 * fmean(_f1(given, right) for given, right in pairs),
+    }
+
+
+def _f1(given: list[str], right: list[str]) -> float:
+    if given == right:
+        return 1.0
+    return 2 * (Counter(given) & Counter(right)).total() / (len(given) + len(right))
+
+
+QUESTION = Task(
+    name="question",
+    fields=(Field("text", "passage"), Field("question", "question")),
+    default_model="google-t5/t5-small",  # see docs/models.md
+    download_bytes=244_000_000,
+    longest_output=lambda _: ANSWER_TOKENS,
+    score=score,
+)

@@ -2,19 +2,19 @@
 
 import dataclasses
 import logging
-from functools import cache
 
 from explorer.errors import Problem
 from explorer.figures.sentences import differences
 from explorer.figures.style import Display
 from explorer.lesson import experiments, request
-from explorer.lesson.experiments.bench import rerun
+from explorer.lesson.changes import changes
 from explorer.lesson.map import lesson_map
-from explorer.lesson.scene import Scene
 from explorer.lesson.screens import lesson_screen
+from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.model import Part
 from explorer.running import switches
+from explorer.running.runs import Run
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
 from explorer.ui.state import Page
@@ -24,7 +24,7 @@ REGIONS = ("top", "input", "output", "banner", "map", "heading", "drawing", "sum
 
 
 def compose(server: Server, view: View, lang: str, display: Display) -> Page:
-    """Never raises: whatever goes wrong becomes the page's message."""
+    """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
     if view.experiment not in experiments.EXPERIMENTS:
         view = dataclasses.replace(view, experiment="")
     entry, view = server.shelf.choose(view)
@@ -32,18 +32,19 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
     try:
         if (checkpoint := entry.open()) is None:
             return page
-        scene = Scene(view, request.requested_run(view, checkpoint), lang, display)
-        notices = scene.run.notices
-        if Part.SCALING in request.named_parts(view) and (
-            problem := switches.why_not(Part.SCALING, scene.config)
-        ):
-            notices.append(problem)
-        plain = rerun(scene)
-        original = () if plain is scene.run else differences(scene.run.output_tokens, plain.output_tokens)
-        page = dataclasses.replace(page, scene=scene, notices=tuple(notices), original=original)
-        return dataclasses.replace(
-            page, screen=(experiments.experiment_screen if view.experiment else lesson_screen)(scene)
-        )
+        asked = request.requested(view, checkpoint, page.typed)
+        page = dataclasses.replace(page, changes=changes(asked.checkpoint, asked.settings, lang))
+        run = request.shared_run(*asked)
+        plain = request.plain_run(page.task, run) if page.changes else run
+        original = differences(run.output_tokens, plain.output_tokens) if page.changes else ()
+        page = dataclasses.replace(page, notices=_notices(view, run), original=original)
+        if page.experiment:
+            scene = experiments.experiment_scene(view, page.task, run, lang, display)
+            page = dataclasses.replace(page, scene=scene)
+            return dataclasses.replace(page, screen=experiments.experiment_screen(scene))
+        at_stage = StageScene.of(view, page.task, run, lang, display)
+        page = dataclasses.replace(page, scene=at_stage)
+        return dataclasses.replace(page, screen=lesson_screen(at_stage))
     except Problem as problem:
         return dataclasses.replace(page, problem=problem)
     except Exception:
@@ -53,20 +54,14 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
 
 def regions(page: Page) -> dict[str, str]:
     """The browser redraws only those whose HTML has changed."""
-    context = {
-        "page": page,
-        **vars(page),
-        "controls": Controls(page),
-        "lesson_map": lesson_map,
-        "qr_code": qr_code,
-    }
+    context = {"page": page, **vars(page), "controls": Controls(page), "lesson_map": lesson_map}
     return {
         name: templates(page.lang).get_template(f"regions/{name}.html").render(context) for name in REGIONS
     }
 
 
-@cache
-def qr_code(address: str) -> str:
-    import segno
-
-    return str(segno.make(address).svg_inline(omitsize=True, light="#fff", border=3))
+def _notices(view: View, run: Run) -> tuple[Problem, ...]:
+    """The run's own, and one for each switch in the view that this model lacks."""
+    parts = (part for part in Part if part in request.named_parts(view))
+    lacking = (switches.why_not(part, run.checkpoint.model.config) for part in parts)
+    return (*run.notices, *filter(None, lacking))

@@ -1,18 +1,18 @@
-"""The page's links and menus, for its template."""
+"""The page's links and menus, for its templates."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from explorer.figures.style import window
-from explorer.lesson import experiments, request, stages, tour
-from explorer.lesson.examples import Example, examples
-from explorer.lesson.experiments.bench import UNCHANGED
-from explorer.lesson.names import part_name
+from explorer.lesson import experiments, tour
+from explorer.lesson.changes import UNCHANGED
+from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.links import Changes, link, links
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link
-from explorer.lesson.view import link
-from explorer.locales import say
-from explorer.running import switches
-from explorer.ui.shelf import BUNDLED
+from explorer.lesson.screen import Link, Progress
+from explorer.lesson.stage_scene import StageScene
+from explorer.locales import phrases, say
+from explorer.tasks import TASKS, Task
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
@@ -22,129 +22,117 @@ MOST_OPTIONS = 80
 class Controls:
     page: Page
 
-    def say(self, key: str, **values: object) -> str:
+    home = link(experiment=None, stage="overview", part=None, step=None, focus=None, resume=None)
+    lesson = link(experiment=None)
+    reset = link(**UNCHANGED)
+    close_arithmetic = link(key=None, unit=None, query=None)
+
+    def say(self, key: str, /, **values: object) -> str:
         return say(self.page.lang, key, **values)
 
-    @property
-    def asks_question(self) -> bool:
-        return request.asks_question(self.page.view)
-
-    @property
-    def typed(self) -> Example:
-        return request.typed(self.page.view, self.page.entry.family)
-
     def tasks(self) -> list[Link]:
-        leave = {"experiment": ""} if self.page.view.experiment == "passage" else {}
         return [
-            Link(self.say(f"ui.task_{task}"), "" if here else link(task=task, **leave), here)
-            for task, here in (("translate", not self.asks_question), ("question", self.asks_question))
+            Link(self.say(f"task.{name}.name"), link(**self._to_task(task)), task is self.page.task)
+            for name, task in TASKS.items()
         ]
 
     def models(self) -> list[Link]:
-        links = []
-        for entry in self.page.server.shelf.entries.values():
-            task = "question" if entry.family == "t5" else "translate"
-            go = (
-                link(model=entry.name)
-                if (task == "question") == self.asks_question
-                else link(task=task, model=entry.name)
+        """Each opens on the first task that it declares."""
+        options = []
+        for name, entry in self.page.server.shelf.entries.items():
+            task = TASKS.get(next(iter(entry.tasks), ""), self.page.task)
+            label = phrases(self.page.lang).get(f"model.{name}", name)
+            options.append(
+                Link(label, link(**self._to_task(task) | Changes(model=name)), entry is self.page.entry)
             )
-            links.append(
-                Link(
-                    self.say("ui.bundled") if entry.name == BUNDLED else entry.name,
-                    go,
-                    entry is self.page.entry,
-                )
-            )
-        return links
+        return options
 
     def examples(self) -> list[Link]:
-        group = request.example_group(self.page.view, self.page.entry.family)
-        links = [Link(self.say("ui.examples"), "", True)]
-        for name, (text, question, _) in examples(group).items():
-            shows = f" — {self.say(f'example.{name}')}" if group == "translate" else ""
-            links.append(
-                Link(
-                    (question or text) + shows,
-                    link(text=text, **({"question": question} if question else {})),
-                )
-            )
-        return links
+        options = [Link(self.say("ui.examples"), "", True)]
+        for name, example in self.page.task.examples(self.page.entry.family).items():
+            text, question = example.typed
+            shows = phrases(self.page.lang).get(f"example.{name}")
+            go = link(text=text, question=question) if question else link(text=text)
+            options.append(Link(" — ".join(filter(None, (question or text, shows))), go))
+        return options
+
+    @property
+    def lab(self) -> str:
+        """To the experiment that is open, or was last, or else the first."""
+        view, task = self.page.view, self.page.task
+        latest = EXPERIMENTS.get(view.experiment or view.left)
+        chosen = latest if latest and latest.task in (None, task) else experiments.first(task)
+        return experiments.link_to(view, chosen.name)
 
     def experiments(self, prepared: bool) -> list[Link]:
-        return [self.experiment(name) for name in (experiments.PREPARED if prepared else experiments.TOOLS)]
+        return [self._experiment(name) for name, one in EXPERIMENTS.items() if one.prepared == prepared]
 
-    def experiment(self, name: str) -> Link:
+    def progress(self) -> Progress | None:
+        """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
+        scene, screen = self.page.scene, self.page.screen
+        if self.page.experiment:
+            return experiments.progress(self.page.view, awaits_guess=bool(screen and screen.guesses))
+        return tour.progress(scene) if isinstance(scene, StageScene) else None
+
+    # The rest need a run.
+
+    def what_ifs(self, scene: Scene) -> dict[str, Link]:
+        """The experiments that concern this stage, and can run on this model."""
+        return {
+            name: self._experiment(name)
+            for name, one in EXPERIMENTS.items()
+            if isinstance(scene, StageScene)
+            and scene.stage.name in one.stages
+            and not one.why_not(scene.checkpoint)
+        }
+
+    def pickers(self, scene: Scene) -> frozenset[str]:
+        """Those that change this screen."""
+        if not isinstance(scene, StageScene):
+            return EXPERIMENTS[scene.view.experiment].pickers
+        in_use = {
+            "layer": scene.stage.sublayer is not None or scene.stage.kind == "memory",
+            "head": scene.stage.kind == "attention" and scene.part != "reading",
+            "token": not scene.place.in_decoder,
+            "step": scene.place.in_decoder,
+        }
+        return frozenset(name for name, used in in_use.items() if used)
+
+    def play(self, scene: Scene) -> tour.Play:
+        return tour.play(scene)
+
+    def parts(self, scene: StageScene) -> list[Link]:
+        names = scene.stage.parts if len(scene.stage.parts) > 1 else ()
+        return [
+            Link(self.say(f"part.{name}"), link(part=name, resume=None), name == scene.part) for name in names
+        ]
+
+    def numbers(self, name: Literal["layer", "head"], count: int, chosen: int) -> list[Link]:
+        return [Link(str(n + 1), go, n == chosen) for n, go in enumerate(links(name, count))]
+
+    def tokens(self, scene: Scene) -> list[Link]:
+        """A long text's menu reaches a little beyond its window, so that it can lead to the next."""
+        labels, chosen = scene.run.source_tokens, scene.place.token
+        shown = window(len(labels), chosen, MOST_OPTIONS)
+        reach = range(max(0, shown.start - 1), min(len(labels), shown.stop + 1))
+        return [Link(labels[n], link(token=n + 1), n == chosen) for n in reach]
+
+    def steps(self, scene: Scene) -> list[Link]:
+        chosen = scene.place.step if "step" in self.pickers(scene) else None
+        return [
+            Link(label, tour.to_step(scene, n), n == chosen)
+            for n, label in enumerate(scene.run.output_tokens)
+        ]
+
+    def _to_task(self, task: Task) -> Changes:
+        """An experiment that belongs to the present task is left behind."""
+        if task is self.page.task:
+            return Changes()
+        leaves = self.page.experiment and self.page.experiment.task
+        return Changes(task=task.name, experiment=None) if leaves else Changes(task=task.name)
+
+    def _experiment(self, name: str) -> Link:
         view = self.page.view
         return Link(
             self.say(f"experiment.{name}.name"), experiments.link_to(view, name), name == view.experiment
         )
-
-    def changes(self) -> list[Link]:
-        """Each way in which this run differs from the plain one, with the link that undoes it."""
-        view, checkpoint = self.page.view, self.page.entry.checkpoint
-        if checkpoint is None:
-            return []
-        off = {
-            part for part in request.named_parts(view) if not switches.why_not(part, checkpoint.model.config)
-        }
-        links = [
-            Link(
-                self.say("ui.without", part=part_name(self.page.lang, part)),
-                link(off=switches.written(off - {part})),
-            )
-            for part in sorted(off, key=str)
-        ]
-        if view.untrained and request.has_record(checkpoint):
-            links.append(Link(self.say("ui.changed_untrained"), link(untrained="")))
-        return links + [
-            Link(self.say(f"ui.changed_{name}"), link(**{name: ""}))
-            for name in ("target", "prefix", "seed")
-            if getattr(view, name)
-        ]
-
-    @property
-    def reset(self) -> str:
-        return link(**UNCHANGED)
-
-    def place(self) -> tour.Place:
-        """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
-        view, scene, screen = self.page.view, self.page.scene, self.page.screen
-        if scene and not view.experiment:
-            return tour.place(scene)
-        return experiments.place(view, awaits_guess=bool(screen and screen.guesses))
-
-    # The rest need a run.
-
-    def play(self, scene: Scene) -> tuple[str, str | None]:
-        return tour.play(scene)
-
-    def parts(self, scene: Scene) -> list[Link]:
-        names = () if scene.view.experiment else stages.parts(scene.stage, scene.config)
-        return [
-            Link(self.say(f"part.{name}"), link(part=name), name == scene.part)
-            for name in names
-            if len(names) > 1
-        ]
-
-    def numbers(self, name: str, count: int, chosen: int) -> list[Link]:
-        return [Link(str(n + 1), link(**{name: n + 1}), n == chosen) for n in range(count)]
-
-    def tokens(self, scene: Scene) -> list[Link]:
-        labels = scene.run.source_tokens
-        return [
-            Link(labels[n], link(token=n + 1), n == scene.token)
-            for n in window(len(labels), scene.token, MOST_OPTIONS)
-        ]
-
-    def steps(self, scene: Scene) -> list[Link]:
-        """From the encoder, choosing a step leads to where steps happen."""
-        stays = scene.in_decoder or scene.view.experiment
-        return [
-            Link(
-                label,
-                link(step=n + 1) if stays else scene.link_to(stages.STAGES["next-token"], step=n + 1),
-                n == scene.step and scene.in_decoder,
-            )
-            for n, label in enumerate(scene.run.output_tokens)
-        ]

@@ -2,7 +2,6 @@
 
 from urllib.parse import parse_qsl, urlencode
 
-from explorer.lesson.request import asks_question
 from explorer.lesson.view import DEPENDENTS, View
 from explorer.ui.asking import Ask
 from explorer.ui.joining import LONGEST_URL
@@ -22,7 +21,7 @@ def next_view(shelf: Shelf, ask: Ask) -> View:
 
 
 def task_of(shelf: Shelf, view: View) -> str:
-    return "question" if asks_question(shelf.choose(view)[1]) else "translate"
+    return shelf.choose(view)[1].task
 
 
 def of_the_task(parameters: dict[str, str]) -> dict[str, str]:

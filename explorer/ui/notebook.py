@@ -1,17 +1,34 @@
-"""What `explorer.run` returns: a run that can also draw the lesson's pictures."""
+"""What `explorer.run` returns: a run that can also give the lesson's pictures and their numbers."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, SupportsIndex
 
 from explorer.errors import Problem
+from explorer.figures.style import Display
+from explorer.lesson import changes
+from explorer.lesson.screen import Screen
+from explorer.lesson.screens import lesson_screen
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import stages_of
+from explorer.lesson.view import View
+from explorer.locales import LANGUAGES
+from explorer.model.description import describe
 from explorer.running.runs import Run
+from explorer.tasks import TRANSLATE, Task
 
 if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+    from pandas import DataFrame
 
-    from explorer.figures.drawing import Drawing
+    from explorer.ui.showing import ShownChart, ShownDrawing
 
 
+@dataclass(frozen=True, eq=False)
 class Result(Run):
+    task: Task = field(default=TRANSLATE, repr=False)
+
     def figure(
         self,
         stage: str = "cross-attention",
@@ -22,33 +39,62 @@ class Result(Run):
         step: int = 0,
         token: int = 0,
         lang: str = "en",
-    ) -> "Figure | Drawing":
+    ) -> ShownChart | ShownDrawing:
         """The picture that the page shows at this stage: a Plotly figure, or a drawing with `.svg`.
 
         Both show in a notebook. Positions count from 1, as on the page; 0 takes the page's default.
         """
-        from explorer.lesson import stages
-        from explorer.lesson.scene import Scene
-        from explorer.lesson.screens import lesson_screen
-        from explorer.lesson.view import View
+        from explorer.ui.showing import shown
 
-        if stage not in stages.STAGES:
-            raise Problem("unknown_screen", name=stage, choices=", ".join(stages.STAGES))
-        parts = [
-            name
-            for name in stages.parts(stages.STAGES[stage], self.checkpoint.model.config)
-            if name != "sizes"
-        ]
-        if part and part not in parts:
-            raise Problem("unknown_screen", name=part, choices=", ".join(parts))
-        screen = lesson_screen(
-            Scene(View(stage=stage, part=part, layer=layer, head=head, step=step, token=token), self, lang)
-        )
-        return screen.chart.figure() if screen.chart else screen.drawing
+        screen = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token)
+        if (picture := screen.chart or screen.drawing) is None:
+            raise Problem("only_a_table", name=part)
+        return shown(picture, changes.mark(self, lang))
+
+    def table(
+        self,
+        stage: str = "cross-attention",
+        part: str = "",
+        *,
+        layer: int = 0,
+        head: int = 0,
+        step: int = 0,
+        token: int = 0,
+        lang: str = "en",
+    ) -> DataFrame:
+        """That figure's numbers, with those that its window leaves out. Attention is queries by keys."""
+        table = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token).table
+        assert table
+        return table().rename_axis(columns=changes.mark(self, lang) or None)
 
     @property
-    def figures(self) -> "dict[str, Figure | Drawing]":
+    def figures(self) -> dict[str, ShownChart | ShownDrawing]:
         """The opening picture of every stage, by its name."""
-        from explorer.lesson.stages import in_order
+        return {name: self.figure(name) for name in stages_of(describe(self.checkpoint.model.config))}
 
-        return {stage.name: self.figure(stage.name) for stage in in_order(self.checkpoint.model.config)}
+    def _screen(self, stage: str, part: str, lang: str, **positions: int) -> Screen:
+        stages = stages_of(describe(self.checkpoint.model.config))
+        _check_choice("stage", stage, tuple(stages))
+        _check_choice("part", part or stages[stage].opening_part, stages[stage].parts)
+        _check_choice("lang", lang, tuple(LANGUAGES))
+        numbers = {name: str(_position(name, value)) for name, value in positions.items()}
+        view = View.read({"stage": stage, "part": part or "", **numbers})
+        return lesson_screen(StageScene.of(view, self.task, self, lang, Display()))
+
+
+def _check_choice(argument: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise Problem("not_a_choice", argument=argument, value=_short(value), choices=", ".join(choices))
+
+
+def _position(argument: str, value: object) -> int:
+    """One past the end is clamped, as in a link. A negative one might mean "from the end"."""
+    if value is None:
+        return 0
+    if not isinstance(value, SupportsIndex) or operator.index(value) < 0:
+        raise Problem("not_a_position", argument=argument, value=_short(value))
+    return operator.index(value)
+
+
+def _short(value: object) -> str:
+    return " ".join(repr(value).split())[:60]

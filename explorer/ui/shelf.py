@@ -2,25 +2,25 @@
 
 import dataclasses
 import threading
+from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer import checkpoints
-from explorer.checkpoints import Checkpoint, files, hub
+from explorer.checkpoints import Checkpoint, families, hub
 from explorer.errors import Problem
-from explorer.files.paths import PRETRAINED
-from explorer.lesson.request import asks_question
+from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
-from explorer.tasks import question as questions
-
-BUNDLED = "bundled"
-DEFAULT_MODEL_BYTES = 244_000_000  # known beforehand, so that showing it needs no network
+from explorer.tasks import QUESTION, TASKS, TRANSLATE
 
 
 @dataclass
 class Entry:
     name: str  # in menus and URLs; never a path
     folder: Path | None  # None for a hub model
+    tasks: tuple[str, ...] = ()  # those that it declares; like `family`, empty while unknown
+    family: str = ""
     size: int | None = None  # of the download, in bytes
     received: int | None = None  # None unless a download is running
     failure: Problem | None = None
@@ -30,26 +30,22 @@ class Entry:
     def open(self) -> Checkpoint | None:
         """None until it is downloaded."""
         with self.lock:
-            if (
-                self.checkpoint is None
-                and self.received is None
-                and (folder := self.folder or hub.cached(self.name))
-            ):
-                self.checkpoint = dataclasses.replace(checkpoints.load_folder(folder), name=self.name)
+            if self.checkpoint is None and self.received is None:
+                load = checkpoints.load_folder
+                if found := load(self.folder) if self.folder else hub.opened(self.name, load):
+                    self.checkpoint = dataclasses.replace(found, name=self.name)
+                    self.tasks, self.family = tuple(found.tasks), found.family
             return self.checkpoint
 
-    @property
-    def family(self) -> str:
-        """Empty while unknown."""
-        if self.checkpoint:
-            return self.checkpoint.family
-        if self.name in (BUNDLED, questions.DEFAULT_MODEL):
-            return "marian" if self.name == BUNDLED else "t5"
-        try:
-            folder = self.folder or hub.cached(self.name)
-            return str(files.read_json(folder / "config.json").get("model_type")) if folder else ""
-        except Problem:
-            return ""
+    def look_inside(self) -> "Entry":
+        """Learns what the menus need, without loading the weights. A fault shows when it is opened."""
+        with suppress(Problem):
+            if folder := self.folder or hub.cached(self.name):
+                self.tasks, self.family = (
+                    tuple(checkpoints.declared_tasks(folder)),
+                    families.identify(folder)[0].family,
+                )
+        return self
 
     def request_download(self) -> None:
         """Where the size is not yet known, the first request only finds it out."""
@@ -73,31 +69,43 @@ class Entry:
 class Shelf:
     def __init__(self, listed: list[str]) -> None:
         self.entries: dict[str, Entry] = {}
-        for model in dict.fromkeys(listed):
-            if hub.is_hub_name(model):
-                self.entries[model] = Entry(model, None)
-                continue
-            folder = Path(model).expanduser().resolve()
-            name = folder.name
-            while name in self.entries or name == BUNDLED:
-                name += "+"
-            self.entries[name] = Entry(name, folder)
-        self.entries[BUNDLED] = Entry(BUNDLED, PRETRAINED)
-        self.entries.setdefault(
-            questions.DEFAULT_MODEL, Entry(questions.DEFAULT_MODEL, None)
-        ).size = DEFAULT_MODEL_BYTES
+        defaults = {task.default_model: task for task in TASKS.values()}
+        for model in dict.fromkeys([*listed, *defaults]):
+            entry = self._entry_for(model, defaults.keys()).look_inside()
+            self.entries[entry.name] = entry
+        for name, task in defaults.items():
+            entry = self.entries[name]
+            entry.tasks, entry.size = entry.tasks or (task.name,), task.download_bytes
 
     def choose(self, view: View) -> tuple[Entry, View]:
         """The model for this view, and the view with its task settled."""
-        asked = self.entries.get(view.model)
-        suitable = {"question": "t5", "translate": "marian"}.get(
-            "question" if asks_question(view) else view.task
-        )
-        if asked is None or (suitable == "t5" and asked.family == "marian"):
-            asked = next(entry for entry in self.entries.values() if suitable in (None, entry.family))
-        if not view.task and view.text is None and asked.family == "t5":
-            view = dataclasses.replace(view, task="question")
-        return asked, view
+        entry, task = self.entries.get(view.model), _named_task(view)
+        cannot = entry and task and task not in entry.tasks and TASKS.keys() & entry.tasks
+        if entry is None or cannot:
+            entry = next(one for one in self.entries.values() if not task or one.tasks[:1] == (task,))
+        if not task:  # a text with no question is for translating, if this model can
+            known = [name for name in entry.tasks if name in TASKS] or [TRANSLATE.name]
+            task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]
+        return entry, dataclasses.replace(view, task=task)
 
     def request_download(self, view: View) -> None:
         self.choose(view)[0].request_download()
+
+    def _entry_for(self, model: str, reserved: Container[str]) -> Entry:
+        if hub.is_hub_name(model):
+            return Entry(model, None)
+        bundled = checkpoints.bundled_folders()
+        if model in reserved or (model in bundled and not Path(model).exists()):
+            return Entry(model, bundled.get(model) or Path(model))
+        folder = Path(model).expanduser().resolve()
+        name = folder.name
+        while name in self.entries or name in reserved:
+            name += "+"
+        return Entry(name, folder)
+
+
+def _named_task(view: View) -> str:
+    experiment = EXPERIMENTS.get(view.experiment)
+    if experiment and experiment.task:
+        return experiment.task.name
+    return view.task if view.task in TASKS else "" if view.question is None else QUESTION.name

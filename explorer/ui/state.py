@@ -6,9 +6,14 @@ from typing import Any
 
 from explorer.errors import Problem
 from explorer.figures.drawing import Chip
+from explorer.lesson import request
+from explorer.lesson.changes import Change, listed
+from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.experiments.bench.record import Experiment
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import View
+from explorer.tasks import Task, Typed
 from explorer.ui.server import Server
 from explorer.ui.shelf import Entry
 
@@ -23,7 +28,39 @@ class Page:
     screen: Screen | None = None
     problem: Problem | None = None  # shown instead of a screen
     notices: tuple[Problem, ...] = ()
+    changes: Sequence[Change] = ()
     original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
+
+    @property
+    def task(self) -> Task:
+        return request.task_of(self.view)
+
+    @property
+    def experiment(self) -> Experiment | None:
+        return EXPERIMENTS.get(self.view.experiment)
+
+    @property
+    def typed(self) -> Typed:
+        example = self.experiment.example(self.task, self.entry.family) if self.experiment else None
+        return request.typed(self.view, self.entry.family, example)
+
+    @property
+    def ignored(self) -> list[Change]:
+        """The changes that the open experiment leaves out of its picture."""
+        return [one for one in self.changes if self.experiment and one.kind not in self.experiment.honours]
+
+    @property
+    def applied(self) -> list[Change]:
+        return [one for one in self.changes if one not in self.ignored]
+
+    @property
+    def mark(self) -> str:
+        """What a saved picture or table says of those changes."""
+        lines = (
+            listed("change.mark", self.applied, self.lang),
+            listed("change.ignored", self.ignored, self.lang),
+        )
+        return " ".join(filter(None, lines))
 
     @property
     def presenting(self) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from explorer.lesson.view import link
 from explorer.locales import say
 
 SCRIPTS = re.compile(r"([_^])(?:\(([^()]*)\)|([A-Za-z0-9]+))")
@@ -44,5 +43,5 @@ def templates(lang: str) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"typeset": typeset, "prose": prose}
-    environment.globals |= {"say": partial(say, lang), "link": link}
+    environment.globals |= {"say": partial(say, lang)}
     return environment

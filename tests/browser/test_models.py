@@ -3,14 +3,14 @@
 from playwright.sync_api import expect
 
 from explorer.lesson.stages import STAGES
-from explorer.tasks import question as questions
+from explorer.tasks import QUESTION
 from tests import servers
 from tests.conftest import from_hub
 from tests.fake_hub import fake_hub
 
 
 def test_a_question_is_answered_and_every_stage_opens(visit):
-    from_hub(questions.DEFAULT_MODEL)
+    from_hub(QUESTION.default_model)
     visitor = visit().control("task2")
     visitor.page.fill("[data-id=text]", "Hana keeps three goldfish.\nHer brother Jun keeps a parrot.")
     assert "parrot" in visitor.type("What does Jun keep?", "question").output
@@ -37,7 +37,7 @@ def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny
         assert visitor.open(model="bundled").output == cats.text
         assert visitor.open().text("[data-id=model] :checked") == "marian"
 
-        hub.models[questions.DEFAULT_MODEL] = tiny_folder("t5-flan")
+        hub.models[QUESTION.default_model] = tiny_folder("t5-flan")
         visitor.open(task="question").control("download")
         expect(visitor.page.locator("h1")).to_contain_text("Read once", timeout=30_000)
 

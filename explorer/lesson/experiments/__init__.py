@@ -1,71 +1,97 @@
-"""Experiments: nine prepared questions, each asking for a guess first, and eight open tools."""
+"""Experiments: prepared questions, which ask for a guess first, and open tools.
+
+Each file here is one experiment, and exports it as `EXPERIMENT`. What they share is in `bench/`.
+"""
 
 import dataclasses
-from collections.abc import Callable
+import importlib
+import pkgutil
+from collections.abc import Mapping
 
-from explorer.lesson.experiments import choosing, inside, passage, removing, roles, training, varying
+from explorer.figures.style import Display
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.runs import honoured
+from explorer.lesson.links import link
+from explorer.lesson.place import Place
+from explorer.lesson.request import task_of
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link, Screen
-from explorer.lesson.tour import Place
-from explorer.lesson.view import View, link
+from explorer.lesson.screen import Link, Progress, Screen
+from explorer.lesson.view import View
+from explorer.lesson.voice import Voice
+from explorer.running.runs import Run
+from explorer.tasks import TRANSLATE, Task
 
-PREPARED: dict[str, Callable[[Scene], Screen]] = {
-    "order": varying.order,
-    "mask": varying.mask,
-    "source": varying.source,
-    "scaling": removing.scaling,
-    "heads": removing.heads,
-    "parts": removing.parts,
-    "choice": choosing.choice,
-    "training": training.training,
-    "passage": passage.passage,
-}
-TOOLS: dict[str, Callable[[Scene], Screen]] = {
-    "switches": removing.switchboard,
-    "sampling": choosing.sampling,
-    "target": choosing.target,
-    "beams": choosing.beams,
-    "lens": inside.lens,
-    "roles": roles.roles,
-    "attribution": inside.attribution,
-    "compare": inside.compare,
-}
-EXPERIMENTS = PREPARED | TOOLS
-# The guess that holds for the prepared sentence, and for most others.
-ANSWERS = dict(zip(PREPARED, (2, 2, 1, 3, 1, 3, 1, 3, 2), strict=True))
-GUESSES = 3
-NO_GUESS = GUESSES + 1
+_found: list[Experiment] = [
+    importlib.import_module(f"{__name__}.{module.name}").EXPERIMENT
+    for module in pkgutil.iter_modules(__path__)
+    if not module.ispkg
+]
+EXPERIMENTS: Mapping[str, Experiment] = {one.name: one for one in sorted(_found, key=lambda one: one.order)}
+
+
+def first(task: Task) -> Experiment:
+    """The one made for this task, or else the first of all."""
+    return min(EXPERIMENTS.values(), key=lambda one: (one.task is not task, one.order))
+
+
+def experiment_scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+    experiment = EXPERIMENTS[view.experiment]
+    place = Place.of(view, run, experiment.side, experiment.last_layer)
+    voice = Voice.of(lang, [f"experiment.{experiment.name}"], run, task, place)
+    return Scene(view, task, run, place, voice, display)
 
 
 def experiment_screen(scene: Scene) -> Screen:
-    name, guess = scene.view.experiment, scene.view.guess
-    if name in TOOLS:
-        return TOOLS[name](scene)
-    options = [Link(scene.say(f"experiment.{name}.guess_{n}"), link(guess=n)) for n in range(1, GUESSES + 1)]
-    if not guess:
-        question = scene.say(f"experiment.{name}.question")
-        return Screen(
-            scene.say(f"experiment.{name}.title"),
-            question,
-            guesses=[*options, Link(scene.say("ui.no_guess"), link(guess=NO_GUESS))],
-        )
-    usual = options[ANSWERS[name] - 1].label
-    verdict = "right" if guess == ANSWERS[name] else "wrong" if guess <= GUESSES else "none"
-    return dataclasses.replace(PREPARED[name](scene), formula=scene.say(f"ui.guess_{verdict}", usual=usual))
+    view, experiment = scene.view, EXPERIMENTS[scene.view.experiment]
+    if problem := experiment.why_not(scene.checkpoint):
+        raise problem
+    if experiment.guesses and not view.guess:
+        return _question(scene, experiment.guesses)
+    run = honoured(experiment, scene)
+    shown = experiment.show(experiment_scene(view, scene.task, run, scene.voice.lang, scene.display))
+    if isinstance(shown, Finding):
+        assert experiment.guesses
+        return dataclasses.replace(shown.screen, verdict=_verdict(scene, experiment.guesses, shown.outcome))
+    return shown
 
 
 def link_to(view: View, name: str) -> str:
-    """Only the passage experiment needs the question model, so entering or leaving it changes the task."""
-    if name == "passage" and view.task != "question" and view.question is None:
-        return link(experiment=name, task="question")
-    if view.experiment == "passage" and name not in ("passage", ""):
-        return link(experiment=name, task="translate")
+    """Opens an experiment, or with no name, the lesson."""
+    needed, left = (EXPERIMENTS[one].task if one in EXPERIMENTS else None for one in (name, view.experiment))
+    if needed and needed is not task_of(view):
+        return link(experiment=name, task=needed.name)
+    if left and name and not needed:
+        return link(experiment=name, task=TRANSLATE.name)
     return link(experiment=name)
 
 
-def place(view: View, awaits_guess: bool) -> Place:
-    names = list(EXPERIMENTS)
+def progress(view: View, awaits_guess: bool) -> Progress:
+    names, guesses = list(EXPERIMENTS), EXPERIMENTS[view.experiment].guesses
     here = names.index(view.experiment)
     back = link_to(view, names[here - 1]) if here else None
     onward = link_to(view, names[here + 1]) if here + 1 < len(names) else None
-    return Place(back, link(guess=NO_GUESS) if awaits_guess else onward, here + 1, len(names))
+    return Progress(back, _no_guess(guesses) if guesses and awaits_guess else onward, here + 1, len(names))
+
+
+def _question(scene: Scene, guesses: Guesses) -> Screen:
+    options = [Link(_worded(scene, name), link(guess=n)) for n, name in enumerate(guesses.offered, 1)]
+    options.append(Link(scene.say("ui.no_guess"), _no_guess(guesses)))
+    return Screen(scene.voice.caption("title"), scene.voice.caption("question"), guesses=options)
+
+
+def _verdict(scene: Scene, guesses: Guesses, outcome: str | None) -> str:
+    """A tick needs this very run to bear the guess out."""
+    guessed = dict(enumerate(guesses.offered, 1)).get(scene.view.guess)
+    if outcome != guesses.usual:
+        key = "unusual"
+    else:
+        key = "right" if guessed == outcome else "wrong" if guessed else "plain"
+    return scene.say(f"verdict.{key}", usual=_worded(scene, guesses.usual))
+
+
+def _worded(scene: Scene, guess: str) -> str:
+    return scene.voice.caption(f"guess.{guess}")
+
+
+def _no_guess(guesses: Guesses) -> str:
+    return link(guess=len(guesses.offered) + 1)

@@ -1,24 +1,21 @@
-"""The experiment that changes or deletes one fact of a passage."""
+"""Knowing or reading."""
 
 import re
 
 from explorer.lesson import request
-from explorer.lesson.experiments.bench import (
-    comparison,
-    output_line,
-    rerun,
-    shortened,
-)
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, shortened
+from explorer.lesson.experiments.bench.record import Experiment, Guesses
+from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field, Screen
-from explorer.lesson.view import link
-from explorer.tasks import question as questions
+from explorer.tasks import QUESTION, Typed
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
-def passage(scene: Scene) -> Screen:
-    text, question, _ = request.typed(scene.view, scene.checkpoint.family)
+def show(scene: Scene) -> Screen:
+    text, question = request.typed(scene.view, scene.checkpoint.family)
     base = rerun(scene)
     word = base.text.rpartition(" ")[2]  # replacing only this keeps the sentence whole
     fact = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
@@ -29,7 +26,7 @@ def passage(scene: Scene) -> Screen:
         )
 
     new = scene.view.other.strip() or ("1492" if word.isdigit() else "Taro" if word.istitle() else "bathtub")
-    questions.check_readable(scene.checkpoint, new)
+    request.check_readable(scene.checkpoint, new)
     sentences = SENTENCE_END.split(text)
     stated = next((sentence for sentence in sentences if fact.search(sentence)), text)
     passages = (
@@ -37,7 +34,7 @@ def passage(scene: Scene) -> Screen:
         " ".join(sentence for sentence in sentences if not fact.search(sentence)) or ".",
     )
     changed, deleted = (
-        rerun(scene, questions.prompt(scene.checkpoint, edited, question or "")) for edited in passages
+        rerun(scene, scene.task.prompt(scene.checkpoint, Typed(edited, question))) for edited in passages
     )
     for name, run, edited, quoted in (
         ("changed", changed, passages[0], fact.sub(lambda _: new, stated)),
@@ -55,3 +52,12 @@ def passage(scene: Scene) -> Screen:
         drawing=comparison(scene, *shown, size=26),
         controls=[Field(scene.say("experiment.passage.new_fact"), "other", new)],
     )
+
+
+EXPERIMENT = Experiment(
+    name="passage",
+    order=90,
+    show=show,
+    guesses=Guesses(("old", "new", "objects"), usual="new"),
+    task=QUESTION,
+)

@@ -1,4 +1,4 @@
-"""What each head does with this sentence."""
+"""Head roles."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,12 @@ import torch
 from explorer.analysis.measures import attentions, head_roles
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import ENCODER, number
-from explorer.lesson.experiments.bench import head_grid
+from explorer.lesson.experiments.bench.pictures import head_grid
+from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
+from explorer.lesson.links import link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Menu, Screen
-from explorer.lesson.view import link
 from explorer.model import Head
 from explorer.running import switches
 
@@ -25,7 +26,7 @@ class Role(NamedTuple):
     name: str
 
 
-def roles(scene: Scene) -> Screen:
+def show(scene: Scene) -> Screen:
     found, count = _main_roles(scene), scene.config.heads
     said = {head: scene.say(f"role.{role.name}") for head, role in found.items()}
     cells = [said[head] if role.score >= CLEAR_ROLE else "" for head, role in found.items()]
@@ -40,12 +41,13 @@ def roles(scene: Scene) -> Screen:
     ranked = sorted(with_favourite or list(found)[:1], key=lambda head: -found[head].score)
     options = [
         Link(
-            f"{part_name(scene.lang, head)}: {said[head]} {number(found[head].score)}", _link_to(scene, head)
+            f"{part_name(scene.voice.lang, head)}: {said[head]} {number(found[head].score)}",
+            _link_to(scene, head),
         )
         for head in ranked
     ]
     top = ranked[0]
-    values = {"most": part_name(scene.lang, top), "role": said[top], "score": number(found[top].score)}
+    values = {"most": part_name(scene.voice.lang, top), "role": said[top], "score": number(found[top].score)}
     menu = Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])
     return scene.screen(values, chart=chart, controls=[menu])
 
@@ -73,3 +75,11 @@ def _clearest(scores: dict[str, float]) -> Role:
 def _link_to(scene: Scene, head: Head) -> str:
     place = {"layer": head.layer + 1, "head": head.number + 1, "step": scene.run.steps}
     return link(experiment="", stage=STAGE_OF[head.kind], part="heads", **place)
+
+
+EXPERIMENT = Experiment(
+    name="roles",
+    order=150,
+    show=show,
+    honours=ALL_CHANGES,
+)

@@ -1,4 +1,4 @@
-"""The same sentence at each recorded point of training."""
+"""Before training."""
 
 import torch
 
@@ -9,11 +9,13 @@ from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.learning import learning_curve
 from explorer.figures.sentences import Line
 from explorer.figures.style import DECODER, ENCODER, OUTPUT, number, window
-from explorer.lesson.experiments.bench import UNCHANGED, comparison, shortened
+from explorer.lesson.experiments.bench.pictures import comparison, shortened
+from explorer.lesson.experiments.bench.record import Experiment, Guesses
+from explorer.lesson.links import link
 from explorer.lesson.request import training_record
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link, Menu, Screen, Slider
-from explorer.lesson.view import index, link
+from explorer.lesson.view import index
 
 SHOWN_STEPS = 10
 # Where the loss, the score and the attention go: the span across, and the span up.
@@ -21,7 +23,7 @@ WIDE = [((0, 0.27), (0.61, 1)), ((0, 0.27), (0, 0.39)), ((0.455, 1), (0, 1))]
 NARROW = [((0, 0.42), (0.76, 1)), ((0.58, 1), (0.76, 1)), ((0, 1), (0, 0.53))]
 
 
-def training(scene: Scene) -> Screen:
+def show(scene: Scene) -> Screen:
     record = training_record(scene.checkpoint)
     if not record or not record["loss"] or not (sentences := _always_watched(record)):
         raise Problem("no_record")
@@ -32,8 +34,7 @@ def training(scene: Scene) -> Screen:
 
     chart = Chart(scene.display)
     chart.phone_height = 580
-    chart.rows = [["", scene.say("experiment.training.updates"), scene.say("label.value")]]
-    boxes, titles = NARROW if scene.display.narrow else WIDE, scene.words("diagram.training").values()
+    boxes, titles = NARROW if scene.display.narrow else WIDE, scene.voice.words("diagram.training").values()
     loss, score, attention = (chart.panel(*box, title) for box, title in zip(boxes, titles, strict=True))
     last = record["points"][-1]["step"]
     learning_curve(loss, {loss.title: record["loss"]}, point["step"], last)
@@ -42,7 +43,7 @@ def training(scene: Scene) -> Screen:
     _draw_attention(scene, attention, text, attempt)
 
     updates = f"{point['step']:,}"
-    untrained = link(**UNCHANGED | {"experiment": "", "stage": "overview", "untrained": "1"})
+    untrained = link(experiment=None, stage="overview", untrained=1)
     choices = [Link(one, link(text=one, other=""), one == text) for one in sentences]
     controls = [
         Slider(
@@ -84,8 +85,21 @@ def _draw_attention(scene: Scene, panel: Panel, text: str, attempt: Attempt) -> 
     rows = Axis(target.labels(attempt["ids"])[:SHOWN_STEPS], "", OUTPUT)
     columns = Axis(source.labels(source.encode(text)), scene.say("label.keys_cross"), ENCODER)
     shown = window(len(columns.labels), 0)
-    weights = torch.tensor(attempt["cross_attention"][scene.layer])[:SHOWN_STEPS, : shown.stop]
+    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[:SHOWN_STEPS, : shown.stop]
     scale = Scale(DECODER, scene.say("label.weight"))
     low, high = panel.y["domain"]  # on a phone, the curves sit above
     beside = {"y": (low + high) / 2, "len": 0.8 * (high - low)}
     heatmap(panel, weights, rows, columns.within(shown), scale, legend=True, legend_at=beside)
+
+
+EXPERIMENT = Experiment(
+    name="training",
+    order=80,
+    show=show,
+    guesses=Guesses(("rough", "copy", "meaningless"), usual="meaningless"),
+    stages=("overview",),
+    honours=frozenset(),
+    requires=lambda checkpoint: None if training_record(checkpoint) else Problem("no_record"),
+    last_layer=True,
+    pickers=frozenset({"layer"}),
+)

@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Callable
 
 from explorer.lesson.formulas import formula
-from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens import (
     attention,
@@ -15,9 +14,12 @@ from explorer.lesson.screens import (
     output,
     overview,
 )
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import Kind, PartName
 from explorer.model import Head, Part
+from explorer.model.interventions import POSITIONS
 
-BY_PART: dict[str, dict[str, Callable[[Scene], Screen]]] = {
+BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
     "overview": {"flow": overview.flow, "sizes": overview.sizes},
     "tokens": {"main": overview.tokens},
     "embedding": {
@@ -48,27 +50,30 @@ BY_PART: dict[str, dict[str, Callable[[Scene], Screen]]] = {
 }
 
 
-def lesson_screen(scene: Scene) -> Screen:
+def lesson_screen(scene: StageScene) -> Screen:
     screen = BY_PART[scene.stage.kind][scene.part](scene)
     switched = [
         str(part) if isinstance(part, Part) else "head"
         for part in _switches_here(scene)
         if scene.is_off(part)
     ]
+    if scene.checkpoint.trained and scene.part != "flow":
+        switched.append("untrained")
     note = " ".join(scene.say(f"off.{name}") for name in switched) or screen.note
     return dataclasses.replace(screen, formula=formula(scene), note=note)
 
 
-def _switches_here(scene: Scene) -> list[Part | Head]:
+def _switches_here(scene: StageScene) -> list[Part | Head]:
     """The switches that would make this screen's usual words untrue."""
     stage = scene.stage
     here: list[Part | Head] = []
     if stage.kind == "embedding" or scene.part == "bias":
-        here.append(Part.DECODER_POSITIONS if scene.in_decoder else Part.ENCODER_POSITIONS)
+        here.append(POSITIONS[stage.side])
     if stage.kind == "attention":
-        here += [Head(stage.attention, scene.layer, scene.head), Part.SCALING]
+        here += [Head(stage.attention, scene.place.layer, scene.place.head), Part.SCALING]
     if stage.kind == "norm" or scene.part == "add":
         here += [Part.RESIDUAL, Part.LAYER_NORM]
-    if stage.name == "masked-attention":
+    if stage.kind == "attention" and stage.sublayer and stage.sublayer.causal:
         here.append(Part.FUTURE_MASK)
-    return here + {"ffn": [Part.FFN], "cross_attention": [Part.CROSS_ATTENTION]}.get(stage.sublayer, [])
+    discarded = {"ffn": [Part.FFN], "cross_attention": [Part.CROSS_ATTENTION]}
+    return here + (discarded.get(stage.sublayer.name, []) if stage.sublayer else [])

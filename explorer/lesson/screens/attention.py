@@ -1,29 +1,31 @@
 """The attention weights, seen in four ways."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import torch
 
 from explorer.analysis.measures import attentions, entropy
-from explorer.figures import sentences
+from explorer.figures import sentences, tables
 from explorer.figures.attention import token_lines
-from explorer.figures.chart import Axis
-from explorer.figures.drawing import Chip
+from explorer.figures.chart import Axis, Chart
+from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.multiples import enlarged_and_small, tiled
 from explorer.figures.sentences import Line
-from explorer.figures.style import OUTPUT, WINDOW, Rows, number, window
-from explorer.lesson.scene import Scene
+from explorer.figures.style import OUTPUT, WINDOW, number, window
+from explorer.lesson import tour
+from explorer.lesson.keys import token_key
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens.gaze import Gaze
-from explorer.lesson.view import link
+from explorer.lesson.stage_scene import StageScene
 
 WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
+MOST_NUMBERS = 30  # under the tokens of running text
 
 
-def heads(scene: Scene) -> Screen:
+def heads(scene: StageScene) -> Screen:
     is_long = len(scene.run.source_tokens) > WHOLE_MATRIX and scene.stage.attention != "decoder"
     gaze = Gaze.of(scene, 7, 12) if is_long else Gaze.of(scene, WHOLE_MATRIX)  # the text needs room too
-    copies = scene.numbered("head", scene.config.heads, scene.head)
+    copies = scene.numbered("head", scene.config.heads, scene.place.head)
     predicted = (
         scene.run.output_tokens[gaze.rows.start : gaze.rows.stop] if scene.stage.attention == "cross" else ()
     )
@@ -32,69 +34,119 @@ def heads(scene: Scene) -> Screen:
     )
     drawing = None
     if len(gaze.columns) < len(gaze.all_keys.labels):  # the running text shows what the window leaves out
-        row = gaze.attention.weights[scene.head, gaze.query].tolist()
-        axis = gaze.all_keys if scene.in_decoder else gaze.all_queries
+        row = gaze.attention.weights[scene.place.head, gaze.query].tolist()
+        axis = gaze.all_keys if scene.place.in_decoder else gaze.all_queries
         drawing = sentences.lines(
-            scene.display, Line(scene.say("label.shaded", **gaze.strongest()), shaded(axis, row)), size=15
+            scene.display, Line(scene.say("label.shaded", **gaze.facts), shaded(axis, row)), size=15
         )
-    return scene.screen(gaze.strongest(), chart=chart, drawing=drawing, worked=gaze.worked())
+    return _of_one_head(gaze, chart, drawing)
 
 
-def reading(scene: Scene) -> Screen:
-    run, gaze = scene.run, Gaze.of(scene)
-    row = gaze.attention.weights[:, scene.step].mean(0)
+def reading(scene: StageScene) -> Screen:
+    run, step, tokens = scene.run, scene.place.step, scene.run.source_tokens
+    row = scene.attention.weights[:, step].mean(0).tolist()
     output = [
-        Chip(run.output_tokens[n], OUTPUT, marked=n == scene.step, link=link(step=n + 1))
-        for n in window(run.steps, scene.step, 14)
+        Chip(
+            run.output_tokens[n],
+            OUTPUT,
+            marked=n == step,
+            link=tour.to_step(scene, n),
+            key=token_key("written", n),
+        )
+        for n in window(run.steps, step, 14)
     ]
-    best = int(row[:-1].argmax())  # the end token is not a word of the source
-    source = shaded(
-        gaze.all_keys._replace(links=[""] * len(row), marked=best), row.tolist(), numbers=len(row) <= 30
+    ranked = sorted(range(len(row)), key=row.__getitem__, reverse=True)
+    best = ranked[0]
+    word = next((n for n in ranked if _is_word(scene, n)), best)
+    axis = Gaze.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
+    numbered = range(len(row)) if len(row) <= MOST_NUMBERS else (best, word)
+    lines = (
+        Line(scene.say("label.writing"), output),
+        Line(scene.say("label.reading"), shaded(axis, row, numbered)),
     )
-    rows: Rows = [[scene.say("label.token"), scene.say("label.weight")]]
-    rows += zip(run.source_tokens, row.tolist(), strict=True)
-    lines = Line(scene.say("label.writing"), output), Line(scene.say("label.reading"), source)
     drawing = sentences.lines(
-        scene.display, *lines, size=20 if scene.display.narrow or len(row) > WINDOW else 30, rows=rows
+        scene.display, *lines, size=20 if scene.display.narrow or len(row) > WINDOW else 30
     )
-    return scene.screen({"key": run.source_tokens[best], "weight": number(float(row[best]))}, drawing=drawing)
+    wording = "summary" if _is_word(scene, best) else "rests" if word == best else "rests_then_word"
+    values = {
+        "key": tokens[best],
+        "weight": number(row[best]),
+        "word": tokens[word],
+        "its_weight": number(row[word]),
+    }
+    return scene.screen(
+        values,
+        summary=scene.voice.caption(wording, **values),
+        drawing=drawing,
+        table=lambda: tables.columns(tokens, {scene.say("label.weight"): row}),
+    )
 
 
-def lines(scene: Scene) -> Screen:
+def lines(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene)
-    drawing = token_lines(scene.display, gaze.weights()[scene.head], gaze.queries, gaze.keys)
-    return scene.screen(gaze.strongest(), drawing=drawing, worked=gaze.worked())
+    drawing = token_lines(scene.display, gaze.weights()[scene.place.head], gaze.queries, gaze.keys)
+    return _of_one_head(gaze, None, drawing)
 
 
-def grid(scene: Scene) -> Screen:
+def grid(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene, 14)
     layers = attentions(scene.trace, scene.stage.attention)
     down, across = (
-        scene.numbered("layer", len(layers), scene.layer),
-        scene.numbered("head", scene.config.heads, scene.head),
+        scene.numbered("layer", len(layers), scene.place.layer),
+        scene.numbered("head", scene.config.heads, scene.place.head),
     )
     if len(gaze.columns) < len(gaze.all_keys.labels):
         across = across._replace(title=gaze.keys.title)
     chart = tiled(scene.display, torch.stack(list(map(gaze.weights, layers))), down, across, gaze.scale)
     spread = torch.stack([entropy(layer.weights[:, : len(scene.labels)]).mean(-1) for layer in layers])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
+    values = {"sharp_layer": layer + 1, "sharp_head": head + 1, "count": spread.numel()}
+    is_whole = len(gaze.columns) == len(gaze.all_keys.labels) and len(gaze.rows) == len(
+        gaze.all_queries.labels
+    )
     return scene.screen(
-        {"sharp_layer": layer + 1, "sharp_head": head + 1, "count": spread.numel()}, chart=chart
+        values,
+        summary=scene.voice.caption("summary" if is_whole else "windowed", **values),
+        chart=chart,
+        table=lambda: tables.stacked(
+            {
+                (layer_name, head_name): tables.matrix(weights, gaze.all_queries.labels, gaze.all_keys.labels)
+                for layer_name, attention in zip(down.labels, layers, strict=True)
+                for head_name, weights in zip(across.labels, attention.weights, strict=True)
+            }
+        ),
     )
 
 
-def shaded(axis: Axis, weights: Sequence[float], numbers: bool = False) -> list[Chip]:
+def _of_one_head(gaze: Gaze, chart: Chart | None, drawing: Drawing | None) -> Screen:
+    return gaze.scene.screen(
+        gaze.facts,
+        summary=gaze.summary,
+        chart=chart,
+        drawing=drawing,
+        table=lambda: gaze.table(gaze.attention.weights),
+        worked=gaze.worked(),
+    )
+
+
+def _is_word(scene: StageScene, position: int) -> bool:
+    """Neither punctuation nor the end token."""
+    is_special = int(scene.run.trace.source_ids[position]) in scene.checkpoint.source.special_ids
+    return not is_special and any(map(str.isalnum, scene.run.source_tokens[position]))
+
+
+def shaded(axis: Axis, weights: Sequence[float], numbered: Container[int] = ()) -> list[Chip]:
     heaviest = max(range(len(axis.labels) - 1), key=weights.__getitem__, default=0)  # the page scrolls to it
     return [
         Chip(
             label,
             axis.colour,
-            weights[n] ** 0.5,  # so that the small weights of a long passage still show
-            n == axis.marked,
-            False,
-            number(weights[n]) if numbers else "",
-            axis.links[n],
-            "in-view" * (n == heaviest),
+            strength=weights[n] ** 0.5,  # so that the small weights of a long passage still show
+            marked=n == axis.marked,
+            below=number(weights[n]) if n in numbered else "",
+            link=axis.links[n],
+            kind="in-view" * (n == heaviest),
+            key=axis.keys[n],
         )
         for n, label in enumerate(axis.labels)
     ]

@@ -1,33 +1,40 @@
 """Attention worked through: Q, K and V, the scores, the mask, and the weighted values."""
 
+from typing import TYPE_CHECKING
+
 import torch
 
-from explorer.figures.attention import weighted_values
+from explorer.figures import tables
+from explorer.figures.attention import Strip, Term, weighted_values
 from explorer.figures.bars import Series, bar_panels, span_of
 from explorer.figures.chart import Axis, Chart
+from explorer.figures.drawing import Chip
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import GREY, KEY, QUERY, VALUE, number, percent, text_width
-from explorer.lesson.scene import Scene
+from explorer.figures.style import GREY, KEY, QUERY, VALUE, number, text_width
+from explorer.lesson.keys import tensor_key
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens.gaze import Gaze
+from explorer.lesson.stage_scene import StageScene
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SHOWN_DIMENSIONS = 10
 HEAVIEST_KEYS = 5
 MOST_KEYS = 14
 
 
-def qkv(scene: Scene) -> Screen:
+def qkv(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene)
     attention, shown = gaze.attention, min(SHOWN_DIMENSIONS, scene.config.d_head)
     cross = scene.stage.attention == "cross"
-    others = (gaze.keys, gaze.columns) if cross else (gaze.queries, gaze.rows)
-    sides = [
-        (attention.queries, gaze.queries, gaze.rows),
-        (attention.keys, *others),
-        (attention.values, *others),
-    ]
-    columns = Axis([str(n + 1) for n in range(shown)], scene.say("label.dimension"))
-    samples = [vectors[scene.head, rows.start : rows.stop, :shown] for vectors, _, rows in sides]
+    head = scene.place.head
+    others = (gaze.all_keys, gaze.columns) if cross else (gaze.all_queries, gaze.rows)
+    sides = {
+        "Q": (attention.queries[head], gaze.all_queries, gaze.rows),
+        "K": (attention.keys[head], *others),
+        "V": (attention.values[head], *others),
+    }
     label_room = min(
         0.2, (max(text_width(label, 18) for label in gaze.keys.labels) + 20) / scene.display.width
     )
@@ -36,61 +43,83 @@ def qkv(scene: Scene) -> Screen:
     panels = chart.panels(
         [scene.say(f"label.{name}") for name in ("q", "k", "v")], label_room if cross else 0.04, colours
     )
-    for panel, sample, (_, axis, _), colour in zip(panels, samples, sides, colours, strict=True):
+    for panel, (vectors, axis, rows), colour in zip(panels, sides.values(), colours, strict=True):
+        sample = vectors[rows.start : rows.stop, :shown]
+        scale = Scale.around(
+            colour, scene.say("label.value"), sample
+        )  # T5's queries are far smaller than its keys
+        columns = Axis(
+            [str(n + 1) for n in range(shown)], f"{scene.say('label.dimension')} (±{scale.top:.3g})"
+        )
         heatmap(
             panel,
             sample,
-            axis._replace(title="", links=() if cross else axis.links),
+            axis.within(rows)._replace(title="", links=() if cross else axis.within(rows).links),
             columns,
-            Scale.around(colour, scene.say("label.value"), *samples),
+            scale,
         )
         panel.x |= {"tickvals": [0, shown - 1], "ticktext": ["1", str(shown)]}
         if not panel.leftmost and not cross:
             panel.unlabel(panel.y)
-    first = ", ".join(number(value) for value in attention.queries[scene.head, gaze.query, :3].tolist())
-    return scene.screen(gaze.strongest() | {"shown": shown, "first": first}, chart=chart)
+    first = ", ".join(number(value) for value in attention.queries[scene.place.head, gaze.query, :3].tolist())
+    return scene.screen(
+        gaze.facts | {"shown": shown, "first": first},
+        chart=chart,
+        table=lambda: tables.stacked(
+            {name: tables.matrix(vectors, axis.labels) for name, (vectors, axis, _) in sides.items()}
+        ),
+    )
 
 
-def scores(scene: Scene) -> Screen:
+def scores(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene)
     attention = gaze.attention
-    keys, row = gaze.all_keys, attention.masked_scores[scene.head, gaze.query]
+    keys, row = gaze.all_keys, attention.masked_scores[scene.place.head, gaze.query]
     heaviest = row[: len(keys.labels)].topk(min(MOST_KEYS, len(keys.labels))).indices.tolist()
     shown = sorted({*heaviest, gaze.key})
     if len(shown) < len(keys.labels):
         keys = keys.only(shown)._replace(
             title=scene.say("label.top_keys", shown=len(shown), count=len(keys.labels))
         )
-    products, masked, weights = (
-        matrix[scene.head, gaze.query, shown].tolist()
-        for matrix in (attention.products, attention.masked_scores, attention.weights)
-    )
-    span = span_of(products, masked)  # one scale, so that the division can be seen
-    series = [Series("① q · k", products, KEY, lambda value: number(value, 1), span)]
+    steps = {"① q · k": attention.products}
     if attention.divisor != 1 or attention.position_bias is not None:
-        series.append(
-            Series(
-                f"② ÷ √{scene.config.d_head}" if attention.divisor != 1 else "② + B", masked, GREY, span=span
-            )
-        )
-    series.append(Series(f"{'①②③'[len(series)]} softmax", weights, scene.colour, span=(0, 1)))
+        steps[f"② ÷ √{scene.config.d_head}" if attention.divisor != 1 else "② + B"] = attention.masked_scores
+    steps[f"{'①②③'[len(steps)]} softmax"] = attention.weights
+    rows = {
+        name: matrix[scene.place.head, gaze.query, : len(gaze.all_keys.labels)]
+        for name, matrix in steps.items()
+    }
+
+    products, *scaled, weights = (Series(name, values[shown].tolist(), GREY) for name, values in rows.items())
+    span = span_of(
+        *(one.values for one in (products, *scaled))
+    )  # one scale, so that the division can be seen
+    series = (
+        products._replace(colour=KEY, written=lambda value: number(value, 1), span=span),
+        *(one._replace(span=span) for one in scaled),
+        weights._replace(colour=scene.colour, span=(0, 1)),
+    )
     return scene.screen(
-        gaze.strongest(), chart=bar_panels(scene.display, keys, *series), worked=gaze.worked()
+        gaze.facts,
+        chart=bar_panels(scene.display, keys, *series),
+        table=lambda: tables.columns(gaze.all_keys.labels, rows),
+        worked=gaze.worked(),
     )
 
 
-def mask(scene: Scene) -> Screen:
+def mask(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene, 8, whole_target=True)
     raw, masked = (
-        gaze.cut(matrix)[scene.head] for matrix in (gaze.attention.scores, gaze.attention.masked_scores)
+        gaze.cut(matrix)[scene.place.head] for matrix in (gaze.attention.scores, gaze.attention.masked_scores)
     )
     signed = Scale.around(scene.colour, scene.say("label.score"), raw)
-    steps = [(raw, signed, ""), (masked, signed, "−∞"), (gaze.weights()[scene.head], gaze.scale, "×")]
+    steps = [(raw, signed, ""), (masked, signed, "−∞"), (gaze.weights()[scene.place.head], gaze.scale, "0")]
     roomy = len(gaze.columns) <= 5 or scene.display.narrow
 
+    names = [scene.say(f"diagram.mask.{name}") for name in ("scores", "masked", "weights")]
     chart = Chart(scene.display)
     for panel, (matrix, scale, sign) in zip(
-        chart.panels(list(scene.words("diagram.mask").values()), 0.03, height=110 + 28 * len(raw)),
+        chart.panels(names, 0.03, height=110 + 28 * len(raw)),
         steps,
         strict=True,
     ):
@@ -107,47 +136,72 @@ def mask(scene: Scene) -> Screen:
             panel.unlabel(panel.y)
         if matrix is not masked:
             panel.name(panel.x, "")
-    hidden = gaze.attention.masked_scores[scene.head].isinf()
+    values = {"hidden": int(masked.isinf().sum()), "cells": masked.numel()}
+    whole = gaze.attention.scores, gaze.attention.masked_scores, gaze.attention.weights
     return scene.screen(
-        {"hidden": int(hidden.sum()), "cells": hidden.numel()}, chart=chart, worked=gaze.worked()
-    )
-
-
-def bias(scene: Scene) -> Screen:
-    gaze = Gaze.of(scene)
-    table = gaze.attention.position_bias
-    matrices = gaze.cut(torch.zeros_like(gaze.attention.scores) if table is None else table)
-    chart = Chart(scene.display)
-    matrix = matrices[scene.head].masked_fill(gaze.weights()[scene.head].isnan(), torch.nan)
-    heatmap(
-        chart.panel(), matrix, gaze.queries, gaze.keys, Scale.around(scene.colour, "B", matrix), legend=True
-    )
-    seen = matrix[matrix.isfinite()] if matrix.isfinite().any() else matrices[scene.head]
-    return scene.screen(
-        {"low": number(float(seen.min())), "high": number(float(seen.max()))},
+        values,
+        summary=scene.voice.caption("summary" if len(raw) == scene.run.steps else "windowed", **values),
         chart=chart,
+        table=lambda: tables.stacked(dict(zip(names, map(gaze.table, whole), strict=True))),
         worked=gaze.worked(),
     )
 
 
-def mix(scene: Scene) -> Screen:
+def bias(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene)
-    attention, labels = gaze.attention, gaze.all_keys.labels
-    heaviest = attention.weights[scene.head, gaze.query, : len(labels)].topk(min(HEAVIEST_KEYS, len(labels)))
-    keys = [
-        (labels[n], weight)
-        for n, weight in zip(heaviest.indices.tolist(), heaviest.values.tolist(), strict=True)
-    ]
-    drawing = weighted_values(
-        scene.display,
-        keys,
-        attention.values[scene.head, heaviest.indices],
-        attention.head_outputs[:, gaze.query],
-        scene.head,
-        attention.output[gaze.query],
-        scene.words("diagram.mix", count=len(labels)),
+    added = gaze.attention.position_bias
+    biases = torch.zeros_like(gaze.attention.scores) if added is None else added
+    matrices = gaze.cut(biases)
+    chart = Chart(scene.display)
+    matrix = matrices[scene.place.head].masked_fill(gaze.weights()[scene.place.head].isnan(), torch.nan)
+    heatmap(
+        chart.panel(), matrix, gaze.queries, gaze.keys, Scale.around(scene.colour, "B", matrix), legend=True
     )
+    seen = matrix[matrix.isfinite()] if matrix.isfinite().any() else matrices[scene.place.head]
     return scene.screen(
-        gaze.strongest() | {"shown": len(keys), "share": percent(float(heaviest.values.sum()))},
-        drawing=drawing,
+        {"low": number(float(seen.min())), "high": number(float(seen.max()))},
+        chart=chart,
+        table=lambda: gaze.table(biases),
+        worked=gaze.worked(),
+    )
+
+
+def mix(scene: StageScene) -> Screen:
+    gaze, head = Gaze.of(scene), scene.place.head
+    attention, keys, query = gaze.attention, gaze.all_keys, gaze.query
+    seen = int(attention.masked_scores[head, query].isfinite().sum())  # any hidden keys come last
+    weights = attention.weights[head, query, :seen]
+    terms = [
+        Term(
+            Chip(keys.labels[n], VALUE, key=keys.keys[n]),
+            float(weights[n]),
+            Strip(attention.values[head, n], tensor_key(f"{scene.path}.values", head, n)),
+        )
+        for n in weights.topk(min(HEAVIEST_KEYS, seen)).indices.tolist()
+    ]
+    heads = [
+        Strip(vector, tensor_key(f"{scene.path}.head_outputs", n, query))
+        for n, vector in enumerate(attention.head_outputs[:, query])
+    ]
+    output = Strip(attention.output[query], tensor_key(f"{scene.path}.output", query))
+    words = scene.voice.words("diagram.mix", count=seen)
+
+    def table() -> "DataFrame":
+        values = tables.matrix(attention.values[head], keys.labels[:seen])
+        values.insert(0, scene.say("label.weight"), weights.tolist())
+        results = {
+            "sum": heads[head].values,
+            "joined": attention.head_outputs[:, query].flatten(),
+            "output": output.values,
+        }
+        below = {
+            words[name]: tables.matrix(vector[None], [gaze.all_queries.labels[query]])
+            for name, vector in results.items()
+        }
+        return tables.stacked({"V": values} | below)
+
+    return scene.screen(
+        gaze.facts | {"shown": len(terms), "count": seen},
+        drawing=weighted_values(scene.display, terms, heads, head, output, words),
+        table=table,
     )

@@ -3,6 +3,7 @@
 import torch
 
 from explorer.analysis.measures import nearest, similarity
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip
@@ -10,58 +11,75 @@ from explorer.figures.generation import shifted_rows
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, OUTPUT, number, window
 from explorer.figures.waves import sine_waves
-from explorer.lesson import worked
-from explorer.lesson.scene import Scene
+from explorer.lesson import tour, worked
+from explorer.lesson.keys import token_key
+from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
-from explorer.lesson.view import index, link
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.view import index
 from explorer.model.positions import sinusoids
+from explorer.model.shapes import stack_of
 
 SHOWN_DIMENSIONS = 16
 SAMPLES_PER_TOKEN = 12
 
 
-def shift(scene: Scene) -> Screen:
-    run = scene.run
-    shown = window(scene.step + 1, scene.step, 4 if scene.display.narrow else 7)
+def shift(scene: StageScene) -> Screen:
+    run, step = scene.run, scene.place.step
+    shown = range(step + 1)[-4 if scene.display.narrow else -7 :]
     read = [
         Chip(
             run.decoder_tokens[n],
             DECODER,
-            marked=n == scene.step,
+            marked=n == step,
             below=scene.say("label.step_n", n=n + 1),
-            link=link(step=n + 1),
+            link=tour.to_step(scene, n),
+            key=token_key("read", n),
         )
         for n in shown
     ]
     predicted = [
-        Chip(run.output_tokens[n], OUTPUT, marked=n == scene.step, link=link(step=n + 1)) for n in shown
+        Chip(
+            run.output_tokens[n],
+            OUTPUT,
+            marked=n == step,
+            link=tour.to_step(scene, n),
+            key=token_key("written", n),
+        )
+        for n in shown
     ]
-    drawing = shifted_rows(scene.display, read, predicted, scene.words("diagram.shift"))
-    return scene.screen({"start": run.decoder_tokens[0]}, drawing=drawing)
+    words = scene.voice.words("diagram.shift")
+    tokens = {words["read"]: scene.labels, words["predicted"]: run.output_tokens[: step + 1]}
+    drawing = shifted_rows(scene.display, read, predicted, words)
+    return scene.screen(
+        {"start": run.decoder_tokens[0]},
+        drawing=drawing,
+        table=lambda: tables.columns(range(1, step + 2), tokens),
+    )
 
 
-def total(scene: Scene) -> Screen:
+def total(scene: StageScene) -> Screen:
     embedding, d_model = scene.stack.embedding, scene.config.d_model
     matrices = {"word": embedding.scaled}
     if embedding.positions is not None:
         matrices |= {"position": embedding.positions, "total": embedding.output}
-    shown = window(len(scene.labels), scene.position)
-    dimensions = range(0, d_model, max(1, d_model // SHOWN_DIMENSIONS))
-    unit = index(scene.view.unit, d_model)
-    marked = dimensions.index(unit) if scene.view.unit and unit in dimensions else None
+    shown = window(len(scene.labels), scene.place.position)
+    unit, stride = index(scene.view.unit, d_model), max(1, d_model // SHOWN_DIMENSIONS)
+    dimensions = [unit if n <= unit < n + stride else n for n in range(0, d_model, stride)]
+    marked = dimensions.index(unit) if scene.view.unit else None
     columns = Axis(
         [str(n + 1) for n in dimensions],
         scene.say("label.dimension"),
         links=[link(unit=n + 1) for n in dimensions],
         marked=marked,
     )
-    samples = [matrix[shown.start : shown.stop, :: dimensions.step] for matrix in matrices.values()]
+    samples = [matrix[shown.start : shown.stop, dimensions] for matrix in matrices.values()]
     scale = Scale.around(scene.colour, scene.say("label.value"), *samples)
 
+    names = [scene.say(f"label.{name}_vector") for name in matrices]
+    titles = [sign + name for sign, name in zip(("", "+ ", "= "), names, strict=False)]
     chart = Chart(scene.display)
-    for panel, sample in zip(
-        chart.panels([scene.say(f"label.{name}_vector") for name in matrices], 0.03), samples, strict=True
-    ):
+    for panel, sample in zip(chart.panels(titles, 0.03), samples, strict=True):
         heatmap(panel, sample, scene.token_axis().within(shown), columns, scale, legend=sample is samples[-1])
         panel.x |= {
             "tickvals": panel.x["tickvals"][::5],
@@ -70,31 +88,46 @@ def total(scene: Scene) -> Screen:
         }
         if not panel.leftmost:
             panel.unlabel(panel.y)
-    lengths = {name: number(float(matrix[scene.position].norm()), 1) for name, matrix in matrices.items()}
-    summary = scene.say(
-        "screen.embedding.sum.lengths" if len(matrices) > 1 else "screen.embedding.sum.length",
-        shown=len(dimensions),
-        **lengths,
+    arithmetic = worked.embedding_value(scene, unit)
+    values = {
+        "shown": len(dimensions),
+        "n": unit + 1,
+        "colour": scene.say(f"label.colour_{scene.place.side}"),
+    }
+    return scene.screen(
+        values | {"value": arithmetic.lines[-1][1]},
+        chart=chart,
+        table=lambda: tables.stacked(
+            {
+                name: tables.matrix(matrix, scene.labels)
+                for name, matrix in zip(names, matrices.values(), strict=True)
+            }
+        ),
+        worked=arithmetic,
     )
-    return scene.screen({}, chart=chart, summary=summary, worked=worked.embedding_value(scene, unit))
 
 
-def neighbours(scene: Scene) -> Screen:
-    model, checkpoint = scene.run.model, scene.checkpoint
-    stack, tokenizer, ids = (
-        (model.decoder, checkpoint.target, scene.trace.decoder_ids)
-        if scene.in_decoder
-        else (model.encoder, checkpoint.source, scene.trace.source_ids)
+def neighbours(scene: StageScene) -> Screen:
+    checkpoint, place = scene.checkpoint, scene.place
+    tokenizer = checkpoint.target if place.in_decoder else checkpoint.source
+    ids = scene.trace.decoder_ids if place.in_decoder else scene.trace.source_ids
+    found = nearest(stack_of(checkpoint.model, place.side).embedding.table, int(ids[place.position]), 8)
+    labels, cosines = [tokenizer.spelling(token_id) for token_id, _ in found], [cosine for _, cosine in found]
+    series = Series(scene.say("label.similarity"), cosines, scene.colour)
+    if found:
+        summary = scene.voice.caption("summary", nearest=labels[0], cosine=number(cosines[0]))
+    else:
+        summary = scene.voice.caption("zeros")
+    return scene.screen(
+        {},
+        summary=summary,
+        chart=bars(scene.display, Axis(labels), series, axis_title=scene.say("label.similarity_to")),
+        table=lambda: tables.columns(labels, {series.name: cosines}),
     )
-    found = nearest(stack.embedding.table, int(ids[scene.position]), 8)
-    labels = [tokenizer.spelling(token_id) for token_id, _ in found]
-    series = Series(scene.say("label.similarity"), [cosine for _, cosine in found], scene.colour)
-    chart = bars(scene.display, Axis(labels), series, axis_title=scene.say("label.similarity_to"))
-    return scene.screen({"nearest": labels[0], "cosine": number(found[0][1])}, chart=chart)
 
 
-def waves(scene: Scene) -> Screen:
-    d_model, shown = scene.config.d_model, window(len(scene.labels), scene.position)
+def waves(scene: StageScene) -> Screen:
+    d_model, shown = scene.config.d_model, window(len(scene.labels), scene.place.position)
     slowness = {f"sin, i = {i}": i for i in sorted({d_model * share // 64 for share in (0, 2, 5, 9)})}
     positions = (
         torch.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
@@ -105,18 +138,20 @@ def waves(scene: Scene) -> Screen:
         labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )
     chart = sine_waves(scene.display, tokens.within(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
-    encoding = sinusoids(scene.position, 1, d_model)[0]
+    encodings = sinusoids(0, len(scene.labels), d_model)[:, list(slowness.values())]
     return scene.screen(
         {
-            "position": scene.position,
-            "values": ", ".join(number(float(encoding[i])) for i in slowness.values()),
+            "position": scene.place.position,
+            "values": ", ".join(map(number, encodings[scene.place.position].tolist())),
         },
         chart=chart,
+        table=lambda: tables.matrix(encodings, scene.labels, list(slowness)),
     )
 
 
-def distance(scene: Scene) -> Screen:
-    shown = window(max(len(scene.labels), 8), scene.position)
+def distance(scene: StageScene) -> Screen:
+    count = max(len(scene.labels), 8)
+    shown = window(count, scene.place.position)
     matrix = similarity(sinusoids(shown.start, len(shown), scene.config.d_model))
     axis = Axis([str(n) for n in shown], scene.say("label.position"), scene.colour)
     chart = Chart(scene.display)
@@ -125,7 +160,7 @@ def distance(scene: Scene) -> Screen:
     heatmap(
         chart.panel(),
         matrix,
-        axis._replace(marked=scene.position - shown.start),
+        axis._replace(marked=scene.place.position - shown.start),
         axis,
         scale,
         legend=True,
@@ -134,4 +169,7 @@ def distance(scene: Scene) -> Screen:
     return scene.screen(
         {"near": number(float(matrix[0, 1])), "far": number(float(matrix[0, -1])), "apart": len(shown) - 1},
         chart=chart,
+        table=lambda: tables.matrix(
+            similarity(sinusoids(0, count, scene.config.d_model)), range(count), range(count)
+        ),
     )

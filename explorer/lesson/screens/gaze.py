@@ -1,23 +1,36 @@
 """Who looks at whom in the attention sublayer on screen: its axes, chosen cell and visible window."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from jaxtyping import Float
+from torch import Tensor
+
+from explorer.figures import tables
 from explorer.figures.chart import Axis
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import DECODER, ENCODER, WINDOW, number, window
 from explorer.lesson import worked
-from explorer.lesson.scene import Scene
+from explorer.lesson.keys import token_keys
+from explorer.lesson.links import links
 from explorer.lesson.screen import Worked
+from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
 from explorer.model import Part
-from explorer.model.axes import Scores
 from explorer.model.trace import AttentionTrace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+ByHead = Float[Tensor, "head _ _"]  # queries by keys
 
 
 @dataclass(frozen=True)
 class Gaze:
-    scene: Scene
+    scene: StageScene
     attention: AttentionTrace
     all_queries: Axis
     all_keys: Axis
@@ -28,41 +41,41 @@ class Gaze:
     size: int  # of the window
 
     @classmethod
-    def of(cls, scene: Scene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> "Gaze":
+    def of(cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> Gaze:
         """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
-        run, kind = scene.run, scene.stage.attention
-        attention: AttentionTrace = (
-            run.trace.decoder.layers[scene.layer].self_attention if whole_target else scene.recorded()
-        )
+        run, place, kind = scene.run, scene.place, scene.stage.attention
+        attention = run.trace.decoder.layers[place.layer].self_attention if whole_target else scene.attention
         readers = run.decoder_tokens if whole_target else scene.labels
         read = run.source_tokens
         if kind == "decoder":
             sees_ahead = scene.is_off(Part.FUTURE_MASK)
             read = run.decoder_tokens[: attention.weights.shape[-1]] if sees_ahead else readers
 
-        query = index(scene.view.query, len(readers), scene.position) if scene.in_decoder else scene.token
-        key = index(scene.view.key, len(read), int(attention.weights[scene.head, query].argmax()))
-        picks = "query" if scene.in_decoder else "token"
+        query = index(scene.view.query, len(readers), place.step) if place.in_decoder else place.token
+        rows = window(len(readers), query, size)
+        near = rows if whole_target else range(len(read))  # the mask's edge is on the diagonal
+        strongest = near.start + int(attention.weights[place.head, query, near.start : near.stop].argmax())
+        key = index(scene.view.key, len(read), strongest)
+        is_cut = len(rows) < len(readers) or across  # the title then needs room for the window's place
         queries = Axis(
-            readers,
-            scene.say(f"label.queries_{kind}"),
-            scene.colour,
-            [f"{picks}={n + 1}" for n in range(len(readers))],
-            query,
+            labels=readers,
+            title=scene.say("label.query" if is_cut else f"label.queries_{kind}"),
+            colour=scene.colour,
+            links=links("query" if place.in_decoder else "token", len(readers)),
+            marked=query,
+            keys=token_keys("read" if place.in_decoder else "source", len(readers)),
         )
         keys = Axis(
-            read,
-            scene.say(f"label.keys_{kind}"),
-            DECODER if kind == "decoder" else ENCODER,
-            [f"key={n + 1}" for n in range(len(read))],
-            key if scene.view.key else None,
+            labels=read,
+            title=scene.say(f"label.keys_{kind}"),
+            colour=DECODER if kind == "decoder" else ENCODER,
+            links=links("key", len(read)),
+            marked=key if scene.view.key else None,
+            keys=token_keys("read" if kind == "decoder" else "source", len(read)),
         )
-        rows, columns = window(len(readers), query, size), window(len(read), query, across or size)
-        if kind == "cross" or (key not in columns and not whole_target):
-            columns = window(len(read), key, across or size)
-        if len(rows) < len(readers) or across:  # leaves room in the title for the window's place
-            queries = queries._replace(title=scene.say("label.query"))
-        return cls(scene, attention, queries, keys, query, key, rows, columns, size)
+        return cls(
+            scene, attention, queries, keys, query, key, rows, window(len(read), key, across or size), size
+        )
 
     @property
     def queries(self) -> Axis:
@@ -79,26 +92,45 @@ class Gaze:
     @property
     def slots(self) -> tuple[int, int]:
         """Room for the steps still to come."""
-        steps = min(self.scene.run.steps, self.size) if self.scene.in_decoder else 0
+        steps = min(self.scene.run.steps, self.size) if self.scene.place.in_decoder else 0
         return steps, steps if self.scene.stage.attention == "decoder" else 0
 
-    def cut(self, matrix: Scores) -> Scores:
+    def cut(self, matrix: ByHead) -> ByHead:
         return matrix[..., self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
 
-    def weights(self, attention: AttentionTrace | None = None) -> Scores:
+    def weights(self, attention: AttentionTrace | None = None) -> ByHead:
         """The visible weights of every head, with NaN in the masked cells."""
         attention = attention or self.attention
         return self.cut(attention.weights).masked_fill(
             self.cut(attention.masked_scores) == -math.inf, math.nan
         )
 
-    def strongest(self) -> dict[str, object]:
-        weight, key = self.attention.weights[self.scene.head, self.query].max(0)
-        return {
+    def table(self, matrix: ByHead) -> DataFrame:
+        """The chosen head's values for every query and key, in or out of the window."""
+        return tables.matrix(matrix[self.scene.place.head], self.all_queries.labels, self.all_keys.labels)
+
+    @property
+    def strongest(self) -> int:
+        return int(self.attention.weights[self.scene.place.head, self.query].argmax())
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """About the chosen row, for the screen's words."""
+        weight = self.attention.weights[self.scene.place.head, self.query, self.strongest]
+        facts: dict[str, object] = {
             "query": self.all_queries.labels[self.query],
-            "key": self.all_keys.labels[int(key)],
+            "key": self.all_keys.labels[self.strongest],
             "weight": number(float(weight)),
         }
+        if self.scene.place.in_decoder:
+            facts["predicted"] = self.scene.run.output_tokens[self.query]
+        return facts
+
+    @property
+    def summary(self) -> str:
+        """For a picture of the window, which may leave the strongest key out."""
+        summary = self.scene.voice.caption("summary", **self.facts)
+        return summary if self.strongest in self.columns else self.scene.say("label.outside", summary=summary)
 
     def worked(self) -> Worked:
         return worked.attention_cell(

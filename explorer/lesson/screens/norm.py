@@ -1,62 +1,73 @@
 """The residual sum, and normalisation."""
 
-import dataclasses
-
 import torch
+from jaxtyping import Float
+from torch import Tensor
 
+from explorer.figures import tables
 from explorer.figures.bars import Series, bar_panels, span_of
 from explorer.figures.histograms import histograms
-from explorer.figures.style import GREY, OUTPUT, number, percent, window
-from explorer.figures.triangle import triangle
+from explorer.figures.style import GREY, OUTPUT, number, window
+from explorer.figures.triangle import angle_between, triangle
 from explorer.lesson import worked
-from explorer.lesson.scene import Scene
+from explorer.lesson.links import links
+from explorer.lesson.schemes import NORMS
 from explorer.lesson.screen import Screen
+from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
 from explorer.model import Part
-from explorer.model.axes import Vectors
-from explorer.model.trace import AddNormTrace, NormTrace
+from explorer.model.axes import Vector, Vectors
+from explorer.model.trace import NormTrace
 
 
-def add(scene: Scene) -> Screen:
-    step: AddNormTrace = scene.recorded("_norm")
-    x, correction, total = (vectors[scene.position] for vectors in (step.input, step.correction, step.sum))
-    kept = torch.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
-    chart = triangle(
-        scene.display, kept, correction, list(scene.words("diagram.triangle").values()), scene.colour
+def add(scene: StageScene) -> Screen:
+    step = scene.add_norm
+    x, correction, total = (
+        vectors[scene.place.position] for vectors in (step.input, step.correction, step.sum)
     )
-    turn = torch.cosine_similarity(x, total, 0).clamp(-1, 1).acos().rad2deg()
+    kept = torch.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
+    words = scene.voice.words("diagram.triangle")
+    vectors = {words["input"]: kept, words["correction"]: correction, words["sum"]: total}
+    base, added = float(kept.norm()), float(correction.norm())
     values = {
-        "share": percent(float(correction.norm() / x.norm().clamp(min=1e-9))),
-        "angle": number(float(turn), 0),
+        "input": number(base, 1),
+        "correction": number(added, 1),
+        "angle": number(angle_between(kept, correction), 0),
     }
-    screen = scene.screen(values, chart=chart)
-    if scene.config.norm_first:
-        return screen
-    then = f"{scene.say('screen.any.add.then')} {_statistics_in_words(scene, step.norm)}"
-    return dataclasses.replace(screen, aside=then)
+    return scene.screen(
+        values,
+        summary=scene.voice.caption(
+            "summary" if base and added else "only_input" if base else "no_input", **values
+        ),
+        aside=_statistics_in_words(scene, step.norm, "then") if scene.model.norm_place == "after" else "",
+        chart=triangle(scene.display, kept, correction, words, scene.colour),
+        table=lambda: tables.columns(range(1, len(x) + 1), vectors),
+    )
 
 
-def histogram(scene: Scene) -> Screen:
-    norm: NormTrace = scene.recorded("_norm").norm
-    points = {name: vectors[scene.position] for name, vectors in _points(scene, norm).items()}
-    if scene.config.norm == "layer" and not scene.is_off(Part.LAYER_NORM):
+def histogram(scene: StageScene) -> Screen:
+    norm = scene.add_norm.norm
+    points = {name: vectors[scene.place.position] for name, vectors in _points(scene, norm).items()}
+    if NORMS[scene.model.norm].centres and not scene.is_off(Part.LAYER_NORM):
         first, *rest = points.items()
         points = dict([first, (scene.say("diagram.norm.centred"), first[1] - first[1].mean()), *rest])
-    unit = index(scene.view.unit, scene.config.d_model, int(norm.input[scene.position].abs().argmax()))
+    unit = index(scene.view.unit, scene.config.d_model, int(norm.input[scene.place.position].abs().argmax()))
     captions = [_describe(scene, values) for values in points.values()]
-    links = [f"unit={n + 1}" for n in range(scene.config.d_model)]
-    chart = histograms(scene.display, points, captions, unit, links, scene.colour)
+    chart = histograms(
+        scene.display, points, captions, unit, links("unit", scene.config.d_model), scene.colour
+    )
     return scene.screen(
         {},
         chart=chart,
         summary=f"{_statistics_in_words(scene, norm)} {scene.say('label.followed_value', n=unit + 1)}",
-        worked=worked.norm_value(scene, norm, unit),
+        table=lambda: tables.columns(range(1, scene.config.d_model + 1), points),
+        worked=worked.norm_value(scene, unit),
     )
 
 
-def statistics(scene: Scene) -> Screen:
-    norm: NormTrace = scene.recorded("_norm").norm
-    shown = window(len(scene.labels), scene.position)
+def statistics(scene: StageScene) -> Screen:
+    norm = scene.add_norm.norm
+    shown = window(len(scene.labels), scene.place.position)
     points = {name: vectors[shown.start : shown.stop] for name, vectors in _points(scene, norm).items()}
     spreads = {name: _spread(scene, vectors).tolist() for name, vectors in points.items()}
     span = span_of(*spreads.values())
@@ -68,37 +79,50 @@ def statistics(scene: Scene) -> Screen:
         ]
         series.append(
             Series(
-                name, spreads[name], colour, span=span, texts=pairs if scene.config.norm == "layer" else ()
+                name, spreads[name], colour, span=span, texts=pairs if NORMS[scene.model.norm].centres else ()
             )
         )
-    axis = scene.token_axis(
-        scene.say("label.rms" if scene.config.norm == "rms" else "label.mean_and_deviation")
-    ).within(shown)
-    chart = bar_panels(scene.display, axis, *series)
-    chart.rows += [[f"μ {name}", *vectors.mean(-1).tolist()] for name, vectors in points.items()]
-    return scene.screen({}, chart=chart, summary=_statistics_in_words(scene, norm))
+    axis = scene.token_axis(scene.say(f"norm.{scene.model.norm}.axis")).within(shown)
+    columns = {}
+    for name, vectors in _points(scene, norm).items():
+        if NORMS[scene.model.norm].centres:
+            columns[f"{name}: {scene.say('label.mean')}"] = vectors[: len(scene.labels)].mean(-1)
+        columns[f"{name}: {scene.say(f'norm.{scene.model.norm}.spread')}"] = _spread(
+            scene, vectors[: len(scene.labels)]
+        )
+    return scene.screen(
+        {},
+        summary=_statistics_in_words(scene, norm),
+        chart=bar_panels(scene.display, axis, *series),
+        table=lambda: tables.columns(scene.labels, columns),
+    )
 
 
-def _points(scene: Scene, norm: NormTrace) -> dict[str, Vectors]:
-    last = "scaled" if scene.config.norm == "rms" else "shifted"
-    names = [scene.say(f"diagram.norm.{name}") for name in ("before", "normalized", last)]
-    return dict(zip(names, (norm.input, norm.normalized, norm.output), strict=True))
+def _points(scene: StageScene, norm: NormTrace) -> dict[str, Vectors]:
+    return {
+        scene.say("diagram.norm.before"): norm.input,
+        scene.say("diagram.norm.normalized"): norm.normalized,
+        scene.say(f"norm.{scene.model.norm}.after"): norm.output,
+    }
 
 
-def _spread(scene: Scene, values: Vectors) -> torch.Tensor:
-    return values.square().mean(-1).sqrt() if scene.config.norm == "rms" else values.std(-1, correction=0)
+def _spread(scene: StageScene, values: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows"]:
+    """The deviation, or where no mean is subtracted, the root mean square."""
+    centred = values - values.mean(-1, keepdim=True) if NORMS[scene.model.norm].centres else values
+    return centred.square().mean(-1).sqrt()
 
 
-def _describe(scene: Scene, values: torch.Tensor) -> str:
+def _describe(scene: StageScene, values: Vector) -> str:
     return scene.say(
-        f"label.describe_{scene.config.norm}",
+        f"norm.{scene.model.norm}.describe",
         mean=number(float(values.mean())),
         spread=number(float(_spread(scene, values))),
     )
 
 
-def _statistics_in_words(scene: Scene, norm: NormTrace) -> str:
-    vectors = [vectors[scene.position] for vectors in (norm.input, norm.normalized, norm.output)]
+def _statistics_in_words(scene: StageScene, norm: NormTrace, frame: str = "") -> str:
+    vectors = [vectors[scene.place.position] for vectors in (norm.input, norm.normalized, norm.output)]
     means = " → ".join(number(float(vector.mean())) for vector in vectors)
     spreads = " → ".join(number(float(_spread(scene, vector))) for vector in vectors)
-    return scene.say(f"label.through_{scene.config.norm}", means=means, spreads=spreads)
+    through = scene.say(f"norm.{scene.model.norm}.through", means=means, spreads=spreads)
+    return scene.voice.caption(frame, through=through) if frame else through

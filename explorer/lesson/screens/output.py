@@ -1,8 +1,11 @@
 """What each stack hands on: the encoder's vectors, then logits, probabilities and the next token."""
 
+from typing import TYPE_CHECKING
+
 import torch
 
 from explorer.analysis.measures import entropy, similarity
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.drawing import Chip
@@ -10,23 +13,32 @@ from explorer.figures.generation import generation_loop
 from explorer.figures.heatmaps import Scale
 from explorer.figures.multiples import enlarged_and_small
 from explorer.figures.style import DECODER, OUTPUT, number, percent, window
-from explorer.lesson import worked
-from explorer.lesson.scene import Scene
+from explorer.lesson import tour, worked
+from explorer.lesson.keys import token_key
+from explorer.lesson.links import links
 from explorer.lesson.screen import Screen, Worked
-from explorer.lesson.view import index, link
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.view import index
+from explorer.model.axes import Vector
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 CANDIDATES = 8
 
 
-def memory(scene: Scene) -> Screen:
-    encoder, shown = scene.trace.encoder, window(len(scene.labels), scene.token)
+def memory(scene: StageScene) -> Screen:
+    encoder, shown = scene.trace.encoder, window(len(scene.labels), scene.place.token)
     states = torch.stack(
         [encoder.embedding.output, *(layer.output for layer in encoder.layers[:-1]), encoder.output]
     )
-    matrices = similarity(states[:, shown.start : shown.stop])
-    layers = scene.numbered("layer", scene.layers)
+    whole = similarity(states)
+    matrices = whole[:, shown.start : shown.stop, shown.start : shown.stop]
+    layers = scene.numbered("layer", scene.place.layers)
     copies = Axis(
-        [scene.say("label.before_layers"), *layers.labels], links=["", *layers.links], marked=scene.layer + 1
+        [scene.say("label.before_layers"), *layers.labels],
+        links=["", *layers.links],
+        marked=scene.place.layer + 1,
     )
     rows = scene.token_axis().within(shown)
     scale = Scale(scene.colour, scene.say("label.similarity"), signed=True)
@@ -34,26 +46,35 @@ def memory(scene: Scene) -> Screen:
         scene.display, matrices, copies, rows, rows._replace(links=(), marked=None), scale
     )
     others = ~torch.eye(len(shown), dtype=torch.bool)
-    before, after = (number(float(matrices[n][others].mean())) for n in (0, scene.layer + 1))
-    return scene.screen({"before": before, "after": after}, chart=chart)
-
-
-def linear(scene: Scene) -> Screen:
-    ids, rows, arithmetic = _candidates(scene)
-    logits = scene.trace.logits[scene.step]
-    chart = bars(
-        scene.display,
-        rows,
-        Series(scene.say("label.logit"), logits[ids].tolist(), OUTPUT),
-        axis_title=scene.say("label.top_logits", count=len(ids)),
+    before, after = (number(float(matrices[n][others].mean())) for n in (0, scene.place.layer + 1))
+    return scene.screen(
+        {"before": before, "after": after},
+        chart=chart,
+        table=lambda: tables.matrix(whole[scene.place.layer + 1], scene.labels, scene.labels),
     )
-    values = {"best": rows.labels[0], "high": number(float(logits.max())), "low": number(float(logits.min()))}
-    return scene.screen(values, chart=chart, worked=arithmetic)
 
 
-def softmax(scene: Scene) -> Screen:
+def linear(scene: StageScene) -> Screen:
     ids, rows, arithmetic = _candidates(scene)
-    probabilities = scene.trace.logits[scene.step].double().softmax(-1)
+    logits = scene.trace.logits[scene.place.step]
+    highest, low = logits[ids].tolist(), float(logits.min())
+    # Measured from zero, a negative winner would get the shortest bar.
+    base = low if highest[-1] < 0 else 0
+    series = Series(scene.say("label.logit"), highest, OUTPUT, base=base)
+    title = scene.say(
+        "label.logits_from_lowest" if base else "label.top_logits", count=len(ids), low=number(low)
+    )
+    return scene.screen(
+        {"best": rows.labels[0], "high": number(highest[0]), "low": number(low)},
+        chart=bars(scene.display, rows, series, axis_title=title),
+        table=lambda: _vocabulary(scene, series.name, logits),
+        worked=arithmetic,
+    )
+
+
+def softmax(scene: StageScene) -> Screen:
+    ids, rows, arithmetic = _candidates(scene)
+    probabilities = scene.trace.logits[scene.place.step].double().softmax(-1)
     shares = probabilities[ids].tolist()
     rows = rows._replace(labels=[*rows.labels, scene.say("label.all_others")], links=[*rows.links, ""])
     series = Series(
@@ -68,36 +89,57 @@ def softmax(scene: Scene) -> Screen:
     return scene.screen(
         values,
         chart=bars(scene.display, rows, series, axis_title=scene.say("label.probability_total")),
+        table=lambda: _vocabulary(scene, series.name, probabilities),
         worked=arithmetic,
     )
 
 
-def next_token(scene: Scene) -> Screen:
-    run = scene.run
-    share = percent(float(scene.trace.logits[scene.step].softmax(-1)[run.output_ids[scene.step]]))
-    read = [Chip(label, DECODER, link=link(step=n + 1)) for n, label in enumerate(scene.labels)]
-    goes_on = scene.step + 1 < run.steps
-    drawing = generation_loop(
-        scene.display,
-        read,
-        Chip(run.output_tokens[scene.step], OUTPUT, 1, below=share),
-        goes_on,
-        scene.words("diagram.loop"),
-    )
+def next_token(scene: StageScene) -> Screen:
+    run, step = scene.run, scene.place.step
+    probabilities = scene.trace.logits[step].double().softmax(-1)
+    share, goes_on = percent(float(probabilities[run.output_ids[step]])), step + 1 < run.steps
+    read = [
+        Chip(label, DECODER, link=tour.to_step(scene, n), key=token_key("read", n))
+        for n, label in enumerate(scene.labels)
+    ]
+    winner = Chip(run.output_tokens[step], OUTPUT, 1, below=share, key=token_key("written", step))
+    words = scene.voice.words("diagram.loop")
     ending = "goes_on" if goes_on else "limit" if run.reached_limit else "ends"
-    so_far = scene.checkpoint.target.decode(run.output_ids[: scene.step + 1])
+    so_far = scene.checkpoint.target.decode(run.output_ids[: step + 1])
+    best = int(probabilities.argmax())
+    is_banned = best in scene.checkpoint.generation.banned_ids
+    columns: dict[str, tables.Column] = {
+        scene.say("diagram.shift.read"): scene.labels,
+        scene.say("diagram.shift.predicted"): run.output_tokens[: step + 1],
+    }
     return scene.screen(
-        {}, drawing=drawing, summary=scene.say(f"screen.next.main.{ending}", share=share, so_far=so_far)
+        {},
+        summary=scene.voice.caption(ending, share=share, so_far=so_far),
+        note=scene.voice.caption("banned", best=scene.checkpoint.target.spelling(best)) if is_banned else "",
+        drawing=generation_loop(
+            scene.display, read, winner, token_key("read", step + 1) if goes_on else None, words
+        ),
+        table=lambda: tables.columns(
+            range(1, step + 2),
+            columns | {scene.say("label.probability"): run.output_probabilities[: step + 1]},
+        ),
     )
 
 
-def _candidates(scene: Scene) -> tuple[list[int], Axis, Worked]:
-    logits = scene.trace.logits[scene.step]
+def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
+    """Every entry, the highest first."""
+    ordered = values.sort(descending=True)
+    tokens = list(map(scene.checkpoint.target.spelling, ordered.indices.tolist()))
+    return tables.columns(tokens, {name: ordered.values})
+
+
+def _candidates(scene: StageScene) -> tuple[list[int], Axis, Worked]:
+    logits = scene.trace.logits[scene.place.step]
     ids = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
     rank = index(scene.view.unit, len(ids))
     rows = Axis(
         list(map(scene.checkpoint.target.spelling, ids)),
-        links=[link(unit=n + 1) for n in range(len(ids))],
+        links=links("unit", len(ids)),
         marked=rank,
     )
     return ids, rows, worked.logit(scene, ids[rank], rank, len(ids))

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from torch import cosine_similarity
 
 from explorer.analysis.measures import nearest
-from explorer.lesson.experiments.bench import rerun
+from explorer.lesson.experiments.bench.runs import rerun
 from explorer.lesson.scene import Scene
 from explorer.running.runs import Run
 from explorer.tokenization import Tokenizer
@@ -21,7 +21,7 @@ MOST_WORDS = 8
 def replaced(scene: Scene) -> str:
     """The sentence with a similar word in place of the followed token."""
     tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
-    ids[scene.token] = similar_words(rerun(scene), tokenizer, ids[scene.token], decoder=False)[0]
+    ids[scene.place.token] = similar_words(rerun(scene), tokenizer, ids[scene.place.token], decoder=False)[0]
     return tokenizer.decode(ids)
 
 

@@ -1,0 +1,48 @@
+"""Changes of view, as controls and pictures carry them. The type checker sees every name and value."""
+
+from typing import Literal, TypedDict, Unpack
+from urllib.parse import urlencode
+
+from explorer.lesson.stages import PartName, StageName
+
+Position = Literal["layer", "head", "step", "token", "query", "key", "unit", "pick", "guess"]
+
+
+class Changes(TypedDict, total=False):
+    """Fields of `View`. None restores the default."""
+
+    task: str
+    model: str
+    text: str
+    question: str
+    stage: StageName
+    part: PartName | None
+    layer: int | None
+    head: int | None
+    step: int | None
+    token: int | None
+    query: int | None
+    key: int | None
+    unit: int | None
+    focus: int | None
+    resume: str | None
+    off: str | None
+    target: str | None
+    prefix: str | None
+    untrained: int | None
+    seed: int | None
+    experiment: str | None
+    guess: int | None
+    other: str | None
+    point: int | None
+    pick: int | None
+    present: int | None
+
+
+def link(**changes: Unpack[Changes]) -> str:
+    return urlencode({name: "" if value is None else value for name, value in changes.items()})
+
+
+def links(position: Position, count: int) -> list[str]:
+    """One for each of `count` layers, tokens or the like."""
+    return [f"{position}={n}" for n in range(1, count + 1)]

@@ -1,0 +1,32 @@
+"""What each kind of norm and each position scheme brings to the lesson.
+
+Their words are in the language files, under `norm.KIND` and `positions.SCHEME`.
+"""
+
+from typing import Literal, NamedTuple
+
+from explorer.model.config import NormKind, PositionScheme
+
+
+class Norm(NamedTuple):
+    name: str
+    formula: str
+    centres: bool  # subtracts the mean first, and adds β last
+
+
+class Positions(NamedTuple):
+    added: str = ""  # the term that the embedding's formula gains
+    in_embedding: tuple[Literal["waves", "distance"], ...] = ()  # its own screens, by where they belong
+    in_self_attention: tuple[Literal["bias"], ...] = ()
+
+
+NORMS: dict[NormKind, Norm] = {
+    "layer": Norm("LayerNorm", "γ (x − μ) / √(σ² + ε) + β", centres=True),
+    "rms": Norm("RMSNorm", "γ x / √(mean(x²) + ε)", centres=False),
+}
+POSITIONS: dict[PositionScheme, Positions] = {
+    "sinusoidal": Positions(added="PE(pos)", in_embedding=("waves", "distance")),
+    "relative": Positions(in_self_attention=("bias",)),
+    "learned": Positions(added="Position(pos)"),
+    "rotary": Positions(),
+}

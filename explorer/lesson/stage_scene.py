@@ -1,0 +1,116 @@
+"""A scene at one stage of the lesson, with the part of the trace that belongs to that stage."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from torch import nn
+
+from explorer.figures.chart import Axis
+from explorer.figures.style import DECODER, ENCODER, Display
+from explorer.lesson.keys import token_keys
+from explorer.lesson.links import links
+from explorer.lesson.place import Place
+from explorer.lesson.scene import Scene
+from explorer.lesson.stages import PartName, Stage, stop_named, sublayer_stages
+from explorer.lesson.view import View
+from explorer.lesson.voice import Voice
+from explorer.model import Trace
+from explorer.model.description import describe
+from explorer.model.trace import AddNormTrace, AttentionTrace, BlockTrace, DecoderTrace, EncoderTrace
+from explorer.model.variants import Norm
+from explorer.running.runs import Run
+from explorer.tasks import Task
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class StageScene(Scene):
+    stage: Stage
+    part: PartName
+
+    @classmethod
+    def of(cls, view: View, task: Task, run: Run, lang: str, display: Display) -> "StageScene":
+        stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
+        place = Place.of(view, run, stage.side, last_layer=stage.kind == "memory" or part == "reading")
+        topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
+        return cls(view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part)
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self.run.trace_at(self.place.step) if self.place.in_decoder else self.run.trace
+
+    @property
+    def stack(self) -> EncoderTrace | DecoderTrace:
+        return self.trace.decoder if self.place.in_decoder else self.trace.encoder
+
+    @property
+    def block(self) -> BlockTrace:
+        return self.stack.layers[self.place.layer]
+
+    @property
+    def attention(self) -> AttentionTrace:
+        return _checked(AttentionTrace, getattr(self.block, self._sublayer))
+
+    @property
+    def add_norm(self) -> AddNormTrace:
+        return _checked(AddNormTrace, getattr(self.block, f"{self._sublayer}_norm"))
+
+    def module(self, kind: type[Found], path: str) -> Found:
+        """The weights behind this stage. `path` goes on from its sublayer's name, as in `_norm.norm`."""
+        name = f"{self.place.side}.layers.{self.place.layer}.{self._sublayer}{path}"
+        return _checked(kind, self.checkpoint.model.get_submodule(name))
+
+    @property
+    def norm_module(self) -> Norm:
+        norm = self.module(nn.Module, "_norm.norm")
+        assert isinstance(norm, Norm)
+        return norm
+
+    @property
+    def labels(self) -> list[str]:
+        """The tokens that this side has read. A view that names no step gets the whole output."""
+        if not self.place.in_decoder:
+            return self.run.source_tokens
+        is_matrix = self.stage.kind in ("attention", "embedding") and self.part != "shift"
+        whole = is_matrix and not self.view.step and self.run.one_pass
+        return self.run.decoder_tokens[: None if whole else self.place.step + 1]
+
+    @property
+    def colour(self) -> str:
+        return DECODER if self.place.in_decoder else ENCODER
+
+    def token_axis(self, title: str = "") -> Axis:
+        choices = links("step" if self.place.in_decoder else "token", len(self.labels))
+        keys = token_keys("read" if self.place.in_decoder else "source", len(self.labels))
+        return Axis(self.labels, title, self.colour, choices, self.place.position, keys)
+
+    @property
+    def whereabouts(self) -> str:
+        """The stage's name, with its layer and step where it has them."""
+        stage, place = self.stage, self.place
+        names = [self.say(f"stage.{stage.name}")]
+        if stage.sublayer:
+            if stage.kind == "norm" and self.model.norm_place == "before":  # nothing is added here
+                sublayer, _ = sublayer_stages(stage.side, stage.sublayer)
+                names = [f"{self.say(f'stage.{sublayer}')} › {self.say(f'norm.{self.model.norm}.name')}"]
+            names.append(self.say("label.layer_n", n=place.layer + 1))
+        if place.in_decoder:
+            names.append(self.say("label.step_n", n=place.step + 1))
+        return " · ".join(names)
+
+    @property
+    def path(self) -> str:
+        """Of this stage's sublayer, in a saved trace."""
+        return f"{self.place.side}.{self.place.layer}.{self._sublayer}"
+
+    @property
+    def _sublayer(self) -> str:
+        assert self.stage.sublayer
+        return self.stage.sublayer.name
+
+
+def _checked(kind: type[Found], value: object) -> Found:
+    assert isinstance(value, kind)
+    return value

@@ -1,0 +1,78 @@
+"""What is said: the language, the facts that any phrase may name, and the wording that is true here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from explorer.lesson.place import Place
+from explorer.locales import phrases, say
+from explorer.model import Part
+from explorer.model.description import describe
+from explorer.running.runs import Run
+from explorer.tasks import Task
+
+
+@dataclass(frozen=True)
+class Voice:
+    lang: str
+    topics: Sequence[str]  # the groups of phrases that describe this screen, the most specific first
+    variants: Sequence[str]  # how this model or run departs from the paper's, the weightiest first
+    facts: Mapping[str, object]
+
+    @classmethod
+    def of(cls, lang: str, topics: Sequence[str], run: Run, task: Task, place: Place) -> "Voice":
+        return cls(lang, topics, _variants(run, task), _facts(run, place))
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, key, **{**self.facts, **values})
+
+    def words(self, group: str, **values: object) -> dict[str, str]:
+        """Every phrase in a group, by name."""
+        start = f"{group}."
+        keys = (key for key in phrases(self.lang) if key.startswith(start))
+        return {key.removeprefix(start): self.say(key, **values) for key in keys}
+
+    def caption(self, role: str, /, **values: object) -> str:
+        """This screen's title, text or the like. `text_gated` is preferred where that variant applies."""
+        endings = (*(f"_{variant}" for variant in self.variants), "")
+        keys = (f"{topic}.{role}{ending}" for ending in endings for topic in self.topics)
+        key = next((key for key in keys if key in phrases(self.lang)), None)
+        return self.say(key, **values) if key else ""
+
+
+def _variants(run: Run, task: Task) -> list[str]:
+    model, settings = describe(run.checkpoint.model.config), run.settings
+    chosen_otherwise = settings.prefix or settings.sampling.temperature or settings.beams > 1
+    applies = {
+        "untrained": run.checkpoint.trained is not None,
+        task.name: True,
+        "forced": settings.target is not None or bool(chosen_otherwise),
+        "unmasked": Part.FUTURE_MASK in settings.off,
+        "unnormalised": Part.LAYER_NORM in settings.off,
+        "unconnected": Part.RESIDUAL in settings.off,
+        model.ffn: True,
+        "smooth": model.activation != "relu",
+        model.positions: True,
+        model.norm: True,
+        model.norm_place: True,
+        "unscaled": not model.scales_scores or Part.SCALING in settings.off,
+    }
+    return [variant for variant, true in applies.items() if true]
+
+
+def _facts(run: Run, place: Place) -> dict[str, object]:
+    config = run.checkpoint.model.config
+    return {
+        "token": (run.decoder_tokens if place.in_decoder else run.source_tokens)[place.position],
+        "predicted": run.output_tokens[place.step],
+        "source_count": len(run.source_tokens),
+        "steps": run.steps,
+        "step": place.step + 1,
+        "layer": place.layer + 1,
+        "layers": place.layers,
+        "head": place.head + 1,
+        "heads": config.heads,
+        "d_model": config.d_model,
+        "d_head": config.d_head,
+        "d_ffn": f"{config.d_ffn:,}",
+        "vocab": f"{config.target_vocab:,}",
+    }

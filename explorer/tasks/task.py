@@ -1,0 +1,68 @@
+"""One task: what is typed, how it reaches the model, and how the output is scored."""
+
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from explorer.checkpoints import Checkpoint
+from explorer.errors import Problem
+
+# From outputs and their references to scores out of 100, by name.
+Scorer = Callable[[Sequence[str], Sequence[str]], dict[str, float]]
+
+
+class Typed(NamedTuple):
+    """What stands in the text boxes."""
+
+    text: str  # the sentence, or the passage
+    question: str = ""
+
+
+class Example(NamedTuple):
+    typed: Typed
+    output: str = ""
+
+
+class Field(NamedTuple):
+    name: Literal["text", "question"]  # in `Typed`, and in a URL
+    placeholder: str  # in a checkpoint's prompt
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    fields: tuple[Field, ...]
+    default_model: str
+    longest_output: Callable[[int], int]  # on the page, given the number of input tokens
+    score: Scorer
+    download_bytes: int | None = None  # of the default model, so that stating it needs no network
+
+    def prompt(self, checkpoint: Checkpoint, typed: Typed) -> str:
+        """The model's input, worded as that model was taught."""
+        if self.name not in checkpoint.tasks:
+            raise Problem(f"cannot_{self.name}", name=checkpoint.name)
+        values = {field.placeholder: getattr(typed, field.name) for field in self.fields}
+        if len(values) > 1:
+            values = {placeholder: value.strip() for placeholder, value in values.items()}
+            if not all(values.values()):
+                raise Problem(f"no_{self.name}")
+        return checkpoint.tasks[self.name].format(**values)
+
+    def examples(self, family: str) -> Mapping[str, Example]:
+        """A family may have examples of its own. The first one opens the page."""
+        return _examples().get(f"{self.name}-{family}") or _examples()[self.name]
+
+
+@cache
+def _examples() -> dict[str, dict[str, Example]]:
+    groups = tomllib.loads(Path(__file__).with_name("examples.toml").read_text(encoding="utf-8"))
+    return {
+        group: {
+            name: Example(Typed(one["text"], one.get("question", "")), one.get("output", ""))
+            for name, one in table.items()
+        }
+        for group, table in groups.items()
+    }

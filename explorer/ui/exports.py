@@ -1,0 +1,60 @@
+"""Files to take away. Each says so if it comes from a changed run."""
+
+from pathlib import Path
+
+from explorer.figures.style import FONT, Display
+from explorer.figures.tables import Table
+from explorer.lesson import changes, tour
+from explorer.lesson.screens import lesson_screen
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.telling import detailed_step
+from explorer.lesson.view import View, index
+from explorer.model.description import describe
+from explorer.running.runs import Run
+from explorer.tasks import Task
+from explorer.web.markup import templates
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+HANDOUT_TITLE = b"<title>Transformer Explorer: "
+
+
+def csv_file(table: Table, mark: str) -> bytes:
+    """As Excel opens it correctly. The `mark` stands in the first cell."""
+    frame = table().replace([float("inf"), float("-inf")], float("nan"))
+    frame = frame.map(_as_text).rename(index=_as_text, columns=_as_text)
+    corner = [mark, *[""] * (frame.index.nlevels - 1)]
+    text = frame.to_csv(index_label=corner, lineterminator="\r\n", float_format="%.8g")
+    return text.encode("utf-8-sig", errors="ignore")  # without the BOM, Excel garbles Japanese
+
+
+def handout_file(view: View, task: Task, run: Run, lang: str) -> bytes:
+    """The tour for one sentence as a single HTML file, which needs no network and prints well."""
+    from plotly.offline import get_plotlyjs
+
+    step = index(view.focus or view.step, run.steps, detailed_step(run))
+    if step == run.steps - 1:  # a handout on writing the end token would teach little
+        step = detailed_step(run)
+    views = (
+        View(stage=stage.name, part=part, layer=view.layer, head=view.head, token=view.token, step=step + 1)
+        for stage, part in tour.route(describe(run.checkpoint.model.config))
+    )
+    scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
+    page = templates(lang).get_template("handout.html")
+    return page.render(
+        lang=lang,
+        run=run,
+        mark=changes.mark(run, lang),
+        screens=[(scene.whereabouts, lesson_screen(scene)) for scene in scenes],
+        font=FONT,
+        plotly=get_plotlyjs(),
+    ).encode(errors="ignore")
+
+
+def is_handout(path: Path) -> bool:
+    with path.open("rb") as file:
+        return HANDOUT_TITLE in file.read(1000)
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a token such as `=1+1`."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
