@@ -4,7 +4,6 @@ Play and the loop move the view's `step`. Its `focus` and `resume` keep the tour
 """
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from explorer.lesson.links import Changes, link
 from explorer.lesson.scene import Scene
@@ -21,11 +20,6 @@ DETOURS: dict[StageName, tuple[PartName, ...]] = {
     "masked-attention": ("mask",),
     "cross-attention": ("heads", "reading"),
 }
-
-
-class Play(NamedTuple):
-    start: str
-    onward: str | None  # the next move, while it plays
 
 
 @lru_cache(maxsize=32)
@@ -74,19 +68,6 @@ def to_step(scene: Scene, step: int) -> str:
     if isinstance(scene, StageScene) and (scene.stage.kind == "next" or not scene.place.in_decoder):
         return link(stage="next-token", step=step + 1, focus=min(step, scene.place.focus) + 1)
     return link(step=step + 1, focus=None)
-
-
-def play(scene: Scene) -> Play:
-    """It stays on a decoder stage, to watch that stage change. From elsewhere it shows the loop."""
-    view, place = scene.view, scene.place
-    if isinstance(scene, StageScene) and place.in_decoder:
-        onward = (
-            link(step=place.step + 2, focus=place.focus + 1) if place.step + 1 < scene.run.steps else None
-        )
-        return Play(onward or link(step=1, focus=place.focus + 1), onward)
-    stage, part = stop_named(scene.model, view.stage, view.part)
-    resume = view.resume or f"{stage.name}.{part}"
-    return Play(link(stage="next-token", experiment=None, step=1, focus=place.focus + 1, resume=resume), None)
 
 
 def _link(scene: Scene, stage: Stage, part: PartName | None, step: int) -> str:

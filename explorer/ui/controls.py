@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from explorer.figures.style import window
-from explorer.lesson import experiments, tour
+from explorer.lesson import experiments, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.links import Changes, link, links
@@ -98,8 +98,8 @@ class Controls:
         }
         return frozenset(name for name, used in in_use.items() if used)
 
-    def play(self, scene: Scene) -> tour.Play:
-        return tour.play(scene)
+    def play(self, scene: Scene) -> playing.Play:
+        return playing.play(scene)
 
     def parts(self, scene: StageScene) -> list[Link]:
         names = scene.stage.parts if len(scene.stage.parts) > 1 else ()
