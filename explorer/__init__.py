@@ -5,7 +5,7 @@
     result = explorer.run(explorer.load(), "私は猫が好きです。")
     result.text, result.trace, result.figure("cross-attention")
 
-`load` and `run` are the public Python surface. Everything else is internal.
+`load`, `run` and the `Problem` that they raise are the public Python surface. Everything else is internal.
 """
 
 from __future__ import annotations
@@ -14,13 +14,15 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from explorer.errors import Problem
+
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
     from explorer.running.continuation import Continuation
     from explorer.running.filling import Filling
     from explorer.ui.notebook import Result
 
-__all__ = ["load", "run"]
+__all__ = ["Problem", "load", "run"]
 
 
 def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:

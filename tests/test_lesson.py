@@ -1,61 +1,32 @@
 """Every screen, without a browser."""
 
-import csv
-import io
 import json
 import re
 from html import unescape
-from itertools import pairwise
 from urllib.parse import urlencode, urlsplit
 from xml.etree import ElementTree
 
 import plotly.graph_objects as go
 import pytest
 import torch
-from explorer.figures.table import as_csv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.figures.style import Display, number, percent
-from explorer.lesson import stages, tour
+from explorer.figures.style import window
+from explorer.lesson import stages
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
 from explorer.model import Part
-from explorer.tasks import question as questions
+from explorer.model.description import describe
 from explorer.ui import content
-from explorer.ui.server import Server
-from explorer.ui.shelf import Shelf
-from tests.conftest import ROOT
-
-MARKUP = "a <b> & *c* $5 $6 :red[x] %{x} {y} =1+1 </script>"
-TINY = ("marian-separate", "t5", "t5-flan")
-
-
-@pytest.fixture(scope="module")
-def show(tiny_folder):
-    shelf = Shelf([str(tiny_folder(name)) for name in TINY])
-    shelf.entries[questions.DEFAULT_MODEL] = shelf.entries["t5-flan"]
-
-    def show(lang="en", narrow=False, **parameters):
-        view = View.read({"model": "bundled"} | {name: str(value) for name, value in parameters.items()})
-        page = content.compose(Server(shelf, None), view, lang, Display(narrow))
-        assert page.problem is None or page.problem.key != "unexpected"
-        assert "steps" in content.regions(page)
-        return page
-
-    return show
-
-
-def every_screen(show, **parameters):
-    config = show(**parameters).scene.config
-    for stage in stages.in_order(config):
-        for part in stages.parts(stage, config):
-            yield show(stage=stage.name, part=part, **parameters)
+from tests.conftest import ROOT, TINY
+from tests.screens import MARKUP, every_screen
 
 
 def assert_sound(screen):
-    assert screen.title and screen.text and screen.summary and screen.rows
+    assert screen.title and screen.text and screen.summary
+    assert screen.table is None or not screen.table().empty
     assert not re.search(r"\b(nan|inf)\b", screen.summary)
     if screen.chart:
         json.dumps(screen.chart.spec(), allow_nan=False)
@@ -163,7 +134,7 @@ def test_a_url_cannot_name_a_path(show, bundled):
 
 def test_a_stale_selection_is_clamped(show):
     scene = show(text="Hi.", stage="cross-attention", step=12, head=8, layer=40, token=99).scene
-    assert (scene.step, scene.head, scene.layer) == (scene.run.steps - 1, 3, 2)
+    assert (scene.place.step, scene.place.head, scene.place.layer) == (scene.run.steps - 1, 3, 2)
     assert View(text="a", step=5, key=2, head=3).following("text=b") == View(text="b", head=3)
     assert View(text="a", step=5).following("lang=ja") == View(text="a", step=5, lang="ja")
 
@@ -174,7 +145,7 @@ def test_a_stale_selection_is_clamped(show):
 def test_heatmaps_hold_the_traced_weights_with_one_row_for_each_token(show, text):
     for stage in ("encoder-attention", "masked-attention", "cross-attention"):
         page = show(text=text, target="1 1 2 and 1", stage=stage, layer=2, head=3)
-        run, chart, attention = page.scene.run, page.screen.chart, page.scene.recorded()
+        run, chart, attention = page.scene.run, page.screen.chart, page.scene.attention
         queries = run.source_tokens if stage == "encoder-attention" else run.decoder_tokens
         keys = run.decoder_tokens if stage == "masked-attention" else run.source_tokens
         drawn = chart.traces[0]
@@ -185,7 +156,7 @@ def test_heatmaps_hold_the_traced_weights_with_one_row_for_each_token(show, text
         assert drawn["z"] == expected and (drawn["type"], drawn["zmin"], drawn["zmax"]) == ("heatmap", 0, 1)
         assert list(map(unescape, drawn["customdata"][2][1])) == [queries[2], keys[1]]
         assert chart.layout["xaxis"]["tickvals"] == list(range(len(keys)))
-        assert [row[0] for row in page.screen.rows[1:]] == queries
+        assert list(page.screen.table().index) == queries
 
 
 def test_cross_attention_grows_a_row_at_each_step(show):
@@ -200,31 +171,19 @@ def test_long_input_is_shown_through_a_window(show):
     assert screen.drawing.svg.count(">猫<") == 200
 
 
-@pytest.mark.parametrize("model", ["bundled", "t5", "t5-flan"])
-def test_the_written_arithmetic_ends_in_the_traced_value(show, model):
-    def last(stage, **more):
-        page = show(
-            model=model,
-            task="translate",
-            text="the cat saw a dog.",
-            stage=stage,
-            token=2,
-            step=2,
-            unit=3,
-            key=4,
-            **more,
-        )
-        return page.scene, [numbers.rpartition("= ")[2] for _, numbers in page.screen.worked.lines]
+@given(st.integers(1, 300), st.integers(0, 299), st.integers(1, 30))
+def test_a_click_inside_a_window_never_moves_it(length, position, size):
+    shown = window(length, position % length, size)
+    assert position % length in shown and len(shown) <= size
+    assert {window(length, other, size) for other in shown} == {shown}
 
-    scene, results = last("encoder-attention")
-    assert results[-1] == number(float(scene.recorded().weights[0, 1, 3]), 3)
-    scene, results = last("encoder-ffn-norm", part="histogram")
-    assert results[-1] == number(float(scene.recorded("_norm").norm.output[1, 2]))
-    scene, results = last("decoder-ffn")
-    assert results[-1] == number(float(scene.recorded().hidden[1, 2]))
-    scene, results = last("linear")
-    logits = scene.trace.logits[1].sort(descending=True).values
-    assert results == [number(float(logits[2])), percent(float(logits.softmax(-1)[2]))]
+
+@pytest.mark.parametrize(
+    ("name", "count", "absent"), [("gpt2", 10, "cross-attention"), ("bert", 9, "next-token")]
+)
+def test_a_model_with_one_stack_has_only_its_own_stages(tiny_folder, name, count, absent):
+    found = stages.stages_of(describe(explorer.load(tiny_folder(name)).model.config))
+    assert len(found) == count and absent not in found and len({stage.side for stage in found.values()}) == 1
 
 
 def test_the_softmax_bars_total_one(show):
@@ -232,32 +191,11 @@ def test_the_softmax_bars_total_one(show):
 
 
 def test_the_triangle_has_true_lengths(show):
-    page = show(stage="encoder-attention-norm")
-    step, drawn = page.scene.recorded("_norm"), page.screen.chart.traces
+    page = show(stage="encoder-attention-norm", part="add")
+    step, drawn = page.scene.add_norm, page.screen.chart.traces
     for side, vectors in zip(drawn, (step.input, step.correction, step.sum), strict=True):
         length = torch.tensor([side["x"], side["y"]]).diff().norm()
-        assert float(length) == pytest.approx(float(vectors[page.scene.token].norm()), abs=1e-3)
-
-
-@pytest.mark.parametrize("model", ["bundled", "t5-flan"])
-def test_the_tour_visits_every_stage_and_back_retraces_it(show, model):
-    views = [
-        View(
-            model=model,
-            task="translate",
-            text="私は猫が好きです。" if model == "bundled" else "a cat.",
-            target="" if model == "bundled" else "a dog.",
-        )
-    ]
-    while link := tour.place(show(**views[-1].parameters()).scene).next:
-        views.append(views[-1].following(link))
-    scenes = [show(**view.parameters()).scene for view in views]
-    assert list(dict.fromkeys(scene.stage for scene in scenes)) == stages.in_order(scenes[0].config)
-    assert [tour.place(scene).number for scene in scenes] == list(range(1, tour.place(scenes[0]).total + 1))
-    assert scenes[-1].step == scenes[-1].run.steps - 1 and 22 <= len(views) <= 30
-    for earlier, later in pairwise(scenes):
-        back = show(**later.view.following(tour.place(later).back).parameters()).scene
-        assert (back.stage, back.part) == (earlier.stage, earlier.part)
+        assert float(length) == pytest.approx(float(vectors[page.scene.place.token].norm()), abs=1e-3)
 
 
 def test_the_lesson_is_true_for_t5(show):
@@ -281,28 +219,6 @@ def test_typed_markup_stays_text(show):
             assert not re.search(r"\$|</s>", json.dumps([page.screen.chart.traces, page.screen.chart.layout]))
 
 
-def test_csv_opens_in_excel_without_formulas():
-    data = as_csv([["=1+1", "猫", "-", "@a", 'a,"b"', -0.5, None, float("-inf")]])
-    assert data.startswith(b"\xef\xbb\xbf")
-    assert next(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [
-        "'=1+1",
-        "猫",
-        "'-",
-        "'@a",
-        'a,"b"',
-        "-0.5",
-        "",
-        "",
-    ]
-
-
-def test_figures_show_in_a_notebook(bundled):
-    figures = explorer.run(bundled, "Birds sing.").figures
-    assert isinstance(figures["cross-attention"].data[0], go.Heatmap) and figures[
-        "tokens"
-    ]._repr_svg_().startswith("<svg")
-
-
 def test_the_links_in_the_docs_open_what_they_name(show):
     text = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     links = set(re.findall(r"\((http://localhost:8501/\?[^)]+)\)", text))
@@ -311,4 +227,5 @@ def test_the_links_in_the_docs_open_what_they_name(show):
         view = View.from_query(urlsplit(url).query)
         page = show(**view.parameters())
         assert page.screen and page.view.experiment == view.experiment
-        assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
+        if not view.experiment:
+            assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
