@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import explorer
-from explorer.training.japanese import has_kana
+from explorer.tasks.scripts import has_kana
 
 
 def main(model: str | None = None) -> None:

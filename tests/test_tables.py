@@ -117,6 +117,11 @@ def test_a_doubtful_header_is_kept_and_named(read):
     assert len(table.rows) == 6 and "line 1" in str(table.notices[0])
 
 
+def test_numbered_sentences_without_translations_are_named(read):
+    table = read(tabbed((n, ja) for n, (ja, _) in NUMBERED))
+    assert "column 1 looks like ids" in str(table.notices[0])
+
+
 def test_a_header_places_the_columns_of_a_question(read):
     triple = "箱は3つある。", "箱はいくつ？", "3"
     assert read(tabbed([("質問", "答え", "本文"), (*triple[1:], triple[0])]), columns=TRIPLE).rows == [triple]
@@ -133,6 +138,7 @@ def test_a_header_places_the_columns_of_a_question(read):
         ("p.csv", "a,b\n猫,cat".encode("cp932"), "CSV UTF-8"),
         ("p.txt", tabbed(PAIRS).encode("utf-16"), "CSV UTF-8"),
         ("p.tsv", "Japanese\tEnglish\n", "no examples"),
+        ("p.tsv", "a\tb\0", "NUL"),
         ("p.csv", "", "no examples"),
         ("p.csv", "猫だ。,A cat.\nはい。,Yes, it is.\n犬だ。,A dog.", "line 2: this row has more cells"),
         ("p.csv", '猫だ。,A cat.\nはい。,"Yes," he said.', "line 2: a double quote"),

@@ -12,10 +12,11 @@ import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
 from explorer.model.untrained import untrained
+from explorer.tasks import TRANSLATE
 from explorer.training import japanese, vocabulary
 from explorer.training.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
 from explorer.training.corpus import read_pairs
-from explorer.training.evaluation import RESPELLINGS, _score, evaluate
+from explorer.training.evaluation import RESPELLINGS, evaluate, unwritable_references
 from explorer.training.loss import pair_loss, sample_rivals, sampled_softmax_loss, softmax_loss
 from explorer.training.recipes.paper import architecture
 from explorer.training.recipes.translate import Translate
@@ -215,5 +216,10 @@ def test_chinese_keeps_its_punctuation_and_japanese_is_still_tidied(toy, trained
     ],
 )
 def test_a_perfect_output_gets_a_true_score(reference, bleu):
-    score = _score("1→2", "clean", [unicodedata.normalize("NFD", reference)], [reference])
-    assert (score.bleu, score.chrf) == (pytest.approx(bleu), 100)
+    scores = TRANSLATE.score([reference], [unicodedata.normalize("NFD", reference)])
+    assert (scores.get("BLEU"), scores["chrF"]) == (pytest.approx(bleu), 100)
+
+
+def test_references_that_the_model_always_respells_are_named(trained):
+    [notice] = unwritable_references(explorer.load(trained), [("Yes, you.", "对，你。")])
+    assert "column 2" in str(notice) and "，" in str(notice)

@@ -15,7 +15,7 @@ OFF = (
 )
 GENERATE = "one output line for each line of FILE, or of standard input"
 QUESTION = "ask this about the text, with the prompt that the page would add"
-EXAMPLES = "UTF-8 text or CSV: on each line, a sentence, a tab and its translation"
+EXAMPLES = "UTF-8 TSV or CSV: a sentence and its translation, or a passage, question and answer"
 
 
 class OneLineParser(argparse.ArgumentParser):
@@ -78,7 +78,7 @@ def parser() -> argparse.ArgumentParser:
         "--watch", type=Path, metavar="FILE", help="sentences to follow in the record, one a line"
     )
     train.add_argument(
-        "--from", type=Path, dest="start_from", metavar="FOLDER", help="continue a finished model"
+        "--from", type=Path, dest="start_from", metavar="MODEL", help="continue a finished model"
     )
     train.add_argument(
         "--state", type=Path, metavar="FOLDER", help="where the unfinished run is kept (default: OUT.state)"
@@ -90,13 +90,13 @@ def parser() -> argparse.ArgumentParser:
         meaning = f"{setting.metadata['help']} (default: {settings.defaults_in_words(setting.name)})"
         train.add_argument(settings.flag(setting.name), type=type(setting.default), help=meaning, metavar="N")
 
-    evaluate = commands.add_parser("evaluate", help="score a model in both directions with sacreBLEU")
+    evaluate = commands.add_parser("evaluate", help="score a model's translations or answers")
     evaluate.add_argument("examples", type=Path, metavar="FILE", help=EXAMPLES)
     evaluate.add_argument(
         "--variants", action="store_true", help="also score the sources as students type them"
     )
     for command in (train, evaluate):
-        command.add_argument("--task", choices=["translate"], help="what the examples teach")
+        command.add_argument("--task", choices=list(settings.TASK_DEFAULTS), help="what the examples teach")
 
     for command in (generate, trace, export, evaluate):
         command.add_argument("--model", help=MODEL)

@@ -2,13 +2,18 @@ from argparse import Namespace
 
 from explorer import checkpoints
 from explorer.errors import Problem
+from explorer.model.description import Shape
 from explorer.training.corpus import read_examples
-from explorer.training.recipes import RECIPES
+from explorer.training.recipes import RECIPES, usual_task
 
 
 def main(arguments: Namespace) -> None:
     checkpoint = checkpoints.load(arguments.model)
-    task = arguments.task or "translate"
+    task = arguments.task or usual_task(checkpoint.tasks)
+    # T5 declares no translation, but translates when each sentence says so.
+    translates = task == "translate" and checkpoint.shape is Shape.ENCODER_DECODER
+    if not translates and task not in checkpoint.tasks:
+        raise Problem(f"cannot_{task}", name=checkpoint.name)
     if arguments.variants and task != "translate":
         raise Problem("not_for_task", flag="--variants", task=task)
     recipe = RECIPES[task]

@@ -3,6 +3,7 @@ import errno
 import sys
 from argparse import Namespace
 
+from explorer.checkpoints import folder_of
 from explorer.checkpoints.record import Record
 from explorer.errors import Problem
 from explorer.training.job import Job
@@ -24,7 +25,7 @@ def main(arguments: Namespace) -> None:
         task=arguments.task,
         dev=arguments.dev,
         watch=arguments.watch,
-        start_from=arguments.start_from,
+        start_from=folder_of(str(arguments.start_from)) if arguments.start_from else None,
         only_export=arguments.export,
         settings={name: value for name, value in given.items() if value is not None},
     )

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from explorer.errors import Problem
 
-NOT_UTF8 = re.compile("[\0\udc80-\udcff]")
+NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 def read_lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
@@ -22,6 +22,8 @@ def raw_lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(_without_ends(text), 1):
         if NOT_UTF8.search(line):
             raise Problem("not_utf8", file=name, line=number)
+        if "\0" in line:
+            raise Problem("has_nul", file=name, line=number)
         yield number, line
 
 

@@ -61,6 +61,7 @@ def read_table(path: Path, names: Sequence[str]) -> Table:
         raise _incomplete(path, rows, complete, len(names))
     if not header and headers.is_only_row_of_words(table[0], table[1:SAMPLE]):
         notices.append(Problem("perhaps_a_header", file=path.name, line=rows[0].line))
+    notices += _ids_beside_sentences(path, table)
     return Table(path.name, table, [row.line for row in rows], notices)
 
 
@@ -104,6 +105,15 @@ def _text_columns(columns: list[list[str]], count: int) -> list[int]:
     if (count > 2 or empty_margin) and len(columns) > count:  # answers may be numbers; passages are not
         return list(range(1, count + 1))
     return list(range(count))
+
+
+def _ids_beside_sentences(path: Path, table: list[tuple[str, ...]]) -> list[Problem]:
+    """A file of numbered sentences that has lost its translations."""
+    first, second, *_ = map(list, zip(*table[:SAMPLE], strict=True))
+    for number, (column, other) in enumerate([(first, second), (second, first)], 1):
+        if _holds_ids(column) and any(cell.endswith(headers.SENTENCE_END) for cell in other):
+            return [Problem("ids_as_text", file=path.name, column=number)]
+    return []
 
 
 def _holds_ids(column: list[str]) -> bool:

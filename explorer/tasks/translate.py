@@ -1,18 +1,31 @@
 """Translation: a sentence in, a sentence out."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
+from explorer.tasks.scripts import has_kana, is_chinese
 from explorer.tasks.task import Field, Task
+
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
 
 
 def score(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    """sacreBLEU's chrF, and its BLEU where the references have spaces between their words."""
+    """sacreBLEU's chrF, and its BLEU where that means something."""
     from sacrebleu import BLEU, CHRF  # one of the training packages
 
+    outputs, references = _composed(outputs), _composed(references)
     scores = {"chrF": CHRF().corpus_score(outputs, [references]).score}
-    if sum(any("ぁ" <= letter <= "鿿" for letter in text) for text in references) < len(references) / 2:
-        scores["BLEU"] = BLEU(force=True).corpus_score(outputs, [references]).score
+    # BLEU counts runs of up to four words, so it needs references with that many that it can tell apart.
+    bleu = BLEU(force=True, tokenize="zh" if is_chinese(references) else "13a")
+    unspaced = sum(has_kana(text) or UNSPACED.search(text) is not None for text in references)
+    if unspaced < len(references) / 2 and any(len(bleu.tokenizer(text).split()) >= 4 for text in references):
+        scores["BLEU"] = bleu.corpus_score(outputs, [references]).score
     return scores
+
+
+def _composed(texts: Sequence[str]) -> list[str]:
+    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 TRANSLATE = Task(

@@ -4,7 +4,8 @@ import random
 
 import jaconv
 
-from explorer.training.japanese import Word, has_kana
+from explorer.tasks.scripts import has_kana
+from explorer.training.japanese import Word
 
 FINAL_PUNCTUATION = "。.．？?！!"
 

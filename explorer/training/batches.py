@@ -96,12 +96,16 @@ def padded(rows: Sequence[list[int]], filler: int = PAD_ID) -> Int[Tensor, "exam
     return torch.from_numpy(np.array([row + [filler] * (width - len(row)) for row in rows]))
 
 
-def slices_of(examples: Sequence[Example], tokens: int, vocab: int) -> list[Slice]:
+def target_counts(examples: Sequence[Example], vocab: int) -> Int[Tensor, " vocab"]:
     targets = np.fromiter((token for _, target in examples for token in target[1:]), np.int64)
-    counts = torch.from_numpy(np.bincount(targets, minlength=vocab))
-    return [
-        Slice(
-            padded([examples[n].source for n in group]), padded([examples[n].target for n in group]), counts
-        )
-        for group in like_lengths(examples, tokens)
-    ]
+    return torch.from_numpy(np.bincount(targets, minlength=vocab))
+
+
+def slice_of(examples: Sequence[Example], counts: Int[Tensor, " vocab"]) -> Slice:
+    sources, targets = zip(*examples, strict=True)
+    return Slice(padded(sources), padded(targets), counts)
+
+
+def slices_of(examples: Sequence[Example], tokens: int, vocab: int) -> list[Slice]:
+    counts = target_counts(examples, vocab)
+    return [slice_of([examples[n] for n in group], counts) for group in like_lengths(examples, tokens)]

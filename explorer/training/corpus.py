@@ -10,6 +10,7 @@ from explorer.files.tables import Table, read_table, read_text
 Row = tuple[str, ...]
 Pair = tuple[str, str]
 PAIR = "first", "second"
+TRIPLE = "passage", "question", "answer"
 
 
 def read_examples(path: Path, columns: Sequence[str], may_be_empty: bool = False) -> Table:
@@ -19,7 +20,14 @@ def read_examples(path: Path, columns: Sequence[str], may_be_empty: bool = False
         raise Problem("no_rows", file=path.name)
     for notice in table.notices:
         print(notice, file=sys.stderr)
+    if columns == TRIPLE and not _answers_stand_in_passages(table.rows):
+        print(Problem("answers_elsewhere", file=path.name), file=sys.stderr)
     return table
+
+
+def _answers_stand_in_passages(rows: list[Row]) -> bool:
+    """If most do not, the columns are probably in another order."""
+    return 2 * sum(answer.casefold() in passage.casefold() for passage, _, answer in rows) >= len(rows)
 
 
 def read_pairs(path: Path) -> list[Pair]:

@@ -1,20 +1,18 @@
 """Greedy translations scored with sacreBLEU, for clean text and for text as students type it."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import jaconv
-from sacrebleu import BLEU, CHRF
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.running.batch import generate_all
 from explorer.running.runs import encode
+from explorer.tasks import TRANSLATE
 from explorer.training.augmentation import FINAL_PUNCTUATION, join_sentences
 from explorer.training.corpus import Row
-from explorer.training.japanese import has_kana, is_chinese, words
+from explorer.training.japanese import words
 
 RESPELLINGS: dict[str, Callable[[str], str]] = {
     "no final punctuation": lambda text: text.rstrip(FINAL_PUNCTUATION) or text,
@@ -27,7 +25,7 @@ RESPELLINGS: dict[str, Callable[[str], str]] = {
     "spaces between words": lambda text: " ".join(word.written for word in words(text)),
     "hiragana": lambda text: jaconv.kata2hira("".join(word.reading for word in words(text))),
 }
-UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
+NEARLY_FULL_MARKS = 98
 
 
 class Score(NamedTuple):
@@ -86,17 +84,16 @@ def _in_twos(sentences: list[str]) -> list[str]:
 
 
 def _score(direction: str, variant: str, outputs: list[str], references: list[str]) -> Score:
-    outputs = [unicodedata.normalize("NFC", output) for output in outputs]  # as the references are
-    chrf = CHRF().corpus_score(outputs, [references]).score
-    return Score(direction, variant, _bleu(outputs, references), chrf)
+    scores = TRANSLATE.score(outputs, references)
+    return Score(direction, variant, scores.get("BLEU"), scores["chrF"])
 
 
-def _bleu(outputs: list[str], references: list[str]) -> float | None:
-    """BLEU counts runs of up to four words, so it needs references with that many that it can tell apart."""
-    unspaced = sum(has_kana(text) or UNSPACED.search(text) is not None for text in references)
-    if unspaced >= len(references) / 2:
-        return None
-    bleu = BLEU(force=True, tokenize="zh" if is_chinese(references) else "13a")
-    if all(len(bleu.tokenizer(text).split()) < 4 for text in references):
-        return None
-    return bleu.corpus_score(outputs, [references]).score
+def unwritable_references(checkpoint: Checkpoint, pairs: list[Row]) -> Iterator[Problem]:
+    """A model whose spelling rules respell the references cannot reach full marks."""
+    for number, references in enumerate(zip(*pairs, strict=True), 1):
+        best = [checkpoint.target.decode(checkpoint.target.encode(text)) for text in references]
+        written = set("".join(best))
+        lost = [c for c in dict.fromkeys("".join(references)) if c not in written and not c.isspace()]
+        if lost and (chrf := TRANSLATE.score(best, references)["chrF"]) < NEARLY_FULL_MARKS:
+            characters = "".join(lost[:8])
+            yield Problem("unwritable_references", column=number, characters=characters, best=f"{chrf:.1f}")

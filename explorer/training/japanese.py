@@ -1,15 +1,12 @@
 """Word boundaries and readings of Japanese. Only training needs a segmenter."""
 
-import re
-from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import fugashi
 import jaconv
 
-KANA = re.compile("[ぁ-ヿ]")
-KANJI = re.compile("[一-鿿々]")
+from explorer.tasks.scripts import KANJI, has_kana
 
 # The dictionary prefers formal readings; people type these.
 EVERYDAY_READINGS = {"私": "わたし", "日本": "にほん", "明日": "あした", "言う": "いう", "昨夜": "さくや"}
@@ -20,17 +17,6 @@ NANI_BEFORE = frozenset({"を", "が", "も", "か", "に", "より", "から", 
 class Word(NamedTuple):
     written: str  # with any space before it
     reading: str  # kanji spelled out in hiragana
-
-
-def has_kana(text: str) -> bool:
-    return KANA.search(text) is not None
-
-
-def is_chinese(sentences: Sequence[str]) -> bool:
-    """Mostly Chinese characters, with hardly any kana among them."""
-    text = "".join(sentences[:2000])
-    kanji, kana = len(KANJI.findall(text)), len(KANA.findall(text))
-    return kanji > sum(map(str.isalpha, text)) / 3 and kana < kanji / 20
 
 
 def words(sentence: str) -> list[Word]:

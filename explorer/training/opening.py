@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from explorer.checkpoints.record import read_record
 from explorer.errors import Problem
 from explorer.files.tables import Table
 from explorer.training.corpus import read_examples
-from explorer.training.recipes import RECIPES
+from explorer.training.recipes import RECIPES, usual_task
 from explorer.training.recipes.recipe import Recipe
 from explorer.training.request import Request
 from explorer.training.settings import ADJUSTABLE, SIZES, TASK_DEFAULTS, Settings, applies, flag
@@ -28,7 +29,12 @@ def tell(key: str, **values: object) -> None:
 def task_of(request: Request, saved: State | None) -> str:
     if saved and request.task not in (None, saved.task):
         raise Problem("other_run", folder=request.state, what="--task")
-    return saved.task if saved else request.task or "translate"
+    if saved:
+        return saved.task
+    origin = request.start_from
+    return request.task or usual_task(
+        checkpoints.declared_tasks(origin) if origin and origin.is_dir() else {}
+    )
 
 
 def started(request: Request, task: str, examples: Table) -> State:
@@ -43,6 +49,8 @@ def started(request: Request, task: str, examples: Table) -> State:
 
     earlier = read_record(origin.folder) if origin and beginning.whole else None
     first_step = earlier["points"][-1]["step"] if earlier else 0
+    if earlier and origin and usual_task(origin.tasks) != task:
+        earlier = earlier | {"loss": [], "points": []}  # they measured something else
     return State(
         task=task,
         settings=settings,
@@ -54,7 +62,7 @@ def started(request: Request, task: str, examples: Table) -> State:
         first_step=first_step,
         position=(0, 0),
         losses=[],
-        progress=Trainer(model, settings, recipe.loss).progress(),
+        progress=Trainer(model, settings, partial(recipe.loss, model)).progress(),
     )
 
 

@@ -69,7 +69,7 @@ class Recorder:
         return Record(
             version=1,
             seed=earlier["seed"],
-            loss=earlier["loss"] + recording.loss_curve(state.losses, state.first_step),
+            loss=earlier["loss"] + recording.loss_curve(state.losses, state.first_step, steps[0]),
             points=[points[step] for step in steps],
             runs=[*earlier["runs"], settings | {"steps_taken": steps_taken}],
         )

@@ -20,10 +20,10 @@ def spread(steps: list[int]) -> list[int]:
     return kept
 
 
-def loss_curve(losses: list[float], first_step: int) -> list[tuple[int, float]]:
-    """Means over stretches that grow with the step, since the curve is drawn on a log axis."""
+def loss_curve(losses: list[float], first_step: int, origin: int = 0) -> list[tuple[int, float]]:
+    """Means over stretches that grow with the distance from `origin`, the first step of the whole curve."""
     last = first_step + len(losses)
-    steps = {round(last ** (n / LOSS_POINTS)) for n in range(LOSS_POINTS + 1)}
+    steps = {origin + round((last - origin) ** (n / LOSS_POINTS)) for n in range(LOSS_POINTS + 1)}
     ends = sorted(step - first_step for step in steps if first_step < step <= last)
     return [
         (first_step + end, round(fmean(losses[start:end]), 4))

@@ -45,7 +45,8 @@ class State:
     def restored(stored: dict[str, Any]) -> "State":
         values = dict(stored if "version" in stored else _from_version_1(stored))
         del values["version"]
-        return State(**values | {"settings": Settings(**values["settings"])})
+        values["settings"] = Settings(**values["settings"])
+        return State(**values)
 
 
 def fingerprint(rows: list[Row]) -> str:

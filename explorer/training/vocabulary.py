@@ -12,11 +12,12 @@ from typing import Any
 import sentencepiece
 from sentencepiece import sentencepiece_model_pb2
 
+from explorer.tasks.scripts import is_chinese
 from explorer.training import normalization
 from explorer.training.augmentation import as_typed
 from explorer.training.batches import END_ID, PAD_ID, START_ID, UNKNOWN_ID
 from explorer.training.corpus import Row
-from explorer.training.japanese import Word, is_chinese, words
+from explorer.training.japanese import Word, words
 from explorer.training.state import TokenizerFiles
 
 BOUNDARY = "\ue000"  # a private-use character, which marks word ends while the pieces are learned

@@ -31,6 +31,7 @@ class Beginning(NamedTuple):
 
 
 class Recipe(ABC, Generic[M, S]):
+    task: ClassVar[str]
     columns: ClassVar[tuple[str, ...]]  # of the file of examples
     watch_columns: ClassVar[tuple[str, ...]] = ("text",)
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,10 +10,11 @@ import torch
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Transformer
+from explorer.tasks import TRANSLATE
 from explorer.training import augmentation
 from explorer.training.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
 from explorer.training.corpus import PAIR, Row
-from explorer.training.evaluation import evaluate
+from explorer.training.evaluation import evaluate, unwritable_references
 from explorer.training.japanese import Word, words
 from explorer.training.loss import Loss, pair_loss
 from explorer.training.recipes.paper import PaperRecipe
@@ -22,6 +24,7 @@ Segmented = tuple[list[Word], list[Word]]
 
 
 class Translate(PaperRecipe[Slice]):
+    task = TRANSLATE.name
     columns = PAIR
 
     @cached_property
@@ -70,6 +73,8 @@ class Translate(PaperRecipe[Slice]):
 
     @classmethod
     def report(cls, checkpoint: Checkpoint, rows: list[Row], variants: bool) -> Iterator[list[str]]:
+        for notice in unwritable_references(checkpoint, rows):
+            print(notice, file=sys.stderr)
         yield ["columns", "BLEU", "chrF", "source text"]
         for score in evaluate(checkpoint, rows, variants):
             bleu = "-" if score.bleu is None else f"{score.bleu:.1f}"
