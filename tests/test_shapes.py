@@ -83,6 +83,10 @@ def test_the_description_matches_the_model(name, tiny_folder):
     assert tuple(heads) == description.all_heads
 
 
+def test_the_papers_model_has_no_part_from_a_variant(bundled):
+    assert not any("variants" in type(module).__module__ for module in bundled.model.modules())
+
+
 @pytest.mark.parametrize("layers", [(1, 1), (0, 1), (1, 0)])
 def test_an_untrained_model_is_tied_and_every_weight_learns(layers):
     model, ids = untrained_model(Config(11, 11, 8, 4, 16, 2, *layers), seed=0), torch.tensor([[1, 2, 3]])

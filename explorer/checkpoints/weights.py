@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from explorer.checkpoints.reader import unsupported
 from explorer.errors import Problem
@@ -70,9 +70,20 @@ def assemble(
     if unknown := tensors.keys() - {name for ours in state for name in names[ours]} - unused:
         raise Problem("unknown_tensor", name=min(unknown))
     model.load_state_dict(state, assign=True)
-    for module in model.modules():  # as plain attributes, these skip nn.Module's slow lookup
-        vars(module).update([*module.named_children(), *module.named_parameters(recurse=False)])
+    for module in model.modules():
+        _shorten_lookups(module)
     return model.requires_grad_(False)
+
+
+def _shorten_lookups(module: nn.Module) -> None:
+    """At each use of `self.w_q`, torch searches its own registers, which slows a small model noticeably.
+
+    An ordinary attribute of the same name is found at once.
+    """
+    for name, child in module.named_children():
+        module.__dict__[name] = child
+    for name, parameter in module.named_parameters(recurse=False):
+        module.__dict__[name] = parameter
 
 
 def _by_columns(matrix: Tensor) -> Tensor:

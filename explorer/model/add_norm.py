@@ -29,9 +29,9 @@ class LayerNorm(nn.Module):
 class AddNorm(nn.Module):
     """LayerNorm(x + Sublayer(x))."""
 
-    def __init__(self, norm: nn.Module, switch: Part | None = None) -> None:
+    def __init__(self, config: Config, switch: Part | None = None) -> None:
         super().__init__()
-        self.norm = norm
+        self.norm: nn.Module = LayerNorm(config)
         self.switch = switch  # turning this part off discards the sublayer's result
 
     def forward(self, x: Vectors, result: Vectors, changes: Interventions) -> AddNormTrace:

@@ -60,7 +60,7 @@ class MultiHeadAttention(nn.Module):
         head_outputs = changes.silence(self.heads, steps.mix)
         return AttentionTrace(
             queries=queries, keys=keys, values=values,
-            products=steps.products, divisor=divisor, position_bias=sight.position_bias,
+            products=steps.products, divisor=divisor,
             scores=steps.scores, masked_scores=steps.masked, weights=steps.weights,
             head_outputs=head_outputs, output=self.w_o(concatenate(head_outputs)),
         )  # fmt: skip

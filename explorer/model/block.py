@@ -7,24 +7,24 @@ from explorer.model.attention import MultiHeadAttention
 from explorer.model.axes import Vectors
 from explorer.model.config import Config
 from explorer.model.context import Context, LayerCache
+from explorer.model.feed_forward import FeedForward
 from explorer.model.interventions import Interventions, Part, Side
-from explorer.model.kit import Kit
 from explorer.model.trace import BlockTrace, block_trace
 
 
 class Block(nn.Module):
     """Self-attention, cross-attention if there is a source to read, and the FFN; each with Add & Norm."""
 
-    def __init__(self, config: Config, kit: Kit, side: Side, layer: int, reads_source: bool) -> None:
+    def __init__(self, config: Config, side: Side, layer: int, reads_source: bool) -> None:
         super().__init__()
         self.reads_source = reads_source
-        self.self_attention = kit.self_attention(config, side, layer)
-        self.self_attention_norm = AddNorm(kit.norm(config))
+        self.self_attention = MultiHeadAttention(config, side, layer)
+        self.self_attention_norm = AddNorm(config)
         if reads_source:
             self.cross_attention = MultiHeadAttention(config, "cross", layer)
-            self.cross_attention_norm = AddNorm(kit.norm(config), Part.CROSS_ATTENTION)
-        self.ffn = kit.ffn(config)
-        self.ffn_norm = AddNorm(kit.norm(config), Part.FFN)
+            self.cross_attention_norm = AddNorm(config, Part.CROSS_ATTENTION)
+        self.ffn: nn.Module = FeedForward(config)
+        self.ffn_norm = AddNorm(config, Part.FFN)
 
     def forward(self, x: Vectors, context: Context, cache: LayerCache, changes: Interventions) -> BlockTrace:
         attention = self.self_attention(x, x, context.own, cache.self_attention, changes)

@@ -3,6 +3,7 @@
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from explorer.model import variants
 from explorer.model.axes import Ids
 from explorer.model.config import Config
 from explorer.model.context import Cache
@@ -17,6 +18,7 @@ class DecoderOnly(nn.Module):
         self.config = config
         self.decoder = Stack(config, "decoder", config.decoder_layers, causal=True, reads_source=False)
         self.linear = nn.Linear(config.d_model, config.target_vocab, config.has_bias("linear"))
+        variants.swap_in(self, config)
 
     def tie_weights(self) -> None:
         self.linear.weight = self.decoder.embedding.table

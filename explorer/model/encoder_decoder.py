@@ -1,10 +1,9 @@
 """The whole model of "Attention Is All You Need" (Vaswani et al., 2017), figure 1."""
 
-import math
-
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from explorer.model import variants
 from explorer.model.axes import Ids, Memory, Padding, SourceIds
 from explorer.model.config import Config
 from explorer.model.context import Cache
@@ -20,6 +19,7 @@ class Transformer(nn.Module):
         self.encoder = Stack(config, "encoder", config.encoder_layers, causal=False, reads_source=False)
         self.decoder = Stack(config, "decoder", config.decoder_layers, causal=True, reads_source=True)
         self.linear = nn.Linear(config.d_model, config.target_vocab, config.has_bias("linear"))
+        variants.swap_in(self, config)  # for later models; it leaves the paper's as it is
 
     def tie_weights(self) -> None:
         """One table serves both embeddings and the output layer (section 3.4)."""
@@ -63,4 +63,4 @@ class Transformer(nn.Module):
 
     def logits(self, x: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows vocab"]:
         """One score for every entry of the vocabulary; softmax turns them into probabilities."""
-        return self.linear(x / math.sqrt(self.config.d_model) if self.config.scale_output else x)
+        return self.linear(x)

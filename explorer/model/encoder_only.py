@@ -2,6 +2,7 @@
 
 from torch import nn
 
+from explorer.model import variants
 from explorer.model.axes import Ids, Logits, Padding, Vectors
 from explorer.model.config import Config
 from explorer.model.interventions import UNCHANGED, Interventions
@@ -17,6 +18,7 @@ class EncoderOnly(nn.Module):
         self.encoder = Stack(config, "encoder", config.encoder_layers, causal=False, reads_source=False)
         self.transform = OutputTransform(config) if config.output_transform else None
         self.linear = nn.Linear(config.d_model, config.target_vocab, config.has_bias("linear"))
+        variants.swap_in(self, config)
 
     def tie_weights(self) -> None:
         self.linear.weight = self.encoder.embedding.table

@@ -2,11 +2,12 @@
 
 from torch import nn
 
-from explorer.model import variants
 from explorer.model.attention import future_mask
 from explorer.model.axes import Ids, Mask, Memory, Padding, Vectors
+from explorer.model.block import Block
 from explorer.model.config import Config
 from explorer.model.context import NOTHING_YET, Cache, Context, Sight, tokens_in
+from explorer.model.embedding import Embedding
 from explorer.model.interventions import Interventions, Part, Side
 from explorer.model.trace import BlockTrace, EmbeddingTrace, StackTrace
 
@@ -14,12 +15,9 @@ from explorer.model.trace import BlockTrace, EmbeddingTrace, StackTrace
 class Stack(nn.Module):
     def __init__(self, config: Config, side: Side, layers: int, *, causal: bool, reads_source: bool) -> None:
         super().__init__()
-        self.causal = causal
-        kit, block = variants.kit(config), variants.block(config)  # by default, the paper's own classes
-        self.embedding = kit.embedding(config, side)
-        self.position_bias = variants.position_bias(config, side)  # none in the paper
-        self.layers = nn.ModuleList(block(config, kit, side, n, reads_source) for n in range(layers))
-        self.final_norm = variants.final_norm(config)  # none in the paper
+        self.side, self.causal = side, causal
+        self.embedding = Embedding(config, side)
+        self.layers = nn.ModuleList(Block(config, side, n, reads_source) for n in range(layers))
 
     def forward(
         self,
@@ -49,16 +47,12 @@ class Stack(nn.Module):
         for n, block in enumerate(self.layers):
             layers.append(block(x, context, cache[n] if cache else NOTHING_YET, changes))
             x = layers[-1].output
-
-        norm = self.final_norm(x, changes) if self.final_norm else None
-        output = norm.output if norm else x
-        return StackTrace(embedding=embedding, layers=tuple(layers), final_norm=norm, output=output)
+        return StackTrace(embedding=embedding, layers=tuple(layers), output=x)
 
     def own_sight(self, x: Vectors, earlier: int, source_mask: Mask | None, changes: Interventions) -> Sight:
         """The encoder hides only the padding. The decoder hides each token's future."""
-        new = x.shape[-2]
-        bias = self.position_bias(new, earlier + new, changes) if self.position_bias else None
         if not self.causal:
-            return Sight(source_mask, bias)
+            return Sight(source_mask)
+        new = x.shape[-2]
         has_future = new > 1 and changes.keeps(Part.FUTURE_MASK)
-        return Sight(future_mask(new, earlier + new, x.device) if has_future else None, bias)
+        return Sight(future_mask(new, earlier + new, x.device) if has_future else None)

@@ -47,7 +47,7 @@ class AttentionTrace:
     values: KeyVectors
     products: Scores  # QKᵀ
     divisor: float  # √d_head, or 1 without scaling
-    position_bias: ScoreBias | None
+    position_bias: ScoreBias | None = None  # none in the paper
     scores: Scores  # products / divisor + position_bias
     masked_scores: Scores  # −∞ where a key is hidden
     weights: Scores
@@ -145,7 +145,7 @@ Layer = TypeVar("Layer", bound=BlockTrace, covariant=True)
 class StackTrace(Generic[Layer]):
     embedding: EmbeddingTrace
     layers: tuple[Layer, ...]
-    final_norm: NormTrace | None  # only norm-first models have one
+    final_norm: NormTrace | None = None  # only norm-first models have one
     output: Vectors
 
     @property

@@ -1,17 +1,18 @@
 """Relative positions (T5): a learned number for each head and distance is added to the scores."""
 
 import math
+from dataclasses import replace
 
 import torch
 from jaxtyping import Int
 from torch import Tensor, nn
 
-from explorer.model.attention import MultiHeadAttention
-from explorer.model.axes import HeadVectors, KeyVectors, ScoreBias
+from explorer.model.attention import LookedAt, MultiHeadAttention
+from explorer.model.axes import HeadVectors, KeyVectors, ScoreBias, Vectors
 from explorer.model.config import Config
-from explorer.model.context import Sight
+from explorer.model.context import KeyValues, Sight
 from explorer.model.interventions import POSITIONS, Interventions, Side
-from explorer.model.trace import AttentionSteps
+from explorer.model.trace import AttentionSteps, AttentionTrace
 
 
 class RelativePositionBias(nn.Module):
@@ -47,6 +48,11 @@ class RelativePositionBias(nn.Module):
 
 
 class BiasedAttention(MultiHeadAttention):
+    def forward(
+        self, x: Vectors, y: LookedAt, sight: Sight, earlier: KeyValues | None, changes: Interventions
+    ) -> AttentionTrace:
+        return replace(super().forward(x, y, sight, earlier, changes), position_bias=sight.position_bias)
+
     def attend(
         self, queries: HeadVectors, keys: KeyVectors, values: KeyVectors, divisor: float, sight: Sight
     ) -> AttentionSteps:

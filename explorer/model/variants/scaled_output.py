@@ -1,0 +1,11 @@
+"""A scaled output layer (the first T5): sharing the embedding table, it divides its input by √d_model."""
+
+import math
+
+from jaxtyping import Float
+from torch import Tensor, nn
+
+
+class ScaledLinear(nn.Linear):
+    def forward(self, x: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows vocab"]:
+        return super().forward(x / math.sqrt(self.in_features))
