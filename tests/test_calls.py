@@ -81,6 +81,39 @@ def test_generate_reads_a_file_and_keeps_its_lines(bundled, tmp_path, capsys):
         main(["generate", str(tmp_path / "absent.txt")])
 
 
+def test_generate_and_trace_ask_a_question_as_python_does(tiny_folder, tmp_path, capsys):
+    options = ["--model", str(tiny_folder("t5")), "--max-tokens", "4"]
+    run = explorer.run(explorer.load(tiny_folder("t5")), "a cat sings.", question="who sings", max_tokens=4)
+    (tmp_path / "in.tsv").write_text("a cat sings.\twho sings\n\t\n a cat sings. \twho sings\ta cat\n")
+    main(["generate", str(tmp_path / "in.tsv"), "--task", "question", *options])
+    assert capsys.readouterr().out.splitlines() == [run.text, "", run.text]
+
+    main(["trace", "a cat sings.", "--question", "who sings", "--out", str(tmp_path / "t.npz"), *options])
+    saved = np.load(tmp_path / "t.npz")
+    assert saved["source_text"] == "question: who sings context: a cat sings."
+    np.testing.assert_array_equal(saved["logits"], run.trace.logits)
+
+
+@pytest.mark.parametrize(
+    ("model", "task", "line", "says"),
+    [
+        ("t5", "question", "a cat sings. who sings", "Line 1: .* a passage, a tab and a question"),
+        ("t5", "question", "a cat sings.\t", "Line 1: .* a passage, a tab and a question"),
+        ("t5", "question", "17\ta cat sings.\twho sings", "Line 1: .* id column"),
+        ("marian", "question", "a\tb", "only for translate"),
+        ("gpt2", "fill", "a [MASK]", "only for continue"),
+        ("bert", "continue", "a", "only for fill"),
+        (None, "continue", "a", "needs --model"),
+        ("t5", "summarise", "a", "translate, question, continue, fill"),
+    ],
+)
+def test_generate_names_a_task_that_does_not_fit(model, task, line, says, tiny_folder, tmp_path):
+    (tmp_path / "in.txt").write_text(line)
+    named = ["--model", str(tiny_folder(model))] if model else []
+    with pytest.raises(SystemExit, match=says):
+        main(["generate", str(tmp_path / "in.txt"), "--task", task, *named])
+
+
 def test_trace_replaces_only_a_trace(tmp_path):
     (tmp_path / "mine.tsv").write_text("猫\tcat\n", encoding="utf-8")
     np.savez(tmp_path / "mine.npz", logits=np.ones(3))

@@ -142,6 +142,25 @@ def test_a_model_that_could_never_open_is_refused_before_its_weights(hub, lackin
     assert NAME in message and says in message and set(hub.downloads) <= {"config.json"}
 
 
+@pytest.mark.parametrize(
+    ("name", "file", "change", "named"),
+    [
+        ("llama", "config.json", {"rope_scaling": {"rope_type": "llama3", "factor": 8.0}}, "llama3"),
+        ("gpt2", "config.json", {"architectures": ["GPT2DoubleHeadsModel"]}, "GPT2DoubleHeadsModel"),
+        ("bert", "config.json", {"model_type": "roberta"}, "roberta"),
+        ("bert", "tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "BertJapanese"),
+    ],
+)
+def test_an_unsupported_variant_is_named_before_its_weights(
+    hub, name, file, change, named, tiny_folder, tmp_path
+):
+    folder = hub.models[NAME] = shutil.copytree(tiny_folder(name), tmp_path / name)
+    (folder / file).write_text(json.dumps(json.loads((folder / file).read_text()) | change))
+    for _ in ("at first", "with its settings in the cache"):
+        assert named in str(refusal(explorer.load, NAME))
+    assert set(hub.downloads) <= {"config.json", "tokenizer_config.json"}
+
+
 def halved(data):
     return data[: len(data) // 2]
 

@@ -195,7 +195,8 @@ def test_generate_and_trace(each_shape, tmp_path, capsys):
     run = explorer.run(each_shape, BLANKS, max_tokens=5, off="ffn")
     (tmp_path / "in.txt").write_text(f"{BLANKS}\n\n{BLANKS}\n")
     main(["generate", str(tmp_path / "in.txt"), *options])
-    assert capsys.readouterr().out.splitlines() == [run.text, "", run.text]
+    main(["generate", str(tmp_path / "in.txt"), "--task", *each_shape.tasks, *options])
+    assert capsys.readouterr().out.splitlines() == [run.text, "", run.text] * 2
 
     main(["trace", BLANKS, "--out", str(tmp_path / "t.npz"), *options])
     saved = np.load(tmp_path / "t.npz")

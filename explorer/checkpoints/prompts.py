@@ -11,7 +11,7 @@ PLACEHOLDERS = ("{question}", "{passage}")
 
 def read_tasks(reader: Reader, stored: Stored) -> Mapping[str, str]:
     """Templates for `str.format`. A question prompt in config.json comes first, in place of the family's."""
-    tasks = dict(reader.tasks(stored))
+    tasks: dict[str, str] = dict(reader.tasks(stored).items())
     prompt = ((stored.get("task_specific_params") or {}).get("question") or {}).get("prompt")
     if prompt is None:
         return tasks

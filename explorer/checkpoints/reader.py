@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from torch import Tensor
 
@@ -16,6 +16,7 @@ from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 
 Stored = dict[str, Any]  # what config.json holds
+TaskName = Literal["translate", "question", "continue", "fill"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,7 @@ class Reader:
     tokenizer_files: tuple[tuple[str, ...], ...]  # any one of these sets will do
     optional_files: tuple[str, ...] = ()
     config: Callable[[Path, Stored], Config]  # also refuses a variant that we do not implement
-    tasks: Callable[[Stored], Mapping[str, str]]  # each task's prompt; the first is the one to open on
+    tasks: Callable[[Stored], Mapping[TaskName, str]]  # each task's prompt; the first is the one to open on
     model: Callable[[Stored, Config, dict[str, Tensor]], Model]
     tokenizers: Callable[[Path, Config], tuple[Tokenizer, Tokenizer]]  # for what goes in, and what comes out
     generation: Callable[[Path, Stored, Config], Generation]

@@ -13,6 +13,10 @@ OFF = (
     "switch off future-mask, encoder-positions, decoder-positions, scaling, cross-attention, "
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
+TASK = (
+    "translate, continue, fill (each [MASK]), or question (a line is a passage, a tab and a question); "
+    "without it, each line goes to the model as it is"
+)
 GENERATE = "one output line for each line of FILE, or of standard input"
 QUESTION = "ask this about the text, with the prompt that the page would add"
 EXAMPLES = "UTF-8 TSV or CSV: a sentence and its translation, or a passage, question and answer"
@@ -49,11 +53,13 @@ def parser() -> argparse.ArgumentParser:
     generate.add_argument(
         "--beams", type=int, default=1, help="search with this many beams (default: greedy)"
     )
+    generate.add_argument("--task", help=TASK)
 
     trace = commands.add_parser("trace", help="save every tensor of one run")
     trace.add_argument("text")
     trace.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
     trace.add_argument("--target", help="feed the decoder this sentence instead of its own output")
+    trace.add_argument("--question", help=QUESTION)
 
     export = commands.add_parser("export", help="write the lesson for one sentence as a handout")
     export.add_argument("text")

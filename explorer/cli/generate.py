@@ -5,8 +5,11 @@ from pathlib import Path
 from queue import Queue
 from threading import Thread
 
-from explorer import checkpoints
+from explorer import tasks
+from explorer.checkpoints import Checkpoint
+from explorer.cli.models import load_for
 from explorer.errors import Problem
+from explorer.files.cells import unquoted
 from explorer.files.lines import read_lines
 from explorer.model import Interventions
 from explorer.model.description import Shape
@@ -22,12 +25,12 @@ Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an 
 def main(arguments: Namespace) -> None:
     off = switches.parse(arguments.off)
     check_beams(arguments.beams)
-    checkpoint = checkpoints.load(arguments.model)
+    checkpoint = load_for(arguments.task, arguments.model)
     switches.check(off, checkpoint.model.config)
     if checkpoint.shape is Shape.ENCODER_ONLY:
         filling.check_applies(runs.Settings(beams=arguments.beams))
 
-    for lines in _as_they_arrive(_encoded_lines(checkpoint, arguments.file)):
+    for lines in _as_they_arrive(_encoded_lines(checkpoint, arguments.task, arguments.file)):
         sources = [ids for _, _, ids in lines if ids]
         outputs = iter(
             generate_all(checkpoint, sources, Interventions(off), arguments.beams, arguments.max_tokens)
@@ -40,16 +43,27 @@ def main(arguments: Namespace) -> None:
         sys.stdout.flush()
 
 
-def _encoded_lines(checkpoint: checkpoints.Checkpoint, path: Path | None) -> Iterator[Line]:
+def _encoded_lines(checkpoint: Checkpoint, task: str | None, path: Path | None) -> Iterator[Line]:
     # Unbuffered and separate from sys.stdin, whose lock a blocked reader would hold at exit.
     with open(path or sys.stdin.fileno(), "rb", buffering=0, closefd=path is not None) as file:
-        for number, text in read_lines(file, str(path or "standard input")):
+        for number, line in read_lines(file, str(path or "standard input")):
             try:
+                text = _asked(checkpoint, line) if task == tasks.QUESTION.name and line.strip() else line
                 yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
             except Problem as problem:
                 if problem.key != "empty":
                     raise Problem("in_line", line=number, reason=problem) from problem
-                yield number, text, []
+                yield number, line, []
+
+
+def _asked(checkpoint: Checkpoint, line: str) -> str:
+    """Any further columns, such as a training file's answers, are left out."""
+    cells = [unquoted(cell, all_quoted=False) for cell in line.split("\t")]
+    if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
+        raise Problem("needs_passage_and_question")
+    if cells[0].strip().isdecimal():
+        raise Problem("number_for_passage", number=cells[0].strip()[:20])
+    return tasks.model_input(checkpoint, cells[0], cells[1])
 
 
 def _as_they_arrive(lines: Iterator[Line]) -> Iterator[list[Line]]:

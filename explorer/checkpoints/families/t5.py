@@ -8,7 +8,7 @@ from torch import Tensor
 from explorer.checkpoints import vocabularies
 from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
-from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.reader import Reader, Stored, TaskName
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.model import Config
 from explorer.model.shapes import Model
@@ -27,14 +27,13 @@ T5_PROMPT = "question: {question} context: {passage}"
 FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
 
 
-def _tasks(stored: Stored) -> dict[str, str]:
+def _tasks(stored: Stored) -> dict[TaskName, str]:
     """Only the first T5 was taught its own wording. Flan-T5 stems from version 1.1, which never saw it.
 
     No file states the version, so the evidence is the name it was saved from, or 1.1's gated FFN.
     """
-    is_later = "flan" in str(stored.get("_name_or_path")).lower() or "gated" in stored.get(
-        "feed_forward_proj", ""
-    )
+    saved_from, projection = str(stored.get("_name_or_path")), stored.get("feed_forward_proj", "")
+    is_later = "flan" in saved_from.lower() or "gated" in projection
     return {"question": FLAN_PROMPT if is_later else T5_PROMPT, "translate": "{text}"}
 
 
