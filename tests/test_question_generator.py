@@ -1,0 +1,101 @@
+"""The generated reading questions can be answered from their passages."""
+
+import random
+import re
+from itertools import islice
+
+import pytest
+
+from benchmarks import reading
+from supplement.questions.__main__ import triples
+from supplement.questions.asking import ask_about
+from supplement.questions.fillers import KINDS, plain_filler
+from supplement.questions.frames import Frame, kind_of, spell_out, written_frames
+from supplement.questions.harvest import harvest
+from supplement.questions.predicates import read_predicate
+from supplement.questions.stories import Fact
+
+CORPUS = [
+    ("トムは京都で古い地図を買いました。", "Tom bought an old map in Kyoto."),
+    ("姉は庭で犬を洗った。", "My sister washed the dog in the garden."),
+    ("先生は黒板に名前を書く。", "The teacher writes names on the board."),
+    ("弟は海で泳いだ。", "My brother swam in the sea."),
+]
+
+
+@pytest.fixture(scope="module")
+def made():
+    return list(islice(triples(CORPUS, seed=0), 2000))
+
+
+def test_every_answer_is_in_the_passage_and_not_in_the_question(made):
+    for passage, question, answer in made:
+        assert answer and answer in passage and answer not in question
+        assert not re.search(r"[{}()|\t\n]", passage + question)
+
+
+def test_the_same_seed_gives_the_same_questions(made):
+    assert list(islice(triples(CORPUS, seed=0), 50)) == made[:50] != list(islice(triples(CORPUS, seed=1), 50))
+
+
+@pytest.mark.parametrize("form", ["誰", "どこ", "いつ", "何を", "何人", "いくら", "なぜ", "のは", "は？"])
+def test_each_sort_of_question_is_made(made, form):
+    assert any(form in question for _, question, _ in made)
+
+
+def test_every_written_frame_has_known_slots_and_conjugates():
+    rng = random.Random(0)
+    for frame in written_frames():
+        assert set(map(kind_of, frame.slots())) <= set(KINDS)
+        for wording in frame.wordings * 10:
+            assert spell_out(wording, rng)[0]
+
+
+def test_a_corpus_sentence_becomes_a_frame():
+    [frame], lexicon = harvest(CORPUS[:1], random.Random(0))
+    assert frame.wordings == ("{name0}は {city1}で {goods2}を 買いました",)
+    assert [filler.text for filler in frame.found.values()] == ["トム", "京都", "古い地図"]
+    assert (lexicon.names, lexicon.places) == (["トム"], ["京都"])
+
+
+def test_a_question_tells_twin_facts_apart():
+    frame, verb = Frame(("{name}は {food}を 食べる",)), read_predicate("食べる")
+    meals = {"トム": "パン", "ユキ": "そば"}
+    facts = [
+        Fact(
+            frame,
+            ["{name}は", "{food}を"],
+            verb,
+            {"name": plain_filler(n, "name"), "food": plain_filler(f, "food")},
+        )
+        for n, f in meals.items()
+    ]
+    partner = meals | {food: name for name, food in meals.items()}
+    asked = list(filter(None, (ask_about(facts, [verb], random.Random(seed)) for seed in range(200))))
+    assert len(asked) > 100 and all(partner[answer[:2]] in question for question, answer in asked)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "行った 行きました 行って",
+        "泳ぐ 泳ぎます 泳いで",
+        "食べない 食べません 食べなくて",
+        "勉強した 勉強しました 勉強して",
+        "よかった よかったです よくて",
+        "静かだ 静かです 静かで",
+    ],
+)
+def test_conjugation(forms):
+    plain, polite, _ = forms.split()
+    for predicate in (read_predicate(plain), read_predicate(polite)):
+        assert [predicate.plain(), predicate.polite(), predicate.te_form()] == forms.split()
+
+
+def test_the_benchmark_changes_a_fact_in_passage_and_answer_alike():
+    item = reading.Item("トムさんがパンを買った。", "誰が買った？", ["トムさん", "トム"])
+    changed = reading.changes([item, reading.Item("母が来た。", "誰が来た？", ["母"])])[
+        "another question's fact"
+    ][0]
+    assert changed == ("母さんがパンを買った。", "誰が買った？", ["母さん", "母"])
+    assert reading.is_right("「母」。", changed) and not reading.is_right("トム", changed)
