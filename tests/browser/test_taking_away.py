@@ -17,6 +17,17 @@ def test_a_picture_saves_as_svg_and_png(visit, stage):
     assert image.width > 1200 and len(image.getcolors(1_000_000)) > 100
 
 
+def test_a_saved_picture_carries_the_mark_of_a_changed_run(visit):
+    visitor, mark = visit(stage="cross-attention"), "変更後 <b> & " + "a long list of switches, " * 9
+    plain = Image.open(io.BytesIO(visitor.save("png")))
+    visitor.page.locator(".heading").evaluate(
+        "(heading, textContent) => heading.append(Object.assign(new Option(), {className: 'mark unseen', textContent}))",
+        mark,
+    )
+    assert mark.strip() in "".join(ElementTree.fromstring(visitor.save("svg")).itertext())
+    assert Image.open(io.BytesIO(visitor.save("png"))).height > plain.height + 80  # wrapped, not shrunk
+
+
 def test_the_numbers_and_the_trace_save(visit, cats):
     visitor = visit(stage="encoder-attention")
     header, *rows = csv.reader(io.StringIO(visitor.save("csv").decode("utf-8-sig")))

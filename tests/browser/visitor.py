@@ -25,6 +25,10 @@ class Visitor:
         self.page.goto(f"{self.url}/?{urlencode(parameters)}")
         return self.settle()
 
+    def reload(self):
+        self.page.reload()
+        return self.settle()
+
     def settle(self):
         self.page.wait_for_function(SETTLED)
         return self
@@ -43,6 +47,9 @@ class Visitor:
     def type(self, text, name="text"):
         self.page.fill(f"[data-id={name}]", text)
         return self.press("Enter")
+
+    def field(self, name="text"):
+        return self.page.input_value(f".shell [name={name}]")
 
     def text(self, selector):
         return self.page.inner_text(selector)

@@ -39,7 +39,7 @@ export class Regions {
 
   /** Scrolls each to what is chosen in it. This measures, so it comes after every change to the page. @param {string[]} names */
   revealChoices(names) {
-    if (names.includes("heading")) this.picture.scrollTop = 0;
+    if (names.includes("heading")) for (const scroller of [this.picture, this.element("words")]) scroller.scrollTop = 0;
     for (const region of names.map((name) => this.element(name))) {
       for (const chosen of region.querySelectorAll(":is(.segments, .tabs, .list) > [aria-current]")) {
         const row = chosen.closest(".experiments") ?? chosen.parentElement;

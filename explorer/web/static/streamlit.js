@@ -8,4 +8,5 @@ export default async function ({ parentElement, data }) {
   /** @type {typeof import("./main.js")} */
   const { showIn } = await load("main.js");
   showIn(parentElement);
+  parentElement.dataset.reactAriaTopLayer = "true"; // see the dialog in streamlit.css
 }

@@ -1,0 +1,89 @@
+"""On a phone, with a long output, and on paper."""
+
+import io
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.conftest import unavailable
+
+PHONE, ON_ITS_SIDE = (390, 800), (800, 390)
+LONG_TARGET = "one two three four five six seven " * 4
+
+
+def test_reset_is_whole_on_a_phone(visit):
+    visitor = visit(size=PHONE, locale="ja-JP", off="future-mask,cross.3.2")
+    expect(visitor.page.locator("[data-id=reset]")).to_be_in_viewport(ratio=1)
+
+
+def test_a_phone_on_its_side_shows_the_picture(visit):
+    visitor = visit(size=ON_ITS_SIDE, stage="encoder-attention")
+    for selector in (".hm >> nth=0", "[data-id=next]", "h1"):
+        expect(visitor.page.locator(selector)).to_be_in_viewport(ratio=0.99)
+    assert visitor.page.locator(".picture").bounding_box()["height"] > 330
+
+
+def test_on_a_phone_a_slider_stays_above_its_picture(visit):
+    page = visit(size=PHONE, experiment="training", guess=4).page
+    slider = page.locator("input[name=point]")
+    assert slider.bounding_box()["y"] < page.locator(".chart").bounding_box()["y"]
+    page.locator(".summary").scroll_into_view_if_needed()
+    expect(slider).to_be_in_viewport(ratio=1)
+
+
+def test_a_long_step_strip_scrolls_by_wheel_touch_and_keyboard(visit):
+    page = visit(stage="softmax", target=LONG_TARGET, step=1).page
+    strip = page.locator(".picker.wide .segments")
+    first, last = strip.locator("button").first, strip.locator("button").last
+    expect(last).not_to_be_in_viewport()
+    strip.hover()
+    page.mouse.wheel(0, 5000)
+    expect(last).to_be_in_viewport(ratio=0.9)
+    last.press("Home")
+    expect(first).to_be_in_viewport(ratio=0.9)
+
+    box, browser = strip.bounding_box(), page.context.new_cdp_session(page)
+    for kind, left in (("touchStart", 200), ("touchMove", 150), ("touchMove", 20)):
+        finger = {"x": box["x"] + left, "y": box["y"] + 15}
+        browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    expect(first).not_to_be_in_viewport()
+
+
+def test_the_passage_box_grows_with_its_text_and_by_hand(visit):
+    visitor = visit(task="question")
+    passage = visitor.page.locator("textarea")
+    empty = passage.bounding_box()
+    passage.fill("A line.\n" * 20)
+    full = passage.bounding_box()
+    corner = {"x": full["width"] - 5, "y": full["height"] - 5}
+    passage.hover(position=corner)
+    visitor.page.mouse.down()
+    visitor.page.mouse.move(full["x"] + corner["x"], full["y"] + corner["y"] + 120, steps=3)
+    visitor.page.mouse.up()
+    visitor.control("lang-ja")
+    assert empty["height"] + 40 < full["height"] < passage.bounding_box()["height"] - 100
+
+
+def test_print_gives_the_whole_chart_on_white_paper(visit):
+    if not shutil.which("pdftoppm"):
+        unavailable("needs pdftoppm")
+    visitor = visit(stage="cross-attention", scheme="dark")
+    labels = visitor.page.locator(".chart text").all_text_contents()
+    for landscape in (False, True):
+        pdf = visitor.page.pdf(format="A4", landscape=landscape)
+        words = subprocess.check_output(["pdftotext", "-raw", "-l", "1", "-", "-"], input=pdf).decode()
+        assert [label for label in labels if "".join(label.split()) not in "".join(words.split())] == []
+        png = subprocess.check_output(["pdftoppm", "-r", "40", "-png", "-singlefile"], input=pdf)
+        red, _, blue = np.array(Image.open(io.BytesIO(png)).convert("RGB"), int).T
+        assert (red - blue > 120).sum() > 300 and (blue > 200).mean() > 0.85  # strong cells, on white
+
+
+@pytest.mark.parametrize("height", [768, 560])
+def test_row_labels_shrink_to_their_rows(visit, height):
+    visitor = visit(size=(1366, height), stage="encoder-attention", text="はい、" * 10)
+    pitch = visitor.chart("_fullLayout.yaxis._m")
+    assert 6 <= visitor.chart("_fullLayout.yaxis.tickfont.size") <= abs(pitch)
