@@ -48,7 +48,7 @@ def test_a_redraw_disturbs_neither_composition_nor_focus(visit):
     browser = visitor.page.context.new_cdp_session(visitor.page)
     browser.send("Input.imeSetComposition", {"text": "ねこ", "selectionStart": 2, "selectionEnd": 2})
     visitor.page.dispatch_event("[data-id=lang-ja]", "click")
-    assert visitor.settle().text("[data-id=submit]") == say("ja", "ui.translate")
+    assert visitor.settle().text("[data-id=submit]") == say("ja", "task.translate.submit")
     browser.send("Input.insertText", {"text": "猫"})  # replaces the composition, if that is still open
     assert visitor.press("Enter").view["text"] == "白い猫"
 
@@ -61,6 +61,14 @@ def test_each_task_keeps_its_text_and_place(visit):
 
     new_tab = Visitor(visitor.page.context, visitor.url).open()
     assert new_tab.view == {} and new_tab.control("task2").field("question") == "What does Jun keep?"
+
+
+def test_switches_and_the_place_in_the_tour_outlast_play_a_task_a_language_and_a_reload(visit):
+    visitor = visit(stage="encoder-ffn", off="cross.3.2,scaling")
+    ahead = visitor.press("PageDown").view
+    visitor.press("PageUp").control("play").control("play").control("task2").control("task1")
+    visitor.control("lang-ja").reload().press("PageDown")
+    assert [visitor.view[name] for name in ("stage", "off")] == [ahead["stage"], ahead["off"]]
 
 
 def test_without_storage_all_lasts_until_a_reload(visit):

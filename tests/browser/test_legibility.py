@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -12,12 +13,36 @@ from playwright.sync_api import expect
 from tests.conftest import unavailable
 
 PHONE, ON_ITS_SIDE = (390, 800), (800, 390)
+WRITING = ".chart :is(.annotation-text, .infolayer [class$=title]:is(text))"
 LONG_TARGET = "one two three four five six seven " * 4
 
 
 def test_reset_is_whole_on_a_phone(visit):
     visitor = visit(size=PHONE, locale="ja-JP", off="future-mask,cross.3.2")
     expect(visitor.page.locator("[data-id=reset]")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_no_label_is_hidden_and_no_titles_overprint(visit):
+    visitor = visit(size=PHONE, stage="encoder-attention", part="heads", text="これは父が買った時計です。")
+    frame, last = (visitor.page.locator(one).last.bounding_box() for one in (".chart", ".xtick text"))
+    assert visitor.page.locator(".xtick text").last.text_content() == "</s>"
+    assert last["x"] + last["width"] <= frame["x"] + frame["width"] + 1
+
+    visitor.open(experiment="scaling", guess=4, text="私はコーヒーが好きです。")
+    boxes = visitor.page.locator(WRITING).evaluate_all("all => all.map(one => one.getBoundingClientRect())")
+    assert len(boxes) > 1
+    for one, other in combinations(boxes, 2):
+        across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+        assert min(across, down) < 3
+
+
+def test_menus_are_light_on_dark_in_the_dark_theme(visit):
+    page = visit(theme="dark").page
+    for menu in (page.locator("select").first, page.locator("option").first):
+        expect(menu).to_have_css("color", "rgb(236, 239, 245)")
+        expect(menu).to_have_css("background-color", "rgb(20, 23, 31)")
+    expect(page.locator("select").first).to_have_css("appearance", "none")  # or WebKit paints its own
 
 
 def test_a_phone_on_its_side_shows_the_picture(visit):

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from explorer.cli import main
+from explorer.figures.style import MARK
 
 
 @pytest.mark.parametrize("stage", ["cross-attention", "tokens"])
@@ -17,15 +18,20 @@ def test_a_picture_saves_as_svg_and_png(visit, stage):
     assert image.width > 1200 and len(image.getcolors(1_000_000)) > 100
 
 
-def test_a_saved_picture_carries_the_mark_of_a_changed_run(visit):
-    visitor, mark = visit(stage="cross-attention"), "変更後 <b> & " + "a long list of switches, " * 9
-    plain = Image.open(io.BytesIO(visitor.save("png")))
-    visitor.page.locator(".heading").evaluate(
-        "(heading, textContent) => heading.append(Object.assign(new Option(), {className: 'mark unseen', textContent}))",
-        mark,
-    )
-    assert mark.strip() in "".join(ElementTree.fromstring(visitor.save("svg")).itertext())
-    assert Image.open(io.BytesIO(visitor.save("png"))).height > plain.height + 80  # wrapped, not shrunk
+@pytest.mark.parametrize("stage", ["cross-attention", "tokens"])
+def test_a_saved_picture_carries_the_mark_of_a_changed_run(visit, show, stage):
+    def marked_pixels():
+        image = np.array(Image.open(io.BytesIO(visitor.save("png"))).convert("RGB"))
+        return (image == tuple(bytes.fromhex(MARK[1:]))).all(-1).sum()
+
+    changes = {"off": "ffn,cross.3.2,cross.1.1", "target": "Hello."}  # more than a line
+    visitor = visit(stage=stage, lang="ja", **changes)
+    mark = show("ja", **changes).mark
+    written = "".join(ElementTree.fromstring(visitor.save("svg")).itertext())
+    assert "FFN" in mark and "".join(mark.split()) in "".join(written.split())
+    assert marked_pixels() > 1000
+    visitor.control("reset")
+    assert marked_pixels() == 0
 
 
 def test_the_numbers_and_the_trace_save(visit, cats):

@@ -37,7 +37,8 @@ TIDY = """() => {
 # Each visible mark and word: what it is, where, and in what colour.
 MARKS = """() => [...document.querySelectorAll('.shell :not(.hoverlayer *, defs *)')].flatMap(element => {
     const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
-    if (element.childElementCount && !element.matches('text, p, dd, h1') || !(box.width + box.height)) return [];
+    if (element.childElementCount && !element.matches('text, p, dd, h1')) return [];
+    if (!(box.width + box.height)) return [];
     const place = [box.x, box.y, box.width, box.height].map(Math.round);
     const picture = element.href?.baseVal ?? element.getAttribute('d');
     const shown = element.value || element.textContent;

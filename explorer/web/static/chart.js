@@ -34,7 +34,7 @@ export class ChartArea {
     this.drawnSize = size;
     if (!this.plot.isConnected) this.area.append(this.plot);
     const { data, layout } = structuredClone(this.figure); // Plotly writes its ranges into what it is given
-    fitRowLabels(layout, height);
+    fitRowLabels({ data, layout }, height);
     plotly.newPlot(this.plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((plot) => {
       plot.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
       // With these, print.css can scale the chart to the paper.
@@ -55,15 +55,16 @@ export class ChartArea {
 
 /**
  * The server does not know the chart's height, so labels that are taller than their rows shrink here.
- * @param {import("./plotly.js").Layout} layout @param {number} height
+ * @param {import("./plotly.js").Figure} figure @param {number} height
  */
-function fitRowLabels(layout, height) {
+function fitRowLabels({ data, layout }, height) {
   for (const name of Object.keys(layout).filter((key) => key.startsWith("yaxis"))) {
     const { tickmode, tickvals, tickfont, domain, range } = layout[/** @type {"yaxis"} */ (name)];
     if (tickmode !== "array" || tickvals.length < 2 || !tickfont || !range) continue;
     const pixels = (height - layout.margin.t - layout.margin.b) * (domain[1] - domain[0]);
     const pitch = pixels * Math.abs((tickvals[1] - tickvals[0]) / (range[1] - range[0]));
-    tickfont.size = Math.max(1, Math.min(tickfont.size, Math.floor(pitch)));
+    const inRows = data.filter((trace) => trace.yaxis === name.replace("axis", "")).map((trace) => trace.textfont);
+    for (const font of [tickfont, ...inRows]) if (font?.size) font.size = Math.max(1, Math.min(font.size, Math.floor(pitch)));
   }
 }
 

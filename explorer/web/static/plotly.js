@@ -3,7 +3,8 @@
 /**
  * @typedef {{ tickmode?: string, tickvals: number[], tickfont?: { size: number }, domain: number[], range?: number[] }} Axis
  * @typedef {{ margin: { t: number, b: number }, [axis: `yaxis${string}`]: Axis }} Layout
- * @typedef {{ data: object[], layout: Layout }} Figure
+ * @typedef {{ xaxis?: string, yaxis?: string, textfont?: { size?: number } }} Trace
+ * @typedef {{ data: Trace[], layout: Layout }} Figure
  * @typedef {{ all?: string, points?: string[], cells?: string[][], rows?: string[], columns?: string[] }} Links
  * @typedef {{ data: { meta?: Links }, pointIndex: number | number[] }} Point
  * @typedef {HTMLElement & { on(event: "plotly_click", listener: (click: { points: Point[] }) => void): void }} Plot
