@@ -1,4 +1,7 @@
-"""Text to full trace against `transformers`, growth with length, the head grid, and `generate`."""
+"""Text to full trace against `transformers`, growth with length, the head grid, and `generate`.
+
+With models as arguments, it compares only those, on a short and a long text.
+"""
 
 import subprocess
 import sys
@@ -47,7 +50,7 @@ def against_transformers(checkpoint: Checkpoint, text: str, rounds: int = 21) ->
     print(f"{checkpoint.name}, {tokens} tokens: {times}, {other / ours:.2f} times as fast", flush=True)
 
 
-def one_stack(name: str) -> None:
+def short_and_long(name: str) -> None:
     checkpoint = explorer.load(name)
     for tokens in (20, 300):
         text = checkpoint.source.decode(checkpoint.source.encode(ENGLISH * 30)[:tokens])
@@ -70,10 +73,15 @@ def growth(checkpoint: Checkpoint) -> None:
     print(f"120 tokens against 12: time × {long / short:.1f}, trace memory × {large / small:.1f}")
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     transformers.logging.set_verbosity_error()  # printing its warnings would count against it
-    bundled, t5 = explorer.load(), explorer.load("google-t5/t5-small")
+    transformers.logging.disable_progress_bar()
     print(f"{torch.get_num_threads()} threads")
+    if names:
+        for name in names:
+            short_and_long(name)
+        return
+    bundled, t5 = explorer.load(), explorer.load("google-t5/t5-small")
     sentence = next(new_sentences())
     against_transformers(bundled, sentence)
     for tokens in (20, 300):
@@ -82,7 +90,7 @@ def main() -> None:
             t5.source.decode(t5.source.encode("translate English to German: " + ENGLISH * 20)[: tokens - 1]),
         )
     for name in ONE_STACK:
-        one_stack(name)
+        short_and_long(name)
     growth(bundled)
     run = explorer.run(bundled, sentence)
     print(f"head grid: {side_by_side(lambda: probability_lost(run), rounds=3)[0]:.2f} s")
@@ -96,4 +104,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -13,6 +13,8 @@ import explorer
 from explorer.cli import main
 from explorer.model import Part
 from explorer.model.description import describe
+from explorer.model.trace import named_tensors
+from explorer.running import continuation
 from explorer.running.batch import generate_all
 from tests import tiny
 from tests.conftest import refusal
@@ -79,6 +81,7 @@ def test_tiny_encoders(name, tiny_folder):
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_real_decoders(name):
     run, tokenizer = assert_same_continuation(explorer.load(name), HARD, 1e-3)
+    assert_same_continuation(run.checkpoint, HARD * 3, 1e-3)
     written = tokenizer.decode(run.output_ids, skip_special_tokens=True).replace("\ufffd", "")
     assert run.text.split() == written.split() and "\n" not in run.text
 
@@ -140,6 +143,27 @@ def test_without_the_mask_each_step_is_a_fresh_pass(tiny_folder):
         last = run.checkpoint.model(run.trace.decoder_ids[: step - run.steps], run.changes).logits[-1]
         assert_close(run.step_logits[step], last, atol=1e-4, rtol=0)
         assert int(last.argmax()) == token
+
+
+@pytest.mark.parametrize("name", ["gpt2", "gpt2-untied", "llama", "qwen2"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"max_tokens": 1}, {"beams": 3}, {"temperature": 2}]
+    + [
+        {"off": off}
+        for off in ("future-mask", "decoder-positions", "residual", "layer-norm", "ffn", "decoder.1.2")
+    ],
+)
+def test_a_long_prompt_that_is_read_once_gives_the_same_run(name, settings, tiny_folder, monkeypatch):
+    def run():
+        return explorer.run(explorer.load(tiny_folder(name)), PROMPT * 2, **{"max_tokens": 5} | settings)
+
+    monkeypatch.setattr(continuation, "LONG_PROMPT", 1)
+    once = run()
+    monkeypatch.setattr(continuation, "LONG_PROMPT", 1000)
+    twice = run()
+    assert once.output_ids == twice.output_ids
+    assert_close(dict(named_tensors(once.trace)), dict(named_tensors(twice.trace)), atol=1e-4, rtol=1e-4)
 
 
 def test_a_batch_equals_single_runs(each_shape):

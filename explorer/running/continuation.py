@@ -1,21 +1,24 @@
 """A run of a decoder-only model: the prompt and its continuation are one sequence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.model import Interventions
+from explorer.model import Interventions, Part
 from explorer.model.axes import Logits
-from explorer.model.trace import DecoderOnlyTrace
+from explorer.model.decoder_only import DecoderOnly
+from explorer.model.trace import DecoderOnlyTrace, StackTrace
 from explorer.running import runs
 from explorer.running.decoding import BeamSearch, Stepper
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.joining import Done, joined
 
 USUAL_LENGTH = 40  # tokens; many such models never choose to stop
+LONG_PROMPT = 48  # tokens; a shorter one is as quick to read again as to keep
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +61,42 @@ class Continuation(runs.BaseRun):
 def run(checkpoint: Checkpoint, text: str, settings: runs.Settings) -> Continuation:
     changes = Interventions(settings.off)
     prompt = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-    search = None
-    if settings.target is None:
-        stepper = Stepper.reading(checkpoint, [prompt], changes)
-        output, search = runs.search(stepper, settings, output_limit(checkpoint, prompt, settings.max_tokens))
+    limit = output_limit(checkpoint, prompt, settings.max_tokens)
+    if settings.target is None and len(prompt) >= LONG_PROMPT and changes.keeps(Part.FUTURE_MASK):
+        trace, search = _reading_once(checkpoint, prompt, settings, limit)
     else:
-        output = _target_ids(checkpoint, prompt, settings.target)
-    trace = checkpoint.model(torch.tensor([*prompt, *output]), changes)
+        if settings.target is None:
+            output, search = runs.search(Stepper.reading(checkpoint, [prompt], changes), settings, limit)
+        else:
+            output, search = _target_ids(checkpoint, prompt, settings.target), None
+        trace = checkpoint.model(torch.tensor([*prompt, *output]), changes)
     check_finite("decoder", trace.decoder, thorough=bool(settings.off))
-    return Continuation(checkpoint, text, settings, tuple(output), trace, search)
+    output_ids = tuple(trace.decoder_ids[len(prompt) :].tolist())
+    return Continuation(checkpoint, text, settings, output_ids, trace, search)
+
+
+def _reading_once(
+    checkpoint: Checkpoint, prompt: list[int], settings: runs.Settings, limit: int
+) -> tuple[DecoderOnlyTrace, BeamSearch | None]:
+    """The same trace as `forward` gives, with the prompt's rows kept from the first step."""
+    model, changes = checkpoint.model, Interventions(settings.off)
+    assert isinstance(model, DecoderOnly)
+    first = model.decode(torch.tensor(prompt), changes)
+    check_finite("decoder", first)
+    output, search = runs.search(Stepper.after(checkpoint, prompt, changes, first), settings, limit)
+    second = model.decode(torch.tensor(output), changes, first.cache)
+
+    # Each of the prompt's layers is let go once it is copied, or a long trace would be held twice.
+    done: Done = {}
+    waiting, first = list(first.layers), replace(first, layers=())
+    decoder = StackTrace(
+        embedding=joined(first.embedding, second.embedding, done),
+        layers=tuple(joined(waiting.pop(0), layer, done) for layer in second.layers),
+        final_norm=joined(first.final_norm, second.final_norm, done),
+        output=joined(first.output, second.output, done),
+    )
+    ids = torch.tensor([*prompt, *output])
+    return DecoderOnlyTrace(decoder_ids=ids, decoder=decoder, logits=model.logits(decoder.output)), search
 
 
 def output_limit(checkpoint: Checkpoint, prompt: Sequence[int], max_tokens: int | None) -> int:

@@ -37,6 +37,7 @@ class Stepper:
         self.memory = memory
         self.padding = padding
         self.cache: Cache | None = None
+        self.last: Float[Tensor, "batch d_model"] | None = None  # the newest token's vector, once read
 
     @classmethod
     def reading(cls, checkpoint: Checkpoint, texts: Sequence[list[int]], changes: Interventions) -> "Stepper":
@@ -56,12 +57,24 @@ class Stepper:
         start = torch.full((len(memory), 1), checkpoint.generation.start_id)
         return cls(checkpoint, start, changes, memory, padding)
 
+    @classmethod
+    def after(
+        cls, checkpoint: Checkpoint, prompt: list[int], changes: Interventions, read: StackTrace[BlockTrace]
+    ) -> "Stepper":
+        """For a prompt that has been read already, with the mask on."""
+        stepper = cls(checkpoint, torch.tensor([prompt]), changes)
+        stepper.cache = tuple(LayerCache(_rows_of(layer.self_attention, None)) for layer in read.cache)
+        stepper.last = read.output[-1:]
+        return stepper
+
     def logits(self) -> NextLogits:
-        decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
-        check_finite("decoder", decoder)
-        # Without the mask, a new token changes the earlier ones, so nothing can be reused.
-        self.cache = decoder.cache if self.changes.keeps(Part.FUTURE_MASK) else None
-        return self.checkpoint.model.logits(decoder.output[:, -1])
+        if self.last is None:
+            decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
+            check_finite("decoder", decoder)
+            # Without the mask, a new token changes the earlier ones, so nothing can be reused.
+            self.cache = decoder.cache if self.changes.keeps(Part.FUTURE_MASK) else None
+            self.last = decoder.output[:, -1]
+        return self.checkpoint.model.logits(self.last)
 
     def _decode(self, new: Rows) -> StackTrace[BlockTrace]:
         model = self.checkpoint.model
@@ -72,10 +85,13 @@ class Stepper:
 
     def append(self, tokens: Int[Tensor, " batch"]) -> None:
         self.ids = torch.cat([self.ids, tokens[:, None]], 1)
+        self.last = None
 
     def keep(self, rows: Int[Tensor, " batch"]) -> None:
         """Drop, repeat or reorder the rows."""
         self.ids = self.ids[rows]
+        if self.last is not None:
+            self.last = self.last[rows]
         if self.memory is not None:
             self.memory = self.memory[rows]
         if self.padding is not None:
@@ -92,7 +108,8 @@ class Stepper:
         )
 
 
-def _rows_of(known: KeyValues | None, rows: Tensor | int) -> KeyValues | None:
+def _rows_of(known: KeyValues | None, rows: Tensor | int | None) -> KeyValues | None:
+    """As in any index, None adds the axis."""
     return known and KeyValues(known.keys[rows], known.values[rows])
 
 
