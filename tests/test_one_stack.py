@@ -172,6 +172,11 @@ def test_a_batch_equals_single_runs(each_shape):
     assert batched == [list(explorer.run(each_shape, text, max_tokens=6).output_ids) for text in texts]
 
 
+def test_a_figure_or_a_table_gets_one_line(each_shape):
+    run = explorer.run(each_shape, BLANKS, max_tokens=1)
+    assert refusal(run.figure, "tokens", layer=1).key == refusal(run.table).key == "no_figures"
+
+
 def test_sampling_is_seeded(each_shape):
     def sample(seed):
         return explorer.run(each_shape, BLANKS, temperature=5, seed=seed, max_tokens=4).output_ids

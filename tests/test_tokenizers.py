@@ -70,6 +70,18 @@ def test_a_misread_character_is_named_and_stays_visible(model, name, text, key, 
     assert label in run.source_tokens
 
 
+def test_an_unknown_token_in_the_output_is_shown(model):
+    run = explorer.run(model("t5-small"), "The trip takes 3~4 hours.", question="How long is the trip?")
+    assert run.marked_text == "3<unk>4 hours" and "“3<unk>4 hours”" in str(run.notices[-1])
+
+
+@pytest.mark.parametrize("name", ["marian", "t5", "t5-fast-tokenizer"])
+def test_a_marked_text_keeps_its_spaces(model, name):
+    tokenizer = model(name).source
+    for text in ("the cat~dog saw ~ a fish~", "~ the cat", "the cat"):
+        assert tokenizer.decode_marked(tokenizer.encode(text)) == text.replace("~", "<unk>")
+
+
 def test_so_is_one_in_a_target(model):
     run = explorer.run(model("t5-small"), "How long?", target="3~4 m²")
     assert [notice.key for notice in run.notices] == [

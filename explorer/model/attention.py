@@ -73,7 +73,7 @@ class MultiHeadAttention(nn.Module):
             keys, values = earlier
         else:
             new = KeyValues(keys=self.split_heads(self.w_k(y)), values=self.split_heads(self.w_v(y)))
-            keys, values = new.after(earlier)
+            keys, values = earlier.followed_by(new) if earlier else new
         queries = self.split_heads(self.w_q(x))  # last: the order fixes a resumed training's final digits
         return queries, keys, values
 

@@ -26,12 +26,8 @@ class KeyValues(NamedTuple):
     keys: KeyVectors
     values: KeyVectors
 
-    def after(self, earlier: "KeyValues | None") -> "KeyValues":
-        if earlier is None:
-            return self
-        return KeyValues(
-            torch.cat([earlier.keys, self.keys], -2), torch.cat([earlier.values, self.values], -2)
-        )
+    def followed_by(self, new: "KeyValues") -> "KeyValues":
+        return KeyValues(torch.cat([self.keys, new.keys], -2), torch.cat([self.values, new.values], -2))
 
 
 class LayerCache(NamedTuple):

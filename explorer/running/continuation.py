@@ -22,7 +22,7 @@ LONG_PROMPT = 48  # tokens; a shorter one is as quick to read again as to keep
 
 
 @dataclass(frozen=True, eq=False)
-class Continuation(runs.BaseRun):
+class Continuation(runs.OneStackRun):
     trace: DecoderOnlyTrace = field(repr=False)
     beam_search: BeamSearch | None = field(repr=False)
 
@@ -83,7 +83,7 @@ def _reading_once(
     assert isinstance(model, DecoderOnly)
     first = model.decode(torch.tensor(prompt), changes)
     check_finite("decoder", first)
-    output, search = runs.search(Stepper.after(checkpoint, prompt, changes, first), settings, limit)
+    output, search = runs.search(Stepper.after(checkpoint, prompt, changes, first, limit), settings, limit)
     second = model.decode(torch.tensor(output), changes, first.cache)
 
     # Each of the prompt's layers is let go once it is copied, or a long trace would be held twice.

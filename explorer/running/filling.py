@@ -19,7 +19,7 @@ JOINS_A_WORD = "##"
 
 
 @dataclass(frozen=True, eq=False)
-class Filling(runs.BaseRun):
+class Filling(runs.OneStackRun):
     """`output_ids` has one token for each blank."""
 
     trace: EncoderOnlyTrace = field(repr=False)

@@ -18,6 +18,8 @@ def notices(
     found = _about_text(checkpoint.source, text)
     if isinstance(target, str):
         found += [Problem(f"target_{p.key}", **p.values) for p in misreadings(checkpoint.target, target)]
+    elif checkpoint.target.unknown_id in output_ids and checkpoint.shape is not Shape.ENCODER_ONLY:
+        found.append(Problem("unknown_in_output", output=checkpoint.target.decode_marked(output_ids)))
     if not output_ids:
         found.append(Problem("no_blank"))
     elif reached_limit(checkpoint, output_ids, target):

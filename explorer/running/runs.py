@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NoReturn
 
 import torch
 
@@ -81,6 +82,13 @@ class BaseRun(ABC):
         return self.step_logits.softmax(-1)[range(self.steps), self.output_ids]
 
 
+class OneStackRun(BaseRun):
+    def figure(self, *_: object, **__: object) -> NoReturn:
+        raise Problem("no_figures", name=self.checkpoint.name)
+
+    table = figure
+
+
 @dataclass(frozen=True, eq=False)
 class Run(BaseRun):
     """A run of an encoder-decoder."""
@@ -95,6 +103,11 @@ class Run(BaseRun):
     @cached_property
     def text(self) -> str:
         return self.checkpoint.target.decode(self.output_ids)
+
+    @cached_property
+    def marked_text(self) -> str:
+        """For the screen: `text`, with `<unk>` wherever the model wrote that token."""
+        return self.checkpoint.target.decode_marked(self.output_ids)
 
     @cached_property
     def output_tokens(self) -> list[str]:

@@ -88,10 +88,22 @@ class Tokenizer(ABC):
         """On one line, without special tokens."""
         return _one_line(self._text_of(ids)).strip()
 
+    def decode_marked(self, ids: Sequence[int]) -> str:
+        """Like `decode`, but the unknown token stays in view: `3<unk>4`, which `decode` gives as `34`."""
+        text, start = "", 0
+        for at, token_id in enumerate(ids):
+            if token_id == self.unknown_id:
+                text += self._added(ids[:start], ids[start:at]) + self.piece(token_id)
+                start = at + 1
+        return _one_line(text + self._added(ids[:start], ids[start:])).strip()
+
     def decode_after(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
         """What `ids` add to a text, on one line. It opens with a space where a new word begins."""
+        return _one_line(self._added(earlier, ids)).rstrip()
+
+    def _added(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
         whole, before = self._text_of([*earlier, *ids]), self._text_of(earlier)
-        return _one_line(whole[len(before) :] if whole.startswith(before) else self._text_of(ids)).rstrip()
+        return whole[len(before) :] if whole.startswith(before) else self._text_of(ids)
 
     def _text_of(self, ids: Iterable[int]) -> str:
         return self._joined([i for i in ids if i in self.pieces and i not in self.special_ids])

@@ -40,4 +40,6 @@ class RotaryAttention(MultiHeadAttention):
             first = earlier.keys.shape[-2] if earlier else 0
             queries = rotate(queries, first, self.config.rotary_base)
             keys = rotate(keys, first, self.config.rotary_base)
-        return queries, *KeyValues(keys, values).after(earlier)
+        if earlier:
+            keys, values = earlier.followed_by(KeyValues(keys, values))
+        return queries, keys, values

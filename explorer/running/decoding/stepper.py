@@ -15,6 +15,7 @@ from explorer.model.context import Cache, KeyValues, LayerCache, tokens_in
 from explorer.model.decoder_only import DecoderOnly
 from explorer.model.trace import BlockTrace, StackTrace
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.decoding.roomy import Roomy, with_room
 
 NextLogits = Float[Tensor, "*batch vocab"]
 Rows = Int[Tensor, "batch token"]
@@ -37,6 +38,7 @@ class Stepper:
         self.memory = memory
         self.padding = padding
         self.cache: Cache | None = None
+        self.rooms: list[KeyValues] = []  # where the cache grows in place, if anywhere
         self.last: Float[Tensor, "batch d_model"] | None = None  # the newest token's vector, once read
 
     @classmethod
@@ -59,22 +61,33 @@ class Stepper:
 
     @classmethod
     def after(
-        cls, checkpoint: Checkpoint, prompt: list[int], changes: Interventions, read: StackTrace[BlockTrace]
+        cls,
+        checkpoint: Checkpoint,
+        prompt: list[int],
+        changes: Interventions,
+        read: StackTrace[BlockTrace],
+        limit: int,
     ) -> "Stepper":
-        """For a prompt that has been read already, with the mask on."""
+        """For a prompt that has been read already, with the mask on. At most `limit` tokens may follow."""
         stepper = cls(checkpoint, torch.tensor([prompt]), changes)
-        stepper.cache = tuple(LayerCache(_rows_of(layer.self_attention, None)) for layer in read.cache)
-        stepper.last = read.output[-1:]
+        stepper.rooms = [with_room(layer.self_attention.cache, limit) for layer in read.layers]
+        stepper._remember(read)
         return stepper
 
     def logits(self) -> NextLogits:
         if self.last is None:
             decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
             check_finite("decoder", decoder)
-            # Without the mask, a new token changes the earlier ones, so nothing can be reused.
-            self.cache = decoder.cache if self.changes.keeps(Part.FUTURE_MASK) else None
-            self.last = decoder.output[:, -1]
+            self._remember(decoder)
+        assert self.last is not None
         return self.checkpoint.model.logits(self.last)
+
+    def _remember(self, decoder: StackTrace[BlockTrace]) -> None:
+        self.last = decoder.output[..., -1, :].reshape(len(self.ids), -1)
+        if self.rooms:
+            self.cache = tuple(LayerCache(Roomy.within(room, self.ids.shape[1])) for room in self.rooms)
+        elif self.changes.keeps(Part.FUTURE_MASK):  # without it, a new token changes the earlier ones
+            self.cache = decoder.cache
 
     def _decode(self, new: Rows) -> StackTrace[BlockTrace]:
         model = self.checkpoint.model
@@ -89,7 +102,7 @@ class Stepper:
 
     def keep(self, rows: Int[Tensor, " batch"]) -> None:
         """Drop, repeat or reorder the rows."""
-        self.ids = self.ids[rows]
+        self.ids, self.rooms = self.ids[rows], []
         if self.last is not None:
             self.last = self.last[rows]
         if self.memory is not None:
@@ -108,8 +121,7 @@ class Stepper:
         )
 
 
-def _rows_of(known: KeyValues | None, rows: Tensor | int | None) -> KeyValues | None:
-    """As in any index, None adds the axis."""
+def _rows_of(known: KeyValues | None, rows: Tensor | int) -> KeyValues | None:
     return known and KeyValues(known.keys[rows], known.values[rows])
 
 
