@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from explorer.lesson import tour
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
 from explorer.lesson.stage_scene import StageScene
@@ -14,13 +15,25 @@ class Play(NamedTuple):
 
 
 def play(scene: Scene) -> Play:
-    """It stays on a decoder stage, to watch that stage change. From elsewhere it shows the loop."""
+    """It stays on a decoder stage, to watch that stage change. From elsewhere it shows the flow."""
     view, place = scene.view, scene.place
+    first = link(step=1, focus=place.focus + 1)
+    onward = link(step=place.step + 2, focus=place.focus + 1) if place.step + 1 < scene.run.steps else None
+    if shows_flow(scene):  # from the beginning, unless it was paused
+        return Play(onward if onward and view.focus else first, onward)
     if isinstance(scene, StageScene) and place.in_decoder:
-        onward = (
-            link(step=place.step + 2, focus=place.focus + 1) if place.step + 1 < scene.run.steps else None
-        )
-        return Play(onward or link(step=1, focus=place.focus + 1), onward)
+        return Play(onward or first, onward)
     stage, part = stop_named(scene.model, view.stage, view.part)
     resume = view.resume or f"{stage.name}.{part}"
-    return Play(link(stage="next-token", experiment=None, step=1, focus=place.focus + 1, resume=resume), None)
+    return Play(f"{link(stage='overview', part='flow', experiment=None, resume=resume)}&{first}", None)
+
+
+def to_step(scene: Scene, step: int) -> str:
+    """A click on an output token. The flow can show any step itself."""
+    return (
+        link(step=step + 1, focus=scene.place.focus + 1) if shows_flow(scene) else tour.to_step(scene, step)
+    )
+
+
+def shows_flow(scene: Scene) -> bool:
+    return isinstance(scene, StageScene) and scene.part in ("flow", "recap")

@@ -18,7 +18,7 @@ StageName = Literal[
 PartName = Literal[
     "main", "flow", "sizes", "shift", "sum", "neighbours", "waves", "distance",
     "heads", "mask", "reading", "lines", "grid", "qkv", "bias", "scores", "mix",
-    "add", "histogram", "statistics", "units", "tokens",
+    "add", "histogram", "statistics", "units", "tokens", "layers", "recap",
 ]  # fmt: skip
 Kind = Literal[
     "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory", "linear", "softmax", "next"
@@ -69,10 +69,10 @@ def stages_of(model: Description) -> Mapping[str, Stage]:
     for stack in model.stacks:
         found += _stack(model, stack)
         if stack.side != last:
-            found.append(Stage("encoder-output", stack.side, "memory"))
+            found.append(Stage("encoder-output", stack.side, "memory", ("main", "layers")))
     found += [Stage("linear", last, "linear"), Stage("softmax", last, "softmax")]
     if last == "decoder":
-        found.append(Stage("next-token", last, "next"))
+        found.append(Stage("next-token", last, "next", ("main", "recap")))
     return {stage.name: stage for stage in found}
 
 

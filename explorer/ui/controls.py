@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from explorer.figures.style import window
-from explorer.lesson import experiments, playing, tour
+from explorer.lesson import experiments, flow_contents, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.links import Changes, link, links
@@ -96,6 +96,8 @@ class Controls:
             "token": not scene.place.in_decoder,
             "step": scene.place.in_decoder,
         }
+        if playing.shows_flow(scene):
+            in_use |= {"layer": flow_contents.folds(scene.model), "token": True, "step": True}
         return frozenset(name for name, used in in_use.items() if used)
 
     def play(self, scene: Scene) -> playing.Play:
@@ -120,7 +122,7 @@ class Controls:
     def steps(self, scene: Scene) -> list[Link]:
         chosen = scene.place.step if "step" in self.pickers(scene) else None
         return [
-            Link(label, tour.to_step(scene, n), n == chosen)
+            Link(label, playing.to_step(scene, n), n == chosen)
             for n, label in enumerate(scene.run.output_tokens)
         ]
 

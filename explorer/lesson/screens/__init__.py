@@ -10,6 +10,7 @@ from explorer.lesson.screens import (
     attention_steps,
     embedding,
     feed_forward,
+    flow,
     norm,
     output,
     overview,
@@ -20,7 +21,7 @@ from explorer.model import Head, Part
 from explorer.model.interventions import POSITIONS
 
 BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
-    "overview": {"flow": overview.flow, "sizes": overview.sizes},
+    "overview": {"flow": flow.opening, "sizes": overview.sizes},
     "tokens": {"main": overview.tokens},
     "embedding": {
         "shift": embedding.shift,
@@ -43,10 +44,10 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
     },
     "norm": {"add": norm.add, "histogram": norm.histogram, "statistics": norm.statistics},
     "ffn": {"units": feed_forward.units, "tokens": feed_forward.tokens, "add": norm.add},
-    "memory": {"main": output.memory},
+    "memory": {"main": output.memory, "layers": flow.layers},
     "linear": {"main": output.linear},
     "softmax": {"main": output.softmax},
-    "next": {"main": output.next_token},
+    "next": {"main": output.next_token, "recap": flow.recap},
 }
 
 

@@ -1,58 +1,20 @@
-"""The whole model at a glance, and how text becomes tokens."""
+"""The model beside the paper's, and how text becomes tokens."""
 
 from explorer.figures import sentences, tables
 from explorer.figures.drawing import Chip
-from explorer.figures.overview import overview
 from explorer.figures.sentences import Line
-from explorer.figures.style import ENCODER, OUTPUT, window
-from explorer.lesson import tour
+from explorer.figures.style import ENCODER
 from explorer.lesson.formulas import ACTIVATIONS
-from explorer.lesson.keys import tensor_key, token_key
+from explorer.lesson.keys import token_key
 from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import EMBEDDING_STAGES, stages_of
 from explorer.model import Config
 from explorer.model.description import describe
 
 MOST_CHIPS = 13
 PAPER = Config(37000, 37000, d_model=512, d_head=64, d_ffn=2048, heads=8, encoder_layers=6, decoder_layers=6)
 PAPER_PARAMETERS = 65_000_000
-
-
-def flow(scene: StageScene) -> Screen:
-    run = scene.run
-    shown = window(len(run.source_tokens), scene.place.token, MOST_CHIPS)
-    source = [
-        Chip(
-            run.source_tokens[n],
-            ENCODER,
-            marked=n == scene.place.token,
-            link=link(token=n + 1),
-            key=token_key("source", n),
-        )
-        for n in shown
-    ]
-    output = [
-        Chip(run.output_tokens[n], OUTPUT, link=tour.to_step(scene, n), key=token_key("written", n))
-        for n in window(run.steps, 0, MOST_CHIPS)
-    ]
-    encoder, decoder = (
-        scene.say("label.one_layer") if count == 1 else scene.say("label.n_layers", n=count)
-        for count in (scene.config.encoder_layers, scene.config.decoder_layers)
-    )
-    words = scene.voice.words("diagram.overview", encoder_layers=encoder, decoder_layers=decoder)
-    words |= {
-        f"{side}_link": tour.jump(scene, stages_of(scene.model)[name])
-        for side, name in EMBEDDING_STAGES.items()
-    }
-    if len(shown) < len(run.source_tokens):
-        words["source_shape"] = f"{shown.start + 1}–{shown.stop} / {len(run.source_tokens)}"
-    if len(output) < run.steps:
-        words["output_shape"] = f"1–{len(output)} / {run.steps}"
-    memory, keys = run.trace.encoder.output, [tensor_key("encoder.output", n) for n in shown]
-    drawing = overview(scene.display, source, memory[shown.start : shown.stop], keys, output, words)
-    return scene.screen({}, drawing=drawing, table=lambda: tables.matrix(memory, run.source_tokens))
 
 
 def sizes(scene: StageScene) -> Screen:

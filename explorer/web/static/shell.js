@@ -138,6 +138,7 @@ export class Shell {
       this.regions.element("output").scrollIntoView();
     if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
 
+    this.player.shown();
     showInvitation(this);
     clearTimeout(this.poll);
     if (screen.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);

@@ -1,0 +1,127 @@
+"""A drawing whose points are `along` the flow and `across` it. On a phone, along is downwards."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import NamedTuple
+
+from explorer.figures.drawing import Drawing
+from explorer.figures.flow.contents import Door
+from explorer.figures.style import GREY, INK, PAPER, text_width
+
+BOLD = 1.07  # how much wider bold type runs
+SQUEEZE = 0.75  # the most that a label is shrunk before it is turned
+FIRST_JAPANESE = "\u3000"
+
+Point = tuple[float, float]
+Frame = tuple[float, float, float, float]  # x, y, width and height
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, middle: float, size: float) -> "Span":
+        return cls(middle - size / 2, middle + size / 2)
+
+    @property
+    def size(self) -> float:
+        return self.end - self.start
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+
+class Canvas(Drawing):
+    """A flow has hundreds of marks, so they are written briefly, and take their colours from a group."""
+
+    def __init__(self, width: float, height: float, downwards: bool) -> None:
+        super().__init__(width, height)
+        self.downwards = downwards
+
+    def xy(self, along: float, across: float) -> Point:
+        return (across, along) if self.downwards else (along, across)
+
+    def frame(self, along: Span, across: Span) -> Frame:
+        return *self.xy(along.start, across.start), *self.xy(along.size, across.size)
+
+    def route(self, *steps: str | Point) -> str:
+        """Path data, from SVG's command letters and the points that follow each."""
+        return "".join(
+            step if isinstance(step, str) else "{:.4g} {:.4g} ".format(*self.xy(*step)) for step in steps
+        ).rstrip()
+
+    @contextmanager
+    def marks(self, kind: str = "", **attributes: str | float) -> Iterator[None]:
+        self.parts.append(f"<g{_written(class_=kind, **attributes)}>")
+        yield
+        self.parts.append("</g>")
+
+    @contextmanager
+    def door(self, door: Door, along: Span, across: Span) -> Iterator[None]:
+        """An area to click, and one stop for the Tab key."""
+        with self.group(door.link, door.label, "door"):
+            self.block(along, across, 6, fill_opacity=0)
+            self.tooltip(door.label)
+            yield
+
+    def tooltip(self, text: str) -> None:
+        self.parts.append(f"<title>{escape(''.join(filter(str.isprintable, text)))}</title>")
+
+    def path(self, route: str, **attributes: str | float) -> None:
+        self.parts.append(f'<path d="{route}"{_written(**attributes)}/>')
+
+    def block(self, along: Span, across: Span, radius: float, **attributes: str | float) -> None:
+        x, y, width, height = self.frame(along, across)
+        self.parts.append(f"<rect{_written(x=x, y=y, width=width, height=height, rx=radius, **attributes)}/>")
+
+    def strip(self, frame: Frame, values: Sequence[float], top: float, colour: str) -> None:
+        """A vector, as `Drawing.vector` shows it, on paper that hides the lane behind."""
+        x, y, width, height = frame
+        cell = width / len(values)
+        paper = _written(x=x, y=y, width=width, height=height, fill=PAPER, stroke=GREY, stroke_opacity=0.4)
+        self.parts.append(f'<rect class="paper"{paper}/><g stroke="{colour}" stroke-width="{height:.3g}">')
+        for n, value in enumerate(values):
+            grey, strength = f' stroke="{GREY}"' * (value < 0), min(1, abs(value) / (top or 1))
+            place = f"M{x + n * cell:.4g} {y + height / 2:.4g}h{cell:.3g}"
+            self.parts.append(f'<path d="{place}"{grey} stroke-opacity="{strength:.2f}"/>')
+        self.parts.append("</g>")
+
+    def label(
+        self,
+        along: Span,
+        across: Span,
+        text: str,
+        size: float,
+        colour: str = INK,
+        bold: bool = False,
+        margin: float = 0,
+    ) -> None:
+        """Centred in a box, and shrunk if it must be. In a narrow box, it runs up or down."""
+        x, y, width, height = self.frame(along, across)
+        x, y, needed = (
+            x + width / 2,
+            y + height / 2,
+            text_width(text, size) * (BOLD if bold and text.isascii() else 1) or 1,
+        )
+        if SQUEEZE * needed <= width or height <= width + 6:
+            self.text(x, y, text, size * min(1, (width - 2 * margin) / needed), colour, bold=bold)
+        elif max(text) < FIRST_JAPANESE:
+            size *= min(1, (height - 2 * margin) / needed)
+            self.text(x, y, text, size, colour, bold=bold, turned=True)
+        else:
+            size = min(size, (height - 2 * margin) / len(text))
+            with self.marks(style="writing-mode:vertical-rl;text-orientation:upright"):
+                self.text(x, y - 0.36 * size, text, size, colour, bold=bold)
+
+
+def _written(**values: str | float) -> str:
+    return "".join(
+        ' {}="{}"'.format(
+            name.rstrip("_").replace("_", "-"), escape(value) if isinstance(value, str) else f"{value:.4g}"
+        )
+        for name, value in values.items()
+        if value != ""
+    )

@@ -1,0 +1,98 @@
+"""The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
+
+from explorer.figures.flow.canvas import Canvas, Span
+from explorer.figures.flow.contents import Candidate, Choice, Stack
+from explorer.figures.flow.layout import Layout
+from explorer.figures.flow.ribbons import STRONG
+from explorer.figures.flow.stack import draw_token
+from explorer.figures.style import INK, OUTPUT, PAPER, SMALL_SIZE, TOKEN_SIZE, percent, text_width
+
+CORNER = 14
+
+
+def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, caption: str) -> None:
+    reader, start = layout.stacks[-1], layout.measures.across.start
+    pitch = 80 if canvas.downwards else 36
+    along = Span(layout.choice.start, layout.choice.end - (26 if canvas.downwards else 16))
+    slots = [Span(start + pitch * n + 2, start + pitch * (n + 1) - 2) for n in range(len(choice.candidates))]
+    whole = Span(start, slots[-1].end + 2)
+
+    fan = Span(reader.output.end - 3, along.start)
+    lane, before = reader.lanes[stack.followed].middle, 0.0
+    look = canvas.marks("followed", fill="none", stroke=OUTPUT, stroke_opacity=STRONG)
+    with canvas.marks("beat choice"), canvas.group(choice.door.link), look:
+        for candidate, slot in zip(choice.candidates, slots, strict=True):
+            width = reader.ribbon * candidate.probability
+            leaves, before = lane - reader.ribbon / 2 + before + width / 2, before + width
+            ends = (fan.middle, leaves), (fan.middle, slot.middle), (fan.end, slot.middle)
+            route = canvas.route("M", (fan.start, leaves), "C", *ends)
+            canvas.path(route, stroke_width=round(width, 2), pathLength=1)
+    with canvas.marks("beat choice"), canvas.door(choice.door, along, whole):
+        for candidate, slot in zip(choice.candidates, slots, strict=True):
+            with canvas.group(key=choice.winner_key * candidate.wins):
+                _candidate(canvas, along, slot, candidate)
+
+    if choice.joins:
+        winner = next(slot for slot, one in zip(slots, choice.candidates, strict=True) if one.wins)
+        new = reader.lanes[len(stack.tokens)]
+        with canvas.marks("loop"):
+            with canvas.group(choice.winner.link, choice.winner.label):
+                _loop(canvas, layout, along, winner, whole, new, caption)
+            with canvas.group(choice.joins.link, kind="joins", key=choice.joins.key):
+                canvas.block(
+                    reader.tokens,
+                    Span.around(new.middle, min(new.size - 3, 32)),
+                    7,
+                    fill=PAPER,
+                    class_="paper",
+                )
+                draw_token(canvas, reader.tokens, new, choice.joins)
+
+
+def _candidate(canvas: Canvas, along: Span, slot: Span, candidate: Candidate) -> None:
+    """A box that is filled as far as its probability."""
+    x, y, width, height = canvas.frame(along, slot)
+    share, wins = percent(candidate.probability), candidate.wins
+    canvas.box(x, y, width, height, OUTPUT, 0.07)
+    canvas.box(x, y, width * candidate.probability, height, OUTPUT, 0.3)
+    if wins:
+        canvas.box(x, y, width, height, OUTPUT, 0, OUTPUT, 2.5)
+
+    def fitting(text: str, size: float, room: float) -> float:
+        return min(size, size * room / (text_width(text, size) or 1))
+
+    if canvas.downwards:
+        size = fitting(candidate.label, TOKEN_SIZE, width - 4)
+        canvas.text(x + width / 2, y + 16, candidate.label, size, INK, bold=wins)
+        canvas.text(x + width / 2, y + height - 13, share, fitting(share, 14, width - 4), INK, bold=wins)
+        return
+    small = fitting(share, SMALL_SIZE, 56)
+    size = fitting(candidate.label, 20, width - 6 - text_width(share, small))
+    canvas.text(x + 7, y + height / 2, candidate.label, size, INK, "start", bold=wins)
+    canvas.text(x + width - 5, y + height / 2, share, small, INK, "end", bold=wins)
+
+
+def _loop(
+    canvas: Canvas, layout: Layout, along: Span, winner: Span, whole: Span, new: Span, caption: str
+) -> None:
+    """Round the far side of the candidates, back past the layers, and into the new lane's token."""
+    reader, far = layout.stacks[-1], along.end + 12
+    back, tip = max(new.middle, whole.end + 8), reader.tokens.end + 3
+    steps = [
+        *("M", (along.end, winner.middle), "Q", (far, winner.middle), (far, winner.middle + CORNER)),
+        *("L", (far, back - CORNER), "Q", (far, back), (far - CORNER, back)),
+    ]
+    rejoin = Span(reader.output.start, along.start)
+    steps += [
+        *("L", (rejoin.end, back), "C", (rejoin.middle, back), (rejoin.middle, new.middle)),
+        *((rejoin.start, new.middle), "L", (tip + 9, new.middle)),
+    ]
+    route = canvas.route(*steps)
+    canvas.path(route, fill="none", stroke=OUTPUT, stroke_width=16, stroke_opacity=0)  # easier to click
+    canvas.path(route, fill="none", stroke=OUTPUT, stroke_width=2.5, stroke_dasharray="6 5", class_="way")
+    head = (tip, new.middle), "L", (tip + 11, new.middle - 6), (tip + 11, new.middle + 6)
+    canvas.path(canvas.route("M", *head), fill=OUTPUT)
+    if canvas.downwards:
+        canvas.text(back, far + 15, caption, 14, OUTPUT, "end")
+    else:
+        canvas.label(Span(along.start - 20, far), Span(back + 4, back + 24), caption, SMALL_SIZE, OUTPUT)

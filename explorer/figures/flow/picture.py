@@ -1,0 +1,65 @@
+"""Puts the flow together: the stacks, what passes between them, the choice, the headings and the key."""
+
+from explorer.figures.drawing import Drawing, Words
+from explorer.figures.flow.canvas import Canvas
+from explorer.figures.flow.choice import draw_choice
+from explorer.figures.flow.contents import Flow, Stack
+from explorer.figures.flow.layout import arrange
+from explorer.figures.flow.ribbons import STRONG
+from explorer.figures.flow.source import Source
+from explorer.figures.flow.stack import CELLS, NODE, StackPicture
+from explorer.figures.style import GREY, OUTPUT, Display, text_width
+
+KEY_SIZE = 14
+
+
+def draw(display: Display, flow: Flow) -> Drawing:
+    layout = arrange(flow, display.narrow)
+    canvas = Canvas(layout.width, layout.height, display.narrow)
+    source = Source(canvas, layout, flow.stacks[0]) if layout.rails else None
+    with canvas.marks("flow"):
+        for stack, placed in zip(flow.stacks, layout.stacks, strict=True):
+            choice = flow.choice if stack is flow.stacks[-1] else None
+            with canvas.marks("stack writes" if choice else "stack", data_followed=stack.followed):
+                _heading(canvas, placed.tokens.start, stack.title, stack.does, stack.colour)
+                picture = StackPicture(canvas, stack, placed, source if stack.reads_source else None)
+                picture.draw(hands_on_all=choice is None)
+                if choice:
+                    draw_choice(canvas, layout, stack, choice, flow.words["loop"])
+                elif source:
+                    source.draw_rails(flow.words["rails"])
+        if flow.choice and display.narrow:
+            canvas.text(2, layout.choice.end + 1, flow.choice.title, 17, OUTPUT, "start", bold=True)
+        elif flow.choice:
+            _heading(canvas, layout.choice.start, flow.choice.title, "", OUTPUT)
+        _key(canvas, flow.stacks[0], flow.words)
+    return canvas
+
+
+def _heading(canvas: Canvas, along: float, title: str, does: str, colour: str) -> None:
+    x, y, size = (2, along - 17, 17) if canvas.downwards else (along, 13, 20)
+    canvas.text(x, y, title, size, colour, "start", bold=True)
+    if does:
+        canvas.text(x + text_width(title, size) + 6, y + 1, does, 0.8 * size, colour, "start")
+
+
+def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
+    """What the three kinds of mark mean: in a row on a slide, in a column on a phone."""
+    captions = [words[name] for name in ("ribbon", "vector", "node")]
+    widths = [text_width(caption, KEY_SIZE) for caption in captions]
+    room = (canvas.width - 34) / max(widths) if canvas.downwards else (canvas.width - 3 * 36) / sum(widths)
+    size = KEY_SIZE * min(1, 1.12 * room)  # `text_width` errs on the wide side
+    x, y = 2.0, canvas.height - (58 if canvas.downwards else 9)
+    for n, caption in enumerate(captions):
+        if n == 0:
+            canvas.line(f"M{x} {y + 3}c12 0 12 -6 24 -6", stack.colour, 6, STRONG)
+        elif n == 1:
+            values = stack.embedding[stack.followed, :CELLS]
+            canvas.strip((x, y - 6, 24, 12), values.tolist(), float(values.abs().max()), stack.colour)
+        else:
+            canvas.box(x + 24 - NODE, y - 8, NODE, 16, stack.colour, 1, radius=3.5)
+        canvas.text(x + 30, y, caption, size, GREY, "start")
+        if canvas.downwards:
+            y += 23
+        else:
+            x += 36 + widths[n] * min(room, 1.1)

@@ -1,0 +1,108 @@
+"""How two stacks meet: the first one's output runs past the second on rails, for each layer to read."""
+
+from contextlib import AbstractContextManager
+
+from explorer.figures.flow.canvas import BOLD, Canvas, Point, Span
+from explorer.figures.flow.contents import Stack, Weights
+from explorer.figures.flow.layout import Layout
+from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_ribbons
+from explorer.figures.style import PAPER, TOKEN_SIZE, text_width
+
+RUN_UP = 46  # how far a ribbon follows its rail before it turns
+
+
+class Source:
+    def __init__(self, canvas: Canvas, layout: Layout, stack: Stack) -> None:
+        self.canvas, self.layout, self.stack = canvas, layout, stack
+
+    def draw_rails(self, caption: str) -> None:
+        canvas, layout, count = self.canvas, self.layout, len(self.stack.tokens)
+        end = layout.stacks[-1].output.end
+        routes = "".join(canvas.route(*self._rail(n, end)) for n in range(count))
+        with canvas.marks("beat", fill="none", stroke=self.stack.colour):
+            canvas.path(routes, stroke_width=min(1.4, 24 / count), stroke_opacity=0.3, pathLength=1)
+        lines, colour = caption.splitlines(), self.stack.colour
+        top = min((layout.rails[0] + layout.rails[-1]) / 2, layout.rails[-1] - 20) - 20
+        with canvas.group(self.stack.doors[2].link):
+            if canvas.downwards:
+                canvas.text(layout.rails[0] - 16, layout.bend.end + 2, lines[0], 14, colour, "end", bold=True)
+                return
+            for n, line in enumerate(lines):
+                size = min(16, 16 * (canvas.width - end - 12) / text_width(line, 16))
+                canvas.text(end + 10, top + 20 * n, line, size, colour, "start", bold=n == 0)
+
+    def draw_most_read(self, reader: Stack) -> None:
+        """For each of the reader's lanes, the rails that its layers draw on most."""
+        canvas, placed = self.canvas, self.layout.stacks[-1]
+        favourites = [
+            (sublayer.weights.argmax(-1).tolist(), along.middle - RUN_UP / 2)
+            for layer, along in zip(reader.layers, placed.layers, strict=True)
+            for sublayer in layer.sublayers
+            if sublayer.kind == "cross_attention" and sublayer.weights is not None
+        ]
+        with canvas.marks("beat", fill="none", stroke=self.stack.colour, stroke_width=2.2):
+            for query in sorted(placed.named & set(range(len(reader.tokens)))):
+                is_followed = query == reader.followed
+                with self._shown_for(query, is_followed), canvas.marks("followed" * is_followed):
+                    for key, end in {keys[query]: end for keys, end in favourites}.items():
+                        canvas.path(canvas.route(*self._rail(key, end)), pathLength=1)
+
+    def draw_reading(self, weights: Weights, followed: int, along: float, room: float) -> None:
+        """One layer's cross-attention, which reaches the lanes at `along`."""
+        canvas, rails, reader = self.canvas, self.layout.rails, self.layout.stacks[-1]
+        start = along - RUN_UP
+
+        def route(query: int, ribbon: Ribbon) -> str:
+            rail, lane = rails[ribbon.key], reader.lanes[query].middle
+            arrival = along + reader.ribbon * ribbon.offset
+            turn = max(lane, rail - 70)
+            return canvas.route(
+                "M", (start, rail), "Q", (arrival, rail), (arrival, turn), "L", (arrival, lane)
+            )
+
+        for query, ribbons in by_query(weights, followed):
+            if query in reader.named and ribbons:
+                with self._shown_for(query, query == followed):
+                    with canvas.marks(fill="none", stroke=self.stack.colour):
+                        draw_ribbons(
+                            canvas,
+                            query,
+                            ribbons,
+                            route,
+                            reader.ribbon,
+                            STRONG if query == followed else FAINT,
+                        )
+                    widest = int(weights[query].argmax())
+                    self._name(self.stack.tokens[widest].label, start, rails[widest], room)
+
+    def draw_folded(self, along: float, across: float) -> None:
+        """A folded layer reads the source too, though its weights are not shown."""
+        route = self.canvas.route("M", (along, self.layout.rails[0]), "L", (along, across))
+        self.canvas.path(route, stroke=self.stack.colour, stroke_opacity=0.5, stroke_dasharray="2 3")
+
+    def _shown_for(self, query: int, is_followed: bool) -> AbstractContextManager[None]:
+        """One lane's reading shows at a time: the followed one's, until the visitor points at another."""
+        return self.canvas.marks("reading", data_of=query, display="" if is_followed else "none")
+
+    def _rail(self, n: int, end: float) -> list[str | Point]:
+        bend, lane, rail = self.layout.bend, self.layout.stacks[0].lanes[n].middle, self.layout.rails[n]
+        share = (n + 0.5) / len(self.layout.rails)
+        turn = bend.end - 10 - share * (bend.size - 20)  # the first lane turns last, so that none cross
+        first = min(turn - bend.start, (rail - lane) / 2)
+        second = min(bend.end + 14 - turn, (rail - lane) / 2)
+        return [
+            *("M", (bend.start, lane), "Q", (turn, lane), (turn, lane + first), "L", (turn, rail - second)),
+            *("Q", (turn, rail), (bend.end + 14, rail), "L", (end, rail)),
+        ]
+
+    def _name(self, label: str, along: float, across: float, room: float) -> None:
+        """Says whose rail the widest ribbon leaves."""
+        canvas = self.canvas
+        width = min(max(30, BOLD * text_width(label, TOKEN_SIZE) + 10), 130 if canvas.downwards else room)
+        if canvas.downwards:
+            box = Span.around(along, 25), Span.around(min(across, canvas.width - width / 2), width)
+        else:
+            box = Span.around(along - 0.3 * width + 6, width), Span.around(across, 25)
+        with canvas.marks("name"):
+            canvas.block(*box, 12.5, fill=self.stack.colour)
+            canvas.label(*box, label, TOKEN_SIZE, PAPER, bold=True, margin=4)

@@ -1,0 +1,174 @@
+"""What the flow shows of a run. The description names the parts, and the trace gives their values."""
+
+from typing import TYPE_CHECKING
+
+import torch
+
+from explorer.figures import tables
+from explorer.figures.drawing import Chip, Words
+from explorer.figures.flow import Candidate, Choice, Door, Flow, Layer, Stack, Sublayer
+from explorer.figures.style import DECODER, ENCODER, OUTPUT
+from explorer.lesson import tour
+from explorer.lesson.keys import tensor_key, token_key
+from explorer.lesson.links import link, links
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import EMBEDDING_STAGES, PartName, StageName, stages_of, sublayer_stages
+from explorer.model import Head, Part, Trace, description
+from explorer.model.description import Description, StackDescription
+from explorer.model.trace import BlockTrace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+CANDIDATES = 4
+MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
+
+
+def folds(model: Description) -> bool:
+    """Whether the whole picture has room for only the chosen layer of some stack."""
+    return max(stack.layers for stack in model.stacks) > MOST_OPEN_LAYERS // len(model.stacks)
+
+
+def whole(scene: StageScene, words: Words) -> Flow:
+    trace, most = scene.run.trace_at(scene.place.step), MOST_OPEN_LAYERS // len(scene.model.stacks)
+    stacks = [_stack(scene, trace, described, most) for described in scene.model.stacks]
+    return Flow(stacks, _choice(scene, trace, stacks[-1]), words)
+
+
+def one_stack(scene: StageScene, words: Words) -> Flow:
+    described = scene.model.stack(scene.stage.side)
+    return Flow([_stack(scene, scene.trace, described, MOST_OPEN_LAYERS)], None, words)
+
+
+def table(scene: StageScene, flow: Flow) -> "DataFrame":
+    """Each open layer's attention, queries by keys, and then the candidates' probabilities."""
+    tokens = [[chip.label for chip in stack.tokens] for stack in flow.stacks]
+    columns = [label for labels in tokens for label in labels]
+    columns += [scene.say("label.probability")] if flow.choice else []
+
+    def placed(values: torch.Tensor, rows: list[str], start: int) -> "DataFrame":
+        margins = start, len(columns) - start - values.shape[1]
+        return tables.matrix(torch.nn.functional.pad(values, margins, value=torch.nan), rows, columns)
+
+    named = {}
+    for n, stack in enumerate(flow.stacks):
+        for sublayer in (one for layer in stack.layers for one in layer.sublayers):
+            if sublayer.weights is not None:
+                start = len(tokens[0]) if n and sublayer.kind == "self_attention" else 0
+                named[sublayer.door.label] = placed(sublayer.weights, tokens[n], start)
+    if choice := flow.choice:
+        shares = torch.tensor([[one.probability] for one in choice.candidates], dtype=torch.float64)
+        named[choice.door.label] = placed(shares, [one.label for one in choice.candidates], len(columns) - 1)
+    return tables.stacked(named) if named else tables.columns([], {})
+
+
+def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_open: int) -> Stack:
+    run, place, side = scene.run, scene.place, described.side
+    writes = side == "decoder"
+    traced = trace.decoder if writes else trace.encoder
+    count = len(traced.output)
+    if writes and not scene.is_off(Part.FUTURE_MASK):  # later rows change nothing here
+        count = place.step + 1
+    labels = run.decoder_tokens if writes else run.source_tokens
+    followed, colour = (place.step, DECODER) if writes else (place.token, ENCODER)
+    picks = links("step" if writes else "token", count)
+    embedding = EMBEDDING_STAGES[side]
+    entrance = _door(scene, embedding, "shift") if writes else _door(scene, "tokens")
+
+    layers = []
+    for n, block in enumerate(traced.layers):
+        name = scene.say("label.layer_n", n=n + 1)
+        if described.layers <= most_open or n == min(place.layer, described.layers - 1):
+            sublayers = [_sublayer(scene, described, one, block, n, count) for one in described.sublayers]
+            layers.append(Layer(name, sublayers[0].door, sublayers, block.output))
+        else:
+            layers.append(Layer(str(n + 1), Door(link(layer=n + 1), name), (), block.output))
+    return Stack(
+        title=scene.say(f"map.{side}"),
+        does=scene.say(f"flow.does.{side}"),
+        colour=colour,
+        tokens=[
+            Chip(
+                label,
+                colour,
+                link=f"{entrance.link}&{pick}",
+                key=token_key("read" if writes else "source", n),
+            )
+            for n, (label, pick) in enumerate(zip(labels, picks, strict=False))
+        ],
+        picks=picks,
+        followed=followed,
+        embedding=traced.embedding.output,
+        layers=layers,
+        output=traced.output,
+        doors=(entrance, _door(scene, embedding), _door(scene, "linear" if writes else "encoder-output")),
+        output_keys=[tensor_key(f"{side}.output", n) for n in range(count)],
+        to_come=labels[count:],
+        notable=range(followed, -1, -1) if writes else _most_attended(layers, followed),
+        reads_source=any(one.attention == "cross" for one in described.sublayers),
+    )
+
+
+def _sublayer(
+    scene: StageScene,
+    stack: StackDescription,
+    described: description.Sublayer,
+    block: BlockTrace,
+    layer: int,
+    count: int,
+) -> Sublayer:
+    """Its attention is the mean of the heads that are on, for the first `count` tokens."""
+    kind, (stage, _) = described.name, sublayer_stages(stack.side, described)
+    door, name = _door(scene, stage, layer=layer), scene.say(f"flow.sublayer.{kind}")
+    if described.attention is None:
+        return Sublayer(kind, name, door, is_off=scene.is_off(Part.FFN))
+    heads = [n for n in range(scene.config.heads) if not scene.is_off(Head(described.attention, layer, n))]
+    is_cross = described.attention == "cross"
+    if not heads or (is_cross and scene.is_off(Part.CROSS_ATTENTION)):
+        return Sublayer(kind, name, door, is_off=True)
+    weights = getattr(block, kind).weights[heads, :count, : None if is_cross else count]
+    return Sublayer(kind, name, door, weights.mean(0))
+
+
+def _most_attended(layers: list[Layer], query: int) -> list[int]:
+    rows = [one.weights[query] for layer in layers for one in layer.sublayers if one.weights is not None]
+    return torch.stack(rows).amax(0).argsort(descending=True).tolist() if rows else []
+
+
+def _choice(scene: StageScene, trace: Trace, stack: Stack) -> Choice:
+    run, step = scene.run, scene.place.step
+    probabilities, winner = trace.logits[step].double().softmax(-1), run.output_ids[step]
+    ids = probabilities.topk(min(CANDIDATES, len(probabilities))).indices.tolist()
+    if winner not in ids:  # it was given, or drawn by chance
+        ids[-1] = winner
+    label = run.output_tokens[step]
+    target = scene.checkpoint.target
+    labels = [label if n == winner else target.labels([n])[0] for n in ids]
+    if len(set(labels)) < len(labels):  # the same letters, with and without a space before them
+        labels = list(map(target.spelling, ids))
+    candidates = [
+        Candidate(name, float(probabilities[n]), n == winner) for name, n in zip(labels, ids, strict=True)
+    ]
+    onward = _door(scene, "next-token")
+    joins = Chip(label, OUTPUT, dashed=True, link=onward.link, key=token_key("read", step + 1))
+    return Choice(
+        title=scene.say("map.next-token"),
+        candidates=candidates,
+        door=_door(scene, "softmax"),
+        winner=onward,
+        winner_key=token_key("written", step),
+        joins=joins if stack.to_come else None,
+    )
+
+
+def _door(scene: StageScene, name: StageName, part: PartName | None = None, layer: int | None = None) -> Door:
+    """It opens on the step that the picture shows."""
+    stage = stages_of(scene.model)[name]
+    if stage.side == "decoder":
+        go = link(stage=name, part=part, step=scene.place.step + 1, focus=None, resume=None)
+    else:
+        go = tour.jump(scene, stage, part)
+    label = scene.say(f"part.{part}" if part else f"stage.{name}")
+    if layer is None:
+        return Door(go, label)
+    return Door(f"{go}&{link(layer=layer + 1)}", f"{label} · {scene.say('label.layer_n', n=layer + 1)}")

@@ -1,0 +1,68 @@
+"""The three screens that show the flow: the opening, the encoder's layers, and the recap."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from explorer.figures.flow import Flow, draw
+from explorer.figures.flow.stack import CELLS
+from explorer.figures.style import percent
+from explorer.lesson import flow_contents
+from explorer.lesson.screen import Content, Screen
+from explorer.lesson.stage_scene import StageScene
+from explorer.model import Head, Part
+
+
+def opening(scene: StageScene) -> Screen:
+    return _screen(scene, flow_contents.whole(scene, _words(scene)), summary=_step_summary(scene))
+
+
+def layers(scene: StageScene) -> Screen:
+    count = scene.model.stack(scene.stage.side).layers
+    depth = {1: "one", 2: "two", 3: "three"}.get(count, "many")
+    return _screen(
+        scene,
+        flow_contents.one_stack(scene, _words(scene)),
+        title=scene.say(f"flow.again.title_{depth}"),
+        text=scene.say("flow.again.text_one" if count == 1 else "flow.again.text"),
+    )
+
+
+def recap(scene: StageScene) -> Screen:
+    """The picture's headings get the numerals of the sections that explain them. The first is the whole."""
+    whole = flow_contents.whole(scene, _words(scene))
+    numerals = {"encoder": "②", "decoder": "③"}
+    stacks = [
+        replace(stack, title=f"{numerals[side]} {stack.title}")
+        for side, stack in zip(scene.model.sides, whole.stacks, strict=True)
+    ]
+    choice = whole.choice and replace(whole.choice, title=f"⑤ {scene.say('flow.output_layer')}")
+    contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})
+    return _screen(scene, contents, summary=_step_summary(scene))
+
+
+def _screen(scene: StageScene, flow: Flow, **content: Unpack[Content]) -> Screen:
+    """Its note names the switches that change how the picture reads."""
+    content["drawing"], content["table"] = draw(scene.display, flow), lambda: flow_contents.table(scene, flow)
+    off = scene.run.settings.off
+    notes = [f"off.{part}" for part in (Part.CROSS_ATTENTION, Part.FFN, Part.FUTURE_MASK) if part in off]
+    notes += ["flow.heads_off"] * any(isinstance(part, Head) for part in off)
+    if notes:
+        content["note"] = " ".join(map(scene.say, notes))
+    return scene.screen({}, **content)
+
+
+def _words(scene: StageScene) -> dict[str, str]:
+    words = scene.voice.words("flow.key", cells=min(CELLS, scene.config.d_model))
+    if any(isinstance(part, Head) for part in scene.run.settings.off):
+        words["ribbon"] = words["ribbon_some_heads"]
+    elif scene.config.heads == 1:
+        words["ribbon"] = words["ribbon_one_head"]
+    return words
+
+
+def _step_summary(scene: StageScene) -> str:
+    run, step = scene.run, scene.place.step
+    ending = "goes_on" if step + 1 < run.steps else "limit" if run.reached_limit else "ends"
+    probability = run.trace_at(step).logits[step].double().softmax(-1)[run.output_ids[step]]
+    so_far = scene.checkpoint.target.decode_marked(run.output_ids[: step + 1])
+    return scene.say(f"flow.step.{ending}", share=percent(float(probability)), so_far=so_far)

@@ -1,0 +1,55 @@
+"""The flow in a browser: pointing, clicking, the keyboard and Play."""
+
+from playwright.sync_api import expect
+
+# For each attention of the encoder, whose ribbons are drawn strongest.
+STRONGEST = """() => [...document.querySelector('.stack').querySelectorAll('[data-full]')].map(attention =>
+    [...attention.querySelectorAll('.ribbons')]
+        .filter(ribbons => getComputedStyle(ribbons).strokeOpacity > 0.5)
+        .map(ribbons => Number(ribbons.dataset.of)))"""
+MOVING = """name => document.getAnimations().some(one => one.effect.target.closest(name))"""
+ENCODER, DECODER = ".stack:not(.writes)", ".writes"
+
+
+def token(row, position):
+    return f".flow [data-key='token/{row}/{position}']"
+
+
+def test_pointing_lights_a_tokens_ribbons_without_asking_the_server(visit):
+    page, asked = visit(token=3, step=3).page, []
+    page.on("request", lambda request: request.method == "POST" and asked.append(request.url))
+    page.hover(token("source", 4))
+    assert page.evaluate(STRONGEST) == [[4]] * 3
+    page.hover(token("read", 1))
+    assert page.evaluate(STRONGEST) == [[2]] * 3
+    expect(page.locator(".reading[data-of='1'] .name:visible")).to_have_count(3)
+    expect(page.locator(".reading[data-of='2'] .name:visible")).to_have_count(0)
+    assert asked == []
+
+
+def test_a_click_or_the_enter_key_opens_a_part(visit):
+    visitor = visit(step=2).click(f"{ENCODER} [data-part=ffn] [data-lane='4'] >> nth=1")
+    assert visitor.view.items() >= {"stage": "encoder-ffn", "layer": "2", "token": "5"}.items()
+    visitor.open(step=2).page.focus("[data-part=cross_attention] [tabindex] >> nth=2")
+    assert visitor.press("Enter").view == {"stage": "cross-attention", "layer": "3", "step": "2"}
+
+
+def test_play_runs_the_encoder_once_and_ends_on_what_its_link_shows(visit):
+    visitor = visit(stage="encoder-ffn", target="Cats").control("play")
+    page = visitor.page
+    assert page.evaluate(MOVING, ENCODER) and page.evaluate(MOVING, DECODER)
+    page.wait_for_selector(".writes[data-followed='1']")
+    assert not page.evaluate(MOVING, ENCODER)
+    page.wait_for_selector(".shell:not(.playing)")
+    fresh = visit(**visitor.view)
+    assert not page.evaluate(MOVING, ".flow")
+    assert page.inner_html(".drawing") == fresh.page.inner_html(".drawing")
+    assert visitor.press("PageUp").view["stage"] == "encoder-ffn"
+
+
+def test_a_pause_leaves_the_whole_picture_and_reduced_motion_only_steps(visit):
+    visitor = visit().control("play").control("play")
+    assert not visitor.page.evaluate(MOVING, ".flow")
+    visitor.page.emulate_media(reduced_motion="reduce")
+    assert not visitor.control("play").page.evaluate(MOVING, ".flow")
+    visitor.page.wait_for_selector(".writes[data-followed='2']")
