@@ -165,9 +165,15 @@ def test_cross_attention_grows_a_row_at_each_step(show):
         assert len(chart.traces[0]["z"]) == step and "&lt;s&gt;" in chart.layout["yaxis"]["ticktext"][0]
 
 
-def test_long_input_is_shown_through_a_window(show):
-    screen = show(text="猫" * 200, stage="encoder-attention", token=150).screen
-    assert len(screen.chart.traces[0]["z"]) == 7 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]
+def test_long_input_is_shown_through_a_window_beside_the_whole(show):
+    page = show(text="猫" * 200, stage="encoder-attention", token=150, layer=1, head=1)
+    screen, weights = page.screen, page.scene.attention.weights[0]
+    part, whole = [trace for trace in screen.chart.traces if "z" in trace][:2]
+    assert len(part["z"]) == 7 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]
+    assert whole["y"][-1] == 201 and whole["z"][1][2] == pytest.approx(
+        float(weights[4:8, 8:12].max()), abs=0.001
+    )
+    assert (whole["meta"]["rows"][1], whole["meta"]["columns"][2]) == ("token=5", "key=9")
     assert screen.drawing.svg.count(">猫<") == 200
 
 
@@ -186,12 +192,45 @@ def test_a_model_with_one_stack_has_only_its_own_stages(tiny_folder, name, count
     assert len(found) == count and absent not in found and len({stage.side for stage in found.values()}) == 1
 
 
+@pytest.mark.parametrize("model", ["bundled", "t5"])
+@pytest.mark.parametrize("stage", ["encoder-attention", "masked-attention", "cross-attention"])
+def test_each_drawn_vector_times_its_matrix_gives_the_traced_result(show, model, stage):
+    page = show(model=model, task="translate", text="a cat sings.", stage=stage, part="qkv", layer=2, head=2)
+    table, scene = page.screen.table(), page.scene
+    for letter in "QKV":
+        x, matrix = table.loc[letter].iloc[:-1, 0], table.loc[letter].iloc[:-1, 1:]
+        bias = scene.module(torch.nn.Linear, f".w_{letter.lower()}").bias
+        bias = 0 if bias is None else bias.view(scene.config.heads, -1)[1].numpy()
+        assert x.to_numpy() @ matrix.to_numpy() + bias == pytest.approx(
+            table.loc[letter].iloc[-1, 1:].to_numpy(), abs=1e-4
+        )
+    assert table.loc["Q"].iloc[-1, 1:].tolist() == scene.attention.queries[1, scene.place.position].tolist()
+
+
+def test_the_network_lights_the_traced_units(show):
+    page = show(stage="decoder-ffn", text="雨が降る。", layer=2, step=2)
+    grid, traced = page.screen.chart.traces[0], page.scene.block.ffn.activated[1]
+    assert [value for row in grid["z"] for value in row] == pytest.approx(traced.tolist(), abs=1e-4)
+    assert grid["meta"]["cells"][2][5] == "unit=70" and f"{int((traced > 0).sum())} of" in page.screen.summary
+
+
+def test_the_residual_bars_add_up(show):
+    x, correction, total = (trace["y"] for trace in show(stage="cross-attention-norm").screen.chart.traces)
+    assert [a + b for a, b in zip(x, correction, strict=True)] == pytest.approx(total, abs=1e-5)
+
+
+def test_on_the_map_a_cat_lies_among_the_animals(show):
+    points = show(stage="encoder-embedding", part="map").screen.table()
+    nearest = ((points - points.loc["猫"]) ** 2).sum(axis=1).nsmallest(3).index
+    assert set(nearest) <= set("猫犬馬鳥魚牛熊虎")
+
+
 def test_the_softmax_bars_total_one(show):
     assert sum(show(stage="softmax").screen.chart.traces[0]["x"]) == pytest.approx(1)
 
 
 def test_the_triangle_has_true_lengths(show):
-    page = show(stage="encoder-attention-norm", part="add")
+    page = show(stage="encoder-attention-norm", part="triangle")
     step, drawn = page.scene.add_norm, page.screen.chart.traces
     for side, vectors in zip(drawn, (step.input, step.correction, step.sum), strict=True):
         length = torch.tensor([side["x"], side["y"]]).diff().norm()

@@ -20,11 +20,16 @@ class Scale(NamedTuple):
     top: float = 1.0
     signed: bool = False  # negative values are grey
     bottom: float = 0.0
+    lifted: bool = False  # small values show more, for rows that are spread over many tokens
 
     @classmethod
     def around(cls, colour: str, name: str, *matrices: Tensor) -> "Scale":
         top = max(float(matrix.nan_to_num(0, 0, 0).abs().max()) for matrix in matrices)
         return cls(colour, name, top or 1.0, signed=True)
+
+    def ink(self, value: float) -> str:
+        """For writing in that value's cell."""
+        return "#ffffff" if abs(value) > 0.3 * self.bottom + 0.7 * self.top else INK
 
     def legend(self) -> Json:
         low = -self.top if self.signed else self.bottom
@@ -33,7 +38,9 @@ class Scale(NamedTuple):
 
     def settings(self) -> Json:
         positive = [[0, tint(self.colour, 0.06)], [1, tint(self.colour, 1)]]
-        both = [[0, tint(GREY, 1)], [0.499, tint(GREY, 0.04)], [0.5, tint(self.colour, 0.04)], positive[1]]
+        if self.lifted:
+            positive[1:1] = [[0.1, tint(self.colour, 0.35)], [0.3, tint(self.colour, 0.6)]]
+        both = [[0, tint(GREY, 1)], [0.499, tint(GREY, 0.04)], [0.5, tint(self.colour, 0.04)], positive[-1]]
         return {
             "zmin": -self.top if self.signed else self.bottom,
             "zmax": self.top,
@@ -134,10 +141,12 @@ def _write_in_cells(
                 writing.append((x, y, masked_as, GREY))
             elif texts or digits is not None:
                 text = literal(texts[y][x]).replace("\n", "<br>") if texts else number(value, digits or 0)
-                writing.append(
-                    (x, y, text, "#ffffff" if abs(value) > 0.3 * scale.bottom + 0.7 * scale.top else INK)
-                )
+                writing.append((x, y, text, scale.ink(value)))
     if writing:
         display, (start, end) = panel.chart.display, panel.x["domain"]
         fitting = (display.width - 130) * (end - start) / len(values[0]) / text_width(masked_as + " ", 1)
-        write(panel, writing, min(12 if display.narrow else 16 if texts else 14, round(fitting)))
+        size = 12 if display.narrow else 16 if texts else 14
+        if not texts and len(values) <= 8:  # a few large cells deserve large numbers
+            cell = (display.width - 130) * (end - start) / (panel.x["range"][1] + 0.5)
+            size = max(size, min(24, round(cell / 3.3)))
+        write(panel, writing, min(size, round(fitting)))

@@ -26,7 +26,8 @@ def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
     top, bottom = float(PANEL_TITLE), float(EDGE)
     width = display.width - left - right
     if layout["showlegend"]:
-        names = [text_width(html.unescape(trace["name"]), SMALL_SIZE) + 50 for trace in traces]
+        listed = [trace for trace in traces if trace.get("showlegend", True)]
+        names = [text_width(html.unescape(trace["name"]), SMALL_SIZE) + 50 for trace in listed]
         top = EDGE + LEGEND_ROW * (1 if sum(names) < width else len(names))
     for axis in (axis for side, axis in axes if side == "x"):
         depth = _turn_labels(axis, width, display) + _title(axis) + EDGE

@@ -55,7 +55,8 @@ def enlarged_and_small(
         _write_outcomes(large, outcomes, len(columns.labels))
 
     hover = tooltip(rows, columns, scale) if matrices.numel() <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
-    _small_copies(small, matrices, copies, height, width, scale.settings() | hover)
+    across = max(4, math.ceil(len(matrices) / 2)) if display.narrow else 2 if len(matrices) <= 4 else 3
+    small_copies(small, matrices, copies, (height, width), across, scale.settings() | hover)
     return chart
 
 
@@ -107,12 +108,11 @@ def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None
     write(panel, writing, 16, "middle right")
 
 
-def _small_copies(panel: Panel, matrices: Copies, copies: Axis, height: int, width: int, look: Json) -> None:
-    """Each has room for `height` rows and `width` columns."""
-    few = len(matrices) <= 4
-    across = 2 if few else 3
-    if panel.chart.display.narrow:
-        across = max(4, math.ceil(len(matrices) / 2))
+def small_copies(
+    panel: Panel, matrices: Copies, copies: Axis, room: tuple[int, int], across: int, look: Json
+) -> None:
+    """Each has `room` for so many rows and columns."""
+    (height, width), few = room, len(matrices) <= 4
     for n, matrix in enumerate(matrices):
         left, top, name = n % across * PITCH_ACROSS, n // across * PITCH_DOWN, literal(copies.labels[n])
         xs = [left + i / width for i in range(matrix.shape[1] + 1)]

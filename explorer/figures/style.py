@@ -18,6 +18,7 @@ OUTPUT = "#0b8a6f"
 QUERY = "#a24be0"
 KEY = "#b58500"
 VALUE = "#0e93ab"
+SENSES = ("#d6336c", "#4f8a10")
 
 FONT = "-apple-system, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', Roboto, sans-serif"
 TOKEN_SIZE = 18  # legible from the back row

@@ -11,7 +11,7 @@ def formula(scene: StageScene) -> str:
     config, sources = scene.config, len(scene.run.source_tokens)
     read = scene.run.steps if scene.part == "mask" else len(scene.labels)
     x, vocab = _shape(read, config.d_model), _shape(config.target_vocab)
-    if scene.part == "add":
+    if scene.part in ("add", "triangle"):
         return f"{_residual(scene)}   {x}"
     match scene.stage.kind:
         case "overview":
@@ -46,6 +46,8 @@ def _embedding(scene: StageScene, shape: str) -> str:
     if scene.part in ("waves", "distance"):
         angle = f"pos / 10000^(2i/{d_model})"
         return f"PE(pos, i) = sin({angle})   PE(pos, {(d_model + 1) // 2} + i) = cos({angle})"
+    if scene.part == "map":
+        return f"Embedding(id) {_shape(d_model)} → PCA → [2]"
     if scene.part == "neighbours":
         return f"cos(a, b) = a · b / (|a| |b|)   a, b {_shape(d_model)}"
     scale = f" × √{d_model}" if scene.config.scale_embeddings else ""

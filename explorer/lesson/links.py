@@ -24,6 +24,7 @@ class Changes(TypedDict, total=False):
     query: int | None
     key: int | None
     unit: int | None
+    word: str
     focus: int | None
     resume: str | None
     off: str | None
@@ -37,6 +38,7 @@ class Changes(TypedDict, total=False):
     point: int | None
     pick: int | None
     present: int | None
+    formula: int | None
 
 
 def link(**changes: Unpack[Changes]) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from explorer.lesson.telling import detailed_step, telling_tokens
+from explorer.lesson.telling import detailed_step, telling_row
 from explorer.lesson.view import View, index
 from explorer.model.description import Side, describe
 from explorer.running.runs import Run
@@ -21,17 +21,20 @@ class Place:
     focus: int  # the step that the tour explains
 
     @classmethod
-    def of(cls, view: View, run: Run, side: Side, last_layer: bool = False) -> "Place":
-        """With `last_layer`, that is the one shown unless the view names another."""
+    def of(cls, view: View, run: Run, side: Side, last_layer: bool = False, telling: bool = False) -> "Place":
+        """What the view leaves unnamed is the `telling` example's, or else the first layer and head."""
         model = describe(run.checkpoint.model.config)
         layers = model.stack(side).layers
-        step = index(view.step, run.steps, detailed_step(run))
+        layer, head = telling_row(run, side)[:2] if telling else (0, 0)
+        step = index(
+            view.step, run.steps, telling_row(run, "decoder").query if telling else detailed_step(run)
+        )
         return cls(
             side=side,
             layers=layers,
-            layer=index(view.layer, layers, layers - 1 if last_layer else 0),
-            head=index(view.head, model.heads),
-            token=index(view.token, len(run.source_tokens), 0 if view.token else telling_tokens(run)[0]),
+            layer=index(view.layer, layers, layers - 1 if last_layer else layer),
+            head=index(view.head, model.heads, head),
+            token=index(view.token, len(run.source_tokens), telling_row(run, "encoder").query),
             step=step,
             focus=index(view.focus, run.steps, step),
         )

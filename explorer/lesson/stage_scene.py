@@ -16,6 +16,7 @@ from explorer.lesson.stages import PartName, Stage, stop_named, sublayer_stages
 from explorer.lesson.view import View
 from explorer.lesson.voice import Voice
 from explorer.model import Trace
+from explorer.model.axes import Vectors
 from explorer.model.description import describe
 from explorer.model.trace import AddNormTrace, AttentionTrace, BlockTrace, DecoderTrace, EncoderTrace
 from explorer.model.variants import Norm
@@ -33,7 +34,7 @@ class StageScene(Scene):
     @classmethod
     def of(cls, view: View, task: Task, run: Run, lang: str, display: Display) -> "StageScene":
         stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
-        place = Place.of(view, run, stage.side, last_layer=stage.kind == "memory" or part == "reading")
+        place = Place.of(view, run, stage.side, last_layer=stage.kind == "memory", telling=True)
         topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
         return cls(view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part)
 
@@ -56,6 +57,10 @@ class StageScene(Scene):
     @property
     def add_norm(self) -> AddNormTrace:
         return _checked(AddNormTrace, getattr(self.block, f"{self._sublayer}_norm"))
+
+    @property
+    def sublayer_input(self) -> Vectors:
+        return self.add_norm.norm.output if self.model.norm_place == "before" else self.add_norm.input
 
     def module(self, kind: type[Found], path: str) -> Found:
         """The weights behind this stage. `path` goes on from its sublayer's name, as in `_norm.norm`."""

@@ -15,10 +15,10 @@ StageName = Literal[
     "cross-attention", "cross-attention-norm", "decoder-ffn", "decoder-ffn-norm",
     "linear", "softmax", "next-token",
 ]  # fmt: skip
-PartName = Literal[
-    "main", "flow", "sizes", "shift", "sum", "neighbours", "waves", "distance",
-    "heads", "mask", "reading", "lines", "grid", "qkv", "bias", "scores", "mix",
-    "add", "histogram", "statistics", "units", "tokens", "layers", "recap",
+PartName = Literal[  # in teaching order
+    "flow", "sizes", "shift", "sum", "map", "neighbours", "waves", "distance",
+    "qkv", "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix", "units", "tokens",
+    "add", "triangle", "histogram", "statistics", "layers", "senses", "main", "recap",
 ]  # fmt: skip
 Kind = Literal[
     "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory", "linear", "softmax", "next"
@@ -42,8 +42,12 @@ class Stage(NamedTuple):
     name: StageName
     side: Side
     kind: Kind
-    parts: tuple[PartName, ...] = ("main",)  # its screens, in teaching order
+    parts: tuple[PartName, ...] = ("main",)  # new ones go last, since scripts know the tabs by number
     sublayer: Sublayer | None = None
+
+    @property
+    def taught(self) -> list[PartName]:
+        return sorted(self.parts, key=get_args(PartName).index)
 
     @property
     def opening_part(self) -> PartName:
@@ -69,7 +73,7 @@ def stages_of(model: Description) -> Mapping[str, Stage]:
     for stack in model.stacks:
         found += _stack(model, stack)
         if stack.side != last:
-            found.append(Stage("encoder-output", stack.side, "memory", ("main", "layers")))
+            found.append(Stage("encoder-output", stack.side, "memory", ("main", "layers", "senses")))
     found += [Stage("linear", last, "linear"), Stage("softmax", last, "softmax")]
     if last == "decoder":
         found.append(Stage("next-token", last, "next", ("main", "recap")))
@@ -89,7 +93,7 @@ def sublayer_stages(side: Side, sublayer: Sublayer) -> tuple[StageName, StageNam
 def _stack(model: Description, stack: StackDescription) -> Iterator[Stage]:
     side = stack.side
     shift: tuple[PartName, ...] = ("shift",) if side == "decoder" else ()
-    parts = (*shift, "sum", "neighbours", *POSITIONS[model.positions].in_embedding)
+    parts = (*shift, "sum", "neighbours", *POSITIONS[model.positions].in_embedding, "map")
     yield Stage(EMBEDDING_STAGES[side], side, "embedding", parts)
     for sublayer in stack.sublayers:
         name, norm_name = sublayer_stages(side, sublayer)
@@ -99,9 +103,9 @@ def _stack(model: Description, stack: StackDescription) -> Iterator[Stage]:
         norm = Stage(norm_name, side, "norm", ("histogram", "statistics"), sublayer)
         # The sum follows the sublayer directly, wherever the norm stands.
         if model.norm_place == "before":
-            yield from (norm, own._replace(parts=(*own.parts, "add")))
+            yield from (norm, own._replace(parts=(*own.parts, "add", "triangle")))
         else:
-            yield from (own, norm._replace(parts=("add", *norm.parts)))
+            yield from (own, norm._replace(parts=("add", *norm.parts, "triangle")))
 
 
 def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:

@@ -1,9 +1,48 @@
-"""Where the lesson looks when a link leaves the choice to it."""
+"""Where the lesson looks when a link leaves the choice to it: at a row of attention that tells something.
 
+Many rows rest on the end token or a full stop. So every row is measured, and the example is the one
+that puts most weight on another word.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from explorer.analysis.measures import attentions
+from explorer.model.description import Side
+from explorer.model.interventions import AttentionKind
 from explorer.running.runs import Run
+from explorer.tokenization import Tokenizer
 
 DETAILED_STEP = 3  # late enough for the decoder to have a past
 SPACE = "▁"
+WHOLE_WORD, PIECE_OF_WORD, SMALL_WORD = 1.0, 0.5, 0.2  # how much each is worth as an example
+OTHER_LAYERS = 0.25  # the tour prefers the encoder's first layer, and the decoder's last
+FIRST_STEPS = (0.2, 0.6)  # their masks and inputs have little to show
+
+PerRow = Float[Tensor, "layer head query"]
+
+
+class Row(NamedTuple):
+    """Counted from 0. `query` is a source token in the encoder, and a step in the decoder."""
+
+    layer: int
+    head: int
+    query: int
+    tells: bool  # False if no row of this run rests on another word
+
+
+_chosen: WeakKeyDictionary[Run, dict[Side, Row]] = WeakKeyDictionary()
+
+
+def telling_row(run: Run, side: Side) -> Row:
+    if run not in _chosen:
+        _chosen[run] = {"encoder": _in_encoder(run), "decoder": _in_decoder(run)}
+    return _chosen[run][side]
 
 
 def detailed_step(run: Run) -> int:
@@ -11,19 +50,57 @@ def detailed_step(run: Run) -> int:
     return max(0, min(DETAILED_STEP, run.steps - 1) - 1)
 
 
-def telling_tokens(run: Run) -> list[int]:
-    """Source positions, the likeliest content words first: rarer pieces have higher ids."""
-    ids = run.trace.source_ids.tolist()
-    pieces = [*map(run.checkpoint.source.piece, ids), ""]
+def source_worth(run: Run) -> list[float]:
+    return _worth(run.checkpoint.source, run.trace.source_ids.tolist())
+
+
+def _in_encoder(run: Run) -> Row:
+    worth, ids = torch.tensor(source_worth(run)), run.trace.source_ids
+    weight, key = _strongest(run, "encoder")
+    query = torch.arange(len(ids))
+    is_fragment = worth == PIECE_OF_WORD
+    same_word = ((key - query).abs() == 1) & is_fragment[key] & is_fragment
+    merit = weight * worth * worth[key] * (ids[key] != ids) * torch.where(same_word, 0.1, 1)
+    merit[1:] *= OTHER_LAYERS
+    return _best(merit) or Row(0, 0, int(worth.argmax()), tells=False)
+
+
+def _in_decoder(run: Run) -> Row:
+    written = torch.tensor(_worth(run.checkpoint.target, run.output_ids))
+    written[: len(FIRST_STEPS)] *= torch.tensor(FIRST_STEPS)[: run.steps]
+    weight, key = _strongest(run, "cross")
+    # The next screen averages the heads, so it should point at the same word.
+    averaged = torch.stack([layer.weights.mean(0) for layer in attentions(run.trace, "cross")])
+    agreement = averaged.gather(-1, key.transpose(1, 2)).transpose(1, 2)
+    merit = weight * agreement * written * torch.tensor(source_worth(run))[key]
+    merit[:-1] *= OTHER_LAYERS
+    return _best(merit) or Row(0, 0, detailed_step(run), tells=False)
+
+
+def _strongest(run: Run, kind: AttentionKind) -> tuple[PerRow, Tensor]:
+    """Each row's largest weight, and the key that has it."""
+    weights, keys = zip(*(layer.weights.max(-1) for layer in attentions(run.trace, kind)), strict=True)
+    return torch.stack(weights), torch.stack(keys)
+
+
+def _best(merit: PerRow) -> Row | None:
+    layer, head, query = map(int, torch.unravel_index(merit.argmax(), merit.shape))
+    return Row(layer, head, query, tells=True) if merit.max() > 0 else None
+
+
+def _worth(tokenizer: Tokenizer, ids: Sequence[int]) -> list[float]:
+    """Punctuation, raw bytes and the end token are worth nothing."""
+    pieces = [*map(tokenizer.piece, ids), ""]
     kanji_or_katakana = [piece.isalpha() and piece >= "ァ" for piece in pieces]
 
-    def weight(n: int) -> tuple[bool, bool, int]:
-        label = run.source_tokens[n]
-        word = label.isalpha() and (len(label) > 2 or label >= "ァ")
-        if label.isascii():
-            whole = pieces[n].startswith(SPACE) and not pieces[n + 1].isalpha()
-        else:
-            whole = not (kanji_or_katakana[n - 1] or kanji_or_katakana[n + 1])
-        return word, word and whole, ids[n]
+    def worth(n: int) -> float:
+        word = pieces[n].removeprefix(SPACE)
+        if ids[n] in tokenizer.special_ids or tokenizer.is_rare(ids[n]) or not any(map(str.isalnum, word)):
+            return 0.0
+        if kanji_or_katakana[n]:
+            return PIECE_OF_WORD if kanji_or_katakana[n - 1] or kanji_or_katakana[n + 1] else WHOLE_WORD
+        if not word.isascii() or len(word) <= 2 or word.lower() in ("the", "and", "are", "was", "for"):
+            return SMALL_WORD
+        return WHOLE_WORD if word != pieces[n] and not pieces[n + 1].isalpha() else PIECE_OF_WORD
 
-    return sorted(range(len(ids)), key=weight, reverse=True)
+    return list(map(worth, range(len(ids))))

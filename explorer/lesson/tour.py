@@ -3,6 +3,7 @@
 Play and the loop move the view's `step`. Its `focus` and `resume` keep the tour's place meanwhile.
 """
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from explorer.lesson.links import Changes, link
@@ -12,26 +13,52 @@ from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import PartName, Stage, StageName, Stop, stages_of, stop_named
 from explorer.model.description import Description
 
-# Where the tour shows other than a stage's first part. Parts that a model lacks are skipped.
-DETOURS: dict[StageName, tuple[PartName, ...]] = {
+# Parts that a model lacks are skipped. The decoder's Add & Norm stages would only repeat the encoder's.
+VISITED: dict[StageName, tuple[PartName, ...]] = {
+    "overview": ("flow",),
+    "tokens": ("main",),
     "encoder-embedding": ("sum", "waves"),
-    "encoder-attention": ("heads", "qkv", "bias", "scores", "mix", "add"),
+    "encoder-attention": ("qkv", "heads", "bias", "scores", "mix", "add"),
     "encoder-attention-norm": ("add", "histogram"),
+    "encoder-ffn": ("units", "triangle"),
+    "encoder-ffn-norm": ("triangle",),
+    "encoder-output": ("layers", "senses"),
+    "decoder-embedding": ("shift",),
     "masked-attention": ("mask",),
-    "cross-attention": ("heads", "reading"),
+    "cross-attention": ("qkv", "heads", "reading"),
+    "decoder-ffn": ("units",),
+    "linear": ("main",),
+    "softmax": ("main",),
+    "next-token": ("main", "recap"),
+}
+SECTIONS: dict[StageName, str] = {  # by the stage that opens each
+    "overview": "structure",
+    "tokens": "encoder",
+    "decoder-embedding": "decoder",
+    "cross-attention": "meeting",
+    "linear": "output",
 }
 
 
 @lru_cache(maxsize=32)
 def every_stop(model: Description) -> tuple[Stop, ...]:
-    return tuple(Stop(stage, part) for stage in stages_of(model).values() for part in stage.parts)
+    return tuple(Stop(stage, part) for stage in stages_of(model).values() for part in stage.taught)
 
 
 @lru_cache(maxsize=32)
 def route(model: Description) -> tuple[Stop, ...]:
-    return tuple(
-        stop for stop in every_stop(model) if stop.part in DETOURS.get(stop.stage.name, stop.stage.parts[:1])
-    )
+    return tuple(stop for stop in every_stop(model) if stop.part in VISITED.get(stop.stage.name, ()))
+
+
+@lru_cache(maxsize=32)
+def sections(model: Description) -> Mapping[str, list[Stop]]:
+    """Every screen, under its section of the course."""
+    found: dict[str, list[Stop]] = {}
+    name = ""
+    for stop in every_stop(model):
+        name = SECTIONS.get(stop.stage.name, name)
+        found.setdefault(name, []).append(stop)
+    return found
 
 
 def progress(scene: StageScene) -> Progress:
@@ -39,20 +66,23 @@ def progress(scene: StageScene) -> Progress:
     shown, step, focus = Stop(scene.stage, scene.part), scene.place.step, scene.place.focus
     stage, _, part = scene.view.resume.partition(".")
     here = stop_named(scene.model, stage, part) if stage else shown
-    stops, every = route(scene.model), every_stop(scene.model)
+    stops, every = [stop for stop in route(scene.model) if stop.part != "recap"], every_stop(scene.model)
     passed = every[: every.index(here) + 1]
     behind = [stop for stop in stops if stop in passed[:-1]] if here == shown else [here]
     ahead = [stop for stop in stops if stop not in passed]
-    if not ahead:
+    if not ahead and here.part != "recap":
         focus = min(focus, step)
     back = _link(scene, *behind[-1], focus) if behind else None
-    total = len(stops) + scene.run.steps - 1 - focus
+    total = len(stops) + scene.run.steps - focus  # the later steps, and the recap
     if ahead:
         return Progress(back, _link(scene, *ahead[0], focus), len(stops) - len(ahead), total)
+    if here.part == "recap":
+        return Progress(_in_loop("main", scene.run.steps - 1, focus), None, total, total)
 
     if step > focus:
         back = link(step=step, focus=focus + 1 if step - 1 > focus else None)
-    onward = link(step=step + 2, focus=focus + 1) if step + 1 < scene.run.steps else None
+    goes_on = step + 1 < scene.run.steps
+    onward = _in_loop("main", step + 1, focus) if goes_on else _in_loop("recap", step, focus)
     return Progress(back, onward, len(stops) + step - focus, total)
 
 
@@ -60,6 +90,7 @@ def jump(scene: Scene, stage: Stage, part: PartName | None = None) -> str:
     """A click on the map. A paused step is worth following there, but the end of Play is not."""
     place = scene.place
     stays = stage.side == "decoder" and place.step + 1 < scene.run.steps
+    part = part or ("senses" if "senses" in stage.parts else None)
     return _link(scene, stage, part, place.step if stays else place.focus)
 
 
@@ -68,6 +99,10 @@ def to_step(scene: Scene, step: int) -> str:
     if isinstance(scene, StageScene) and (scene.stage.kind == "next" or not scene.place.in_decoder):
         return link(stage="next-token", step=step + 1, focus=min(step, scene.place.focus) + 1)
     return link(step=step + 1, focus=None)
+
+
+def _in_loop(part: PartName, step: int, focus: int) -> str:
+    return link(stage="next-token", part=part, step=step + 1, focus=focus + 1, resume=None)
 
 
 def _link(scene: Scene, stage: Stage, part: PartName | None, step: int) -> str:

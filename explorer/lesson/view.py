@@ -13,7 +13,7 @@ LARGEST = 999_999
 
 _SELECTION = ("query", "key", "unit")
 _ABOUT_EXPERIMENT = ("guess", "other", "point", "pick")
-_ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", "target", "other", "pick", *_SELECTION)
+_ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", "target", "other", "pick", "word", *_SELECTION)
 # Changing a key drops the values that described the old one.
 DEPENDENTS = {
     "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
@@ -45,6 +45,7 @@ class View:
     query: int = 0  # with `key`, the attention cell whose arithmetic is shown
     key: int = 0
     unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
+    word: str = ""  # whose senses are shown
 
     focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on
     resume: str = ""  # the screen that Play left, as `stage.part`
@@ -67,6 +68,7 @@ class View:
     pick: int = 0  # among the alternatives that an experiment offers
 
     present: int = 0
+    formula: int = 0
     theme: str = ""
 
     @classmethod

@@ -11,7 +11,7 @@ from torch import nn
 from explorer.analysis import arithmetic
 from explorer.analysis.arithmetic import SHOWN_PRODUCTS, Step
 from explorer.figures.chart import Axis
-from explorer.figures.style import percent_digits
+from explorer.figures.style import number, percent_digits
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.links import link
 from explorer.lesson.schemes import NORMS
@@ -97,6 +97,35 @@ def norm_value(scene: StageScene, unit: int) -> Worked | None:
     return _about_unit(scene, "dimension", unit, scene.config.d_model, _written(lines, 2))
 
 
+def projected(
+    scene: StageScene, linear: nn.Linear, x: Vector, result: Vector, letter: str, column: int
+) -> Worked:
+    """One number of a query, a key or a value: the vector times a column of the matrix."""
+    d_head = scene.config.d_head
+    total = arithmetic.linear_unit(linear, x, scene.place.head * d_head + column, float(result[column]))
+    first = "QKV".index(letter) * d_head
+    vectors = [Link(one, link(unit=n * d_head + column + 1), one == letter) for n, one in enumerate("QKV")]
+    numbers = [Link(str(n + 1), link(unit=first + n + 1), n == column) for n in range(d_head)]
+    return Worked(
+        scene.say("worked.projected", letter=letter, n=column + 1),
+        _written([_dot(scene, "row_by_column", total, len(x))], 2),
+        link(unit=first + column + 1),
+        bool(scene.view.unit),
+        [Menu(scene.say("label.vector"), vectors), Menu(scene.say("label.dimension"), numbers)],
+    )
+
+
+def residual_value(scene: StageScene, unit: int) -> tuple[Worked, list[str]]:
+    """Also the input, the correction and the sum as the line prints them, so that a picture can agree."""
+    step, position = scene.add_norm, scene.place.position
+    x, correction = float(step.input[position, unit]), float(step.correction[position, unit])
+    connected = not scene.is_off(Part.RESIDUAL)
+    [added] = arithmetic.rounded([Step(operator.add, (x * connected, correction))], 2)
+    line = scene.say("worked.residual"), _equation("{} + {}", added)
+    numbers = [added.operands[0] if connected else number(x), added.operands[1], added.result]
+    return _about_unit(scene, "dimension", unit, scene.config.d_model, [line]), numbers
+
+
 def hidden_unit(scene: StageScene, unit: int) -> Worked:
     ffn, position, name = scene.block.ffn, scene.place.position, ACTIVATIONS[scene.model.activation]
     before = float(ffn.pre_activation[position, unit])
@@ -180,8 +209,8 @@ def _equation(form: str, numbers: arithmetic.Rounded) -> str:
     )
 
 
-def _term(number: str) -> str:
-    return f"({number})" if number.startswith("−") else number
+def _term(written: str) -> str:
+    return f"({written})" if written.startswith("−") else written
 
 
 def _on_numbers(function: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[float], float]:

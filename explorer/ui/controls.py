@@ -1,21 +1,28 @@
 """The page's links and menus, for its templates."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from explorer.figures.style import window
-from explorer.lesson import experiments, flow_contents, playing, tour
+from explorer.lesson import experiments, flow_contents, glossary, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.links import Changes, link, links
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Progress
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import Stop
 from explorer.locales import phrases, say
 from explorer.tasks import TASKS, Task
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
+
+
+class Section(NamedTuple):
+    link: Link
+    screens: int
+    done: int
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Controls:
     home = link(experiment=None, stage="overview", part=None, step=None, focus=None, resume=None)
     lesson = link(experiment=None)
     reset = link(**UNCHANGED)
+    formula_on, formula_off = link(formula=1), link(formula=None)
     close_arithmetic = link(key=None, unit=None, query=None)
 
     def say(self, key: str, /, **values: object) -> str:
@@ -103,11 +111,32 @@ class Controls:
     def play(self, scene: Scene) -> playing.Play:
         return playing.play(scene)
 
-    def parts(self, scene: StageScene) -> list[Link]:
-        names = scene.stage.parts if len(scene.stage.parts) > 1 else ()
-        return [
-            Link(self.say(f"part.{name}"), link(part=name, resume=None), name == scene.part) for name in names
-        ]
+    def parts(self, scene: StageScene) -> dict[int, Link]:
+        """In teaching order, by their numbers."""
+        stage = scene.stage
+        labels = {
+            name: self.say(f"part.{stage.kind if name == 'main' else name}")
+            for name in stage.taught
+            if len(stage.parts) > 1
+        }
+        return {
+            stage.parts.index(name) + 1: Link(label, link(part=name, resume=None), name == scene.part)
+            for name, label in labels.items()
+        }
+
+    def sections(self, scene: StageScene) -> list[Section]:
+        route, every = tour.route(scene.model), tour.every_stop(scene.model)
+        here = Stop(scene.stage, scene.part)
+        passed, found = every[: every.index(here) + 1], []
+        for name, stops in tour.sections(scene.model).items():
+            visited = [stop for stop in stops if stop in route]
+            opens = Link(self.say(f"section.{name}"), tour.jump(scene, *visited[0]), here in stops)
+            found.append(Section(opens, len(visited), sum(stop in passed for stop in visited)))
+        return found
+
+    def explained(self, scene: Scene, *paragraphs: str) -> list[list[glossary.Piece]]:
+        about_attention = isinstance(scene, StageScene) and scene.stage.kind == "attention"
+        return glossary.marked(self.page.lang, list(paragraphs), about_attention)
 
     def numbers(self, name: Literal["layer", "head"], count: int, chosen: int) -> list[Link]:
         return [Link(str(n + 1), go, n == chosen) for n, go in enumerate(links(name, count))]

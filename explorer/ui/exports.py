@@ -7,7 +7,7 @@ from explorer.figures.tables import Table
 from explorer.lesson import changes, tour
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.telling import detailed_step
+from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View, index
 from explorer.model.description import describe
 from explorer.running.runs import Run
@@ -31,9 +31,10 @@ def handout_file(view: View, task: Task, run: Run, lang: str) -> bytes:
     """The tour for one sentence as a single HTML file, which needs no network and prints well."""
     from plotly.offline import get_plotlyjs
 
-    step = index(view.focus or view.step, run.steps, detailed_step(run))
+    telling = telling_row(run, "decoder").query
+    step = index(view.focus or view.step, run.steps, telling)
     if step == run.steps - 1:  # a handout on writing the end token would teach little
-        step = detailed_step(run)
+        step = telling
     views = (
         View(stage=stage.name, part=part, layer=view.layer, head=view.head, token=view.token, step=step + 1)
         for stage, part in tour.route(describe(run.checkpoint.model.config))

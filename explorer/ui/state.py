@@ -64,7 +64,7 @@ class Page:
 
     @property
     def presenting(self) -> bool:
-        """Not while the text must be corrected, since the presenter view hides the text box."""
+        """Not while there is nothing to show, since the presenter view hides the choice of model."""
         return bool(self.view.present and (self.screen or (self.view.experiment and not self.problem)))
 
     @property

@@ -7,7 +7,8 @@ from importlib import resources
 from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
-STYLES = ("streamlit.css", "layout.css", "look.css", "flow.css", "phone.css", "print.css")  # later ones win
+# Later ones win.
+STYLES = ("streamlit.css", "layout.css", "look.css", "flow.css", "phone.css", "learning.css", "print.css")
 PLOTLY = "plotly.min.js"
 
 

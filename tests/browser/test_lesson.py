@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from torch.testing import assert_close
 
 import explorer
+from explorer.lesson import tour
 from explorer.lesson.stages import STAGES
 from explorer.locales import say
 from tests.conftest import SENTENCE
@@ -76,9 +77,11 @@ def test_the_whole_tour_by_keyboard(visit, bundled, locale, lang):
         if visitor.page.locator("[data-id=next][aria-disabled]").count():
             break
         visitor.press(("PageDown", "ArrowRight")[press % 2])
-    assert list(dict.fromkeys(seen)) == list(STAGES) and len(controls) == 1
+    assert (
+        list(dict.fromkeys(seen)) == [name for name in STAGES if name in tour.VISITED] and len(controls) == 1
+    )
     assert run.text in visitor.text(".summary")
-    assert visitor.press("PageUp").press("ArrowLeft").view["step"] == str(run.steps - 2)
+    assert visitor.press("PageUp").press("ArrowLeft").view["step"] == str(run.steps - 1)
 
 
 def test_no_frame_is_blank_and_quick_presses_are_all_counted(visit):
@@ -88,7 +91,7 @@ def test_no_frame_is_blank_and_quick_presses_are_all_counted(visit):
     assert len(frames) > 1 and all(frames)
     for _ in range(5):
         visitor.page.keyboard.press("PageDown")
-    assert visitor.settle().text(".count").startswith("11 /")
+    assert visitor.settle().text(".count").startswith("12 /")
 
 
 def test_keys_do_not_step_while_typing_and_composition_does_not_submit(visit):
@@ -133,7 +136,8 @@ def test_play_runs_the_loop_and_can_be_paused(visit, cats):
     ("stage", "part", "x", "y", "title"),
     [
         ("linear", "", 1, 1, None),
-        ("encoder-ffn", "", 1, 0, "Unit"),
+        ("encoder-ffn", "", 250, 330, "Unit"),
+        ("encoder-ffn-norm", "add", 1, 0, "Dimension 2"),
         ("encoder-ffn-norm", "histogram", 0, -2, "Dimension"),
         ("encoder-embedding", "", 3, 1, "は"),
     ],
@@ -203,6 +207,6 @@ def test_the_map_by_keyboard_and_the_presenter_view(visit):
     assert visitor.press("Enter").view["stage"] == "softmax"
     width = visitor.chart("clientWidth")
     visitor.control("present")
-    assert not visitor.page.is_visible("[data-id=text]") and visitor.page.is_visible("[data-id=next]")
+    assert not visitor.page.is_visible(".top") and visitor.page.is_visible("[data-id=next]")
     visitor.page.wait_for_function(f"document.querySelector('.js-plotly-plot').clientWidth > {width}")
     assert "present" not in visitor.press("Escape").view

@@ -14,6 +14,9 @@ from explorer.lesson.screens import (
     norm,
     output,
     overview,
+    qkv,
+    senses,
+    word_map,
 )
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import Kind, PartName
@@ -26,6 +29,7 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
     "embedding": {
         "shift": embedding.shift,
         "sum": embedding.total,
+        "map": word_map.embedding_map,
         "neighbours": embedding.neighbours,
         "waves": embedding.waves,
         "distance": embedding.distance,
@@ -36,15 +40,26 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
         "lines": attention.lines,
         "grid": attention.grid,
         "mask": attention_steps.mask,
-        "qkv": attention_steps.qkv,
+        "qkv": qkv.qkv,
         "bias": attention_steps.bias,
         "scores": attention_steps.scores,
         "mix": attention_steps.mix,
         "add": norm.add,
+        "triangle": norm.lengths,
     },
-    "norm": {"add": norm.add, "histogram": norm.histogram, "statistics": norm.statistics},
-    "ffn": {"units": feed_forward.units, "tokens": feed_forward.tokens, "add": norm.add},
-    "memory": {"main": output.memory, "layers": flow.layers},
+    "norm": {
+        "add": norm.add,
+        "triangle": norm.lengths,
+        "histogram": norm.histogram,
+        "statistics": norm.statistics,
+    },
+    "ffn": {
+        "units": feed_forward.units,
+        "tokens": feed_forward.tokens,
+        "add": norm.add,
+        "triangle": norm.lengths,
+    },
+    "memory": {"main": output.memory, "layers": flow.layers, "senses": senses.parting_senses},
     "linear": {"main": output.linear},
     "softmax": {"main": output.softmax},
     "next": {"main": output.next_token, "recap": flow.recap},
@@ -72,7 +87,7 @@ def _switches_here(scene: StageScene) -> list[Part | Head]:
         here.append(POSITIONS[stage.side])
     if stage.kind == "attention":
         here += [Head(stage.attention, scene.place.layer, scene.place.head), Part.SCALING]
-    if stage.kind == "norm" or scene.part == "add":
+    if stage.kind == "norm" or scene.part in ("add", "triangle"):
         here += [Part.RESIDUAL, Part.LAYER_NORM]
     if stage.kind == "attention" and stage.sublayer and stage.sublayer.causal:
         here.append(Part.FUTURE_MASK)

@@ -12,6 +12,7 @@ from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.multiples import enlarged_and_small, tiled
 from explorer.figures.sentences import Line
 from explorer.figures.style import OUTPUT, WINDOW, number, window
+from explorer.figures.windowed import Whole, window_and_whole
 from explorer.lesson import tour
 from explorer.lesson.keys import token_key
 from explorer.lesson.screen import Screen
@@ -23,17 +24,21 @@ MOST_NUMBERS = 30  # under the tokens of running text
 
 
 def heads(scene: StageScene) -> Screen:
-    is_long = len(scene.run.source_tokens) > WHOLE_MATRIX and scene.stage.attention != "decoder"
-    gaze = Gaze.of(scene, 7, 12) if is_long else Gaze.of(scene, WHOLE_MATRIX)  # the text needs room too
-    copies = scene.numbered("head", scene.config.heads, scene.place.head)
-    predicted = (
-        scene.run.output_tokens[gaze.rows.start : gaze.rows.stop] if scene.stage.attention == "cross" else ()
-    )
-    chart = enlarged_and_small(
-        scene.display, gaze.weights(), copies, gaze.queries, gaze.keys, gaze.scale, gaze.slots, predicted
-    )
+    gaze, head = Gaze.of(scene, WHOLE_MATRIX), scene.place.head
+    copies = scene.numbered("head", scene.config.heads, head)
+    if gaze.is_whole:
+        predicted = scene.run.output_tokens[: len(gaze.rows)] if scene.stage.attention == "cross" else ()
+        chart = enlarged_and_small(
+            scene.display, gaze.weights(), copies, gaze.queries, gaze.keys, gaze.scale, gaze.slots, predicted
+        )
+    else:
+        gaze = Gaze.of(
+            scene, 7, 6 if scene.display.narrow else 9
+        )  # so that each cell has room for its number
+        whole = Whole(gaze.whole_weights, gaze.all_queries, gaze.all_keys, scene.say("label.whole_matrix"))
+        chart = window_and_whole(scene.display, whole, copies, gaze.rows, gaze.columns, gaze.scale)
     drawing = None
-    if len(gaze.columns) < len(gaze.all_keys.labels):  # the running text shows what the window leaves out
+    if len(gaze.all_keys.labels) > WHOLE_MATRIX and scene.stage.attention != "decoder":
         row = gaze.attention.weights[scene.place.head, gaze.query].tolist()
         axis = gaze.all_keys if scene.place.in_decoder else gaze.all_queries
         drawing = sentences.lines(
@@ -101,12 +106,9 @@ def grid(scene: StageScene) -> Screen:
     spread = torch.stack([entropy(layer.weights[:, : len(scene.labels)]).mean(-1) for layer in layers])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
     values = {"sharp_layer": layer + 1, "sharp_head": head + 1, "count": spread.numel()}
-    is_whole = len(gaze.columns) == len(gaze.all_keys.labels) and len(gaze.rows) == len(
-        gaze.all_queries.labels
-    )
     return scene.screen(
         values,
-        summary=scene.voice.caption("summary" if is_whole else "windowed", **values),
+        summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
         chart=chart,
         table=lambda: tables.stacked(
             {
@@ -122,6 +124,7 @@ def _of_one_head(gaze: Gaze, chart: Chart | None, drawing: Drawing | None) -> Sc
     return gaze.scene.screen(
         gaze.facts,
         summary=gaze.summary,
+        note=gaze.scene.voice.caption("chosen" if gaze.is_telling else "note", **gaze.facts),
         chart=chart,
         drawing=drawing,
         table=lambda: gaze.table(gaze.attention.weights),

@@ -7,10 +7,10 @@ import torch
 from explorer.figures import tables
 from explorer.figures.attention import Strip, Term, weighted_values
 from explorer.figures.bars import Series, bar_panels, span_of
-from explorer.figures.chart import Axis, Chart
+from explorer.figures.chart import Chart
 from explorer.figures.drawing import Chip
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import GREY, KEY, QUERY, VALUE, number, text_width
+from explorer.figures.style import GREY, KEY, VALUE, number
 from explorer.lesson.keys import tensor_key
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens.gaze import Gaze
@@ -19,56 +19,8 @@ from explorer.lesson.stage_scene import StageScene
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-SHOWN_DIMENSIONS = 10
 HEAVIEST_KEYS = 5
 MOST_KEYS = 14
-
-
-def qkv(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene)
-    attention, shown = gaze.attention, min(SHOWN_DIMENSIONS, scene.config.d_head)
-    cross = scene.stage.attention == "cross"
-    head = scene.place.head
-    others = (gaze.all_keys, gaze.columns) if cross else (gaze.all_queries, gaze.rows)
-    sides = {
-        "Q": (attention.queries[head], gaze.all_queries, gaze.rows),
-        "K": (attention.keys[head], *others),
-        "V": (attention.values[head], *others),
-    }
-    label_room = min(
-        0.2, (max(text_width(label, 18) for label in gaze.keys.labels) + 20) / scene.display.width
-    )
-
-    chart, colours = Chart(scene.display), (QUERY, KEY, VALUE)
-    panels = chart.panels(
-        [scene.say(f"label.{name}") for name in ("q", "k", "v")], label_room if cross else 0.04, colours
-    )
-    for panel, (vectors, axis, rows), colour in zip(panels, sides.values(), colours, strict=True):
-        sample = vectors[rows.start : rows.stop, :shown]
-        scale = Scale.around(
-            colour, scene.say("label.value"), sample
-        )  # T5's queries are far smaller than its keys
-        columns = Axis(
-            [str(n + 1) for n in range(shown)], f"{scene.say('label.dimension')} (±{scale.top:.3g})"
-        )
-        heatmap(
-            panel,
-            sample,
-            axis.within(rows)._replace(title="", links=() if cross else axis.within(rows).links),
-            columns,
-            scale,
-        )
-        panel.x |= {"tickvals": [0, shown - 1], "ticktext": ["1", str(shown)]}
-        if not panel.leftmost and not cross:
-            panel.unlabel(panel.y)
-    first = ", ".join(number(value) for value in attention.queries[scene.place.head, gaze.query, :3].tolist())
-    return scene.screen(
-        gaze.facts | {"shown": shown, "first": first},
-        chart=chart,
-        table=lambda: tables.stacked(
-            {name: tables.matrix(vectors, axis.labels) for name, (vectors, axis, _) in sides.items()}
-        ),
-    )
 
 
 def scores(scene: StageScene) -> Screen:

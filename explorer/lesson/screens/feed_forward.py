@@ -1,29 +1,39 @@
 """The feed-forward network."""
 
+from torch import nn
+
 from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
+from explorer.figures.network import Unit, Values, network
 from explorer.figures.style import window
-from explorer.figures.units import sorted_units
 from explorer.lesson import worked
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.links import link, links
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
+from explorer.model import activations
 
 STRONGEST = 8
 
 
 def units(scene: StageScene) -> Screen:
-    ffn = scene.block.ffn
-    before, after = ffn.pre_activation[scene.place.position], ffn.activated[scene.place.position]
+    ffn, position = scene.block.ffn, scene.place.position
+    before, after = ffn.pre_activation[position], ffn.activated[position]
     unit = index(scene.view.unit, len(before), int(before.argmax()))
-    activation = ACTIVATIONS[scene.config.activation]
-    active = int((before > 0).sum())
-    words = scene.voice.words("diagram.units", activation=activation, active=f"{active:,}")
-    chart = sorted_units(scene.display, before, after, words, unit, links("unit", len(before)), scene.colour)
-    values = {"active": f"{active:,}", "activation": activation}
+    values = {"active": f"{int((before > 0).sum()):,}", "activation": ACTIVATIONS[scene.config.activation]}
+    words = scene.voice.words("diagram.units", **values) | {"does": scene.voice.caption("does")}
+    w_1, w_2 = (scene.module(nn.Linear, name).weight for name in (".w_1", ".w_2"))
+    chart = network(
+        scene.display,
+        Values(ffn.input[position], before, after, ffn.output[position]),
+        Unit(unit, w_1[unit], w_2[:, unit]),
+        activations.ACTIVATIONS[scene.model.activation],
+        links("unit", len(before)),
+        words,
+        scene.colour,
+    )
     columns = {words["before"]: before, words["after"]: after}
     return scene.screen(
         values,

@@ -18,6 +18,7 @@ from explorer.lesson.keys import token_keys
 from explorer.lesson.links import links
 from explorer.lesson.screen import Worked
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.telling import Row, telling_row
 from explorer.lesson.view import index
 from explorer.model import Part
 from explorer.model.trace import AttentionTrace
@@ -104,6 +105,25 @@ class Gaze:
         return self.cut(attention.weights).masked_fill(
             self.cut(attention.masked_scores) == -math.inf, math.nan
         )
+
+    @property
+    def whole_weights(self) -> ByHead:
+        shape = slice(len(self.all_queries.labels)), slice(len(self.all_keys.labels))
+        hidden = self.attention.masked_scores[:, *shape] == -math.inf
+        return self.attention.weights[:, *shape].masked_fill(hidden, math.nan)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == len(self.all_queries.labels) and len(self.columns) == len(
+            self.all_keys.labels
+        )
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether this is the row that the lesson chose as its example."""
+        place = self.scene.place
+        here = Row(place.layer, place.head, self.query, tells=True)
+        return self.scene.stage.attention != "decoder" and telling_row(self.scene.run, place.side) == here
 
     def table(self, matrix: ByHead) -> DataFrame:
         """The chosen head's values for every query and key, in or out of the window."""

@@ -6,7 +6,9 @@ from torch import Tensor
 
 from explorer.figures import tables
 from explorer.figures.bars import Series, bar_panels, span_of
+from explorer.figures.chart import Axis
 from explorer.figures.histograms import histograms
+from explorer.figures.residual import residual
 from explorer.figures.style import GREY, OUTPUT, number, window
 from explorer.figures.triangle import angle_between, triangle
 from explorer.lesson import worked
@@ -21,10 +23,30 @@ from explorer.model.trace import NormTrace
 
 
 def add(scene: StageScene) -> Screen:
-    step = scene.add_norm
-    x, correction, total = (
-        vectors[scene.place.position] for vectors in (step.input, step.correction, step.sum)
+    rows, d_model, connected = _summed(scene), scene.config.d_model, not scene.is_off(Part.RESIDUAL)
+    size = 8 if scene.display.narrow else 16
+    unit = index(scene.view.unit, d_model, int(rows[1, window(d_model, 0, size)].abs().argmax()))
+    shown = window(d_model, unit, size)
+    labels = [str(n + 1) for n in range(d_model)]
+    dimensions = Axis(labels, scene.say("label.dimension"), links=links("unit", d_model), marked=unit)
+    arithmetic, numbers = worked.residual_value(scene, unit)
+    assert scene.stage.sublayer
+    sublayer = scene.say(f"diagram.residual.{scene.stage.sublayer.name}")
+    words = scene.voice.words("diagram.triangle") | {"sublayer": sublayer}
+    chart = residual(
+        scene.display, rows[:, shown], dimensions.within(shown), numbers, words, scene.colour, connected
     )
+    names = words["input"], words["correction"], words["sum"]
+    return scene.screen(
+        {"n": unit + 1, "line": arithmetic.lines[0][1], "correction": numbers[1]},
+        chart=chart,
+        table=lambda: tables.columns(range(1, d_model + 1), dict(zip(names, rows, strict=True))),
+        worked=arithmetic,
+    )
+
+
+def lengths(scene: StageScene) -> Screen:
+    x, correction, total = _summed(scene)
     kept = torch.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
     words = scene.voice.words("diagram.triangle")
     vectors = {words["input"]: kept, words["correction"]: correction, words["sum"]: total}
@@ -39,7 +61,6 @@ def add(scene: StageScene) -> Screen:
         summary=scene.voice.caption(
             "summary" if base and added else "only_input" if base else "no_input", **values
         ),
-        aside=_statistics_in_words(scene, step.norm, "then") if scene.model.norm_place == "after" else "",
         chart=triangle(scene.display, kept, correction, words, scene.colour),
         table=lambda: tables.columns(range(1, len(x) + 1), vectors),
     )
@@ -98,6 +119,11 @@ def statistics(scene: StageScene) -> Screen:
     )
 
 
+def _summed(scene: StageScene) -> Float[Tensor, "3 d_model"]:
+    step = scene.add_norm
+    return torch.stack([vectors[scene.place.position] for vectors in (step.input, step.correction, step.sum)])
+
+
 def _points(scene: StageScene, norm: NormTrace) -> dict[str, Vectors]:
     return {
         scene.say("diagram.norm.before"): norm.input,
@@ -120,9 +146,8 @@ def _describe(scene: StageScene, values: Vector) -> str:
     )
 
 
-def _statistics_in_words(scene: StageScene, norm: NormTrace, frame: str = "") -> str:
+def _statistics_in_words(scene: StageScene, norm: NormTrace) -> str:
     vectors = [vectors[scene.place.position] for vectors in (norm.input, norm.normalized, norm.output)]
     means = " → ".join(number(float(vector.mean())) for vector in vectors)
     spreads = " → ".join(number(float(_spread(scene, vector))) for vector in vectors)
-    through = scene.say(f"norm.{scene.model.norm}.through", means=means, spreads=spreads)
-    return scene.voice.caption(frame, through=through) if frame else through
+    return scene.say(f"norm.{scene.model.norm}.through", means=means, spreads=spreads)

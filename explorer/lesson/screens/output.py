@@ -17,6 +17,7 @@ from explorer.lesson import tour, worked
 from explorer.lesson.keys import token_key
 from explorer.lesson.links import links
 from explorer.lesson.screen import Screen, Worked
+from explorer.lesson.senses import states
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
 from explorer.model.axes import Vector
@@ -28,11 +29,7 @@ CANDIDATES = 8
 
 
 def memory(scene: StageScene) -> Screen:
-    encoder, shown = scene.trace.encoder, window(len(scene.labels), scene.place.token)
-    states = torch.stack(
-        [encoder.embedding.output, *(layer.output for layer in encoder.layers[:-1]), encoder.output]
-    )
-    whole = similarity(states)
+    shown, whole = window(len(scene.labels), scene.place.token), similarity(states(scene.trace.encoder))
     matrices = whole[:, shown.start : shown.stop, shown.start : shown.stop]
     layers = scene.numbered("layer", scene.place.layers)
     copies = Axis(
@@ -105,7 +102,7 @@ def next_token(scene: StageScene) -> Screen:
     winner = Chip(run.output_tokens[step], OUTPUT, 1, below=share, key=token_key("written", step))
     words = scene.voice.words("diagram.loop")
     ending = "goes_on" if goes_on else "limit" if run.reached_limit else "ends"
-    so_far = scene.checkpoint.target.decode(run.output_ids[: step + 1])
+    so_far = scene.checkpoint.target.decode_marked(run.output_ids[: step + 1])
     best = int(probabilities.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
     columns: dict[str, tables.Column] = {

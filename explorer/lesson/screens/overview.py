@@ -9,6 +9,7 @@ from explorer.lesson.keys import token_key
 from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.telling import telling_row
 from explorer.model import Config
 from explorer.model.description import describe
 
@@ -70,11 +71,13 @@ def tokens(scene: StageScene) -> Screen:
     spellings = [Line(scene.say("label.typed"), run.source_text)]
     if cleaned != " ".join(run.source_text.split()):
         spellings.append(Line(scene.say("label.cleaned"), cleaned))
+    is_chosen = not scene.view.token and telling_row(run, "encoder").tells
     is_short = len(ids) <= MOST_CHIPS
     lines = spellings + lines if is_short else lines + spellings[1:]
     drawing = sentences.lines(scene.display, *lines, size=28 if is_short and not scene.display.narrow else 18)
     return scene.screen(
         {"id": ids[scene.place.token], "vocab": f"{scene.config.source_vocab:,}"},
+        hint=scene.voice.caption("chosen" if is_chosen else "hint"),
         note=scene.voice.caption("rare" if any(rare) else "note"),
         drawing=drawing,
         table=lambda: tables.columns([chip.label for chip in chips], {"id": ids}),

@@ -1,0 +1,77 @@
+"""How a query, a key and a value are made."""
+
+from typing import TYPE_CHECKING
+
+from torch import nn
+
+from explorer.figures import tables
+from explorer.figures.projections import Product, Source, projections, shown_numbers
+from explorer.figures.style import ENCODER, KEY, QUERY, VALUE
+from explorer.lesson import worked
+from explorer.lesson.links import link
+from explorer.lesson.screen import Screen
+from explorer.lesson.screens.gaze import Gaze
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.view import index
+from explorer.model.axes import Vector
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
+
+
+def qkv(scene: StageScene) -> Screen:
+    """The view's `unit` counts through the query's numbers, then the key's, then the value's."""
+    gaze, head, d_head = Gaze.of(scene), scene.place.head, scene.config.d_head
+    cross = scene.stage.attention == "cross"
+    other = gaze.key if cross else gaze.query
+    x = scene.sublayer_input[gaze.query]
+    y = scene.trace.encoder.output[other] if cross else x
+    attention = gaze.attention
+    results = attention.queries[head, gaze.query], attention.keys[head, other], attention.values[head, other]
+    linears = [scene.module(nn.Linear, f".w_{letter.lower()}") for letter in COLOURS]
+    chosen, column = divmod(index(scene.view.unit, 3 * d_head), d_head)
+
+    products = [
+        Product(
+            letter,
+            scene.say(f"diagram.qkv.{letter}"),
+            colour,
+            linears[n].weight[head * d_head : (head + 1) * d_head].T,
+            results[n],
+            [link(unit=n * d_head + unit + 1) for unit in range(d_head)],
+            column if scene.view.unit and n == chosen else None,
+        )
+        for n, (letter, colour) in enumerate(COLOURS.items())
+    ]
+    values = gaze.facts | {
+        "read": gaze.all_keys.labels[other],
+        "shown": min(shown_numbers(scene.display), d_head),
+    }
+    words = scene.voice.words("diagram.qkv", **values)
+    sources = [Source(words["vector"], scene.colour, x, products)]
+    if cross:
+        sources = [
+            Source(words["decoder"], scene.colour, x, products[:1]),
+            Source(words["encoder"], ENCODER, y, products[1:]),
+        ]
+    arithmetic = worked.projected(
+        scene, linears[chosen], (x, y, y)[chosen], results[chosen], products[chosen].letter, column
+    )
+    return scene.screen(
+        values,
+        chart=projections(scene.display, sources, scene.say("label.value")),
+        table=lambda: tables.stacked(
+            {one.letter: _table(source.vector, one) for source in sources for one in source.products}
+        ),
+        worked=arithmetic,
+    )
+
+
+def _table(x: Vector, product: Product) -> "DataFrame":
+    """The input beside the matrix, and the result below it."""
+    table = tables.matrix(product.matrix, range(1, len(x) + 1))
+    table.insert(0, "x", x.tolist())
+    table.loc[product.letter] = [float("nan"), *product.result.tolist()]
+    return table

@@ -1,0 +1,70 @@
+"""One word's senses, parting layer by layer."""
+
+import torch
+
+from explorer.analysis.projection import beside_their_kind, flattened
+from explorer.figures import tables
+from explorer.figures.chart import Axis
+from explorer.figures.points import Group, parting
+from explorer.figures.style import INK, SENSES
+from explorer.lesson import senses
+from explorer.lesson.links import link
+from explorer.lesson.screen import Buttons, Link, Screen
+from explorer.lesson.stage_scene import StageScene
+
+
+def parting_senses(scene: StageScene) -> Screen:
+    run, tokenizer = scene.run, scene.checkpoint.source
+    offered = {name: senses.words()[name] for name in senses.readable(tokenizer)}
+    name = _chosen(scene, offered)
+    word, count = offered[name], len(offered[name].uses)
+    vectors = senses.vectors(scene.checkpoint, run.settings.off, word)
+    labels, sentences = [use.cue for use in word.uses], [use.sentence for use in word.uses]
+    groups = [
+        Group(
+            scene.say(f"sense.{name}.{key}"),
+            colour,
+            symbol,
+            [n for n in range(count) if word.uses[n].sense == sense],
+        )
+        for sense, (key, colour, symbol) in enumerate(
+            zip(("first", "second"), SENSES, ("circle", "diamond"), strict=True)
+        )
+    ]
+    if (position := word.position(tokenizer, run.source_text)) is not None:
+        vectors = torch.cat([vectors, senses.states(run.trace.encoder)[:, position, None]], dim=1)
+        groups.append(Group(scene.say("label.your_sentence"), INK, "star", [count], leads=True))
+        labels.append(groups[-1].name)
+        sentences.append(run.source_text)
+
+    depths = torch.stack([flattened(at_depth, count) for at_depth in vectors])
+    layers, depth = scene.numbered("layer", scene.place.layers), scene.place.layer + 1
+    copies = Axis([scene.say("label.before_layers"), *layers.labels], links=["", *layers.links], marked=depth)
+    kinds = torch.tensor([use.sense for use in word.uses])
+    before, after = (beside_their_kind(depths[n, :count], kinds) for n in (0, depth))
+    choices = [Link(one.word, link(word=other), other == name) for other, one in offered.items()]
+    values = {"word": word.word, "count": count, "before": before, "after": after}
+    return scene.screen(
+        values,
+        hint=scene.voice.caption("hint" if position is None else "joined", **values),
+        chart=parting(scene.display, depths, copies, labels, sentences, groups),
+        table=lambda: tables.stacked(
+            {
+                at: tables.matrix(points, sentences, "xy")
+                for at, points in zip(copies.labels, depths, strict=True)
+            }
+        ),
+        controls=[Buttons("", choices)],
+    )
+
+
+def _chosen(scene: StageScene, offered: dict[str, senses.Word]) -> str:
+    """The one named; or one that the sentence has; or the first in the sentence's script."""
+    text = scene.run.source_text
+
+    def fit(name: str) -> tuple[bool, bool, bool]:
+        word = offered[name]
+        is_used = word.position(scene.checkpoint.source, text) is not None
+        return name == scene.view.word, is_used, word.word.isascii() != any("ぁ" <= c <= "鿿" for c in text)
+
+    return max(offered, key=fit)

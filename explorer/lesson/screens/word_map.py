@@ -1,0 +1,59 @@
+"""A map of familiar words' embeddings, with the sentence's tokens on it."""
+
+from explorer.analysis.projection import flattened
+from explorer.figures import tables
+from explorer.figures.points import Group, word_map
+from explorer.figures.style import GREY, window
+from explorer.lesson.screen import Screen
+from explorer.lesson.stage_scene import StageScene
+from explorer.model.shapes import stack_of
+from explorer.tokenization import Tokenizer
+
+FAMILIAR = {
+    "en": "dog cat horse bird fish cow rabbit mouse monday friday sunday tuesday yesterday tomorrow today"
+    " father mother brother sister son daughter uncle two three four five six ten"
+    " bread rice milk coffee tea apple cake",
+    "ja": "犬 猫 馬 鳥 魚 牛 熊 虎 昨日 明日 今日 来年 去年 先週 来週 父 母 兄 姉 弟 妹 息子 娘"
+    " 東京 大阪 京都 アメリカ フランス ロンドン パン 牛乳 コーヒー 紅茶 りんご ケーキ",
+}
+FEWEST = 8
+MOST_TOKENS = 12
+
+
+def embedding_map(scene: StageScene) -> Screen:
+    place, checkpoint = scene.place, scene.checkpoint
+    tokenizer = checkpoint.target if place.in_decoder else checkpoint.source
+    ids = (scene.trace.decoder_ids if place.in_decoder else scene.trace.source_ids).tolist()
+    own = {ids[n]: scene.labels[n] for n in window(len(scene.labels), place.position, MOST_TOKENS)}
+    is_japanese = any("ぁ" <= letter <= "鿿" for letter in "".join(scene.labels))
+    guides = _familiar(tokenizer, "ja" if is_japanese else "en")
+    shown = guides | own
+    table = stack_of(checkpoint.model, place.side).embedding.table
+    points, labels = flattened(table[list(shown)], len(guides)), list(shown.values())
+    groups = [
+        Group("", GREY, "circle", [n for n, token in enumerate(shown) if token not in own]),
+        Group("", scene.colour, "circle", [n for n, token in enumerate(shown) if token in own], leads=True),
+    ]
+    return scene.screen(
+        {
+            "others": len(groups[0].members),
+            "own": len(own),
+            "colour": scene.say(f"label.colour_{place.side}"),
+        },
+        chart=word_map(scene.display, points, labels, groups),
+        table=lambda: tables.matrix(points, labels, "xy"),
+    )
+
+
+def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
+    """Those that are one token each. A vocabulary with too few of them offers its last entries."""
+    found = {}
+    for word in FAMILIAR[lang].split():
+        for spelling in (word, word.title()):
+            ids = tokenizer.encode(spelling, framed=False)
+            if len(ids) == 1 and not tokenizer.is_rare(ids[0]):
+                found[ids[0]] = spelling
+                break
+    if len(found) < FEWEST:
+        found |= {token: tokenizer.spelling(token) for token in sorted(tokenizer.pieces)[-3 * FEWEST :]}
+    return found

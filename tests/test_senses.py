@@ -1,0 +1,46 @@
+"""A word's senses part in the bundled encoder."""
+
+import pytest
+import torch
+
+from explorer.analysis.projection import beside_their_kind, flattened
+from explorer.lesson import senses
+
+
+@pytest.mark.parametrize("name", senses.words())
+def test_the_points_start_together_and_part_by_sense(bundled, name):
+    word = senses.words()[name]
+    assert {
+        bundled.source.text_labels(use.sentence)[word.position(bundled.source, use.sentence)]
+        for use in word.uses
+    } == {word.word}
+    first, *_, last = (flattened(vectors, 20) for vectors in senses.vectors(bundled, frozenset(), word))
+    kinds = torch.tensor([use.sense for use in word.uses])
+    assert beside_their_kind(first, kinds) <= 14 and beside_their_kind(last, kinds) >= 16
+    assert last.norm() > 1.5 * first.norm()
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "sense"),
+    [
+        ("兄はチェロをひく。", "ひく", 1),
+        ("Someone stole my watch.", "watch", 1),
+        ("京都から歩いて来た。", "から", 0),
+    ],
+)
+def test_a_students_sentence_joins_its_own_sense_and_moves_no_other(show, text, word, sense):
+    screen = show(stage="encoder-output", part="senses", text=text).screen
+    *others, own = torch.tensor(screen.table().loc["Layer 3"].to_numpy())
+    assert word in screen.title and int((torch.stack(others) - own).norm(dim=-1).argmin()) // 10 == sense
+    name = next(name for name, one in senses.words().items() if one.word == word)
+    alone = show(stage="encoder-output", part="senses", text="…", word=name).screen.table().loc["Layer 3"]
+    assert torch.allclose(torch.tensor(alone.to_numpy()), torch.stack(others))
+
+
+def test_the_points_follow_the_switches(show):
+    plain, changed = (
+        show(stage="encoder-output", part="senses", off=off).screen.table() for off in ("", "ffn")
+    )
+    assert plain.loc["Input"].equals(changed.loc["Input"]) and not plain.loc["Layer 1"].equals(
+        changed.loc["Layer 1"]
+    )

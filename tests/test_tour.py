@@ -1,0 +1,142 @@
+"""The tour: its path, its example, its place, and the order in which it brings in terms."""
+
+import re
+from itertools import pairwise
+
+import pytest
+
+from explorer.lesson import glossary, playing, tour
+from explorer.ui.controls import Controls
+from tests.screens import PAIRS, writing
+
+INTRODUCED = {
+    ("overview", "flow"): "token encoder decoder layer",
+    ("encoder-embedding", "sum"): "vector embedding dimension",
+    ("encoder-attention", "qkv"): "attention matrix parameter query key value head",
+    ("encoder-attention", "scores"): "dot softmax",
+    ("encoder-attention-norm", "add"): "sublayer",
+    ("linear", "main"): "logit",
+}
+
+
+def follow(show, page, link):
+    return show(**{"lang": page.lang} | page.view.following(link).parameters())
+
+
+def walk(show, page):
+    pages = [page]
+    while link := tour.progress(pages[-1].scene).next:
+        pages.append(follow(show, pages[-1], link))
+    return pages
+
+
+def where(page):
+    scene = page.scene
+    return scene.stage.name, scene.part, scene.place.step if scene.place.in_decoder else None
+
+
+@pytest.mark.parametrize(
+    "start",
+    [{}, {"text": "猫"}, {"model": "t5-flan", "task": "translate", "text": "a cat.", "target": "a dog."}],
+    ids=["example", "one-word", "t5"],
+)
+def test_the_tour_is_counted_and_back_retraces_it(show, start):
+    pages = walk(show, show(**start))
+    counts = [tour.progress(page.scene)[2:] for page in pages]
+    assert counts == [(n + 1, len(pages)) for n in range(len(pages))]
+    assert where(pages[-2]) == ("next-token", "main", pages[0].scene.run.steps - 1)
+    assert pages[-1].scene.part == "recap"
+    page = pages[-1]
+    for earlier in reversed(pages[:-1]):
+        page = follow(show, page, tour.progress(page.scene).back)
+        assert where(page) == where(earlier)
+
+
+def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
+    pages = walk(show, show())
+    assert len(pages) <= 26
+    layered = [page.scene for page in pages if page.scene.stage.sublayer]
+    assert len({(scene.place.layer, scene.place.head, scene.place.position) for scene in layered}) == 2
+    self_attention, cross = (page.screen for page in pages if page.scene.part == "heads")
+    assert (
+        "“好き” gives the most weight to “猫”" in self_attention.summary and "chosen" in self_attention.note
+    )
+    assert "weight to “猫”" in cross.summary and "token, “cats”" in cross.text and "chosen" in cross.note
+
+
+@pytest.mark.parametrize("side", [0, 1], ids=["ja", "en"])
+def test_the_worked_rows_rest_on_another_word(show, side):
+    for pair in PAIRS:
+        for stage in ("encoder-attention", "cross-attention"):
+            scene = show(text=pair[side], stage=stage).scene
+            key = int(scene.attention.weights[scene.place.head, scene.place.position].argmax())
+            words = [token for token in scene.run.source_tokens if token.isalpha()]
+            if len(set(words)) >= 3:
+                assert scene.run.source_tokens[key] != "</s>" and re.search(
+                    r"\w", scene.run.source_tokens[key]
+                )
+                assert scene.place.in_decoder or key != scene.place.token
+
+
+def test_a_link_shows_exactly_what_it_names(show):
+    page = show(stage="cross-attention", layer=1, head=3, step=2, token=1)
+    place = page.scene.place
+    assert (place.layer, place.head, place.step, place.token) == (
+        0,
+        2,
+        1,
+        0,
+    ) and "chosen" not in page.screen.note
+    chosen, other = (show(stage="encoder-attention", **named).scene.place for named in ({}, {"token": 1}))
+    assert (other.layer, other.head) == (chosen.layer, chosen.head)  # a click on a row keeps the matrix
+
+
+def test_the_place_in_the_tour_survives_play(show):
+    before = show(stage="encoder-attention", part="scores")
+    page = follow(show, before, playing.play(before.scene).start)
+    while onward := playing.play(page.scene).onward:
+        page = follow(show, page, onward)
+    assert page.scene.place.step == page.scene.run.steps - 1
+    assert tour.progress(page.scene)[2:] == tour.progress(before.scene)[2:]
+    assert where(follow(show, page, tour.progress(page.scene).back)) == where(before)
+    assert list(map(where, walk(show, page)[1:])) == list(map(where, walk(show, before)[1:]))
+    retyped = follow(show, page, "text=犬が公園を走る。")
+    assert retyped.scene.place.step == show(text="犬が公園を走る。").scene.place.step
+
+
+def test_each_section_opens_where_the_tour_enters_it(show):
+    pages = walk(show, show())
+    current = [
+        [one.link.current for one in Controls(page).sections(page.scene)].index(True) for page in pages
+    ]
+    assert all(0 <= later - earlier <= 1 for earlier, later in pairwise(current)) and current[-1] == 4
+    for n, section in enumerate(Controls(pages[-1]).sections(pages[-1].scene)):
+        assert where(follow(show, pages[-1], section.link.go)) == where(pages[current.index(n)])
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_no_term_is_used_before_it_is_introduced(show, lang):
+    known = set()
+    for page in walk(show, show(lang=lang)):
+        scene, screen = page.scene, page.screen
+        new = set(INTRODUCED.get((scene.stage.name, scene.part), "").split())
+        prose = [screen.text, screen.note]
+        labels = [] if scene.part == "flow" else writing(screen)  # like the map, it names the parts to come
+        everything = [*prose, screen.title, screen.hint, screen.summary, screen.aside, *labels]
+        explained, used = (
+            {
+                piece.term
+                for pieces in glossary.marked(lang, texts, scene.stage.kind == "attention")
+                for piece in pieces
+            }
+            - {""}
+            for texts in (prose, everything)
+        )
+        assert used - known <= explained & new, where(page)
+        known |= used
+    assert known == set(glossary.patterns(lang))
+
+
+def test_a_students_word_is_never_taken_for_a_term():
+    [pieces] = glossary.marked("en", ["The monkey's “vector” is a vector, and a vector."], True)
+    assert [piece.text for piece in pieces] == ["The monkey's “vector” is a ", "vector", ", and a vector."]
