@@ -3,15 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from explorer.figures import tables
 from explorer.figures.chart import Panel, literal
 from explorer.figures.style import INK, OUTPUT
 
 MOST_TICKS = 3  # all that fit level in a narrow panel
 
+Curves = Mapping[str, Sequence[tuple[int, float]]]  # by name: each step, and the value there
 
-def learning_curve(
-    panel: Panel, curves: Mapping[str, Sequence[tuple[int, float]]], cursor: int, last: int
-) -> None:
+
+def learning_curve(panel: Panel, curves: Curves, cursor: int, last: int) -> None:
     """On a log axis of steps, where step 0 sits at the left edge."""
     for dash, (name, points) in zip(("solid", "dot"), curves.items(), strict=False):
         steps, values = ([point[n] for point in points] for n in (0, 1))
@@ -35,3 +36,11 @@ def learning_curve(
         "ticktext": [f"{10**n:,}" for n in powers],
     }
     panel.y |= {"showgrid": True, "rangemode": "tozero", "nticks": 4}
+
+
+def curves_table(curves: Curves, steps_title: str) -> tables.Table:
+    """A row for each step at which any curve has a point."""
+    steps = sorted({step for points in curves.values() for step, _ in points})
+    by_step = {name: dict(points) for name, points in curves.items()}
+    columns = {name: [values.get(step, math.nan) for step in steps] for name, values in by_step.items()}
+    return lambda: tables.columns(steps, columns).rename_axis(steps_title)

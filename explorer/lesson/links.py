@@ -33,6 +33,9 @@ class Changes(TypedDict, total=False):
     untrained: int | None
     seed: int | None
     experiment: str | None
+    home: str | None
+    own: str | None
+    preface: int | None
     guess: int | None
     other: str | None
     point: int | None

@@ -40,7 +40,7 @@ def typed(view: View, family: str, example: Typed | None = None) -> Typed:
 
 def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
     check_has_lesson(checkpoint)
-    if max(*map(len, words), len(view.other), len(view.target)) > runs.LONGEST_TEXT:
+    if max(map(len, words)) > runs.LONGEST_TEXT:
         raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
     for text in words:
         check_readable(checkpoint, text)
@@ -50,11 +50,21 @@ def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
     settings = dataclasses.replace(
         plain_settings(task, checkpoint, text),
         off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
-        target=view.target if view.target.strip() and checkpoint.target.split(view.target) else None,
+        target=_target(view, checkpoint),
         prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
         sampling=sampling(view) if view.seed else GREEDY,
     )
     return Request(before_training(checkpoint) if view.untrained else checkpoint, text, settings)
+
+
+def _target(view: View, checkpoint: Checkpoint) -> str | None:
+    try:
+        runs.encode(checkpoint.target, view.target, checkpoint.generation.input_limit)
+    except Problem as problem:
+        if problem.key == "empty" or view.experiment:  # there, the target's own box says what is wrong
+            return None
+        raise
+    return view.target
 
 
 def check_has_lesson(checkpoint: Checkpoint) -> None:

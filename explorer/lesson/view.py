@@ -12,8 +12,9 @@ RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
 LARGEST = 999_999
 
 _SELECTION = ("query", "key", "unit")
-_ABOUT_EXPERIMENT = ("guess", "other", "point", "pick")
-_ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", "target", "other", "pick", "word", *_SELECTION)
+_ABOUT_EXPERIMENT = ("preface", "guess", "other", "point", "pick")
+_ALTERNATIVES = ("target", "own", "other", "pick", "word")
+_ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", *_ALTERNATIVES, *_SELECTION)
 # Changing a key drops the values that described the old one.
 DEPENDENTS = {
     "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
@@ -62,6 +63,9 @@ class View:
 
     experiment: str = ""
     left: str = ""  # the experiment to go back to, whose values stay while the lesson is shown
+    home: str = ""  # the task to go back to, after an experiment that needs another
+    own: str = ""  # the text to go back to, while the lesson shows an experiment's edit of it
+    preface: int = 0  # among the screens that come before an experiment's guess
     guess: int = 0
     other: str = ""  # an experiment's second sentence
     point: int = 0  # in the training record

@@ -97,7 +97,7 @@ class Controls:
     def pickers(self, scene: Scene) -> frozenset[str]:
         """Those that change this screen."""
         if not isinstance(scene, StageScene):
-            return EXPERIMENTS[scene.view.experiment].pickers
+            return experiments.on_show(scene.view).pickers
         in_use = {
             "layer": scene.stage.sublayer is not None or scene.stage.kind == "memory",
             "head": scene.stage.kind == "attention" and scene.part != "reading",

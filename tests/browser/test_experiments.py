@@ -3,24 +3,43 @@ from itertools import pairwise
 import pytest
 
 import explorer
-from explorer.lesson.experiments import ANSWERS, PREPARED, TOOLS
+from explorer.lesson.experiments import EXPERIMENTS
 from explorer.locales import say
 from tests.conftest import SENTENCE
+
+PREPARED = [one for one in EXPERIMENTS.values() if one.guesses and not one.task]  # see also test_models.py
+TOOLS = [name for name, one in EXPERIMENTS.items() if not one.guesses]
 
 
 def test_each_prepared_experiment_asks_then_shows(visit):
     visitor = visit().control("lab")
-    for name in list(PREPARED)[:-1]:  # the last needs the question model: see test_models.py
-        assert visitor.view["experiment"] == name and visitor.text(".summary") == ""
+    for experiment in PREPARED:
+        for _ in experiment.prefaces:
+            assert visitor.trouble() == [] and visitor.text(".summary") and visitor.text(".guess") == ""
+            visitor.press("PageDown")
+        assert visitor.view["experiment"] == experiment.name and visitor.text(".summary") == ""
+        offered, usual = experiment.guesses
         visitor.control("guess2")
         assert visitor.trouble() == [] and visitor.text(".summary")
-        assert say("en", f"experiment.{name}.guess_{ANSWERS[name]}") in visitor.text(".guess")
-        assert ("✓" in visitor.text(".guess")) == (ANSWERS[name] == 2)
-        if name != "training":
+        assert say("en", f"experiment.{experiment.name}.guess.{usual}") in visitor.text(".guess")
+        assert ("✓" in visitor.text(".guess")) == (offered[1] == usual)
+        if experiment is not PREPARED[-1]:
             visitor.press("PageDown")
     before = visitor.text(".summary")
     visitor.page.focus("input[name=point]")
     assert visitor.press("End").text(".summary") != before
+
+
+def test_a_click_on_the_grid_of_heads_keeps_the_other_switches(visit):
+    visitor = visit(experiment="heads", guess=4, off="encoder.1.1").click_chart(1, 8)
+    assert visitor.view["off"] == "cross.3.2,encoder.1.1" and visitor.chart("data[0].z[8][1]") is None
+    assert visitor.click_chart(0, 0).view["off"] == "cross.3.2"
+
+
+def test_a_second_sentence_that_is_too_long_can_be_mended(visit):
+    visitor = visit(experiment="compare").type("猫と犬。" * 200, "control1")
+    assert "tokens" in visitor.text(".summary") and visitor.page.input_value("[data-id=control1]")
+    assert "I like dogs." in visitor.type("私は犬が好きです。", "control1").text(".summary")
 
 
 def test_each_tool_opens(visit):
@@ -63,12 +82,12 @@ def test_the_learning_curves_labels_stay_level_and_apart(visit, size):
         assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
 
 
-def test_choosing_a_recorded_sentence_changes_the_whole_page(visit):
-    visitor = visit(experiment="training", guess=4, point=12, other="It's a piece of cake.")
-    assert "It's a piece of cake." in visitor.text(".drawing")
+def test_choosing_a_recorded_sentence_keeps_the_typed_one(visit):
+    visitor = visit(experiment="training", guess=4, point=12, text="海は広い。")
+    assert "not recorded" in visitor.text(".summary")
     menu = visitor.page.locator("[data-id=control2]")
     chosen = menu.locator("option").nth(1).inner_text().strip()
     menu.select_option(index=1)
     visitor.settle()
-    assert visitor.page.input_value("[data-id=text]") == chosen and visitor.view["point"] == "12"
-    assert chosen in visitor.text(".drawing") and visitor.output in visitor.text(".drawing")
+    assert visitor.page.input_value("[data-id=text]") == "海は広い。" and visitor.view["point"] == "12"
+    assert chosen in visitor.text(".drawing") and chosen in visitor.text(".summary")

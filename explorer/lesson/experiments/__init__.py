@@ -8,18 +8,22 @@ import importlib
 import pkgutil
 from collections.abc import Mapping
 
+from explorer.figures.sentences import Line
 from explorer.figures.style import Display
+from explorer.lesson.experiments.bench.fields import Unusable
+from explorer.lesson.experiments.bench.pictures import comparison
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import honoured
-from explorer.lesson.links import link
+from explorer.lesson.links import Changes, link
+from explorer.lesson.names import part_name
 from explorer.lesson.place import Place
-from explorer.lesson.request import task_of
+from explorer.lesson.request import task_of, typed
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link, Progress, Screen
+from explorer.lesson.screen import Buttons, Link, Progress, Screen
 from explorer.lesson.view import View
 from explorer.lesson.voice import Voice
 from explorer.running.runs import Run
-from explorer.tasks import TRANSLATE, Task
+from explorer.tasks import Task
 
 _found: list[Experiment] = [
     importlib.import_module(f"{__name__}.{module.name}").EXPERIMENT
@@ -34,43 +38,121 @@ def first(task: Task) -> Experiment:
     return min(EXPERIMENTS.values(), key=lambda one: (one.task is not task, one.order))
 
 
-def experiment_scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+def on_show(view: View) -> Experiment:
+    """The view's experiment, or one of its prefaces."""
     experiment = EXPERIMENTS[view.experiment]
+    return dict(enumerate(experiment.prefaces, 1)).get(view.preface, experiment)
+
+
+def experiment_scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+    experiment, scene = on_show(view), _scene(view, task, run, lang, display)
+    if not experiment.opens_at or _awaits_guess(view):
+        return scene
+    at = experiment.opens_at(_bench_scene(scene))
+    placed = dataclasses.replace(
+        view, layer=view.layer or at.layer, token=view.token or at.token, step=view.step or at.step
+    )
+    return _scene(placed, task, run, lang, display)
+
+
+def experiment_screen(scene: Scene) -> Screen:
+    experiment = on_show(scene.view)
+    if problem := experiment.why_not(scene.checkpoint):
+        raise problem
+    if experiment.guesses and _awaits_guess(scene.view):
+        return _question(scene, experiment.guesses)
+    try:
+        shown = experiment.show(_bench_scene(scene))
+    except Unusable as unusable:
+        return _refusal(scene, unusable)
+    screen, outcome = shown if isinstance(shown, Finding) else (shown, None)
+    return dataclasses.replace(
+        screen,
+        verdict=_verdict(scene, experiment.guesses, outcome) if experiment.guesses else "",
+        aside=" ".join(filter(None, (_switched_on_again(experiment, scene), screen.aside))),
+        controls=[*_tabs(scene), *screen.controls],
+    )
+
+
+def link_to(view: View, name: str, from_start: bool = True) -> str:
+    """Opens an experiment, or with no name, the lesson. A task or text that was borrowed is given back."""
+    if not name:
+        return link(experiment=None)
+    wanted, latest = EXPERIMENTS[name], EXPERIMENTS.get(view.experiment or view.left)
+    go, task = Changes(experiment=name), task_of(view)
+    if wanted.prefaces and wanted is not latest and from_start:
+        go["preface"] = 1
+    if wanted.task and wanted.task is not task:
+        go |= Changes(task=wanted.task.name, home=task.name)
+    elif not wanted.task and latest and latest.task is task and view.home:
+        go |= Changes(task=view.home, home=None)
+    elif view.own:
+        go |= Changes(text=view.own, own=None)
+        if wanted is latest:  # a change of text would drop them
+            go |= Changes(other=view.other, pick=view.pick)
+    return link(**go)
+
+
+def progress(view: View, awaits_guess: bool) -> Progress:
+    names, experiment = list(EXPERIMENTS), EXPERIMENTS[view.experiment]
+    here, own_screens = names.index(experiment.name), _screens(experiment)
+    stops = [
+        link_to(view, names[here - 1], from_start=False) if here else None,
+        *own_screens.values(),
+        link_to(view, names[here + 1]) if here + 1 < len(names) else None,
+    ]
+    at = 1 + list(own_screens).index(on_show(view).name)
+    onward = _no_guess(experiment.guesses) if experiment.guesses and awaits_guess else stops[at + 1]
+    return Progress(stops[at - 1], onward, here + 1, len(names))
+
+
+def _screens(experiment: Experiment) -> dict[str, str]:
+    """The link to each of an experiment's screens, by name."""
+    prefaces = {one.name: link(preface=n) for n, one in enumerate(experiment.prefaces, 1)}
+    return prefaces | {experiment.name: link(preface=None)}
+
+
+def _tabs(scene: Scene) -> list[Buttons]:
+    screens, current = _screens(EXPERIMENTS[scene.view.experiment]), on_show(scene.view).name
+    if len(screens) == 1:
+        return []
+    tabs = [Link(scene.say(f"experiment.{name}.tab"), go, name == current) for name, go in screens.items()]
+    return [Buttons("", tabs)]
+
+
+def _awaits_guess(view: View) -> bool:
+    return on_show(view).prepared and not view.guess
+
+
+def _scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+    experiment = on_show(view)
     place = Place.of(view, run, experiment.side, experiment.last_layer)
     voice = Voice.of(lang, [f"experiment.{experiment.name}"], run, task, place)
     return Scene(view, task, run, place, voice, display)
 
 
-def experiment_screen(scene: Scene) -> Screen:
-    view, experiment = scene.view, EXPERIMENTS[scene.view.experiment]
-    if problem := experiment.why_not(scene.checkpoint):
-        raise problem
-    if experiment.guesses and not view.guess:
-        return _question(scene, experiment.guesses)
-    run = honoured(experiment, scene)
-    shown = experiment.show(experiment_scene(view, scene.task, run, scene.voice.lang, scene.display))
-    if isinstance(shown, Finding):
-        assert experiment.guesses
-        return dataclasses.replace(shown.screen, verdict=_verdict(scene, experiment.guesses, shown.outcome))
-    return shown
+def _bench_scene(scene: Scene) -> Scene:
+    """What the experiment is given: the example counts as typed, and the changes that it ignores are gone."""
+    experiment, family = on_show(scene.view), scene.checkpoint.family
+    words = typed(scene.view, family, experiment.example(scene.task, family))
+    view = dataclasses.replace(scene.view, text=words.text, question=words.question or None)
+    return _scene(view, scene.task, honoured(experiment, scene), scene.voice.lang, scene.display)
 
 
-def link_to(view: View, name: str) -> str:
-    """Opens an experiment, or with no name, the lesson."""
-    needed, left = (EXPERIMENTS[one].task if one in EXPERIMENTS else None for one in (name, view.experiment))
-    if needed and needed is not task_of(view):
-        return link(experiment=name, task=needed.name)
-    if left and name and not needed:
-        return link(experiment=name, task=TRANSLATE.name)
-    return link(experiment=name)
+def _switched_on_again(experiment: Experiment, scene: Scene) -> str:
+    parts = sorted(experiment.compares & scene.run.settings.off, key=str)
+    return " ".join(scene.say("bench.compared", part=part_name(scene.voice.lang, part)) for part in parts)
 
 
-def progress(view: View, awaits_guess: bool) -> Progress:
-    names, guesses = list(EXPERIMENTS), EXPERIMENTS[view.experiment].guesses
-    here = names.index(view.experiment)
-    back = link_to(view, names[here - 1]) if here else None
-    onward = link_to(view, names[here + 1]) if here + 1 < len(names) else None
-    return Progress(back, _no_guess(guesses) if guesses and awaits_guess else onward, here + 1, len(names))
+def _refusal(scene: Scene, unusable: Unusable) -> Screen:
+    field, message = unusable.field, unusable.problem.message(scene.voice.lang)
+    return Screen(
+        title=scene.voice.caption("title"),
+        text=scene.voice.caption("text"),
+        summary=scene.say("bench.about", field=field.label, message=message),
+        drawing=comparison(scene, Line(field.label, message)),
+        controls=[field],
+    )
 
 
 def _question(scene: Scene, guesses: Guesses) -> Screen:

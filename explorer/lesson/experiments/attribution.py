@@ -1,43 +1,53 @@
-"""Is attention the reason?."""
+"""Is attention the reason? Three measures of how much each source token mattered to one prediction."""
+
+import torch
 
 from explorer.analysis.attribution import gradient_times_input, norm_weighted_attention
+from explorer.figures import tables
 from explorer.figures.bars import Series, bar_panels, span_of
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
+from explorer.lesson.experiments.bench.pictures import named_token, reading_weights
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
+from explorer.model import Part
 from explorer.running import workshop
+
+COLOURS = {"raw": GREY, "weighted": DECODER, "gradient": OUTPUT}
 
 
 def show(scene: Scene) -> Screen:
-    run, step, layer = scene.run, scene.place.step, scene.place.layer
-    key = "gradient", run.checkpoint, run.source_text, run.settings, step
+    run, step, layer, tokens = scene.run, scene.place.step, scene.place.layer, scene.run.source_tokens
+    key = gradient_times_input, run.checkpoint, run.source_text, run.settings, step
+    gradient = workshop.shared(key, lambda: gradient_times_input(run, step).double().norm(dim=-1), slow=True)
+    is_read = not scene.is_off(Part.CROSS_ATTENTION)
     measures = {
-        "raw": run.trace_at(step).decoder.layers[layer].cross_attention.weights[:, step].mean(0),
-        "weighted": norm_weighted_attention(run, layer, step),
-        "gradient": workshop.shared(
-            key, lambda: gradient_times_input(run, step).double().norm(dim=-1), slow=True
-        ),
+        "raw": reading_weights(scene, run.trace_at(step))[step],
+        "weighted": norm_weighted_attention(run, layer, step) if is_read else torch.zeros(len(tokens)),
+        "gradient": gradient,
     }
-    shares = {name: values / values.sum().clamp(min=1e-30) for name, values in measures.items()}
-    shown = window(len(run.source_tokens), int(shares["weighted"].argmax()), 16)
+    shares = {name: (values / values.sum()).nan_to_num(0) for name, values in measures.items()}
+    titles = {name: scene.say(f"experiment.attribution.{name}") for name in shares}
+
+    shown = window(len(tokens), int(shares["weighted"].argmax()))
     span = span_of(*(values.tolist() for values in shares.values()))
     series = [
-        Series(
-            scene.say(f"experiment.attribution.{name}"),
-            values[shown.start : shown.stop].tolist(),
-            colour,
-            percent,
-            span,
-        )
-        for (name, values), colour in zip(shares.items(), (GREY, DECODER, OUTPUT), strict=True)
+        Series(titles[name], one[shown].tolist(), COLOURS[name], percent, span)
+        for name, one in shares.items()
     ]
-    chart = bar_panels(
-        scene.display, Axis(run.source_tokens, scene.say("label.keys_cross"), ENCODER).within(shown), *series
-    )
+    nothing = scene.say("experiment.attribution.nothing")
+    largest = {
+        name: named_token(scene, tokens, int(values.argmax()), shown) if values.any() else nothing
+        for name, values in shares.items()
+    }
+    case = "largest" if any(values.any() for values in shares.values()) else "unread"
+    rows = Axis(tokens, scene.say("label.keys_cross"), ENCODER).within(shown)
     return scene.screen(
-        {name: run.source_tokens[int(values.argmax())] for name, values in shares.items()}, chart=chart
+        {},
+        chart=bar_panels(scene.display, rows, *series),
+        summary=scene.say(f"experiment.attribution.{case}", **largest),
+        table=lambda: tables.columns(tokens, {titles[name]: values for name, values in shares.items()}),
     )
 
 
@@ -47,6 +57,6 @@ EXPERIMENT = Experiment(
     show=show,
     stages=("cross-attention",),
     honours=ALL_CHANGES,
-    last_layer=True,
     pickers=frozenset({"layer", "step"}),
+    last_layer=True,
 )

@@ -1,58 +1,69 @@
-"""Beam search."""
+"""Beam search: the tree of beginnings that were kept, and the outputs that finished."""
 
+from explorer.figures import tables
 from explorer.figures.drawing import Chip
 from explorer.figures.style import GREY, OUTPUT, number
 from explorer.figures.tree import Node, tree
+from explorer.lesson.experiments.bench.abridging import abridged
 from explorer.lesson.experiments.bench.record import Experiment
 from explorer.lesson.experiments.bench.runs import ids_link, rerun, walk_link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Screen, Slider
+from explorer.lesson.screen import Buttons, Control, Link, Screen, Slider
 from explorer.lesson.view import RANGES
+from explorer.running.decoding.beam import BeamSearch, Branch
+
+LABEL_WIDTH = 30
 
 
 def show(scene: Scene) -> Screen:
-    run, tokenizer = rerun(scene, beams=scene.view.beams, off=scene.run.settings.off), scene.checkpoint.target
+    run, tokenizer = rerun(scene, beams=scene.view.beams), scene.checkpoint.target
     search = run.beam_search
     assert search is not None
     inspect = {branch.ids: walk_link(scene, run, prefix=ids_link(branch.ids)) for branch in search.finished}
-    surviving = {branch.ids[: n + 1] for branch in search.finished for n in range(len(branch.ids))}
-    columns = [
-        [
-            Node(
-                branch.ids,
-                Chip(
-                    tokenizer.labels(branch.ids)[-1],
-                    OUTPUT if branch.ids in surviving else GREY,
-                    1 if branch.ids == run.output_ids[: len(branch.ids)] else 0.16,
-                    dashed=branch.ids not in surviving,
-                    below=number(branch.log_probability),
-                    link=inspect.get(branch.ids, ""),
-                ),
-                branch.ids in surviving,
-            )
-            for branch in step
-        ]
-        for step in search.steps
-    ]
+    surviving = {ids[: n + 1] for ids in inspect for n in range(len(ids))}
+
+    def node(branch: Branch) -> Node:
+        survives, wins = branch.ids in surviving, branch.ids == run.output_ids[: len(branch.ids)]
+        chip = Chip(
+            tokenizer.labels(branch.ids)[-1],
+            OUTPUT if survives else GREY,
+            1 if wins else 0.16,
+            dashed=not survives,
+            below=number(branch.log_probability),
+            link=inspect.get(branch.ids, ""),
+        )
+        return Node(branch.ids, chip, survives)
+
+    columns = [list(map(node, step)) for step in search.steps]
+    texts = [tokenizer.decode(branch.ids) for branch in search.finished]
+    labels = [abridged(text, texts, LABEL_WIDTH) for text in texts]
     finished = [
-        Link(f"{number(branch.score)}  {tokenizer.decode(branch.ids)[:60]}", inspect[branch.ids])
-        for branch in search.finished
+        Link(f"{number(branch.score)}  {label}", inspect[branch.ids])
+        for branch, label in zip(search.finished, labels, strict=True)
     ]
-    controls = [
+    controls: list[Control] = [
         Slider(scene.say("sizes.beams"), "beams", scene.view.beams, *RANGES["beams"]),
         Buttons(scene.say("experiment.beams.finished"), finished),
     ]
-    pruned = sum(not node.survives for column in columns for node in column)
     return scene.screen(
-        {"best": run.text[:60], "pruned": pruned},
+        {"pruned": sum(not node.survives for column in columns for node in column)},
         drawing=tree(scene.display, columns),
+        table=_table(scene, search),
         controls=controls,
     )
 
 
-EXPERIMENT = Experiment(
-    name="beams",
-    order=130,
-    show=show,
-    stages=("next-token",),
-)
+def _table(scene: Scene, search: BeamSearch) -> tables.Table:
+    branches = [branch for step in search.steps for branch in step]
+    tokenizer = scene.checkpoint.target
+    return lambda: tables.columns(
+        [len(branch.ids) for branch in branches],
+        {
+            scene.say("label.token"): [tokenizer.labels(branch.ids)[-1] for branch in branches],
+            scene.say("ui.output"): [tokenizer.decode(branch.ids) for branch in branches],
+            scene.say("label.log_probability"): [branch.log_probability for branch in branches],
+        },
+    ).rename_axis(scene.say("ui.step"))
+
+
+EXPERIMENT = Experiment(name="beams", order=130, show=show, stages=("next-token",))

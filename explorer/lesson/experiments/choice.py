@@ -1,50 +1,82 @@
-"""The top choice."""
+"""The top choice: greedy decoding beside a forced runner-up, beam search and a random draw."""
 
-import dataclasses
+from decimal import Decimal
 
-from explorer.figures.style import percent
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
-from explorer.lesson.experiments.bench.runs import ids_link, rerun, walk_link
+from explorer.figures.style import number, percent
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses, Positions
+from explorer.lesson.experiments.bench.runs import ids_link, log_probabilities, rerun, walk_link
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Screen
+from explorer.lesson.screen import Buttons, Link
 from explorer.running.decoding import Sampling
 from explorer.running.decoding.stepper import without_banned
+from explorer.running.runs import Run
 
+BEAMS = 4
 HOT = 1.2
 
 
-def show(scene: Scene) -> Screen:
-    greedy = rerun(scene)
-    scene = dataclasses.replace(scene, run=greedy)
-    step = scene.place.step
-    runner_up = int(without_banned(greedy.trace.logits[step], scene.checkpoint).topk(2).indices[1])
-    others = {
+def show(scene: Scene) -> Finding:
+    greedy, step = scene.run, scene.place.step
+    runner_up = int(without_banned(greedy.step_logits[step], scene.checkpoint).topk(2).indices[1])
+    runs = {
         "greedy": greedy,
         "runner_up": rerun(scene, prefix=(*greedy.output_ids[:step], runner_up)),
-        "beam": rerun(scene, beams=4),
+        "beam": rerun(scene, beams=BEAMS),
         "sampled": rerun(scene, sampling=Sampling(HOT, seed=scene.view.pick + 1)),
     }
-    shares = {name: float(run.output_probabilities.double().prod()) for name, run in others.items()}
+    shares = {name: Decimal(float(log_probabilities(run).sum())).exp() for name, run in runs.items()}
+    written = {name: percent(share) for name, share in shares.items()}
+    named = {
+        scene.say(f"experiment.choice.{name}", share=written[name], hot=HOT, beams=BEAMS): run
+        for name, run in runs.items()
+    }
     shown = [
         output_line(
-            scene,
-            scene.say(f"experiment.choice.{name}", share=percent(shares[name]), hot=HOT),
+            caption,
             run,
             greedy,
             walk_link(scene, run, prefix=ids_link(run.output_ids)),
+            beside=list(runs.values()) if run is greedy else (),
+            scored=True,
         )
-        for name, run in others.items()
+        for caption, run in named.items()
     ]
-    best = max(shares.values())
-    summary = scene.say(
-        "experiment.choice.beaten" if best > 1.001 * shares["greedy"] else "experiment.choice.unbeaten",
-        best=percent(best),
-        share=percent(shares["greedy"]),
+
+    best = max(shares, key=shares.__getitem__)
+    case = "unbeaten" if written[best] == written["greedy"] else "beaten"
+    summary = scene.say(f"experiment.choice.{case}", best=written[best], share=written["greedy"])
+    aside = ""
+    if shares["beam"] < shares["greedy"] and written["beam"] != written["greedy"]:
+        means = {name: float(log_probabilities(runs[name]).mean()) for name in ("beam", "greedy")}
+        reason = "by_mean" if means["beam"] >= means["greedy"] else "pruned"
+        summary = scene.say(f"experiment.choice.{reason}", before=summary)
+        aside = scene.say("experiment.choice.means", **{name: number(one, 3) for name, one in means.items()})
+    screen = scene.screen(
+        {},
+        drawing=comparison(scene, *shown, size=18),
+        summary=summary,
+        aside=aside,
+        table=outputs_table(scene, named),
+        controls=[Buttons("", [Link(scene.say("ui.sample_again"), link(pick=scene.view.pick + 1))])],
     )
-    again = Buttons("", [Link(scene.say("ui.sample_again"), link(pick=scene.view.pick + 1))])
-    return scene.screen({}, drawing=comparison(scene, *shown), summary=summary, controls=[again])
+    return Finding(screen, _outcome(runs["runner_up"], step))
+
+
+def _parting_step(scene: Scene) -> Positions:
+    """Where a likelier sentence leaves greedy's, if beam search finds one."""
+    greedy, beam = scene.run, rerun(scene, beams=BEAMS)
+    if log_probabilities(beam).sum() <= log_probabilities(greedy).sum():
+        return Positions()
+    pairs = enumerate(zip(greedy.output_ids, beam.output_ids, strict=False), 1)
+    return Positions(step=next((step for step, (one, other) in pairs if one != other), 0))
+
+
+def _outcome(forced: Run, step: int) -> str | None:
+    if forced.reached_limit:
+        return "nonsense"
+    return "carries_on" if forced.steps > step + 1 else None  # the runner-up may be the end token
 
 
 EXPERIMENT = Experiment(
@@ -53,5 +85,7 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("carries_on", "nonsense", "corrects"), usual="carries_on"),
     stages=("softmax",),
+    sentence="彼は足が速い。",
     pickers=frozenset({"step"}),
+    opens_at=_parting_step,
 )

@@ -1,37 +1,174 @@
-"""Several heads."""
+"""Several heads: where each looks, what one a layer can do, and what is lost when each in turn is removed."""
 
 import torch
 
 from explorer.analysis.ablation import probability_lost
-from explorer.figures.heatmaps import Scale
-from explorer.figures.style import DECODER, number, percent
-from explorer.lesson.experiments.bench.pictures import head_grid
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
-from explorer.lesson.experiments.bench.runs import rerun
-from explorer.lesson.links import link
+from explorer.figures import tables
+from explorer.figures.bars import Series, bars
+from explorer.figures.chart import Axis, Chart
+from explorer.figures.heatmaps import Scale, heatmap
+from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
+from explorer.lesson.experiments.bench.pictures import (
+    by_head,
+    comparison,
+    head_grid,
+    head_layers,
+    is_removed,
+    named_token,
+    output_line,
+)
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses, Positions
+from explorer.lesson.experiments.bench.runs import logits_along, rerun, walk_link
+from explorer.lesson.links import link, links
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
+from explorer.lesson.view import index
+from explorer.model import Head
+from explorer.model.axes import Matrix
 from explorer.running import switches, workshop
 
+IDLE = 1  # percentage points; a head that costs less hardly matters
+MUCH = 3
+KEYS, KEYS_ON_A_PHONE = 12, 7
+NAMED_HEADS = 4
+SHOWN_STEPS = 7
 
-def show(scene: Scene) -> Screen:
-    base = rerun(scene)
-    key = "heads", base.checkpoint, base.source_text, base.settings
-    lost = workshop.shared(key, lambda: probability_lost(base, workshop.report_progress), slow=True)
-    matrix = 100 * torch.tensor(list(lost.values())).reshape(-1, scene.config.heads)
-    links = [link(off=switches.written(base.settings.off ^ {head})) for head in lost]
-    chart = head_grid(
-        scene, matrix, Scale.around(DECODER, scene.say("experiment.heads.lost"), matrix), links, digits=1
+
+def show_looks(scene: Scene) -> Screen:
+    """One token's row of self-attention, in every head of one layer."""
+    tokens, place = scene.run.source_tokens, scene.place
+    weights, shown = _rows(scene, place.layer, place.token), _keys_shown(scene, place.token)
+    favourites = _favourites(weights)
+    heads = Axis(scene.numbered("head", len(weights)).labels)
+    keys = Axis(tokens, scene.say("experiment.heads.looks.keys"), ENCODER, links("token", len(tokens)))
+    chart, scale = Chart(scene.display), Scale(ENCODER, scene.say("label.weight"))
+    panel = chart.panel(title=scene.say("experiment.heads.looks.panel"))
+    heatmap(panel, weights[:, shown], heads, keys.within(shown), scale, digits=2)
+    for head, key in favourites.items():
+        if key in shown:
+            x = key - shown.start
+            panel.shape("rect", (x - 0.5, x + 0.5), (head - 0.5, head + 0.5), INK, 3)
+
+    named = [
+        scene.say("experiment.heads.looks.one", n=head + 1, key=named_token(scene, tokens, key, shown))
+        for head, key in list(favourites.items())[:NAMED_HEADS]
+    ]
+    case = {0: "all_off", 1: "alike"}.get(len(set(favourites.values())), "apart")
+    return scene.screen(
+        {},
+        chart=chart,
+        summary=scene.say(f"experiment.heads.looks.{case}", named=scene.say("change.separator").join(named)),
+        aside=scene.say("bench.removed") if len(favourites) < len(weights) else "",
+        table=lambda: tables.matrix(weights, heads.labels, tokens),
     )
-    most = max(lost, key=lost.__getitem__)
-    values = {
-        "most": part_name(scene.voice.lang, most),
-        "lost": number(100 * lost[most], 1),
-        "idle": int((matrix < 1).sum()),
-        "count": len(lost),
+
+
+def _rows(scene: Scene, layer: int, token: int) -> Matrix:
+    """Heads by keys. A head that is off has a row of NaN."""
+    weights = scene.run.trace.encoder.layers[layer].self_attention.weights[:, token]
+    is_off = [scene.is_off(Head("encoder", layer, n)) for n in range(len(weights))]
+    return weights.masked_fill(torch.tensor(is_off)[:, None], torch.nan)
+
+
+def _favourites(weights: Matrix) -> dict[int, int]:
+    """The key that each head looks at most."""
+    return {head: int(row.argmax()) for head, row in enumerate(weights) if not row.isnan().any()}
+
+
+def _keys_shown(scene: Scene, token: int) -> range:
+    return window(len(scene.run.source_tokens), token, KEYS_ON_A_PHONE if scene.display.narrow else KEYS)
+
+
+def _most_varied(scene: Scene) -> Positions:
+    """The row whose heads put the most weight on different words."""
+    view, tokens, layers = scene.view, scene.run.source_tokens, scene.place.layers
+
+    def variety(at: tuple[int, int]) -> tuple[bool, float]:
+        layer, token = at
+        weights, near = _rows(scene, layer, token), window(len(tokens), token, KEYS)
+        words = {key for key in _favourites(weights).values() if key != token and tokens[key].isalnum()}
+        strongest = weights.nan_to_num(0).amax(0).tolist()
+        return tokens[token].isalnum(), sum(strongest[key] ** 0.5 for key in words if key in near)
+
+    layer_choices = [index(view.layer, layers)] if view.layer else range(layers)
+    token_choices = [index(view.token, len(tokens))] if view.token else range(min(len(tokens), 2 * KEYS))
+    layer, token = max(((one, other) for one in layer_choices for other in token_choices), key=variety)
+    return Positions(layer=layer + 1, token=token + 1)
+
+
+def show_one_a_layer(scene: Scene) -> Screen:
+    """Each layer keeps only the head whose removal would cost the most."""
+    run, cost = scene.run, _points_lost(scene)
+    kept = {(head.kind, head.layer): head for head in sorted(cost, key=cost.__getitem__)}
+    off, ids = frozenset(cost.keys() - kept.values()), run.output_ids
+    alone = rerun(scene, off=off)
+    shares = {
+        "every": run.output_probabilities,
+        "one": logits_along(scene, ids, off=off).softmax(-1)[range(len(ids)), ids],
     }
-    return scene.screen(values | {"whole": percent(float(base.output_probabilities.mean()))}, chart=chart)
+    means = {name: percent(float(one.mean())) for name, one in shares.items()}
+    names = {
+        name: scene.say(f"experiment.heads.alone.{name}", count=len(heads), mean=means[name])
+        for name, heads in (("every", cost), ("one", kept))
+    }
+    shown = window(run.steps, int((shares["every"] - shares["one"]).argmax()), SHOWN_STEPS)
+    series = [
+        Series(names[name], shares[name][shown].tolist(), colour, percent, (0, 1))
+        for name, colour in (("every", OUTPUT), ("one", DECODER))
+    ]
+    rows = Axis(run.output_tokens, scene.say("experiment.heads.alone.rows")).within(shown)
+    line = output_line(
+        scene.say("experiment.heads.alone.output"), alone, run, walk_link(scene, alone), room=9
+    )
+    case = "same" if alone.output_ids == ids else "changed"
+    return scene.screen(
+        {},
+        chart=bars(scene.display, rows, *series),
+        drawing=comparison(scene, line, size=18),
+        summary=scene.say(f"experiment.heads.alone.{case}", before=means["every"], after=means["one"]),
+        table=lambda: tables.columns(run.output_tokens, {names[name]: one for name, one in shares.items()}),
+    )
+
+
+def show(scene: Scene) -> Finding:
+    exact, off = _points_lost(scene), scene.run.settings.off
+    lost = {head: round(points, 1) for head, points in exact.items()}  # counted as they are written
+    matrix = by_head(scene, exact)
+    chart = head_grid(
+        scene,
+        matrix,
+        Scale.around(DECODER, scene.say("experiment.heads.lost"), matrix),
+        links={head: link(off=switches.written(off ^ {head})) for head in scene.model.all_heads},
+        texts={head: number(points, 1) for head, points in lost.items()},
+    )
+
+    most = max(exact, key=exact.__getitem__, default=None)
+    idle = sum(points < IDLE for points in lost.values())
+    if most is None or idle == len(lost):
+        summary, outcome = scene.say("experiment.heads.none", least=IDLE), None
+    else:
+        name, cost = part_name(scene.voice.lang, most), number(lost[most], 1)
+        summary = scene.say(
+            "experiment.heads.most", most=name, lost=cost, idle=idle, count=len(lost), least=IDLE
+        )
+        outcome = "few" if lost[most] >= MUCH and 2 * idle >= len(lost) else None
+    screen = scene.screen(
+        {},
+        chart=chart,
+        summary=summary,
+        aside=scene.say("bench.removed") if matrix.isnan().any() else "",
+        table=lambda: tables.matrix(matrix, head_layers(scene)),
+    )
+    return Finding(screen, outcome)
+
+
+def _points_lost(scene: Scene) -> dict[Head, float]:
+    """For each head that is on."""
+    run = scene.run
+    key = probability_lost, run.checkpoint, run.source_text, run.settings
+    measured = workshop.shared(key, lambda: probability_lost(run, workshop.report_progress), slow=True)
+    return {head: 100 * share for head, share in measured.items() if not is_removed(scene, head)}
 
 
 EXPERIMENT = Experiment(
@@ -40,4 +177,15 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("few", "all", "equal"), usual="few"),
     stages=("encoder-attention",),
+    prefaces=(
+        Experiment(
+            name="heads.looks",
+            order=1,
+            show=show_looks,
+            side="encoder",
+            pickers=frozenset({"layer", "token"}),
+            opens_at=_most_varied,
+        ),
+        Experiment(name="heads.alone", order=2, show=show_one_a_layer),
+    ),
 )

@@ -1,68 +1,67 @@
-"""The future mask."""
+"""The future mask: a later token of the target reaches earlier predictions only without it."""
 
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
-from explorer.figures.style import DECODER, ENCODER, number, window
+from explorer.figures.style import DECODER, ENCODER, number
 from explorer.lesson.changes import Kind
+from explorer.lesson.experiments.bench.fields import target_field
 from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import MODEL_CHANGES, Experiment, Guesses
-from explorer.lesson.experiments.bench.rewording import similar_words
+from explorer.lesson.experiments.bench.record import MODEL_CHANGES, Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.experiments.bench.words import similar_tokens
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Field, Link, Screen
+from explorer.lesson.screen import Buttons, Link
 from explorer.lesson.view import index
 from explorer.model import Part
 
+MASK = frozenset({Part.FUTURE_MASK})
+ROWS_BEFORE, ROWS_AFTER = 5, 2  # around the row that reads the new word
+REPLACEMENTS = 4
 
-def show(scene: Scene) -> Screen:
-    base = rerun(scene, target=scene.run.settings.target)
-    tokenizer, ids = scene.checkpoint.target, base.output_ids
+
+def show(scene: Scene) -> Finding:
+    field, base, tokenizer = target_field(scene), scene.run, scene.checkpoint.target
+    ids = base.output_ids if base.steps > 1 else base.output_ids * 2  # an output's last token is never read
     last = max((n for n, label in enumerate(base.output_tokens[:-1]) if label.isalnum()), default=0)
-    choices = similar_words(base, tokenizer, ids[last], decoder=True)
+    choices = similar_tokens(base.model.decoder.embedding.table, tokenizer, (ids[last],), REPLACEMENTS)
     chosen = index(scene.view.pick, len(choices))
-    targets = [
-        (*ids[:last], word, *ids[last + 1 :]) + (ids[-1:] if len(ids) == 1 else ())
-        for word in (ids[last], choices[chosen])
-    ]
+    edited, read_at = (*ids[:last], choices[chosen], *ids[last + 1 :]), last + 1
 
     moved = {}
-    for name, off in (("on", frozenset()), ("off", frozenset({Part.FUTURE_MASK}))):
-        before, after = (rerun(scene, target=target, off=off) for target in targets)
-        moved[name] = (before.trace.logits - after.trace.logits).abs().amax(-1).tolist()
-    shown = window(len(targets[0]), last, 8)
-    rows = Axis(
-        [f"{n + 1} {label}" for n, label in enumerate(after.decoder_tokens)],
-        scene.say("experiment.mask.rows"),
-    ).within(shown)
-    series = [
-        Series(
-            scene.say(f"experiment.mask.{name}"),
-            moved[name][shown.start : shown.stop],
-            colour,
-            lambda value: number(value, 3) if value else "0",
-        )
-        for name, colour in (("on", ENCODER), ("off", DECODER))
-    ]
-    options = [
-        Link(tokenizer.spelling(word), link(pick=n + 1), n == chosen) for n, word in enumerate(choices)
-    ]
-    values = {name: f"{max(moves[: last + 1]):.3g}" for name, moves in moved.items()} | {"edited": last + 2}
-    return scene.screen(
-        values,
-        chart=bars(scene.display, rows, *series, axis_title=scene.say("experiment.mask.axis")),
-        drawing=comparison(
-            scene,
-            output_line(
-                scene, scene.say("experiment.mask.edit", word=base.output_tokens[last]), after, before
-            ),
-            size=18,
-        ),
-        controls=[
-            Buttons(scene.say("experiment.mask.replacement"), options),
-            Field(scene.say("ui.target"), "target", scene.view.target or base.text),
-        ],
+    for state, off in (("on", frozenset[Part]()), ("off", MASK)):
+        before, after = (rerun(scene, off=off, target=target) for target in (ids, edited))
+        moved[state] = (before.trace.logits - after.trace.logits).abs().amax(-1).tolist()
+    shown = range(max(0, read_at - ROWS_BEFORE), min(len(ids), read_at + 1 + ROWS_AFTER))
+    drawn = {state: max(moves[shown.start : read_at]) for state, moves in moved.items()}
+    hidden = {state: _written(max(moves[: shown.start], default=0)) for state, moves in moved.items()}
+
+    labels = [f"{n} {label}" for n, label in enumerate(after.decoder_tokens, 1)]
+    names = {state: scene.say(f"experiment.mask.{state}") for state in moved}
+    chart = bars(
+        scene.display,
+        Axis(labels, scene.say("experiment.mask.rows")).within(shown),
+        Series(names["on"], moved["on"][shown.start : shown.stop], ENCODER, _written),
+        Series(names["off"], moved["off"][shown.start : shown.stop], DECODER, _written),
+        axis_title=scene.say("experiment.mask.axis"),
     )
+    options = [Link(tokenizer.spelling(one), link(pick=n + 1), n == chosen) for n, one in enumerate(choices)]
+    caption = scene.say("experiment.mask.edit", word=base.output_tokens[last])
+    screen = scene.screen(
+        {"edited": read_at + 1, "on": _written(drawn["on"]), "off": _written(drawn["off"])},
+        chart=chart,
+        drawing=comparison(scene, output_line(caption, after, before, room=8), size=18),
+        aside=scene.say("experiment.mask.hidden", count=shown.start, **hidden) if shown.start else "",
+        table=lambda: tables.columns(labels, {names[state]: moves for state, moves in moved.items()}),
+        controls=[Buttons(scene.say("experiment.mask.replacement"), options), field],
+    )
+    return Finding(screen, "always" if drawn["on"] else "unmasked" if drawn["off"] else "never")
+
+
+def _written(change: float) -> str:
+    """Only exactly 0 is written as 0."""
+    return number(change, 3) if change >= 0.001 else f"{change:.1g}"
 
 
 EXPERIMENT = Experiment(
@@ -72,5 +71,5 @@ EXPERIMENT = Experiment(
     guesses=Guesses(("always", "unmasked", "never"), usual="unmasked"),
     stages=("masked-attention",),
     honours=MODEL_CHANGES | {Kind.TARGET},
-    compares=frozenset({Part.FUTURE_MASK}),
+    compares=MASK,
 )

@@ -1,44 +1,62 @@
-"""Word order."""
+"""Word order: without positions, a sentence and its reordering are one input."""
 
-from explorer.figures.style import number
-from explorer.lesson.experiments.bench.pictures import comparison, other_field, output_line, shortened
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
+from explorer.lesson.experiments.bench.abridging import abridged, shortened
+from explorer.lesson.experiments.bench.fields import misread, second_text
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.rewording import swapped
-from explorer.lesson.experiments.bench.runs import rerun, walk_link
+from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
 from explorer.model import Part
+from explorer.running.runs import Run
+
+POSITIONS = frozenset({Part.ENCODER_POSITIONS})
+CAPTION_WIDTH = 34
 
 
-def show(scene: Scene) -> Screen:
-    other = scene.view.other.strip() or swapped(scene)
-    off = frozenset({Part.ENCODER_POSITIONS})
-    first, second = rerun(scene), rerun(scene, other)
-    blind_first, blind_second = rerun(scene, off=off), rerun(scene, other, off=off)
-    shown = [
-        output_line(
-            scene,
-            scene.say(f"experiment.order.{label}", text=shortened(run.source_text)),
-            run,
-            original,
-            walk_link(scene, run),
-        )
-        for label, run, original in (
-            ("on", first, None),
-            ("on", second, first),
-            ("off", blind_first, None),
-            ("off", blind_second, blind_first),
-        )
-    ]
-    ids = [run.trace.source_ids.tolist() for run in (first, second)]
-    outcome = "permuted" if sorted(ids[0]) == sorted(ids[1]) else "not_permuted"
-    if ids[0] == ids[1]:
-        outcome = "same_input"
-    gap = (blind_first.trace.logits[0] - blind_second.trace.logits[0]).abs().max()
-    summary = scene.say(f"experiment.order.{outcome}", gap=number(float(gap), 3))
-    return scene.screen(
-        {}, drawing=comparison(scene, *shown), summary=summary, controls=[other_field(scene, other)]
+def show(scene: Scene) -> Finding:
+    own, (other, tried) = typed(scene).text, swapped(scene)
+    field, second = second_text(scene, other)
+    pairs = {
+        "on": (scene.run, second),
+        "off": (rerun(scene, off=POSITIONS), rerun(scene, other, off=POSITIONS)),
+    }
+    own_label, other_label = (
+        shortened(abridged(one, [beside], CAPTION_WIDTH), 2 * CAPTION_WIDTH)
+        for one, beside in ((own, other), (other, own))
     )
+    shown = []
+    named: dict[str, Run] = {}
+    for state, (a, b) in pairs.items():
+        key = f"experiment.order.{state}"
+        shown.append(output_line(scene.say(key, text=own_label), a, go=walk_link(scene, a), beside=[b]))
+        if other != own:
+            shown.append(output_line(scene.say(key, text=other_label), b, a, walk_link(scene, b, other)))
+        named |= {scene.say(key, text="A"): a, scene.say(key, text="B"): b}
+
+    case = _case(*pairs["on"], *pairs["off"])
+    if not scene.view.other.strip():
+        case = {"same_input": "no_swap", "no_effect": "none_found"}.get(case, case)
+    screen = scene.screen(
+        {},
+        drawing=comparison(scene, *shown),
+        summary=scene.say(f"experiment.order.{case}", tried=tried),
+        aside=misread(scene, field),
+        table=outputs_table(scene, named),
+        controls=[field],
+    )
+    return Finding(screen, {"merged": "same", "still_apart": "differ"}.get(case))
+
+
+def _case(first: Run, second: Run, blind_first: Run, blind_second: Run) -> str:
+    first_ids, second_ids = first.trace.source_ids.tolist(), second.trace.source_ids.tolist()
+    if first_ids == second_ids:
+        return "same_input"
+    if sorted(first_ids) != sorted(second_ids):
+        return "not_permuted"
+    if first.output_ids == second.output_ids:
+        return "no_effect"
+    return "merged" if blind_first.output_ids == blind_second.output_ids else "still_apart"
 
 
 EXPERIMENT = Experiment(
@@ -47,6 +65,6 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("differ", "same", "nothing"), usual="same"),
     stages=("encoder-embedding",),
-    compares=frozenset({Part.ENCODER_POSITIONS}),
+    compares=POSITIONS,
     sentence="犬が猫を見た。",
 )

@@ -1,26 +1,45 @@
-"""Removing parts."""
+"""Removing parts: the output without the residual connections, the norms or the FFNs."""
 
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
-from explorer.lesson.experiments.bench.runs import attempt, rerun, walk_link
+from explorer.errors import Problem
+from explorer.figures.sentences import Line
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.runs import rerun, walk_link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
 from explorer.model import Part
 from explorer.running.runs import Run
 
+PARTS = (Part.RESIDUAL, Part.LAYER_NORM, Part.FFN)
 
-def show(scene: Scene) -> Screen:
-    base = rerun(scene)
-    shown, changed = [output_line(scene, scene.say("ui.original"), base)], 0
-    for part in (Part.RESIDUAL, Part.LAYER_NORM, Part.FFN):
-        run = attempt(scene, off=frozenset({part}))
-        changed += not isinstance(run, Run) or run.output_ids != base.output_ids
-        go = walk_link(scene, run) if isinstance(run, Run) else ""
-        shown.append(
-            output_line(scene, scene.say("change.off", part=part_name(scene.voice.lang, part)), run, base, go)
-        )
-    return scene.screen({"changed": changed}, drawing=comparison(scene, *shown, size=20))
+
+def show(scene: Scene) -> Finding:
+    base, lang, whole = scene.run, scene.voice.lang, scene.say("experiment.parts.whole")
+    removals = {scene.say("change.off", part=part_name(lang, part)): _without(scene, part) for part in PARTS}
+    finished = [run for run in removals.values() if isinstance(run, Run)]
+    shown = [output_line(whole, base, beside=finished)] + [
+        output_line(caption, run, base, walk_link(scene, run))
+        if isinstance(run, Run)
+        else Line(caption, run.message(lang))
+        for caption, run in removals.items()
+    ]
+    changed = len(PARTS) - sum(run.output_ids == base.output_ids for run in finished)
+    screen = scene.screen(
+        {"changed": changed},
+        drawing=comparison(scene, *shown, size=20),
+        table=outputs_table(scene, {whole: base} | removals),
+    )
+    return Finding(screen, {0: "none", 1: "one", len(PARTS): "each"}.get(changed))
+
+
+def _without(scene: Scene, part: Part) -> Run | Problem:
+    """The numbers may overflow, which is a result worth showing."""
+    try:
+        return rerun(scene, off=frozenset({part}))
+    except Problem as problem:
+        if not problem.key.startswith("overflow"):
+            raise
+        return problem
 
 
 EXPERIMENT = Experiment(
@@ -37,5 +56,5 @@ EXPERIMENT = Experiment(
         "decoder-ffn",
         "decoder-ffn-norm",
     ),
-    compares=frozenset({Part.RESIDUAL, Part.LAYER_NORM, Part.FFN}),
+    compares=frozenset(PARTS),
 )

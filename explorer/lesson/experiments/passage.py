@@ -1,57 +1,83 @@
-"""Knowing or reading."""
+"""Knowing or reading: the fact that answers the question is changed in the passage, and then deleted."""
 
 import re
 
-from explorer.lesson import request
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, shortened
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
-from explorer.lesson.experiments.bench.runs import rerun
-from explorer.lesson.links import link
+from explorer.lesson.experiments.bench.abridging import abridged, shortened
+from explorer.lesson.experiments.bench.fields import check_source, misread, reading
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Field, Screen
-from explorer.tasks import QUESTION, Typed
+from explorer.lesson.screen import Field
+from explorer.running.runs import Run
+from explorer.tasks import QUESTION
+from explorer.tasks.question import units
 
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？])")
+QUOTE_WIDTH = 70
+ANSWER_WIDTH = 14
 
 
-def show(scene: Scene) -> Screen:
-    text, question = request.typed(scene.view, scene.checkpoint.family)
-    base = rerun(scene)
+def show(scene: Scene) -> Finding:
+    base, passage, original = scene.run, typed(scene).text, scene.say("experiment.passage.original")
     word = base.text.rpartition(" ")[2]  # replacing only this keeps the sentence whole
-    fact = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
-    shown = [output_line(scene, scene.say("experiment.passage.original"), base)]
-    if not word or not fact.search(text):
-        return scene.screen(
-            {}, drawing=comparison(scene, *shown), summary=scene.say("experiment.passage.not_found")
+    fact = re.compile(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", re.IGNORECASE)
+    if not units(word) or not (found := fact.search(passage)):
+        screen = scene.screen(
+            {},
+            drawing=comparison(scene, output_line(original, base)),
+            summary=scene.say("experiment.passage.not_found"),
+            table=outputs_table(scene, {original: base}),
         )
+        return Finding(screen, None)
 
-    new = scene.view.other.strip() or ("1492" if word.isdigit() else "Taro" if word.istitle() else "bathtub")
-    request.check_readable(scene.checkpoint, new)
-    sentences = SENTENCE_END.split(text)
-    stated = next((sentence for sentence in sentences if fact.search(sentence)), text)
-    passages = (
-        fact.sub(lambda _: new, text),
-        " ".join(sentence for sentence in sentences if not fact.search(sentence)) or ".",
-    )
-    changed, deleted = (
-        rerun(scene, scene.task.prompt(scene.checkpoint, Typed(edited, question))) for edited in passages
-    )
-    for name, run, edited, quoted in (
-        ("changed", changed, passages[0], fact.sub(lambda _: new, stated)),
-        ("deleted", deleted, passages[1], stated),
+    new = scene.view.other.strip() or _odd_fact(found[0])
+    field = Field(scene.say("experiment.passage.new_fact"), "other", new)
+    sentences = SENTENCE_END.split(passage)
+    stated = next((sentence for sentence in sentences if fact.search(sentence)), passage)
+    with reading(field):
+        check_source(scene, new)
+        with_new, restated = (fact.sub(lambda _: new, text) for text in (passage, stated))
+        changed = rerun(scene, with_new)
+    without = "".join(sentence for sentence in sentences if not fact.search(sentence)).strip() or "."
+    deleted = rerun(scene, without)
+
+    shown, named = [output_line(original, base, room=base.steps)], {original: base}
+    for name, run, edited, quoted, beside in (
+        ("changed", changed, with_new, restated, stated),
+        ("deleted", deleted, without, stated, restated),
     ):
-        go = link(experiment="", stage="cross-attention", part="reading", text=edited, question=question)
-        shown.append(
-            output_line(
-                scene, scene.say(f"experiment.passage.{name}", sentence=shortened(quoted, 140)), run, base, go
-            )
-        )
-    values = {"first": base.text, "second": changed.text, "third": deleted.text}
-    return scene.screen(
-        values,
+        quote = shortened(abridged(quoted, [beside], QUOTE_WIDTH), 2 * QUOTE_WIDTH)
+        go = walk_link(scene, run, edited, stage="cross-attention", part="reading")
+        caption = scene.say(f"experiment.passage.{name}", sentence=quote)
+        shown.append(output_line(caption, run, base, go, room=run.steps))
+        named[scene.say(f"experiment.passage.{name}", sentence=quoted.strip())] = run
+    answers = {"first": base, "second": changed, "third": deleted}
+    screen = scene.screen(
+        {name: shortened(run.text, ANSWER_WIDTH) for name, run in answers.items()},
         drawing=comparison(scene, *shown, size=26),
-        controls=[Field(scene.say("experiment.passage.new_fact"), "other", new)],
+        aside=misread(scene, field),
+        table=outputs_table(scene, named),
+        controls=[field],
     )
+    return Finding(screen, _outcome(base, changed, new))
+
+
+def _odd_fact(fact: str) -> str:
+    """Of the same sort, so that the sentence still reads."""
+    if fact[0].isdigit():
+        return re.sub(r"\d+", "1066" if "1492" in fact else "1492", fact, count=1)
+    if not fact.isascii() and fact[-1] >= "ぁ":
+        choices = "お風呂", "宇宙船"
+    else:
+        choices = ("Taro", "Hanako") if fact.istitle() else ("bathtub", "spaceship")
+    return next(choice for choice in choices if choice != fact)
+
+
+def _outcome(base: Run, changed: Run, new: str) -> str | None:
+    if changed.text == base.text:
+        return "old"
+    return "new" if units(new) and set(units(new)) <= set(units(changed.text)) else None
 
 
 EXPERIMENT = Experiment(

@@ -1,22 +1,20 @@
-"""Head roles."""
+"""Head roles: where each head tends to look in this sentence."""
 
 from typing import NamedTuple
 
-import torch
-
 from explorer.analysis.measures import attentions, head_roles
+from explorer.figures import tables
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import ENCODER, number
-from explorer.lesson.experiments.bench.pictures import head_grid
+from explorer.lesson.experiments.bench.pictures import by_head, head_grid, is_removed
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.links import link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Menu, Screen
+from explorer.lesson.stages import ATTENTION_STAGES
 from explorer.model import Head
-from explorer.running import switches
 
-STAGE_OF = {"encoder": "encoder-attention", "decoder": "masked-attention", "cross": "cross-attention"}
 CLEAR_ROLE = 0.4
 EVEN = 0.75
 
@@ -27,40 +25,43 @@ class Role(NamedTuple):
 
 
 def show(scene: Scene) -> Screen:
-    found, count = _main_roles(scene), scene.config.heads
-    said = {head: scene.say(f"role.{role.name}") for head, role in found.items()}
-    cells = [said[head] if role.score >= CLEAR_ROLE else "" for head, role in found.items()]
-    chart = head_grid(
-        scene,
-        torch.tensor([role.score for role in found.values()]).reshape(-1, count),
-        Scale(ENCODER, scene.say("experiment.roles.strength")),
-        [_link_to(scene, head) for head in found],
-        texts=[cells[n : n + count] for n in range(0, len(cells), count)],
+    found = _main_roles(scene)
+    scores = {head: role.score for head, role in found.items()}
+    names = {head: part_name(scene.voice.lang, head) for head in found}
+    said = {head: scene.say(f"experiment.roles.role.{role.name}") for head, role in found.items()}
+    clear = {head: said[head] for head in found if scores[head] >= CLEAR_ROLE}
+    links = {head: _link_to(scene, head) for head in scene.model.all_heads}
+    strength = scene.say("experiment.roles.strength")
+
+    ranked = sorted((head for head in found if found[head].name != "spread"), key=lambda head: -scores[head])
+    options = [Link(f"{names[head]}: {said[head]} {number(scores[head])}", links[head]) for head in ranked]
+    if ranked and ranked[0] in clear:
+        summary = scene.say("experiment.roles.clearest", most=names[ranked[0]], role=said[ranked[0]])
+    else:
+        summary = scene.say("experiment.roles.none")
+    columns: dict[str, tables.Column] = {
+        scene.say("experiment.roles.habit"): list(said.values()),
+        strength: list(scores.values()),
+    }
+    return scene.screen(
+        {"clear": CLEAR_ROLE, "even": EVEN},
+        chart=head_grid(scene, by_head(scene, scores), Scale(ENCODER, strength), links, clear),
+        summary=summary,
+        aside=scene.say("bench.removed") if len(found) < len(links) else "",
+        table=lambda: tables.columns(list(names.values()), columns),
+        controls=[Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
     )
-    with_favourite = [head for head, role in found.items() if role.name != "spread"]
-    ranked = sorted(with_favourite or list(found)[:1], key=lambda head: -found[head].score)
-    options = [
-        Link(
-            f"{part_name(scene.voice.lang, head)}: {said[head]} {number(found[head].score)}",
-            _link_to(scene, head),
-        )
-        for head in ranked
-    ]
-    top = ranked[0]
-    values = {"most": part_name(scene.voice.lang, top), "role": said[top], "score": number(found[top].score)}
-    menu = Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])
-    return scene.screen(values, chart=chart, controls=[menu])
 
 
 def _main_roles(scene: Scene) -> dict[Head, Role]:
+    """Of the heads that are on."""
     found = {}
-    for kind in switches.KINDS:
+    for kind in scene.model.attention_kinds:
         for layer, attention in enumerate(attentions(scene.run.trace, kind)):
             measured = head_roles(attention.weights, kind)
-            for n in range(scene.config.heads):
-                found[Head(kind, layer, n)] = _clearest(
-                    {name: float(one[n]) for name, one in measured.items()}
-                )
+            for n in range(scene.model.heads):
+                if not is_removed(scene, head := Head(kind, layer, n)):
+                    found[head] = _clearest({name: float(one[n]) for name, one in measured.items()})
     return found
 
 
@@ -73,13 +74,9 @@ def _clearest(scores: dict[str, float]) -> Role:
 
 
 def _link_to(scene: Scene, head: Head) -> str:
-    place = {"layer": head.layer + 1, "head": head.number + 1, "step": scene.run.steps}
-    return link(experiment="", stage=STAGE_OF[head.kind], part="heads", **place)
+    stage, _ = ATTENTION_STAGES[head.kind]
+    layer, steps = head.layer + 1, scene.run.steps
+    return link(experiment=None, stage=stage, part="heads", layer=layer, head=head.number + 1, step=steps)
 
 
-EXPERIMENT = Experiment(
-    name="roles",
-    order=150,
-    show=show,
-    honours=ALL_CHANGES,
-)
+EXPERIMENT = Experiment(name="roles", order=150, show=show, honours=ALL_CHANGES)

@@ -1,5 +1,6 @@
-"""Temperature and sampling."""
+"""Temperature and sampling: one step's probabilities, before and after they are reshaped."""
 
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import GREY, OUTPUT, percent
@@ -9,64 +10,60 @@ from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.experiments.bench.runs import ids_link, rerun
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Screen, Slider
+from explorer.lesson.screen import Buttons, Control, Link, Screen, Slider
 from explorer.running.decoding.stepper import without_banned
 
 CANDIDATES = 6
+BUTTONS = 4
 
 
 def show(scene: Scene) -> Screen:
-    run, view, step = scene.run, scene.view, scene.place.step
+    run, view, step, spelling = scene.run, scene.view, scene.place.step, scene.checkpoint.target.spelling
     logits = run.trace_at(step).logits[step]
-    raw, reshaped = (
-        logits.softmax(-1),
-        request.sampling(view).probabilities(without_banned(logits, scene.checkpoint)),
-    )
-    ids = without_banned(logits, scene.checkpoint).topk(CANDIDATES).indices.tolist()
-    labels = list(map(scene.checkpoint.target.spelling, ids))
-    picks = [
-        link(prefix=ids_link((*run.output_ids[:step], token)), target="", step=step + 1) for token in ids
-    ]
+    allowed = without_banned(logits, scene.checkpoint)
+    raw, reshaped = logits.softmax(-1), request.sampling(view).probabilities(allowed)
+    named = {scene.say("experiment.sampling.raw"): raw, scene.say("experiment.sampling.reshaped"): reshaped}
+
+    ranked = allowed.argsort(descending=True)
+    ids, rest = ranked[:CANDIDATES].tolist(), ranked[CANDIDATES:]
+    labels = list(map(spelling, ids))
+    picks = [link(prefix=ids_link((*run.output_ids[:step], one)), target=None, step=step + 1) for one in ids]
     series = [
-        Series(
-            scene.say(f"experiment.sampling.{name}"),
-            [*shares[ids].tolist(), max(0, 1 - float(shares[ids].sum()))],
-            colour,
-            percent,
-            (0, 1),
-        )
-        for name, shares, colour in (("raw", raw, GREY), ("reshaped", reshaped, OUTPUT))
+        Series(name, [*shares[ids].tolist(), float(shares[rest].sum())], colour, percent, (0, 1))
+        for (name, shares), colour in zip(named.items(), (GREY, OUTPUT), strict=True)
     ]
-    rows = Axis([*labels, scene.say("label.all_others")], links=[*picks, ""])
-    controls = [
+    draw = link(seed=view.seed + 1, prefix=None, target=None)
+    controls: list[Control] = [
         Slider(scene.say("ui.temperature"), "temperature", view.temperature, 0, 3, 0.1),
         Slider("top-k", "top_k", view.top_k, 0, 20, shown="" if view.top_k else scene.say("ui.no_limit")),
         Slider("top-p", "top_p", view.top_p, 0.05, 1, 0.05),
-        Buttons(
-            "",
-            [
-                Link(
-                    scene.say("ui.sample_again" if view.seed else "ui.sample"),
-                    link(seed=view.seed + 1, prefix="", target=""),
-                )
-            ],
-        ),
+        Buttons("", [Link(scene.say("ui.sample_again" if view.seed else "ui.sample"), draw)]),
         Buttons(
             scene.say("experiment.sampling.pick"),
-            [Link(labels[n], picks[n], ids[n] == run.output_ids[step]) for n in range(4)],
+            [Link(labels[n], picks[n], ids[n] == run.output_ids[step]) for n in range(BUTTONS)],
         ),
     ]
-    drawing = comparison(scene, output_line(scene, scene.say("ui.output"), run, rerun(scene)), size=18)
+
+    is_reshaped = (view.temperature, view.top_k, view.top_p) != (1, 0, 1)
+    is_cut = view.top_k or view.top_p < 1
     values = {
         "best": labels[0],
-        "before": percent(float(raw[ids[0]])),
-        "after": percent(float(reshaped[ids[0]])),
-        "kept": f"{int((reshaped > 0).sum()):,}",
+        "before": percent(series[0].values[0]),
+        "after": percent(series[1].values[0]),
     }
-    is_reshaped = (view.temperature, view.top_k, view.top_p) != (1, 0, 1)
-    summary = scene.say(f"experiment.sampling.{'changed' if is_reshaped else 'unchanged'}", **values)
-    chart = bars(scene.display, rows, *series)
-    return scene.screen({}, chart=chart, drawing=drawing, summary=summary, controls=controls)
+    return scene.screen(
+        {},
+        chart=bars(
+            scene.display, Axis([*labels, scene.say("label.all_others")], links=[*picks, ""]), *series
+        ),
+        drawing=comparison(scene, output_line(scene.say("ui.output"), run, rerun(scene)), size=18),
+        summary=scene.say(f"experiment.sampling.{'changed' if is_reshaped else 'unchanged'}", **values),
+        aside=scene.say("experiment.sampling.kept", kept=f"{int((reshaped > 0).sum()):,}") if is_cut else "",
+        table=lambda: tables.columns(
+            list(map(spelling, ranked.tolist())), {name: shares[ranked] for name, shares in named.items()}
+        ),
+        controls=controls,
+    )
 
 
 EXPERIMENT = Experiment(

@@ -1,55 +1,61 @@
-"""Dividing by √dₖ."""
+"""Dividing by √dₖ: one head's weights with the division and without it."""
 
 import torch
 
 from explorer.analysis.measures import attentions, entropy
+from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import ENCODER, number, window
 from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun, walk_link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
 from explorer.model import Part
+from explorer.running.runs import Run
+
+SCALING = frozenset({Part.SCALING})
+SHOWN_TOKENS = 12
+VISIBLE = 0.1  # a change in the rows' largest weights
 
 
-def show(scene: Scene) -> Screen:
-    runs = rerun(scene), rerun(scene, off=frozenset({Part.SCALING}))
-    layer, shown = (
-        min(scene.place.layer, scene.config.encoder_layers - 1),
-        window(len(scene.run.source_tokens), scene.place.token, 12),
-    )
-    tokens = Axis(scene.run.source_tokens, colour=ENCODER)
-    rows, columns = (
-        tokens._replace(title=scene.say(f"label.{name}_encoder")).within(shown)
-        for name in ("queries", "keys")
-    )
-    chart = Chart(scene.display)
-    for panel, run in zip(
-        chart.panels([scene.say(f"experiment.scaling.{name}") for name in ("on", "off")]), runs, strict=True
-    ):
-        weights = run.trace.encoder.layers[layer].self_attention.weights[
-            scene.place.head, shown.start : shown.stop, shown.start : shown.stop
+def show(scene: Scene) -> Finding:
+    scaled, unscaled, place = scene.run, rerun(scene, off=SCALING), scene.place
+    maps = {
+        scene.say(f"experiment.scaling.{state}"): attentions(run.trace, "encoder")[place.layer].weights[
+            place.head
         ]
-        heatmap(
-            panel, weights, rows, columns, Scale(ENCODER, scene.say("label.weight")), legend=run is runs[1]
-        )
+        for state, run in (("on", scaled), ("off", unscaled))
+    }
+    tokens = scaled.source_tokens
+    shown = window(len(tokens), place.token, SHOWN_TOKENS)
+    rows = Axis(tokens, scene.say("label.queries_encoder"), ENCODER).within(shown)
+    columns = Axis(tokens, scene.say("label.keys_encoder"), ENCODER).within(shown)
+    chart, scale = Chart(scene.display), Scale(ENCODER, scene.say("label.weight"))
+    panels = chart.panels(list(maps))
+    for panel, weights in zip(panels, maps.values(), strict=True):
+        heatmap(panel, weights[shown][:, shown], rows, columns, scale, legend=panel is panels[-1])
         if not panel.leftmost:
             panel.unlabel(panel.y)
-    before, after = (
-        torch.stack([entropy(one.weights) for one in attentions(run.trace, "encoder")]).mean() for run in runs
-    )
-    drawing = comparison(
-        scene,
-        output_line(
-            scene, scene.say("experiment.scaling.output"), runs[1], runs[0], walk_link(scene, runs[1])
+
+    before, after = (float(weights[shown].amax(-1).mean()) for weights in maps.values())
+    summary = "whole" if len(shown) == len(tokens) else "part"
+    line = output_line(scene.say("experiment.scaling.output"), unscaled, scaled, walk_link(scene, unscaled))
+    screen = scene.screen(
+        {"before": number(_mean_entropy(scaled)), "after": number(_mean_entropy(unscaled))},
+        summary=scene.say(f"experiment.scaling.{summary}", before=number(before), after=number(after)),
+        chart=chart,
+        drawing=comparison(scene, line, size=18),
+        table=lambda: tables.stacked(
+            {name: tables.matrix(one, tokens, tokens) for name, one in maps.items()}
         ),
-        size=18,
     )
-    return scene.screen(
-        {"before": number(float(before)), "after": number(float(after))}, chart=chart, drawing=drawing
-    )
+    rise = after - before
+    return Finding(screen, "same" if abs(rise) < VISIBLE else "collapse" if rise > 0 else "spread")
+
+
+def _mean_entropy(run: Run) -> float:
+    return float(torch.stack([entropy(one.weights) for one in attentions(run.trace, "encoder")]).mean())
 
 
 EXPERIMENT = Experiment(
@@ -58,7 +64,7 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("same", "spread", "collapse"), usual="collapse"),
     stages=("encoder-attention",),
-    compares=frozenset({Part.SCALING}),
+    compares=SCALING,
     side="encoder",
     pickers=frozenset({"layer", "head", "token"}),
 )

@@ -1,46 +1,70 @@
-"""Reading the source."""
+"""Reading the source: with the output held fixed, one changed word moves the next token's probabilities."""
 
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, GREY, percent
-from explorer.lesson.experiments.bench.pictures import other_field, shortened
-from explorer.lesson.experiments.bench.record import Experiment, Guesses
-from explorer.lesson.experiments.bench.rewording import replaced
-from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.experiments.bench.abridging import GAP, abridged, shortened
+from explorer.lesson.experiments.bench.fields import misread, second_text
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.rewording import overturned, replaced
+from explorer.lesson.experiments.bench.runs import logits_along, typed
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
 from explorer.model import Part
 
+CROSS_ATTENTION = frozenset({Part.CROSS_ATTENTION})
+MATTERS = 0.2  # the probability that a token must lose, besides its first place
+LEGEND_WIDTH = 18
+PREFIX_TOKENS = 5
 
-def show(scene: Scene) -> Screen:
-    base, other = rerun(scene), scene.view.other.strip() or replaced(scene)
-    texts = base.source_text, other
-    held = {
-        name: [rerun(scene, text, target=base.output_ids, off=off).trace.logits.softmax(-1) for text in texts]
-        for name, off in (("reads", frozenset()), ("cut", frozenset({Part.CROSS_ATTENTION})))
-    }
-    change = (held["reads"][0] - held["reads"][1]).abs().sum(-1) / 2
-    step = int(change.argmax())
-    candidates = list(
-        dict.fromkeys(token for shares in held["reads"] for token in shares[step].topk(2).indices.tolist())
-    )
-    named = [
-        (shortened(texts[0]), held["reads"][0], ENCODER),
-        (shortened(texts[1]), held["reads"][1], DECODER),
-        (scene.say("experiment.source.cut"), held["cut"][0], GREY),
-    ]
+
+def show(scene: Scene) -> Finding:
+    base, own, (other, tried) = scene.run, typed(scene).text, replaced(scene)
+    field, _ = second_text(scene, other)
+    ids = base.output_ids
+    first, second = base.step_logits, logits_along(scene, ids, other)
+    cut = logits_along(scene, ids, off=CROSS_ATTENTION)  # the same for any source
+
+    lost = overturned(first, second, ids)
+    follows = lost.max() >= MATTERS
+    moved = (first.softmax(-1) - second.softmax(-1))[range(len(ids)), ids].abs()
+    step = int((lost if follows else moved).argmax())
+    rivals = (token for logits in (first, second) for token in logits[step].topk(2).indices.tolist())
+    tokens = list(dict.fromkeys([ids[step], *rivals]))
+    labels = list(map(scene.checkpoint.target.spelling, tokens))
+    shares = [logits[step].double().softmax(-1)[tokens].tolist() for logits in (first, second, cut)]
+
+    def names(a: str, b: str) -> list[str]:
+        return [f"A: {a}", f"B: {b}", scene.say("experiment.source.cut")]
+
+    legend = names(*(_legend(one, beside) for one, beside in ((own, other), (other, own))))
     series = [
-        Series(name, shares[step, candidates].tolist(), colour, percent, (0, 1))
-        for name, shares, colour in named
+        Series(name, values, colour, percent, (0, 1))
+        for name, values, colour in zip(legend, shares, (ENCODER, DECODER, GREY), strict=True)
     ]
-    prefix = " ".join(base.decoder_tokens[: step + 1][-6:])
-    rows = Axis(list(map(scene.checkpoint.target.spelling, candidates)))
-    chart = bars(scene.display, rows, *series, axis_title=scene.say("experiment.source.axis", prefix=prefix))
-    values = {
-        "moved": percent(float(change[step])),
-        "cut": percent(float((held["cut"][0] - held["cut"][1])[step].abs().sum() / 2)),
-    }
-    return scene.screen(values, chart=chart, controls=[other_field(scene, other)])
+    read = base.decoder_tokens[: step + 1]
+    prefix = " ".join([GAP] * (len(read) > PREFIX_TOKENS) + read[-PREFIX_TOKENS:])
+    case = "follows" if follows else "weak" if scene.view.other.strip() else "none_found"
+    before, after, blind = (percent(values[0]) for values in shares)
+    values = {"best": labels[0], "before": before, "after": after, "cut": blind, "tried": tried}
+    screen = scene.screen(
+        {},
+        chart=bars(
+            scene.display,
+            Axis(labels),
+            *series,
+            axis_title=scene.say("experiment.source.axis", prefix=prefix),
+        ),
+        summary=scene.say(f"experiment.source.{case}", **values),
+        aside=misread(scene, field),
+        table=lambda: tables.columns(labels, dict(zip(names(own, other), shares, strict=True))),
+        controls=[field],
+    )
+    return Finding(screen, "follow" if follows else None)
+
+
+def _legend(text: str, beside: str) -> str:
+    return shortened(abridged(text, [beside], LEGEND_WIDTH - 2), LEGEND_WIDTH)
 
 
 EXPERIMENT = Experiment(
@@ -49,6 +73,5 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("follow", "still", "even"), usual="follow"),
     stages=("cross-attention",),
-    compares=frozenset({Part.CROSS_ATTENTION}),
-    pickers=frozenset({"token"}),
+    compares=CROSS_ATTENTION,
 )

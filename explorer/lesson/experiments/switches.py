@@ -1,51 +1,58 @@
-"""Switches."""
+"""Switches: any parts are switched off, and the output is set beside the original."""
 
-from explorer.figures.style import percent
+from explorer.figures import tables
+from explorer.figures.drawing import Chip
+from explorer.figures.sentences import Line
+from explorer.figures.style import OUTPUT, percent
 from explorer.lesson import request
 from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
-from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.experiments.bench.record import Experiment
+from explorer.lesson.experiments.bench.runs import logits_along, walk_link
 from explorer.lesson.links import link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Menu, Screen
+from explorer.lesson.screen import Buttons, Control, Link, Menu, Screen
 from explorer.model import Head, Part
 from explorer.running import switches
 
 
 def show(scene: Scene) -> Screen:
-    run, base, off = scene.run, request.plain_run(scene.task, scene.run), scene.run.settings.off
+    run, original = scene.run, request.plain_run(scene.task, scene.run)
+    ids, tokens = original.output_ids, original.output_tokens
+    is_changed = bool(run.settings.off or scene.checkpoint.trained)
+    before = original.output_probabilities
+    after = logits_along(scene, ids).softmax(-1)[range(len(ids)), ids] if is_changed else before
+    means = {"before": percent(float(before.mean())), "after": percent(float(after.mean()))}
 
-    def toggle(part: Part | Head) -> Link:
-        name = part_name(scene.voice.lang, part)
-        label = scene.say("change.off", part=name) if part in off else name
-        return Link(label, link(off=switches.written(off ^ {part})), part in off)
-
-    kept = rerun(scene, off=off, target=base.output_ids)
-    shown = (
-        output_line(scene, scene.say("ui.original"), base),
-        output_line(scene, scene.say("ui.changed"), run, base),
-    )
-    controls = [
-        Buttons(scene.say("experiment.switches.parts"), list(map(toggle, Part))),
-        Menu(
-            scene.say("experiment.switches.heads"),
-            [
-                Link("…", "", True),
-                *(toggle(head) for head in switches.all_heads(scene.config) if head not in off),
-            ],
-        ),
-        Buttons("", [Link(scene.say("ui.walk"), link(experiment="", stage="overview"))]),
+    shown = [output_line(scene.say("experiment.switches.original", **means), original, beside=[run])]
+    if is_changed:
+        scored = [
+            Chip(token, OUTPUT, below=percent(share))
+            for token, share in zip(tokens, after.tolist(), strict=True)
+        ]
+        shown.append(output_line(scene.say("ui.changed"), run, original))
+        shown.append(Line(scene.say("experiment.switches.scored", **means), scored))
+    heads = [_toggle(scene, head) for head in scene.model.all_heads if not scene.is_off(head)]
+    controls: list[Control] = [
+        Buttons(scene.say("experiment.switches.parts"), [_toggle(scene, part) for part in scene.model.parts]),
+        Menu(scene.say("experiment.switches.heads"), [Link("…", "", True), *heads]),
+        Buttons("", [Link(scene.say("ui.walk"), walk_link(scene, run))]),
     ]
-    before, after = (percent(float(one.output_probabilities.mean())) for one in (base, kept))
-    summary = scene.say(f"experiment.switches.{'effect' if off else 'all_on'}", before=before, after=after)
-    drawing = comparison(scene, *shown[: 1 if run is base else 2], size=28)
-    return scene.screen({}, drawing=drawing, summary=summary, controls=controls)
+    return scene.screen(
+        {},
+        drawing=comparison(scene, *shown, size=24),
+        summary=scene.say(f"experiment.switches.{'effect' if is_changed else 'all_on'}", **means),
+        table=lambda: tables.columns(
+            tokens, {scene.say("ui.original"): before, scene.say("ui.changed"): after}
+        ),
+        controls=controls,
+    )
 
 
-EXPERIMENT = Experiment(
-    name="switches",
-    order=100,
-    show=show,
-    honours=ALL_CHANGES,
-)
+def _toggle(scene: Scene, part: Part | Head) -> Link:
+    name, is_off = part_name(scene.voice.lang, part), scene.is_off(part)
+    label = scene.say("change.off", part=name) if is_off else name
+    return Link(label, link(off=switches.written(scene.run.settings.off ^ {part})), is_off)
+
+
+EXPERIMENT = Experiment(name="switches", order=100, show=show)

@@ -1,29 +1,39 @@
-"""Your own target."""
+"""Your own target: the probability that the model gives to each token of a typed output."""
 
+from decimal import Decimal
+
+from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import OUTPUT, percent, window
+from explorer.lesson.experiments.bench.fields import target_field
+from explorer.lesson.experiments.bench.pictures import named_token
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
-from explorer.lesson.links import link
+from explorer.lesson.experiments.bench.runs import log_probabilities
+from explorer.lesson.links import links
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Field, Screen
+from explorer.lesson.screen import Screen
 
 
 def show(scene: Scene) -> Screen:
-    run = scene.run
-    shares, shown = run.output_probabilities, window(run.steps, scene.place.step, 16)
-    rows = Axis(run.output_tokens, links=[link(step=n + 1) for n in range(run.steps)]).within(shown)
-    series = Series(
-        scene.say("label.probability"), shares[shown.start : shown.stop].tolist(), OUTPUT, percent, (0, 1)
-    )
+    field, run, name = target_field(scene), scene.run, scene.say("label.probability")
+    logs, shown = log_probabilities(run), window(run.steps, scene.place.step)
+    written = [percent(Decimal(one).exp()) for one in logs.tolist()]
+    least = int(logs.argmin())
+    rows = Axis(run.output_tokens, links=links("step", run.steps)).within(shown)
+    series = Series(name, logs[shown].exp().tolist(), OUTPUT, span=(0, 1), texts=[written[n] for n in shown])
     values = {
-        "least": run.output_tokens[int(shares.argmin())],
-        "share": percent(float(shares.min())),
-        "whole": percent(float(shares.double().prod())),
+        "least": named_token(scene, run.output_tokens, least, shown),
+        "share": written[least],
+        "whole": percent(Decimal(float(logs.sum())).exp()),
     }
-    chart = bars(scene.display, rows, series, axis_title=scene.say("experiment.target.axis"))
     return scene.screen(
-        values, chart=chart, controls=[Field(scene.say("ui.target"), "target", scene.view.target or run.text)]
+        values,
+        chart=bars(scene.display, rows, series, axis_title=scene.say("experiment.target.axis")),
+        table=lambda: tables.columns(
+            run.output_tokens, {name: logs.exp(), scene.say("label.log_probability"): logs}
+        ),
+        controls=[field],
     )
 
 

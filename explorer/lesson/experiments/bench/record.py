@@ -20,6 +20,14 @@ MODEL_CHANGES = frozenset({Kind.OFF, Kind.UNTRAINED})
 ALL_CHANGES = frozenset(Kind)
 
 
+class Positions(NamedTuple):
+    """As in a link: they count from 1, and 0 leaves the choice to the lesson."""
+
+    layer: int = 0
+    token: int = 0
+    step: int = 0
+
+
 class Guesses(NamedTuple):
     """Each is worded under `guess.<name>` in the experiment's part of the language files."""
 
@@ -49,6 +57,8 @@ class Experiment:
     side: Side = "decoder"
     pickers: frozenset[Picker] = frozenset()
     last_layer: bool = False
+    opens_at: Callable[[Scene], Positions] | None = None  # measured, for those that the link leaves unnamed
+    prefaces: tuple["Experiment", ...] = ()  # screens that come before the guess
 
     @property
     def prepared(self) -> bool:

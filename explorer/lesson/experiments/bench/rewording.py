@@ -1,76 +1,115 @@
-"""Small edits to a sentence, for experiments that need a second one."""
+"""A second sentence for an experiment: a few small edits are tried, to find one that matters to the model."""
 
-import re
-import unicodedata
+from collections.abc import Callable, Iterator
 from itertools import combinations, islice
+from typing import NamedTuple
 
-from torch import cosine_similarity
+import torch
 
-from explorer.analysis.measures import nearest
-from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.experiments.bench.runs import prompt, typed
+from explorer.lesson.experiments.bench.words import Word, carries_meaning, similar_tokens, words_of
+from explorer.lesson.request import QUICK_WORK
 from explorer.lesson.scene import Scene
-from explorer.running.runs import Run
-from explorer.tokenization import Tokenizer
+from explorer.model.axes import Logits, PerToken
+from explorer.running import workshop
 
-# Over one letter for each token (see `_letter`): a spaced word, or a Japanese noun before its particle.
-WORD = re.compile("Wa*|(K+|T+)(?=P)")
-PARTICLES = {"は", "が", "を", "に", "の", "と", "へ", "も", "で", "から", "まで", "です", "だ"}
 MOST_WORDS = 8
+REPLACEMENTS_OF_A_WORD = 3
+MOST_TRIES = 16
+MOST_WORK = 4e10  # tries × tokens × parameters; about a second
+# The loss of probability that ends a search. Later swaps make less sense, so any clear effect will do.
+ENOUGH_FOR_A_SWAP = 0.1
+ENOUGH_FOR_A_REPLACEMENT = 0.6
 
 
-def replaced(scene: Scene) -> str:
-    """The sentence with a similar word in place of the followed token."""
-    tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
-    ids[scene.place.token] = similar_words(rerun(scene), tokenizer, ids[scene.place.token], decoder=False)[0]
-    return tokenizer.decode(ids)
+class Rewording(NamedTuple):
+    text: str
+    tried: int  # how many edits were run; 0 if the student typed it, or there was none to try
 
 
-def swapped(scene: Scene) -> str:
-    """The sentence with two like words exchanged, such that it splits into the same tokens."""
-    tokenizer, ids = scene.checkpoint.source, scene.run.trace.source_ids.tolist()
-    letters = "".join(_letter(tokenizer.piece(token)) for token in ids)
-    words = [slice(*match.span()) for match in islice(WORD.finditer(letters), MOST_WORDS)]
-    vectors = scene.run.trace.encoder.embedding.looked_up
-
-    def likeness(pair: tuple[slice, slice]) -> float:
-        """Rarer pieces have higher ids, so the rank favours content words over `the` and `of`."""
-        alike = cosine_similarity(vectors[pair[0]].mean(0), vectors[pair[1]].mean(0), dim=0)
-        return float(1 + alike) * min(max(ids[word]) for word in pair)
-
-    for a, b in sorted(combinations(words, 2), key=likeness, reverse=True):
-        changed = ids[: a.start] + ids[b] + ids[a.stop : b.start] + ids[a] + ids[b.stop :]
-        if changed != ids and tokenizer.encode(text := tokenizer.decode(changed)) == changed:
-            return text
-    return scene.run.source_text
+def swapped(scene: Scene) -> Rewording:
+    """Two words change places, so that the model reads the same tokens in another order."""
+    return _search(scene, _swaps, ENOUGH_FOR_A_SWAP)
 
 
-def _letter(piece: str) -> str:
-    """P is a particle, K kanji, T katakana, W a spaced word's start, and a other letters."""
-    if piece in PARTICLES:
-        return "P"
-    if not piece.removeprefix("▁").isalpha():
-        return "."
-    script = unicodedata.name(piece[-1], "").partition(" ")[0]
-    japanese = {"CJK": "K", "IDEOGRAPHIC": "K", "KATAKANA": "T", "KATAKANA-HIRAGANA": "T", "HIRAGANA": "."}
-    return japanese.get(script, "W" if piece.startswith("▁") else "a")
+def replaced(scene: Scene) -> Rewording:
+    """One word gives way to a similar one."""
+    return _search(scene, _replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
-def similar_words(run: Run, tokenizer: Tokenizer, token_id: int, decoder: bool) -> list[int]:
-    """Up to four other words of the same script, nearest first."""
-    model, piece = run.model, tokenizer.piece(token_id)
-    near = [
-        other
-        for other, _ in nearest((model.decoder if decoder else model.encoder).embedding.table, token_id, 60)
-    ]
+def overturned(before: Logits, after: Logits, ids: tuple[int, ...]) -> PerToken:
+    """The probability that each output token lost, at the steps where another token now wins; else 0."""
+    lost = (before.softmax(-1) - after.softmax(-1))[range(len(ids)), ids]
+    return torch.where(after.argmax(-1) == torch.tensor(ids), 0, lost).nan_to_num(0)
 
-    def kind(text: str) -> tuple[bool, ...]:
-        word = text.removeprefix("▁")
-        return word != text, word.isalpha(), word.isascii(), word >= "一", word.islower()
 
-    stem = piece.removeprefix("▁")[:3]
-    words = [
-        other
-        for other in near
-        if kind(tokenizer.piece(other)) == kind(piece) and stem not in tokenizer.piece(other)
-    ]
-    return (words or [other for other in near if other not in tokenizer.special_ids])[:4]
+def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float) -> Rewording:
+    if text := scene.view.other.strip():
+        return Rewording(text, 0)
+    run = scene.run
+    work = (len(run.trace.source_ids) + run.steps) * run.checkpoint.parameter_count
+    tries = max(2, min(MOST_TRIES, int(MOST_WORK / work)))
+
+    def best() -> Rewording:
+        effects = {}
+        for text in islice(edits(scene), tries):
+            effects[text] = _effect(scene, text)
+            if effects[text] >= enough:
+                break
+        return Rewording(max(effects, key=effects.__getitem__, default=typed(scene).text), len(effects))
+
+    key = edits, run.checkpoint, run.source_text, run.settings, typed(scene)
+    return workshop.shared(key, best, slow=work > QUICK_WORK)
+
+
+@torch.inference_mode()
+def _effect(scene: Scene, text: str) -> float:
+    """One pass over the old output tells whether the new sentence would be given another."""
+    run = scene.run
+    edited = run.model(torch.tensor(_ids(scene, text)), run.trace.decoder_ids, run.changes)
+    return float(overturned(run.trace.logits, edited.logits, run.output_ids).max())
+
+
+def _swaps(scene: Scene) -> Iterator[str]:
+    sentence, ids = typed(scene).text, scene.run.trace.source_ids.tolist()
+    words, vectors = _telling_words(scene), scene.run.model.encoder.embedding.table
+
+    def promise(pair: tuple[Word, Word]) -> tuple[int, float]:
+        """Two nouns that are alike, such as `dog` and `cat`, swap into a sentence that still makes sense."""
+        first, second = (vectors[list(word.ids)].mean(0) for word in pair)
+        likeness = float(torch.cosine_similarity(first, second, dim=0))
+        return sum(carries_meaning(word, sentence) for word in pair), likeness
+
+    in_order = sorted(words, key=lambda word: word.start)
+    for a, b in sorted(combinations(in_order, 2), key=promise, reverse=True):
+        text = sentence[: a.start] + b.text + sentence[a.end : b.start] + a.text + sentence[b.end :]
+        new_ids = _ids(scene, text)
+        if new_ids != ids and sorted(new_ids) == sorted(ids):  # a word may split otherwise in its new place
+            yield text
+
+
+def _replacements(scene: Scene) -> Iterator[str]:
+    sentence, tokenizer = typed(scene).text, scene.checkpoint.source
+    table = scene.run.model.encoder.embedding.table
+    for word in _telling_words(scene):
+        for token in similar_tokens(table, tokenizer, word.ids, REPLACEMENTS_OF_A_WORD):
+            new = tokenizer.decode([token])
+            new = new.capitalize() if word.text.istitle() else new
+            text = sentence[: word.start] + new + sentence[word.end :]
+            if new not in sentence and len(_ids(scene, text)) <= scene.checkpoint.generation.input_limit:
+                yield text
+
+
+def _telling_words(scene: Scene) -> list[Word]:
+    """Those likeliest to matter come first: what the output repeats, and then rare words (high ids)."""
+    sentence, output = typed(scene).text, scene.run.text.casefold()
+
+    def weight(word: Word) -> tuple[bool, bool, bool, int]:
+        is_repeated = word.text.casefold() in output
+        return carries_meaning(word, sentence), is_repeated, len(word.ids) == 1, max(word.ids)
+
+    return sorted(words_of(scene.checkpoint.source, sentence), key=weight, reverse=True)[:MOST_WORDS]
+
+
+def _ids(scene: Scene, text: str) -> list[int]:
+    return scene.checkpoint.source.encode(prompt(scene, text))

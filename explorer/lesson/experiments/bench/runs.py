@@ -3,15 +3,17 @@
 import dataclasses
 from typing import Unpack
 
-from explorer.errors import Problem
 from explorer.lesson import request
 from explorer.lesson.changes import UNCHANGED, Kind
 from explorer.lesson.experiments.bench.record import Experiment
 from explorer.lesson.links import Changes, link
 from explorer.lesson.scene import Scene
+from explorer.model import Part
+from explorer.model.axes import Logits, PerToken
 from explorer.running import switches
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Run, Settings
+from explorer.tasks import Typed
 
 
 def honoured(experiment: Experiment, scene: Scene) -> Run:
@@ -32,43 +34,72 @@ def honoured(experiment: Experiment, scene: Scene) -> Run:
     return request.shared_run(checkpoint, scene.run.source_text, settings)
 
 
+def typed(scene: Scene) -> Typed:
+    return request.typed(scene.view, scene.checkpoint.family)
+
+
+def prompt(scene: Scene, text: str | None) -> str:
+    """The model's whole input, with `text` in place of the student's sentence or passage."""
+    if text is None:
+        return scene.run.source_text
+    return scene.task.prompt(scene.checkpoint, typed(scene)._replace(text=text))
+
+
 def rerun(
     scene: Scene,
     text: str | None = None,
     *,
     off: switches.Off = frozenset(),
-    target: str | tuple[int, ...] | None = None,
+    target: tuple[int, ...] | None = None,
     prefix: tuple[int, ...] = (),
     beams: int = 1,
     sampling: Sampling = GREEDY,
 ) -> Run:
     """The scene's model, with its switches and also those in `off`, on its text or another."""
-    text = scene.run.source_text if text is None else text
+    source = prompt(scene, text)
     settings = dataclasses.replace(
-        request.plain_settings(scene.task, scene.checkpoint, text),
+        request.plain_settings(scene.task, scene.checkpoint, source),
         off=scene.run.settings.off | off,
         target=target,
         prefix=prefix,
         beams=beams,
         sampling=sampling,
     )
-    return request.shared_run(scene.checkpoint, text, settings)
+    return request.shared_run(scene.checkpoint, source, settings)
 
 
-def attempt(scene: Scene, off: switches.Off) -> Run | Problem:
-    """A run that may overflow, which is then a result worth showing."""
-    try:
-        return rerun(scene, off=off)
-    except Problem as problem:
-        return problem
+def logits_along(
+    scene: Scene, ids: tuple[int, ...], text: str | None = None, off: switches.Off = frozenset()
+) -> Logits:
+    """What the model would predict at each step of writing `ids`, as the lesson would show it."""
+    if not scene.is_off(Part.FUTURE_MASK):  # then one pass gives the same, and sooner
+        return rerun(scene, text, off=off, target=ids).step_logits
+    settings = Settings(scene.run.settings.off | off, prefix=ids, max_tokens=len(ids))
+    return request.shared_run(scene.checkpoint, prompt(scene, text), settings).step_logits
 
 
-def walk_link(scene: Scene, run: Run, **changes: Unpack[Changes]) -> str:
-    """Opens the lesson on this run."""
-    place = Changes(experiment=None, stage="overview", off=switches.written(run.settings.off))
-    if len(scene.task.fields) == 1:
-        place["text"] = run.source_text
-    return link(**UNCHANGED | place | Changes(untrained=scene.view.untrained) | changes)
+def log_probabilities(run: Run) -> PerToken:
+    """Of the output's tokens. Unlike probabilities, they never round to nothing."""
+    return run.step_logits.log_softmax(-1)[range(run.steps), run.output_ids].double()
+
+
+def walk_link(scene: Scene, run: Run, other_text: str | None = None, **changes: Unpack[Changes]) -> str:
+    """Opens the lesson on this run, keeping all that is needed to come back."""
+    view, words = scene.view, typed(scene)
+    opened = UNCHANGED | Changes(
+        experiment=None,
+        stage="overview",
+        text=other_text or words.text,
+        off=switches.written(run.settings.off),
+        untrained=view.untrained,
+        own=words.text if other_text else None,
+        step=view.step,
+        other=view.other,
+        pick=view.pick,
+    )
+    if words.question:
+        opened["question"] = words.question
+    return link(**opened | changes)
 
 
 def ids_link(ids: tuple[int, ...]) -> str:
