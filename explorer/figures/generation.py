@@ -69,8 +69,7 @@ def generation_loop(
             thickness=3,
             dashed=True,
         )
-        with drawing.group(kind="arriving"):
-            drawing.chip(left + used, row, slot, size)
+        drawing.chip(left + used, row, slot, size)
     else:
         drawing.text(
             centre - 26 + width / 2,

@@ -13,16 +13,18 @@ LONG = 60  # tokens, beyond which chips are set smaller and closer
 class Line(NamedTuple):
     caption: str
     content: str | Sequence[Chip]
+    key: str = ""  # of a text
 
 
 def lines(display: Display, *captioned: Line, size: float = 20) -> Drawing:
     """Captioned lines of text or chips, one below another."""
     drawing = Drawing(display.width, scrolls=True)
     y = 0.0
-    for caption, content in captioned:
+    for caption, content, key in captioned:
         y = drawing.paragraph(y, caption, 15, GREY, bold=True) + 3
         if isinstance(content, str):
-            y = drawing.paragraph(y, content, size if len(content) < 100 else 15)
+            with drawing.group(key=key):
+                y = drawing.paragraph(y, content, size if len(content) < 100 else 15)
         else:
             y = drawing.flow(y, content, *((15, 1) if len(content) > LONG or size < 16 else (size, 5)))
         y += size * 0.4

@@ -3,6 +3,7 @@
 from typing import Literal
 
 Row = Literal["source", "read", "written"]  # the encoder's input, the decoder's input, and the output
+TYPED_TEXT = "text/source"
 
 
 def token_key(row: Row, position: int) -> str:

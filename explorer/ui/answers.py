@@ -9,6 +9,8 @@ import orjson
 
 from explorer.errors import Problem
 from explorer.figures.style import Display
+from explorer.lesson.motion import motion
+from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.locales import LANGUAGES, say
 from explorer.running import workshop
@@ -34,7 +36,8 @@ class Answers:
         query, link = urlencode(view.parameters()), navigation.link_for(view)
         if link != query:
             page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
-        chart = page.screen.chart if page.screen else None
+        scene, screen = page.scene, page.screen
+        chart = screen.chart if screen else None
         return orjson.dumps(
             {
                 "view": query,
@@ -43,6 +46,7 @@ class Answers:
                 "taskView": urlencode(navigation.of_the_task(view.parameters())),
                 "regions": content.regions(page),
                 "figure": chart.spec() if chart else None,
+                "motion": motion(scene, screen) if isinstance(scene, StageScene) and screen else None,
                 "flags": page.flags,
                 "words": {
                     "working": say(page.lang, "ui.working"),

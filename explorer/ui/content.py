@@ -6,7 +6,7 @@ import logging
 from explorer.errors import Problem
 from explorer.figures.sentences import differences
 from explorer.figures.style import Display
-from explorer.lesson import experiments, request
+from explorer.lesson import carried, experiments, request
 from explorer.lesson.changes import changes
 from explorer.lesson.map import lesson_map
 from explorer.lesson.screens import lesson_screen
@@ -20,7 +20,9 @@ from explorer.ui.server import Server
 from explorer.ui.state import Page
 from explorer.web.markup import templates
 
-REGIONS = ("top", "input", "output", "banner", "map", "heading", "drawing", "summary", "words", "steps")
+REGIONS = (
+    "top", "input", "output", "banner", "map", "heading", "drawing", "summary", "carried", "words", "steps",
+)  # fmt: skip
 
 
 def compose(server: Server, view: View, lang: str, display: Display) -> Page:
@@ -55,6 +57,9 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
 def regions(page: Page) -> dict[str, str]:
     """The browser redraws only those whose HTML has changed."""
     context = {"page": page, **vars(page), "controls": Controls(page), "lesson_map": lesson_map}
+    context["strip"] = (
+        carried.strip(page.scene) if page.screen and isinstance(page.scene, StageScene) else None
+    )
     return {
         name: templates(page.lang).get_template(f"regions/{name}.html").render(context) for name in REGIONS
     }

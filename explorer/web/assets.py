@@ -8,7 +8,10 @@ from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
 # Later ones win.
-STYLES = ("streamlit.css", "layout.css", "look.css", "flow.css", "phone.css", "learning.css", "print.css")
+STYLES = (
+    "streamlit.css", "layout.css", "look.css", "flow.css", "motion.css", "phone.css", "learning.css",
+    "print.css",
+)  # fmt: skip
 PLOTLY = "plotly.min.js"
 
 

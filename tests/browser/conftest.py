@@ -25,9 +25,12 @@ def visit(browser, request):
     """Opens a page as a new visitor, and afterwards checks that nothing failed or left the server."""
     visitors = []
 
-    def visit(url=None, size=(1280, 720), locale="en-US", scheme="light", **parameters):
+    def visit(url=None, size=(1280, 720), locale="en-US", scheme="light", moving=False, **parameters):
         context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]}, locale=locale, color_scheme=scheme
+            viewport={"width": size[0], "height": size[1]},
+            locale=locale,
+            color_scheme=scheme,
+            reduced_motion="no-preference" if moving else "reduce",
         )
         visitors.append(Visitor(context, url or request.getfixturevalue("app")))
         return visitors[-1].open(**parameters)

@@ -32,7 +32,6 @@ TIDY = """() => {
     document.activeElement.blur();
     for (const element of document.querySelectorAll('*'))
         if (element.scrollTop || element.scrollLeft) element.scrollTo(0, 0);
-    for (const animation of document.getAnimations()) animation.cancel();
 }"""
 # Each visible mark and word: what it is, where, and in what colour.
 MARKS = """() => [...document.querySelectorAll('.shell :not(.hoverlayer *, defs *)')].flatMap(element => {
@@ -49,6 +48,7 @@ MARKS = """() => [...document.querySelectorAll('.shell :not(.hoverlayer *, defs 
 
 def drawn(visitor):
     visitor.page.mouse.move(0, 0)
+    visitor.page.wait_for_function("!document.getAnimations().length")
     visitor.page.evaluate(TIDY)
     marks = visitor.page.evaluate(MARKS)
     visitor.page.evaluate("document.querySelector('.picture').scrollIntoView()")
@@ -92,7 +92,7 @@ def take_a_step(visitor, rng):
 @pytest.mark.parametrize("size", [(1280, 720), (390, 800)], ids=["desktop", "phone"])
 def test_a_random_walk(visit, size):
     rng, way = random.Random(f"{SEED} {size}"), []
-    visitor, fresh = visit(size=size), visit(size=size)
+    visitor, fresh = visit(size=size, moving=True), visit(size=size)
     while len(way) < STEPS:
         way += [take_a_step(visitor, rng) for _ in range(rng.randint(1, MOST_UNCHECKED))]
         assert_as_if_reloaded(visitor, fresh, way[-10:])

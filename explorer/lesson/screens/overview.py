@@ -5,7 +5,7 @@ from explorer.figures.drawing import Chip
 from explorer.figures.sentences import Line
 from explorer.figures.style import ENCODER
 from explorer.lesson.formulas import ACTIVATIONS
-from explorer.lesson.keys import token_key
+from explorer.lesson.keys import TYPED_TEXT, token_key
 from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
@@ -68,7 +68,7 @@ def tokens(scene: StageScene) -> Screen:
     ]
     lines = [Line(scene.say("label.tokens_and_ids"), chips)]
     cleaned = tokenizer.normalized(run.source_text)
-    spellings = [Line(scene.say("label.typed"), run.source_text)]
+    spellings = [Line(scene.say("label.typed"), run.source_text, TYPED_TEXT)]
     if cleaned != " ".join(run.source_text.split()):
         spellings.append(Line(scene.say("label.cleaned"), cleaned))
     is_chosen = not scene.view.token and telling_row(run, "encoder").tells

@@ -1,5 +1,6 @@
 // The chart. Each is drawn from nothing: `Plotly.react` would keep colour bars and labels of the one before.
 
+import { chartMarks } from "./marks.js";
 import { loadedPlotly, loadPlotly } from "./plotly.js";
 
 const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false };
@@ -41,6 +42,17 @@ export class ChartArea {
       for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
       plot.style.setProperty("--shape", `${width} / ${height}`);
     });
+  }
+
+  /** Those with a key are listed under it too. @param {Record<string, string>} keys */
+  marks(keys) {
+    /** @type {import("./marks.js").Marks} */
+    const marks = this.figure ? chartMarks(this.plot, this.figure) : new Map();
+    for (const [name, key] of Object.entries(keys)) {
+      const mark = marks.get(name);
+      if (mark && !marks.has(key)) marks.set(key, mark);
+    }
+    return marks;
   }
 
   async ready() {

@@ -28,6 +28,7 @@ export function listen(shell) {
   on("toggle", () => showInvitation(shell));
   shell.regions.element("steps").addEventListener("wheel", scrollStrip, { passive: false });
   addEventListener("popstate", () => shell.arrive());
+  for (const type of ["resize", "wheel", "touchmove"]) addEventListener(type, () => shell.motion.stop(), { passive: true });
   addEventListener("resize", () => shell.fit());
   DARK.addEventListener("change", () => shell.screen && applyFlags(shell.screen.flags));
 }

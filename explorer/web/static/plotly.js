@@ -2,8 +2,9 @@
 
 /**
  * @typedef {{ tickmode?: string, tickvals: number[], tickfont?: { size: number }, domain: number[], range?: number[] }} Axis
- * @typedef {{ margin: { t: number, b: number }, [axis: `yaxis${string}`]: Axis }} Layout
- * @typedef {{ xaxis?: string, yaxis?: string, textfont?: { size?: number } }} Trace
+ * @typedef {{ xref: string, yanchor?: string }} Note
+ * @typedef {{ margin: { t: number, b: number }, annotations: Note[], [axis: `yaxis${string}`]: Axis }} Layout
+ * @typedef {{ xaxis?: string, yaxis?: string, textfont?: { size?: number }, z?: (number | null)[][] }} Trace
  * @typedef {{ data: Trace[], layout: Layout }} Figure
  * @typedef {{ all?: string, points?: string[], cells?: string[][], rows?: string[], columns?: string[] }} Links
  * @typedef {{ data: { meta?: Links }, pointIndex: number | number[] }} Point

@@ -14,7 +14,7 @@ export class Regions {
     addDiv(this.picture, "chart");
     addDiv(this.picture, "drawing");
     addDiv(root, "summary").ariaLive = "polite";
-    for (const name of ["words", "steps"]) addDiv(root, name);
+    for (const name of ["carried", "words", "steps"]) addDiv(root, name);
   }
 
   /** @param {string} name */

@@ -6,6 +6,8 @@ import { applyFlags, display } from "./display.js";
 import { addDiv } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { showInvitation } from "./joining.js";
+import { drawnMarks } from "./marks.js";
+import { Motion } from "./motion.js";
 import { Player } from "./player.js";
 import { loadPlotly } from "./plotly.js";
 import { Regions } from "./regions.js";
@@ -40,6 +42,7 @@ export class Shell {
     this.root = Object.assign(document.createElement("div"), { className: "shell" });
     this.regions = new Regions(this.root);
     this.chart = new ChartArea(this.regions.element("chart"), (change) => this.go(change));
+    this.motion = new Motion(this.root);
     this.status = Object.assign(addDiv(this.root, "status"), { role: "status" });
   }
 
@@ -122,6 +125,9 @@ export class Shell {
   show(screen) {
     const before = this.screen;
     const hadArithmetic = this.root.querySelector(".worked");
+    this.motion.stop();
+    const script = !this.queue.length && before && this.motion.isDue(before.motion, screen.motion) ? screen.motion : null;
+    const earlier = script && script.run === before?.motion?.run ? this.marks() : new Map();
     this.screen = screen;
     applyFlags(screen.flags);
     const changed = this.regions.show(screen.regions);
@@ -137,12 +143,18 @@ export class Shell {
     if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping)
       this.regions.element("output").scrollIntoView();
     if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (script) this.motion.play(script.moves, earlier, this.marks());
 
     this.player.shown();
     showInvitation(this);
     clearTimeout(this.poll);
     if (screen.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);
     if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
+  }
+
+  marks() {
+    const drawn = ["drawing", "carried"].flatMap((name) => [...drawnMarks(this.regions.element(name))]);
+    return new Map([...drawn, ...this.chart.marks(this.screen?.motion?.keys ?? {})]);
   }
 
   /** @type {import("./source.js").Waiting} */

@@ -17,6 +17,7 @@
  * @property {string} taskView The part of the view that a change of task drops.
  * @property {Record<string, string>} regions The HTML of each.
  * @property {import("./plotly.js").Figure | null} figure
+ * @property {import("./motion.js").Script | null} motion
  * @property {{ lang: string, theme: string, present: boolean, chartHeight: number, polling: boolean }} flags
  * @property {{ working: string, offline: string, failed: string, tooLarge: string }} words
  *

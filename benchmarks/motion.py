@@ -1,0 +1,64 @@
+"""Frames a second during each transition of the tour, and during Play, on a sentence of 12 tokens."""
+
+import os
+import statistics
+from collections import defaultdict
+from itertools import pairwise
+
+from playwright.sync_api import Page
+
+from benchmarks.common import chromium
+from tests import servers
+from tests.browser.visitor import Visitor
+
+SENTENCE = "私は昨日、駅で友達に会いました。"
+ROUNDS = 3
+# The time of each frame, and whether anything was moving in it.
+RECORD = """() => {
+    window.frames_seen = [];
+    requestAnimationFrame(function note(time) {
+        const moving = document.querySelector('.motion > *, .shell.playing');
+        frames_seen.push([time, Boolean(moving)]);
+        requestAnimationFrame(note);
+    });
+}"""
+
+
+def frame_times(page: Page) -> list[float]:
+    """Milliseconds from each moving frame to the next, since the last call."""
+    frames = page.evaluate("frames_seen.splice(0)")
+    return [later - time for (time, moving), (later, _) in pairwise(frames) if moving]
+
+
+def report(name: str, rounds: list[list[float]]) -> float:
+    rate = statistics.median(1000 * len(times) / sum(times) for times in rounds)
+    print(f"  {rate:4.0f} frames/s, longest frame {statistics.median(map(max, rounds)):4.0f} ms  {name}")
+    return rate
+
+
+def main() -> None:
+    transitions: dict[str, list[list[float]]] = defaultdict(list)
+    plays = []
+    with servers.the_app() as app, chromium() as browser:
+        visitor = Visitor(browser.new_context(viewport={"width": 1280, "height": 720}), app.url)
+        page = visitor.page
+        for _ in range(ROUNDS):
+            visitor.open(text=SENTENCE, stage="softmax").control("home").page.evaluate(RECORD)
+            while not page.locator("[data-id=next][aria-disabled]").count():
+                visitor.press("ArrowRight").page.wait_for_timeout(800)
+                if times := frame_times(page):
+                    transitions[f"{visitor.view['stage']} {visitor.view.get('part', '')}"].append(times)
+            visitor.control("home").control("play")
+            page.wait_for_selector(".shell:not(.playing)", timeout=120_000)
+            plays.append(frame_times(page))
+
+    print(f"{os.cpu_count()} cores, no GPU; medians of {ROUNDS} rounds")
+    rates = [report(name, rounds) for name, rounds in transitions.items()]
+    print(
+        f"{len(rates)} transitions: median {statistics.median(rates):.0f}, slowest {min(rates):.0f} frames/s"
+    )
+    report("Play, from the first screen to the end", plays)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""The strip under each stage holds traced values, and each stop takes in what the last gave out."""
+
+from itertools import pairwise
+
+import pytest
+import torch
+
+from explorer.lesson import carried, tour
+from explorer.lesson.motion import motion
+from explorer.model.trace import named_tensors
+from tests.conftest import TINY
+
+
+@pytest.fixture(scope="module", params=["bundled", *TINY[:2]])
+def model(request):
+    return {"model": request.param} | ({"text": "駅はどこですか。"} if request.param == "bundled" else {})
+
+
+def pages(show, stops, **view):
+    description = show(**view).scene.model
+    return [show(stage=stage.name, part=part, **view) for stage, part in stops(description)]
+
+
+def loads(leg):
+    return filter(None, (leg.before, leg.after, *(step.added for step in leg.steps)))
+
+
+@pytest.mark.parametrize("changes", [{}, {"layer": 2, "off": "ffn,residual,future-mask"}])
+def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
+    checked = 0
+    for page in pages(show, tour.every_stop, **model, **changes):
+        if not (leg := carried.leg(page.scene)):
+            assert page.scene.stage.kind == "overview" or page.scene.part in carried.WHOLE_MODEL
+            continue
+        arrays = dict(named_tensors(page.scene.trace))
+        arrays["logits"] = arrays["logits"].sort(descending=True).values
+        arrays["probabilities"] = arrays["logits"].softmax(-1)
+        for load in loads(leg):
+            kind, path, position, _ = load.key.split("/")
+            assert int(position) == page.scene.place.position
+            if kind == "tensor" and isinstance(load.content, str):
+                assert load.content == f"ID {arrays[path][int(position)]}"
+            elif kind == "tensor":
+                values = arrays[path][int(position)]
+                torch.testing.assert_close(torch.tensor(load.content), values[:32])
+                assert f"{len(load.content)}" in load.count and f"{len(values):,}" in load.count
+                checked += 1
+    assert checked > 60
+
+
+def test_each_stop_takes_in_what_the_last_gave_out(show, model):
+    shown = [page for page in pages(show, tour.route, layer=1, step=2, **model) if carried.leg(page.scene)]
+    for earlier, later in pairwise(shown):
+        last, this = carried.leg(earlier.scene), carried.leg(later.scene)
+        if this == last or earlier.scene.place.side != later.scene.place.side:
+            continue
+        if later.scene.stage.kind == "linear":  # the layers between are skipped, and it says so
+            assert this.passed == later.scene.place.layers
+            assert last.after.key in motion(later.scene, later.screen).moves[0].origins
+        else:
+            assert this.before == last.after, later.view
+
+
+@pytest.mark.parametrize(
+    ("layer", "words"), [(1, "In: “駅” ("), (2, "after layer 1 ("), (3, "after layers 1–2 (")]
+)
+def test_it_says_which_layers_were_passed(show, layer, words):
+    scene = show(text="駅はどこですか。", stage="encoder-attention", token=1, layer=layer).scene
+    assert words + "first 32 of 256 values)" in carried.strip(scene).svg
+
+
+def test_a_part_that_is_switched_off_is_not_drawn_as_a_step(show):
+    def steps(off):
+        return [step.name for step in carried.leg(show(stage="encoder-ffn-norm", off=off).scene).steps]
+
+    assert [steps(off) for off in ("", "residual", "layer-norm")] == [["+", "Norm"], ["Norm"], ["+"]]
