@@ -1,7 +1,9 @@
 """The screen or the file that a browser asked for."""
 
 import dataclasses
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -33,6 +35,21 @@ class Answers:
             shelf.request_download(view)
         with workshop.reporting_to(report_progress):
             page = self._page(view, ask)
+        try:
+            return self._as_json(view, page)
+        except Exception:  # in a chart's layout or a template, which `compose` does not reach
+            logging.getLogger(__name__).exception("Could not send %s", view)
+        page = dataclasses.replace(page, screen=None, problem=Problem("unexpected"))
+        with suppress(Exception):  # with its scene, Back and Next still work
+            return self._as_json(view, page)
+        return self._as_json(view, dataclasses.replace(page, scene=None))
+
+    def file(self, ask: Ask) -> tuple[str, bytes]:
+        """Its name and its contents."""
+        return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+
+    def _as_json(self, view: View, page: Page) -> bytes:
+        shelf = self.server.shelf
         query, link = urlencode(view.parameters()), navigation.link_for(view)
         if link != query:
             page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
@@ -56,10 +73,6 @@ class Answers:
                 },
             }
         )
-
-    def file(self, ask: Ask) -> tuple[str, bytes]:
-        """Its name and its contents."""
-        return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
 
     def _page(self, view: View, ask: Ask) -> Page:
         lang = view.lang if view.lang in LANGUAGES else ask.lang

@@ -11,8 +11,12 @@ from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
 from explorer.cli import main, serve
-from explorer.ui.asking import LARGEST_REQUEST
+from explorer.locales import say
+from explorer.ui.answers import Answers
+from explorer.ui.asking import LARGEST_REQUEST, Ask
+from explorer.ui.server import Server
 from explorer.ui.settings import Settings
+from explorer.ui.shelf import Shelf
 from explorer.web import assets
 from tests import servers
 from tests.conftest import refusal
@@ -91,6 +95,17 @@ def test_a_route_refuses_what_the_page_would_not_send(app, route, body, headers,
 def test_a_link_may_repeat_off(app):
     answer = fetch(f"{app}/explorer/screen", b'{"view": "off=ffn&off=residual"}').read()
     assert json.loads(answer.splitlines()[-1])["view"] == "off=ffn%2Cresidual"
+
+
+@pytest.mark.parametrize(
+    ("broken", "can_step"), [("figures.chart.fit_margins", True), ("ui.content.lesson_map", False)]
+)
+def test_a_fault_in_a_chart_or_a_template_becomes_the_pages_message(monkeypatch, broken, can_step):
+    monkeypatch.setattr(f"explorer.{broken}", lambda *_: 1 / 0)
+    answer = Answers(Server(Shelf([]), None)).screen(Ask("stage=softmax"), print)
+    regions = json.loads(answer)["regions"]
+    assert say("en", "problem.unexpected") in regions["drawing"]
+    assert ('data-id="next"' in regions["steps"]) == can_step
 
 
 @pytest.fixture
