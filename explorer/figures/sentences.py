@@ -31,6 +31,11 @@ def lines(display: Display, *captioned: Line, size: float = 20) -> Drawing:
     return drawing
 
 
+def fits(display: Display, line: Line, size: float) -> bool:
+    """Whether its chips stay on one line."""
+    return sum(chip.width(size) + 5 for chip in line.content if isinstance(chip, Chip)) < display.width
+
+
 def differences(original: Sequence[str], changed: Sequence[str], link: str = "") -> list[Chip]:
     """The changed sentence, with the tokens that the original lacks outlined."""
     blocks = SequenceMatcher(None, original, changed, autojunk=False).get_matching_blocks()

@@ -69,8 +69,11 @@ def reading(scene: StageScene) -> Screen:
         Line(scene.say("label.writing"), output),
         Line(scene.say("label.reading"), shaded(axis, row, numbered)),
     )
+    widest = (
+        size for size in (30, 27, 24) if all(sentences.fits(scene.display, line, size) for line in lines)
+    )
     drawing = sentences.lines(
-        scene.display, *lines, size=20 if scene.display.narrow or len(row) > WINDOW else 30
+        scene.display, *lines, size=next(widest, 20 if scene.display.narrow or len(row) > WINDOW else 24)
     )
     wording = "summary" if _is_word(scene, best) else "rests" if word == best else "rests_then_word"
     values = {

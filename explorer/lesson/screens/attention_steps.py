@@ -47,7 +47,7 @@ def scores(scene: StageScene) -> Screen:
         *(one.values for one in (products, *scaled))
     )  # one scale, so that the division can be seen
     series = (
-        products._replace(colour=KEY, written=lambda value: number(value, 1), span=span),
+        products._replace(colour=KEY, span=span),
         *(one._replace(span=span) for one in scaled),
         weights._replace(colour=scene.colour, span=(0, 1)),
     )

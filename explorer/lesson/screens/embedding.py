@@ -16,6 +16,7 @@ from explorer.lesson.keys import token_key
 from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.telling import Row, telling_row
 from explorer.lesson.view import index
 from explorer.model.positions import sinusoids
 from explorer.model.shapes import stack_of
@@ -50,9 +51,11 @@ def shift(scene: StageScene) -> Screen:
     ]
     words = scene.voice.words("diagram.shift")
     tokens = {words["read"]: scene.labels, words["predicted"]: run.output_tokens[: step + 1]}
+    is_chosen = telling_row(run, "decoder") == Row(scene.place.layer, scene.place.head, step, tells=True)
     drawing = shifted_rows(scene.display, read, predicted, words)
     return scene.screen(
         {"start": run.decoder_tokens[0]},
+        note=scene.voice.caption("chosen") if is_chosen else "",
         drawing=drawing,
         table=lambda: tables.columns(range(1, step + 2), tokens),
     )
@@ -128,7 +131,8 @@ def neighbours(scene: StageScene) -> Screen:
 
 def waves(scene: StageScene) -> Screen:
     d_model, shown = scene.config.d_model, window(len(scene.labels), scene.place.position)
-    slowness = {f"sin, i = {i}": i for i in sorted({d_model * share // 64 for share in (0, 2, 5, 9)})}
+    speeds = sorted({d_model * share // 64 for share in (0, 2, 5, 9)})
+    slowness = {scene.say("label.dimension_n", n=i + 1): i for i in speeds}
     positions = (
         torch.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
         / SAMPLES_PER_TOKEN

@@ -59,12 +59,18 @@ def parting_senses(scene: StageScene) -> Screen:
 
 
 def _chosen(scene: StageScene, offered: dict[str, senses.Word]) -> str:
-    """The one named; or one that the sentence has; or the first in the sentence's script."""
-    text = scene.run.source_text
+    """The one named; or one that the sentence has; or one that this model and this reader both know."""
+    tokenizer = scene.checkpoint.source
 
-    def fit(name: str) -> tuple[bool, bool, bool]:
+    def fit(name: str) -> tuple[bool, ...]:
         word = offered[name]
-        is_used = word.position(scene.checkpoint.source, text) is not None
-        return name == scene.view.word, is_used, word.word.isascii() != any("ぁ" <= c <= "鿿" for c in text)
+        is_used = word.position(tokenizer, scene.run.source_text) is not None
+        is_one_token = word.word in tokenizer.text_labels(word.uses[0].sentence)
+        return (
+            name == scene.view.word,
+            is_used,
+            is_one_token,
+            word.word.isascii() == (scene.voice.lang == "en"),
+        )
 
     return max(offered, key=fit)
