@@ -5,8 +5,12 @@ from itertools import pairwise
 
 import pytest
 
+import explorer
 from explorer.lesson import glossary, playing, tour
+from explorer.lesson.telling import source_worth
+from explorer.tasks import QUESTION
 from explorer.ui.controls import Controls
+from tests.conftest import from_hub
 from tests.screens import PAIRS, writing
 
 INTRODUCED = {
@@ -76,6 +80,14 @@ def test_the_worked_rows_rest_on_another_word(show, side):
                     r"\w", scene.run.source_tokens[key]
                 )
                 assert scene.place.in_decoder or key != scene.place.token
+
+
+def test_a_prompts_own_words_are_never_the_example():
+    run = explorer.run(
+        from_hub(QUESTION.default_model), "Tom keeps his hat in the hall.", question="Where is the hat?"
+    )
+    worthy = {token for token, worth in zip(run.source_tokens, source_worth(run), strict=True) if worth}
+    assert {"Tom", "hall", "Where"} <= worthy and not worthy & {"question", "context"}
 
 
 def test_a_link_shows_exactly_what_it_names(show):

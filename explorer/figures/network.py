@@ -41,8 +41,8 @@ def network(
     colour: str,
 ) -> Chart:
     chart, narrow = Chart(display), display.narrow
-    chart.phone_height = 590
-    board = Board(chart.panel(), display.width, 550 if narrow else 372)
+    chart.phone_height = 610
+    board = Board(chart.panel(), display.width, 572 if narrow else 372)
     first, left, width, last = (24, 72, 226, 346) if narrow else (34, 110, SIDE, 474)
     size = 13 if narrow else 16
 

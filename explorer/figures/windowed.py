@@ -34,7 +34,7 @@ def window_and_whole(
         )
     else:
         large = chart.panel(x=(0, 0.68))
-        overview, small = chart.panel((0.71, 1), (0.26, 1)), chart.panel((0.71, 1), (0, 0.24))
+        overview, small = chart.panel((0.71, 1), (0.3, 1)), chart.panel((0.71, 1), (0, 0.2))
     matrix = whole.matrices[chosen]
     part = matrix[rows.start : rows.stop, columns.start : columns.stop]
     heatmap(large, part, whole.rows.within(rows), whole.columns.within(columns), scale, digits=2)

@@ -4,7 +4,9 @@ Many rows rest on the end token or a full stop. So every row is measured, and th
 that puts most weight on another word.
 """
 
+import re
 from collections.abc import Sequence
+from string import Formatter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -51,7 +53,15 @@ def detailed_step(run: Run) -> int:
 
 
 def source_worth(run: Run) -> list[float]:
-    return _worth(run.checkpoint.source, run.trace.source_ids.tolist())
+    """The words of a prompt, such as "question:", are not the student's, and are worth nothing."""
+    tokenizer, text = run.checkpoint.source, run.source_text
+    worth = _worth(tokenizer, run.trace.source_ids.tolist())
+    for template in run.checkpoint.tasks.values():
+        fixed = [f"({re.escape(words)})" for words, *_ in Formatter().parse(template + "{}")]
+        if match := re.fullmatch(".*?".join(fixed), text, re.DOTALL):
+            for n, token in enumerate(tokenizer.tokens(text), len(tokenizer.opening)):
+                worth[n] *= not any(start < token.end <= end for start, end in match.regs[1:])
+    return worth
 
 
 def _in_encoder(run: Run) -> Row:

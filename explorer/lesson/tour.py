@@ -82,7 +82,7 @@ def progress(scene: StageScene) -> Progress:
     if step > focus:
         back = link(step=step, focus=focus + 1 if step - 1 > focus else None)
     goes_on = step + 1 < scene.run.steps
-    onward = _in_loop("main", step + 1, focus) if goes_on else _in_loop("recap", step, focus)
+    onward = _in_loop("main", step + 1, focus) if goes_on else _in_loop("recap", focus, focus)
     return Progress(back, onward, len(stops) + step - focus, total)
 
 

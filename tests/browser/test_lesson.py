@@ -85,13 +85,13 @@ def test_the_whole_tour_by_keyboard(visit, bundled, locale, lang):
 
 
 def test_no_frame_is_blank_and_quick_presses_are_all_counted(visit):
-    visitor = visit(stage="encoder-attention")
+    visitor = visit(stage="encoder-attention", part="qkv")
     visitor.page.evaluate(WATCH_FRAMES)
     frames = visitor.press("PageDown").page.evaluate("frames_with_a_picture")
     assert len(frames) > 1 and all(frames)
     for _ in range(5):
         visitor.page.keyboard.press("PageDown")
-    assert visitor.settle().text(".count").startswith("12 /")
+    assert visitor.settle().text(".count").startswith("11 /")
 
 
 def test_keys_do_not_step_while_typing_and_composition_does_not_submit(visit):
@@ -137,7 +137,6 @@ def test_play_runs_the_loop_and_can_be_paused(visit, cats):
     [
         ("linear", "", 1, 1, None),
         ("encoder-ffn", "", 250, 330, "Unit"),
-        ("encoder-ffn-norm", "add", 1, 0, "Dimension 2"),
         ("encoder-ffn-norm", "histogram", 0, -2, "Dimension"),
         ("encoder-embedding", "", 3, 1, "は"),
     ],

@@ -6,7 +6,7 @@ from explorer.analysis.projection import beside_their_kind, flattened
 from explorer.figures import tables
 from explorer.figures.chart import Axis
 from explorer.figures.points import Group, parting
-from explorer.figures.style import INK, SENSES
+from explorer.figures.style import SENSES
 from explorer.lesson import senses
 from explorer.lesson.links import link
 from explorer.lesson.screen import Buttons, Link, Screen
@@ -33,7 +33,7 @@ def parting_senses(scene: StageScene) -> Screen:
     ]
     if (position := word.position(tokenizer, run.source_text)) is not None:
         vectors = torch.cat([vectors, senses.states(run.trace.encoder)[:, position, None]], dim=1)
-        groups.append(Group(scene.say("label.your_sentence"), INK, "star", [count], leads=True))
+        groups.append(Group(scene.say("label.your_sentence"), scene.colour, "star", [count], leads=True))
         labels.append(groups[-1].name)
         sentences.append(run.source_text)
 

@@ -50,7 +50,12 @@ def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
     found = {}
     for word in FAMILIAR[lang].split():
         for spelling in (word, word.title()):
-            ids = tokenizer.encode(spelling, framed=False)
+            # Inside a sentence, an English word's token begins with its space.
+            ids = (
+                tokenizer.encode(f"a {spelling}", framed=False)[1:]
+                if lang == "en"
+                else tokenizer.encode(word, framed=False)
+            )
             if len(ids) == 1 and not tokenizer.is_rare(ids[0]):
                 found[ids[0]] = spelling
                 break
