@@ -1,4 +1,7 @@
-"""Frames a second during each transition of the tour, and during Play, on a sentence of 12 tokens."""
+"""Frames a second during each transition of the tour, and during Play, on a sentence of 12 tokens.
+
+A transition starts once its screen is drawn; `page.py` times the drawing. Play counts every frame.
+"""
 
 import os
 import statistics
@@ -13,12 +16,13 @@ from tests.browser.visitor import Visitor
 
 SENTENCE = "私は昨日、駅で友達に会いました。"
 ROUNDS = 3
-# The time of each frame, and whether anything was moving in it.
+# The time of each frame in which something moves, and before them, the moment when it set off.
 RECORD = """() => {
-    window.frames_seen = [];
+    window.moving = [];
     requestAnimationFrame(function note(time) {
-        const moving = document.querySelector('.motion > *, .shell.playing');
-        frames_seen.push([time, Boolean(moving)]);
+        const start = document.querySelector('.motion > *')?.getAnimations()[0]?.startTime;
+        if (start && !moving.length) moving.push(start);
+        if (document.querySelector('.shell.playing') || (start && time > start)) moving.push(time);
         requestAnimationFrame(note);
     });
 }"""
@@ -26,8 +30,7 @@ RECORD = """() => {
 
 def frame_times(page: Page) -> list[float]:
     """Milliseconds from each moving frame to the next, since the last call."""
-    frames = page.evaluate("frames_seen.splice(0)")
-    return [later - time for (time, moving), (later, _) in pairwise(frames) if moving]
+    return [later - earlier for earlier, later in pairwise(page.evaluate("moving.splice(0)"))]
 
 
 def report(name: str, rounds: list[list[float]]) -> float:
@@ -45,7 +48,8 @@ def main() -> None:
         for _ in range(ROUNDS):
             visitor.open(text=SENTENCE, stage="softmax").control("home").page.evaluate(RECORD)
             while not page.locator("[data-id=next][aria-disabled]").count():
-                visitor.press("ArrowRight").page.wait_for_timeout(800)
+                visitor.press("ArrowRight").page.wait_for_timeout(700)
+                page.wait_for_selector(".motion:empty", state="attached")
                 if times := frame_times(page):
                     transitions[f"{visitor.view['stage']} {visitor.view.get('part', '')}"].append(times)
             visitor.control("home").control("play")

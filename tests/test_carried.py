@@ -43,7 +43,7 @@ def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
             elif kind == "tensor":
                 values = arrays[path][int(position)]
                 torch.testing.assert_close(torch.tensor(load.content), values[:32])
-                assert f"{len(load.content)}" in load.count and f"{len(values):,}" in load.count
+                assert f"{len(load.content)}" in load.extent and f"{len(values):,}" in load.extent
                 checked += 1
     assert checked > 60
 

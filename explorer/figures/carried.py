@@ -18,7 +18,7 @@ class Load(NamedTuple):
     key: str
     colour: str
     caption: str = ""
-    count: str = ""  # how many of its values are drawn
+    extent: str = ""  # how many of its values are drawn
 
 
 class Step(NamedTuple):
@@ -41,7 +41,7 @@ def carried_strip(display: Display, before: Load, steps: Sequence[Step], after: 
     width, top = (176, 31) if narrow else (168, 19)
     right = drawing.width - 1
     for load, x, edge, anchor in ((before, 1, 1, "start"), (after, right - width, right, "end")):
-        lines = (load.caption, load.count) if narrow else (load.caption + load.count,)
+        lines = (load.caption, load.extent) if narrow else (load.caption + load.extent,)
         for n, line in enumerate(lines):
             drawing.text(edge, 8 + 14 * n, line.strip(), 12 if narrow else 14, GREY, anchor)
         _load(drawing, x, top, width, BAR, load)

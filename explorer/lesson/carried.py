@@ -15,6 +15,7 @@ from explorer.model import Part
 from explorer.model.axes import Vector, Vectors
 
 LONGEST_LABEL = 12  # characters
+SUMS = ("add", "triangle")  # screens of the residual sum
 WHOLE_MODEL = ("flow", "layers", "recap")  # screens that show every stage at once
 
 
@@ -125,9 +126,9 @@ def _sublayer(scene: StageScene) -> Leg:
         start, steps = (normalised, [work]) if norm_has_stop else (x, [*norms, work])
         if scene.stage.kind == "norm":
             way = x, norms, normalised
-        elif scene.part == "add":
+        elif scene.part in SUMS:
             way = correction, adds, result
-        elif (own, "add") in stops:
+        elif any((own, part) in stops for part in SUMS):
             way = start, steps, correction
         else:
             way = start, steps + (adds if norm_has_stop else rejoins), result
@@ -151,7 +152,7 @@ def _output(scene: StageScene) -> Leg:
 
     def of_highest(name: str, values: Vector) -> Load:
         count = scene.say("carried.highest", shown=len(highest), count=f"{len(values):,}")
-        return Load(values[highest].tolist(), carried_key(tensor_key(name, step)), OUTPUT, count=count)
+        return Load(values[highest].tolist(), carried_key(tensor_key(name, step)), OUTPUT, extent=count)
 
     logits, probabilities = (
         of_highest("logits", all_logits),
@@ -176,7 +177,7 @@ def _vector(scene: StageScene, path: str, vectors: Vectors) -> Load:
     position, size = scene.place.position, vectors.shape[-1]
     count = scene.say(f"carried.{'first' if size > STRIP_CELLS else 'all'}", shown=STRIP_CELLS, count=size)
     key = carried_key(tensor_key(path, position))
-    return Load(vectors[position, :STRIP_CELLS].tolist(), key, scene.colour, count=count)
+    return Load(vectors[position, :STRIP_CELLS].tolist(), key, scene.colour, extent=count)
 
 
 def _step(scene: StageScene, name: str) -> Step:
