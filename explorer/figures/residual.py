@@ -56,7 +56,12 @@ def _path(board: Board, words: Words, colour: str, connected: bool, narrow: bool
     board.text((x, top - 4), words["input"], size + 2, GREY, bold=True)
     board.arrow((x, top + 12), (x, middle - 60))
     board.box((x - 76, middle - 58), (152, 44), OUTPUT, 0.14)
-    board.text((x, middle - 36), words["sublayer"], size - 1, bold=True)
+    board.text(
+        (x, middle - 36),
+        words["sublayer"] if narrow else words["sublayer"].replace("-\n", "-"),
+        size - 1,
+        bold=True,
+    )
     board.text((x, middle + 4), words["correction"], size + 2, OUTPUT, bold=True)
     board.arrow((x, middle + 20), (x, bottom - 62), colour=OUTPUT)
     board.text((x, bottom + 4), words["sum"], size + 2, colour, bold=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from explorer.figures.style import window
-from explorer.lesson import experiments, flow_contents, glossary, playing, tour
+from explorer.figures.style import percent, window
+from explorer.lesson import doubt, experiments, flow_contents, glossary, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.links import Changes, link, links
@@ -83,6 +83,19 @@ class Controls:
         return tour.progress(scene) if isinstance(scene, StageScene) else None
 
     # The rest need a run.
+
+    def shaded_output(self, scene: Scene) -> list[tuple[str, float, str]]:
+        return [
+            (text, probability, self.say("doubt.probability", share=percent(probability)))
+            for text, probability in doubt.stretches(scene.run)
+        ]
+
+    def why_unsure(self, scene: Scene) -> str | None:
+        """A changed run has its own banner, and its tokens need not be the model's choice."""
+        step = None if self.page.changes else doubt.unsure_step(scene.run)
+        if step is None:
+            return None
+        return link(experiment=None, stage="softmax", step=step + 1, focus=None, resume=None)
 
     def what_ifs(self, scene: Scene) -> dict[str, Link]:
         """The experiments that concern this stage, and can run on this model."""

@@ -13,7 +13,7 @@ from explorer.figures.generation import generation_loop
 from explorer.figures.heatmaps import Scale
 from explorer.figures.multiples import enlarged_and_small
 from explorer.figures.style import DECODER, OUTPUT, number, percent, window
-from explorer.lesson import tour, worked
+from explorer.lesson import changes, doubt, tour, worked
 from explorer.lesson.keys import token_key
 from explorer.lesson.links import links
 from explorer.lesson.screen import Screen, Worked
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 CANDIDATES = 8
+MOST_FRAGMENTS = 8
 
 
 def memory(scene: StageScene) -> Screen:
@@ -85,6 +86,7 @@ def softmax(scene: StageScene) -> Screen:
     }
     return scene.screen(
         values,
+        note=_about_doubt(scene),
         chart=bars(scene.display, rows, series, axis_title=scene.say("label.probability_total")),
         table=lambda: _vocabulary(scene, series.name, probabilities),
         worked=arithmetic,
@@ -121,6 +123,18 @@ def next_token(scene: StageScene) -> Screen:
             columns | {scene.say("label.probability"): run.output_probabilities[: step + 1]},
         ),
     )
+
+
+def _about_doubt(scene: StageScene) -> str:
+    sentences = [scene.voice.caption("note")]
+    if doubt.unsure_step(scene.run) == scene.place.step and not changes.mark(scene.run, "en"):
+        words = [
+            "·".join(word[:MOST_FRAGMENTS]) + "…" * (len(word) > MOST_FRAGMENTS)
+            for word in doubt.fragmented_words(scene.run)[:2]
+        ]
+        fragments = [scene.say("doubt.fragments", words=" / ".join(words))] if words else []
+        sentences = [scene.say("doubt.least_sure"), *fragments, *sentences]
+    return scene.say("label.between_sentences").join(sentences)
 
 
 def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":

@@ -5,7 +5,7 @@ export const DARK = matchMedia("(prefers-color-scheme: dark)");
 /** @param {boolean} presenting */
 export function display(presenting) {
   const narrow = innerWidth < 900 || innerHeight < 450; // as in phone.css
-  const room = Math.min(innerWidth / 1280, innerHeight / 720) * (presenting ? 1.2 : 1);
+  const room = Math.min(innerWidth / 1280, innerHeight / 720) * (presenting ? 1.12 : 1);
   return { narrow, scale: narrow ? 1 : Math.min(3, Math.max(0.75, Math.round(room * 8) / 8)) };
 }
 

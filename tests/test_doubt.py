@@ -1,0 +1,38 @@
+"""The page shows how sure the model was."""
+
+import pytest
+
+import explorer
+from explorer.lesson import doubt
+from explorer.ui import content
+from explorer.ui.controls import Controls
+
+WILD = "Xylophagous beetles gnaw Przewalski's fence."
+
+
+@pytest.mark.parametrize("target", [None, "𠮷田さんは🐟が好き。", "Tom, <b>wait</b>!"])
+def test_the_shaded_stretches_spell_the_output(each_family, target):
+    run = explorer.run(each_family, "the cat saw a dog.", target=target, max_tokens=9)
+    assert "".join(stretch.text for stretch in doubt.stretches(run)) == run.marked_text
+
+
+def test_each_stretch_has_its_tokens_probability(cats):
+    assert [one.probability for one in doubt.stretches(cats)] == cats.output_probabilities[:-1].tolist()
+
+
+def test_why_opens_the_least_sure_step_and_names_the_fragments(show):
+    page = show(text=WILD, experiment="order")
+    opened = show(**page.view.following(Controls(page).why_unsure(page.scene)).parameters())
+    run = opened.scene.run
+    assert "Unsure" in content.regions(page)["output"] and opened.scene.stage.name == "softmax"
+    assert opened.scene.place.step == int(run.output_probabilities.argmin())
+    assert "".join(doubt.fragmented_words(run)[0]) == "xylophagous"
+    assert (
+        "·".join(doubt.fragmented_words(run)[0]) in opened.screen.note
+        and "sure and wrong" in opened.screen.note
+    )
+
+
+@pytest.mark.parametrize("view", [{}, {"target": "Rain eats blue."}, {"untrained": 1}])
+def test_a_sure_or_changed_run_gets_no_warning(show, view):
+    assert "Unsure" not in content.regions(show(**view))["output"]
