@@ -7,7 +7,6 @@ const READING = 2200; // the encoder's pass
 const WRITING = 1300; // each of the decoder's
 const RETURNING = 650; // the winner's way back
 const RESTING = 350;
-const WAITING_OPACITY = 0.08; // of what has not been computed yet
 
 /** @type {Animation[]} */
 let running = [];
@@ -59,7 +58,7 @@ function pass(stack, start, duration) {
     const isKept = stack.matches(".writes") && !beat.matches(".choice");
     const newest = `.followed, [data-lane="${stack.getAttribute("data-followed")}"], .reading:not([display]) .name`;
     for (const mark of isKept ? beat.querySelectorAll(newest) : [beat]) {
-      if (!mark.matches(".followed")) move(mark, [{ opacity: WAITING_OPACITY, offset: 0 }], at, 1.5 * each);
+      if (!mark.matches(".followed")) move(mark, [{ opacity: 0, offset: 0 }], at, 1.5 * each);
     }
     for (const ribbons of beat.querySelectorAll(".followed")) {
       const drawn = [1.01, 0].map((strokeDashoffset) => ({ strokeDasharray: "1 2", strokeDashoffset }));
