@@ -11,10 +11,11 @@ from explorer.figures.style import DECODER, ENCODER, OUTPUT
 from explorer.lesson import tour
 from explorer.lesson.keys import tensor_key, token_key
 from explorer.lesson.links import link, links
+from explorer.lesson.place import Place
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import EMBEDDING_STAGES, PartName, StageName, stages_of, sublayer_stages
 from explorer.model import Head, Part, Trace, description
-from explorer.model.description import Description, StackDescription
+from explorer.model.description import StackDescription
 from explorer.model.trace import BlockTrace
 
 if TYPE_CHECKING:
@@ -24,9 +25,10 @@ CANDIDATES = 4
 MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
 
 
-def folds(model: Description) -> bool:
-    """Whether the whole picture has room for only the chosen layer of some stack."""
-    return max(stack.layers for stack in model.stacks) > MOST_OPEN_LAYERS // len(model.stacks)
+def folds(scene: StageScene) -> bool:
+    """Whether this screen's picture has room for only the chosen layer of a stack."""
+    stacks = [scene.model.stack(scene.stage.side)] if scene.part == "layers" else scene.model.stacks
+    return max(stack.layers for stack in stacks) > MOST_OPEN_LAYERS // len(stacks)
 
 
 def whole(scene: StageScene, words: Words) -> Flow:
@@ -75,10 +77,10 @@ def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_op
     embedding = EMBEDDING_STAGES[side]
     entrance = _door(scene, embedding, "shift") if writes else _door(scene, "tokens")
 
-    layers = []
+    layers, chosen = [], Place.of(scene.view, run, side, telling=True).layer
     for n, block in enumerate(traced.layers):
         name = scene.say("label.layer_n", n=n + 1)
-        if described.layers <= most_open or n == min(place.layer, described.layers - 1):
+        if described.layers <= most_open or n == chosen:
             sublayers = [_sublayer(scene, described, one, block, n, count) for one in described.sublayers]
             layers.append(Layer(name, sublayers[0].door, sublayers, block.output))
         else:

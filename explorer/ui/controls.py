@@ -118,7 +118,9 @@ class Controls:
             "step": scene.place.in_decoder,
         }
         if playing.shows_flow(scene):
-            in_use |= {"layer": flow_contents.folds(scene.model), "token": True, "step": True}
+            in_use |= {"token": True, "step": True}
+        if playing.shows_flow(scene) or scene.part == "layers":
+            in_use["layer"] = flow_contents.folds(scene)
         return frozenset(name for name, used in in_use.items() if used)
 
     def play(self, scene: Scene) -> playing.Play:

@@ -1,6 +1,6 @@
 """The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
 
-from explorer.figures.flow.canvas import Canvas, Span
+from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Candidate, Choice, Stack
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import STRONG
@@ -67,7 +67,7 @@ def _candidate(canvas: Canvas, along: Span, slot: Span, candidate: Candidate) ->
         canvas.text(x + width / 2, y + height - 13, share, fitting(share, 14, width - 4), INK, bold=wins)
         return
     small = fitting(share, SMALL_SIZE, 56)
-    size = fitting(candidate.label, 20, width - 6 - text_width(share, small))
+    size = fitting(candidate.label, 20, (width - 10 - text_width(share, small)) / BOLD)
     canvas.text(x + 7, y + height / 2, candidate.label, size, INK, "start", bold=wins)
     canvas.text(x + width - 5, y + height / 2, share, small, INK, "end", bold=wins)
 

@@ -8,7 +8,7 @@ from explorer.figures.flow.canvas import BOLD, SQUEEZE, Span
 from explorer.figures.flow.contents import Flow, Layer, Stack
 from explorer.figures.style import TOKEN_SIZE, text_width
 
-WIDTH, HEIGHT, PHONE_WIDTH = 1020, 412, 370
+WIDTH, HEIGHT, PHONE_WIDTH = 1018, 390, 370
 NAMED_LANE = 22.5  # holds a token at full size
 THINNEST_NAMED = 19
 WIDEST_LANE = 50
@@ -29,7 +29,7 @@ class Measures:
     choice: float
 
 
-SLIDE = Measures(Span(56, 380), heading=0, strip=30, fan=34, choice=150)
+SLIDE = Measures(Span(54, 364), heading=0, strip=30, fan=34, choice=150)
 PHONE = Measures(Span(26, 366), heading=32, strip=20, fan=44, choice=76)
 
 
@@ -60,7 +60,7 @@ def arrange(flow: Flow, downwards: bool) -> Layout:
     across, has_rails = measures.across, len(flow.stacks) > 1
     rails = _rails(len(first.tokens), flow.stacks[-1], across, downwards) if has_rails else []
     rooms = (
-        [across, Span(across.start, rails[0] - 26)] if has_rails else [Span(across.start, across.end - 18)]
+        [across, Span(across.start, rails[0] - 18)] if has_rails else [Span(across.start, across.end - 18)]
     )
     lanes = [_lanes(stack, room, downwards) for stack, room in zip(flow.stacks, rooms, strict=True)]
     labels = [_label_room(stack, *one, downwards) for stack, one in zip(flow.stacks, lanes, strict=True)]
@@ -80,7 +80,7 @@ def arrange(flow: Flow, downwards: bool) -> Layout:
         at = output.end
 
     choice = Span(at + measures.fan, at + ending)
-    width, height = (PHONE_WIDTH, at + ending + 84) if downwards else (WIDTH, HEIGHT)
+    width, height = (PHONE_WIDTH, at + ending + 14) if downwards else (WIDTH, HEIGHT)
     between = Span(stacks[0].output.end, stacks[0].output.end + bend)
     return Layout(width, height, measures, stacks, between, rails, choice)
 
@@ -91,7 +91,7 @@ def _spans(start: float, sizes: Sequence[float]) -> list[Span]:
 
 def _rails(count: int, reader: Stack, across: Span, downwards: bool) -> list[float]:
     """They take the room that the reader's lanes can spare."""
-    spare = across.size - 26 - 34 * (len(reader.tokens) + len(reader.to_come))
+    spare = across.size - 18 - 34 * (len(reader.tokens) + len(reader.to_come))
     room = 60 if downwards else max(66, min(spare, 104))
     pitch = min(13, room / count)
     return [across.end - 8 - pitch * (count - 1 - n) for n in range(count)]

@@ -10,7 +10,8 @@ from explorer.figures.flow.source import Source
 from explorer.figures.flow.stack import CELLS, NODE, StackPicture
 from explorer.figures.style import GREY, OUTPUT, Display, text_width
 
-KEY_SIZE = 14
+KEYED = ("ribbon", "vector", "node")
+KEY_SIZE, KEY_LINE = 14, 23
 
 
 def draw(display: Display, flow: Flow) -> Drawing:
@@ -44,22 +45,29 @@ def _heading(canvas: Canvas, along: float, title: str, does: str, colour: str) -
 
 
 def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
-    """What the three kinds of mark mean: in a row on a slide, in a column on a phone."""
-    captions = [words[name] for name in ("ribbon", "vector", "node")]
-    widths = [text_width(caption, KEY_SIZE) for caption in captions]
-    room = (canvas.width - 34) / max(widths) if canvas.downwards else (canvas.width - 3 * 36) / sum(widths)
+    """What the marks mean: in a row on a slide, in a column on a phone. A mark with no caption is left out."""
+    captions = {name: words[name] for name in KEYED if words[name]}
+    widths = {name: text_width(caption, KEY_SIZE) for name, caption in captions.items()}
+    if canvas.downwards:
+        room = (canvas.width - 34) / max(widths.values())
+        x, y = 2.0, canvas.height + 14
+        canvas.height += KEY_LINE * len(captions) + 6
+    else:
+        room = (canvas.width - 36 * len(captions)) / sum(widths.values())
+        x, y = 2.0, canvas.height - 9
     size = KEY_SIZE * min(1, 1.12 * room)  # `text_width` errs on the wide side
-    x, y = 2.0, canvas.height - (58 if canvas.downwards else 9)
-    for n, caption in enumerate(captions):
-        if n == 0:
-            canvas.line(f"M{x} {y + 3}c12 0 12 -6 24 -6", stack.colour, 6, STRONG)
-        elif n == 1:
-            values = stack.embedding[stack.followed, :CELLS]
-            canvas.strip((x, y - 6, 24, 12), values.tolist(), float(values.abs().max()), stack.colour)
-        else:
-            canvas.box(x + 24 - NODE, y - 8, NODE, 16, stack.colour, 1, radius=3.5)
-        canvas.text(x + 30, y, caption, size, GREY, "start")
+    for name, caption in captions.items():
+        with canvas.marks("key"):
+            if name == "ribbon":
+                canvas.tooltip(words["ribbon_exactly"])
+                canvas.line(f"M{x} {y + 3}c12 0 12 -6 24 -6", stack.colour, 6, STRONG)
+            elif name == "vector":
+                values = stack.embedding[stack.followed, :CELLS]
+                canvas.strip((x, y - 6, 24, 12), values.tolist(), float(values.abs().max()), stack.colour)
+            else:
+                canvas.box(x + 24 - NODE, y - 8, NODE, 16, stack.colour, 1, radius=3.5)
+            canvas.text(x + 30, y, caption, size, GREY, "start")
         if canvas.downwards:
-            y += 23
+            y += KEY_LINE
         else:
-            x += 36 + widths[n] * min(room, 1.1)
+            x += 36 + widths[name] * min(room, 1.1)

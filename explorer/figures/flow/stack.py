@@ -190,5 +190,5 @@ def draw_token(canvas: Canvas, along: Span, lane: Span, chip: Chip) -> None:
     across = Span.around(lane.middle, min(lane.size - 2.5, 48 if canvas.downwards else 34))
     outline = INK if chip.marked else chip.colour if chip.dashed else ""
     canvas.box(*canvas.frame(along, across), chip.colour, chip.strength, outline, 2, dashed=chip.dashed)
-    size = min(20, max(TOKEN_SIZE * min(1, lane.size / 22), 0.6 * lane.size))
+    size = min(20, max(TOKEN_SIZE * min(1, lane.size / 21), 0.6 * lane.size))
     canvas.label(along, across, chip.label, size, bold=chip.marked, margin=2)

@@ -13,7 +13,10 @@ from explorer.model import Head, Part
 
 
 def opening(scene: StageScene) -> Screen:
-    return _screen(scene, flow_contents.whole(scene, _words(scene)), summary=_step_summary(scene))
+    """Its key explains only the ribbons, and in plain words."""
+    words = _words(scene)
+    words |= {"ribbon": words["ribbon_plainly"], "vector": "", "node": ""}
+    return _screen(scene, flow_contents.whole(scene, words), summary=_step_summary(scene))
 
 
 def layers(scene: StageScene) -> Screen:
@@ -57,7 +60,9 @@ def _words(scene: StageScene) -> dict[str, str]:
         words["ribbon"] = words["ribbon_some_heads"]
     elif scene.config.heads == 1:
         words["ribbon"] = words["ribbon_one_head"]
-    return words
+    if scene.is_off(Part.CROSS_ATTENTION):  # nothing draws on the encoder's output then
+        words["rails"] = words["rails"].splitlines()[0]
+    return words | {"ribbon_exactly": words["ribbon"]}
 
 
 def _step_summary(scene: StageScene) -> str:
