@@ -98,7 +98,7 @@ def test_parts_that_are_off_send_nothing(show):
         still_on[2], FAINTEST_FOLLOWED
     )
     assert attentions(decoder, "cross_attention") == [] and "Cross-attention is off" in page.screen.note
-    assert "heads that are on" in page.screen.drawing.svg
+    assert "heads that are on" in page.screen.drawing.svg and "draws on it" not in page.screen.drawing.svg
 
 
 def test_without_the_mask_a_ribbon_comes_from_the_future(show):

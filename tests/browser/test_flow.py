@@ -8,7 +8,15 @@ STRONGEST = """() => [...document.querySelector('.stack').querySelectorAll('[dat
         .filter(ribbons => getComputedStyle(ribbons).strokeOpacity > 0.5)
         .map(ribbons => Number(ribbons.dataset.of)))"""
 MOVING = """name => document.getAnimations().some(one => one.effect.target.closest(name))"""
-ENCODER, DECODER = ".stack:not(.writes)", ".writes"
+ENCODER = ".stack:not(.writes)"
+# For each flow that is shown from now on: its step, and whether the encoder and the decoder move.
+WATCH_STEPS = f"""() => {{
+    const moving = {MOVING};
+    window.steps = [];
+    new MutationObserver(() => document.querySelector('.writes') && steps.push([
+        Number(document.querySelector('.writes').dataset.followed), moving('{ENCODER}'), moving('.writes')
+    ])).observe(document.querySelector('.drawing'), {{childList: true}});
+}}"""
 
 
 def token(row, position):
@@ -35,21 +43,29 @@ def test_a_click_or_the_enter_key_opens_a_part(visit):
 
 
 def test_play_runs_the_encoder_once_and_ends_on_what_its_link_shows(visit):
-    visitor = visit(stage="encoder-ffn", target="Cats").control("play")
+    visitor = visit(stage="encoder-ffn", target="cats", moving=True)
     page = visitor.page
-    assert page.evaluate(MOVING, ENCODER) and page.evaluate(MOVING, DECODER)
-    page.wait_for_selector(".writes[data-followed='1']")
-    assert not page.evaluate(MOVING, ENCODER)
-    page.wait_for_selector(".shell:not(.playing)")
+    page.evaluate(WATCH_STEPS)
+    visitor.control("play").page.wait_for_selector(".shell:not(.playing)")
+    first, *later = page.evaluate("steps")
+    assert first == [0, True, True] and later == [[n + 1, False, True] for n in range(len(later))] and later
     fresh = visit(**visitor.view)
-    assert not page.evaluate(MOVING, ".flow")
+    assert not page.evaluate(MOVING, ".flow") and "complete" in visitor.text(".summary")
     assert page.inner_html(".drawing") == fresh.page.inner_html(".drawing")
     assert visitor.press("PageUp").view["stage"] == "encoder-ffn"
 
 
 def test_a_pause_leaves_the_whole_picture_and_reduced_motion_only_steps(visit):
-    visitor = visit().control("play").control("play")
+    visitor = visit(moving=True).control("play").control("play")
+    paused = visitor.view
     assert not visitor.page.evaluate(MOVING, ".flow")
     visitor.page.emulate_media(reduced_motion="reduce")
-    assert not visitor.control("play").page.evaluate(MOVING, ".flow")
-    visitor.page.wait_for_selector(".writes[data-followed='2']")
+    visitor.page.evaluate(WATCH_STEPS)
+    visitor.control("play").page.wait_for_selector(".shell:not(.playing)")
+    onward = range(int(paused["step"]), int(visitor.view["step"]))
+    assert visitor.page.evaluate("steps") == [[step, False, False] for step in onward] and len(onward) > 1
+
+
+def test_on_a_phone_play_brings_the_decoder_into_view(visit):
+    page = visit(size=(390, 800), moving=True).control("play").page
+    expect(page.locator(token("written", 1))).to_be_in_viewport(timeout=30_000)

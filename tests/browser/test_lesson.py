@@ -122,16 +122,6 @@ def test_a_url_restores_the_view_in_either_language(visit):
     expect(first.page.locator("[data-id=lang-en]")).to_have_attribute("aria-current", "true")
 
 
-def test_play_runs_the_loop_and_can_be_paused(visit, cats):
-    visitor = visit().control("play")
-    expect(visitor.page.locator("[data-id=step2]")).to_have_attribute("aria-current", "true")
-    paused = visitor.control("play").view
-    visitor.page.wait_for_timeout(1800)
-    assert visitor.view == paused and paused["step"] == "2"
-    visitor.control("play")
-    expect(visitor.page.locator(".summary")).to_contain_text(f"complete: {cats.text}", timeout=30_000)
-
-
 @pytest.mark.parametrize(
     ("stage", "part", "x", "y", "title"),
     [

@@ -1,6 +1,6 @@
 """The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
 
-from explorer.figures.flow.canvas import BOLD, Canvas, Span
+from explorer.figures.flow.canvas import BOLD, Canvas, Point, Span
 from explorer.figures.flow.contents import Candidate, Choice, Stack
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import STRONG
@@ -78,7 +78,7 @@ def _loop(
     """Round the far side of the candidates, back past the layers, and into the new lane's token."""
     reader, far = layout.stacks[-1], along.end + 12
     back, tip = max(new.middle, whole.end + 8), reader.tokens.end + 3
-    steps = [
+    steps: list[str | Point] = [
         *("M", (along.end, winner.middle), "Q", (far, winner.middle), (far, winner.middle + CORNER)),
         *("L", (far, back - CORNER), "Q", (far, back), (far - CORNER, back)),
     ]

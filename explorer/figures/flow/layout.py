@@ -69,7 +69,8 @@ def arrange(flow: Flow, downwards: bool) -> Layout:
 
     shares = [1.2 if stack.reads_source else 1 for stack in flow.stacks]
     spare = WIDTH - 4 - sum(labels) - 2 * measures.strip * len(flow.stacks) - bend - ending
-    stacks, at = [], 2.0
+    stacks: list[StackLayout] = []
+    at = 2.0
     for stack, (spans, named), label, share in zip(flow.stacks, lanes, labels, shares, strict=True):
         at += measures.heading + (bend + 8 * downwards if stacks else 0)
         room = share * (215 if has_rails else 420) if downwards else share * spare / sum(shares)

@@ -45,7 +45,7 @@ def _heading(canvas: Canvas, along: float, title: str, does: str, colour: str) -
 
 
 def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
-    """What the marks mean: in a row on a slide, in a column on a phone. A mark with no caption is left out."""
+    """What the marks mean: in a row on a slide, in a column on a phone. Those with no caption are omitted."""
     captions = {name: words[name] for name in KEYED if words[name]}
     widths = {name: text_width(caption, KEY_SIZE) for name, caption in captions.items()}
     if canvas.downwards:

@@ -34,8 +34,17 @@ export function runFlow(root) {
   let time = 0;
   const reader = root.querySelector(".flow .stack:not(.writes)");
   if (reader && writer.getAttribute("data-followed") === "0") time = pass(reader, time, READING);
+  const cue = writer.animate([], time); // a timer that stops with the rest
+  cue.onfinish = () => reveal(writer);
+  running.push(cue);
   time = pass(writer, time, WRITING);
   return loopBack(writer, time) + RESTING;
+}
+
+/** On a phone the decoder lies below the fold, or behind the step controls. @param {Element} stack */
+function reveal(stack) {
+  const floor = document.querySelector(".steps")?.getBoundingClientRect().top ?? innerHeight;
+  if (stack.getBoundingClientRect().bottom > floor) stack.scrollIntoView({ block: "center", behavior: "smooth" });
 }
 
 export function stopFlow() {
