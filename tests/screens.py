@@ -28,7 +28,7 @@ def writing(screen):
         markup += [axis.get("title", {}).get("text", "") for axis in axes]
         markup += [note["text"] for note in layout["annotations"]]
         markup += [text for trace in screen.chart.traces for text in trace.get("text", ())]
-        found += [unescape(re.sub("</?(b|br|sub)>", " ", text)).strip() for text in markup]
+        found += [unescape(re.sub("</?(b|br|sub|span)[^>]*>", " ", text)).strip() for text in markup]
     return found
 
 

@@ -1,6 +1,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 from queue import Queue
 from threading import Thread
@@ -25,12 +26,17 @@ Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an 
 def main(arguments: Namespace) -> None:
     off = switches.parse(arguments.off)
     check_beams(arguments.beams)
-    checkpoint = load_for(arguments.task, arguments.model)
+    numbered, first = _numbered_lines(arguments.file), ""
+    if arguments.task == tasks.QUESTION.name and arguments.model is None:  # the first line picks the model
+        numbered, ahead = tee(numbered)
+        first = next((line for _, line in ahead if line.strip()), "")
+        del ahead  # or it would keep every line
+    checkpoint = load_for(arguments.task, arguments.model, tasks.Typed(*first.split("\t")[:2]))
     switches.check(off, checkpoint.model.config)
     if checkpoint.shape is Shape.ENCODER_ONLY:
         filling.check_applies(runs.Settings(beams=arguments.beams))
 
-    for lines in _as_they_arrive(_encoded_lines(checkpoint, arguments.task, arguments.file)):
+    for lines in _as_they_arrive(_encoded_lines(checkpoint, arguments.task, numbered)):
         sources = [ids for _, _, ids in lines if ids]
         outputs = iter(
             generate_all(checkpoint, sources, Interventions(off), arguments.beams, arguments.max_tokens)
@@ -43,17 +49,23 @@ def main(arguments: Namespace) -> None:
         sys.stdout.flush()
 
 
-def _encoded_lines(checkpoint: Checkpoint, task: str | None, path: Path | None) -> Iterator[Line]:
+def _numbered_lines(path: Path | None) -> Iterator[tuple[int, str]]:
     # Unbuffered and separate from sys.stdin, whose lock a blocked reader would hold at exit.
     with open(path or sys.stdin.fileno(), "rb", buffering=0, closefd=path is not None) as file:
-        for number, line in read_lines(file, str(path or "standard input")):
-            try:
-                text = _asked(checkpoint, line) if task == tasks.QUESTION.name and line.strip() else line
-                yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-            except Problem as problem:
-                if problem.key != "empty":
-                    raise Problem("in_line", line=number, reason=problem) from problem
-                yield number, line, []
+        yield from read_lines(file, str(path or "standard input"))
+
+
+def _encoded_lines(
+    checkpoint: Checkpoint, task: str | None, numbered: Iterator[tuple[int, str]]
+) -> Iterator[Line]:
+    for number, line in numbered:
+        try:
+            text = _asked(checkpoint, line) if task == tasks.QUESTION.name and line.strip() else line
+            yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+        except Problem as problem:
+            if problem.key != "empty":
+                raise Problem("in_line", line=number, reason=problem) from problem
+            yield number, line, []
 
 
 def _asked(checkpoint: Checkpoint, line: str) -> str:

@@ -2,7 +2,7 @@ import sys
 from argparse import Namespace
 
 from explorer import tasks
-from explorer.cli.models import load_for
+from explorer.cli.models import load_to_read
 from explorer.files.writing import check_replaceable, write_whole
 from explorer.running import any_shape, runs, switches
 from explorer.running.archive import as_npz, is_trace
@@ -12,7 +12,7 @@ def main(arguments: Namespace) -> None:
     off = switches.parse(arguments.off)
     settings = runs.Settings(off=off, target=arguments.target, max_tokens=arguments.max_tokens)
     check_replaceable(arguments.out, is_trace)
-    checkpoint = load_for(None if arguments.question is None else tasks.QUESTION.name, arguments.model)
+    checkpoint = load_to_read(arguments.text, arguments.question, arguments.model)
     text = tasks.model_input(checkpoint, arguments.text, arguments.question)
     run = any_shape.run(checkpoint, text, settings)
     write_whole(arguments.out, as_npz(run))

@@ -34,7 +34,7 @@ def token_lines(display: Display, weights: Float[Tensor, "query key"], queries: 
         )
         for n, (label, y) in enumerate(zip(axis.labels, middles[-1], strict=True)):
             chip = Chip(
-                label, axis.colour, marked=n == axis.marked, link=axis.links[n], key=axis.keys[n] + role
+                label, axis.colour_of(n), marked=n == axis.marked, link=axis.links[n], key=axis.keys[n] + role
             )
             drawing.chip(x, y - pitch / 2 + 2, chip, min(20, 0.75 * pitch), width, pitch - 4)
 

@@ -22,13 +22,17 @@ class Axis(NamedTuple):
     links: Sequence[str] = ()  # what a click on each changes in the view
     marked: int | None = None
     keys: Sequence[str] = ()  # for the marks of a drawing
+    colours: Sequence[str] = ()  # of each label, where some differ from the axis's
+
+    def colour_of(self, n: int) -> str:
+        return self.colours[n] if self.colours else self.colour
 
     def only(self, shown: Sequence[int]) -> "Axis":
-        labels, links = [self.labels[n] for n in shown], [self.links[n] for n in shown if self.links]
-        marked = shown.index(self.marked) if self.marked in shown else None
-        return Axis(
-            labels, self.title, self.colour, links, marked, [self.keys[n] for n in shown if self.keys]
+        labels, links, keys, colours = (
+            [one[n] for n in shown if one] for one in (self.labels, self.links, self.keys, self.colours)
         )
+        marked = shown.index(self.marked) if self.marked in shown else None
+        return Axis(labels, self.title, self.colour, links, marked, keys, colours)
 
     def within(self, shown: range) -> "Axis":
         """A window, whose title says where it is."""
@@ -180,6 +184,8 @@ class Panel:
             f"<b>{literal(label)}</b>" if n == axis.marked else literal(label)
             for n, label in enumerate(axis.labels)
         ]
+        for n in (n for n in range(len(text)) if axis.colour_of(n) != axis.colour):
+            text[n] = f'<span style="color:{axis.colour_of(n)}">{text[n]}</span>'
         side |= {
             "tickmode": "array",
             "tickvals": list(range(len(text))),

@@ -26,6 +26,7 @@ class Chip(NamedTuple):
     below: str = ""
     link: str = ""
     kind: str = ""  # a class name, for the page
+    ink: str = INK
     key: str = ""  # what it stands for, so that the page can follow it from screen to screen
 
     def width(self, size: float = CHIP_TEXT) -> float:
@@ -130,7 +131,11 @@ class Drawing:
             self.box(x, y, width, height, chip.colour, chip.strength, outline, thickness, dashed=chip.dashed)
             fitting = min(size, size * (width - 4) / (text_width(chip.label, size) or 1))
             self.text(
-                x + width / 2, y + height / 2, chip.label, fitting, "#ffffff" if chip.strength > 0.7 else INK
+                x + width / 2,
+                y + height / 2,
+                chip.label,
+                fitting,
+                "#ffffff" if chip.strength > 0.7 else chip.ink,
             )
             if chip.below:
                 self.text(x + width / 2, y + height + 13, chip.below, 18 if size > 24 else 15, GREY)

@@ -79,7 +79,7 @@ def _size(axis: Json, display: Display) -> float:
 
 def _label_widths(axis: Json, display: Display) -> list[float]:
     return [
-        text_width(html.unescape(re.sub("</?b>", "", text)), _size(axis, display))
+        text_width(html.unescape(re.sub("<[^>]*>", "", text)), _size(axis, display))
         for text in axis.get("ticktext", ())
     ]
 

@@ -18,6 +18,7 @@ OUTPUT = "#0b8a6f"
 QUERY = "#a24be0"
 KEY = "#b58500"
 VALUE = "#0e93ab"
+ASKED = "#c2255c"  # the question, beside its passage
 SENSES = ("#d6336c", "#4f8a10")
 
 FONT = "-apple-system, 'Segoe UI', 'Hiragino Sans', 'Yu Gothic UI', 'Noto Sans CJK JP', Roboto, sans-serif"

@@ -8,7 +8,7 @@ from explorer.figures import tables
 from explorer.figures.drawing import Chip, Words
 from explorer.figures.flow import Candidate, Choice, Door, Flow, Layer, Stack, Sublayer
 from explorer.figures.style import DECODER, ENCODER, OUTPUT
-from explorer.lesson import tour
+from explorer.lesson import origins, tour
 from explorer.lesson.keys import tensor_key, token_key
 from explorer.lesson.links import link, links
 from explorer.lesson.place import Place
@@ -73,6 +73,7 @@ def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_op
         count = place.step + 1
     labels = run.decoder_tokens if writes else run.source_tokens
     followed, colour = (place.step, DECODER) if writes else (place.token, ENCODER)
+    inks = [colour] * count if writes else origins.colours(run)
     picks = links("step" if writes else "token", count)
     embedding = EMBEDDING_STAGES[side]
     entrance = _door(scene, embedding, "shift") if writes else _door(scene, "tokens")
@@ -92,7 +93,7 @@ def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_op
         tokens=[
             Chip(
                 label,
-                colour,
+                inks[n],
                 link=f"{entrance.link}&{pick}",
                 key=token_key("read" if writes else "source", n),
             )

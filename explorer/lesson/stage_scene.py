@@ -8,6 +8,7 @@ from torch import nn
 
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, Display
+from explorer.lesson import origins
 from explorer.lesson.keys import token_keys
 from explorer.lesson.links import links
 from explorer.lesson.place import Place
@@ -86,10 +87,14 @@ class StageScene(Scene):
     def colour(self) -> str:
         return DECODER if self.place.in_decoder else ENCODER
 
+    @property
+    def label_colours(self) -> list[str]:
+        return [] if self.place.in_decoder else origins.colours(self.run)
+
     def token_axis(self, title: str = "") -> Axis:
         choices = links("step" if self.place.in_decoder else "token", len(self.labels))
         keys = token_keys("read" if self.place.in_decoder else "source", len(self.labels))
-        return Axis(self.labels, title, self.colour, choices, self.place.position, keys)
+        return Axis(self.labels, title, self.colour, choices, self.place.position, keys, self.label_colours)
 
     @property
     def whereabouts(self) -> str:

@@ -4,9 +4,7 @@ Many rows rest on the end token or a full stop. So every row is measured, and th
 that puts most weight on another word.
 """
 
-import re
 from collections.abc import Sequence
-from string import Formatter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,6 +13,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from explorer.analysis.measures import attentions
+from explorer.lesson.origins import origins
 from explorer.model.description import Side
 from explorer.model.interventions import AttentionKind
 from explorer.running.runs import Run
@@ -54,14 +53,8 @@ def detailed_step(run: Run) -> int:
 
 def source_worth(run: Run) -> list[float]:
     """The words of a prompt, such as "question:", are not the student's, and are worth nothing."""
-    tokenizer, text = run.checkpoint.source, run.source_text
-    worth = _worth(tokenizer, run.trace.source_ids.tolist())
-    for template in run.checkpoint.tasks.values():
-        fixed = [f"({re.escape(words)})" for words, *_ in Formatter().parse(template + "{}")]
-        if match := re.fullmatch(".*?".join(fixed), text, re.DOTALL):
-            for n, token in enumerate(tokenizer.tokens(text), len(tokenizer.opening)):
-                worth[n] *= not any(start < token.end <= end for start, end in match.regs[1:])
-    return worth
+    worth = _worth(run.checkpoint.source, run.trace.source_ids.tolist())
+    return [one * (origin != "prompt") for one, origin in zip(worth, origins(run), strict=True)]
 
 
 def _in_encoder(run: Run) -> Row:

@@ -4,11 +4,17 @@ import re
 from collections.abc import Sequence
 
 KANA = re.compile("[ぁ-ヿ]")
+LATIN_WORD = re.compile("[A-Za-z]+")
 KANJI = re.compile("[一-鿿々]")
 
 
 def has_kana(text: str) -> bool:
     return KANA.search(text) is not None
+
+
+def is_japanese(text: str) -> bool:
+    """Mostly. A Latin word weighs one character, so that a name in the other script does not decide."""
+    return len(KANA.findall(text)) + len(KANJI.findall(text)) >= max(1, len(LATIN_WORD.findall(text)))
 
 
 def is_chinese(sentences: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
+from explorer.tasks.scripts import is_japanese
 
 # From outputs and their references to scores out of 100, by name.
 Scorer = Callable[[Sequence[str], Sequence[str]], dict[str, float]]
@@ -39,6 +40,13 @@ class Task:
     longest_output: Callable[[int], int]  # on the page, given the number of input tokens
     score: Scorer
     download_bytes: int | None = None  # of the default model, so that stating it needs no network
+    japanese_model: str = ""  # where the default model cannot read Japanese
+
+    def model_for(self, typed: Typed, lang: str = "") -> str:
+        """The script of what was typed decides. Until something is, the reader's language does."""
+        worded = [text for text in typed if any(map(str.isalpha, text))]
+        in_japanese = all(map(is_japanese, worded)) if worded else lang == "ja"
+        return self.japanese_model if in_japanese and self.japanese_model else self.default_model
 
     def prompt(self, checkpoint: Checkpoint, typed: Typed) -> str:
         """The model's input, worded as that model was taught."""

@@ -29,7 +29,7 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
     """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
     if view.experiment not in experiments.EXPERIMENTS:
         view = dataclasses.replace(view, experiment="")
-    entry, view = server.shelf.choose(view)
+    entry, view = server.shelf.choose(view, lang)
     page = Page(server, entry, view, lang)
     try:
         if (checkpoint := entry.open()) is None:

@@ -13,7 +13,7 @@ from explorer.lesson.screen import Link, Progress
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import Stop
 from explorer.locales import phrases, say
-from explorer.tasks import TASKS, Task
+from explorer.tasks import QUESTION, TASKS, TRANSLATE, Task
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
@@ -106,6 +106,17 @@ class Controls:
             and scene.stage.name in one.stages
             and not one.why_not(scene.checkpoint)
         }
+
+    def other_task(self, scene: Scene) -> Link | None:
+        """Where the two halves meet, one press shows that answering a question is the same mechanism."""
+        if (
+            isinstance(scene, StageScene)
+            and scene.stage.name == "cross-attention"
+            and scene.part == "reading"
+        ):
+            task = QUESTION if scene.task is TRANSLATE else TRANSLATE
+            return Link(self.say(f"task.{task.name}.same"), link(task=task.name))
+        return None
 
     def pickers(self, scene: Scene) -> frozenset[str]:
         """Those that change this screen."""

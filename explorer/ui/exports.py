@@ -4,14 +4,14 @@ from pathlib import Path
 
 from explorer.figures.style import FONT, Display
 from explorer.figures.tables import Table
-from explorer.lesson import changes, tour
+from explorer.lesson import changes, origins, tour
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View, index
 from explorer.model.description import describe
 from explorer.running.runs import Run
-from explorer.tasks import Task
+from explorer.tasks import QUESTION, Task
 from explorer.web.markup import templates
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -44,6 +44,7 @@ def handout_file(view: View, task: Task, run: Run, lang: str) -> bytes:
     return page.render(
         lang=lang,
         run=run,
+        asked=origins.asked(run) if task is QUESTION else None,
         mark=changes.mark(run, lang),
         screens=[(scene.whereabouts, lesson_screen(scene)) for scene in scenes],
         font=FONT,

@@ -1,5 +1,6 @@
 """Files that the server makes on request."""
 
+from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
 from explorer.lesson.stage_scene import StageScene
 from explorer.model.trace import named_tensors
@@ -41,5 +42,8 @@ def _trace_command(page: Page) -> str:
         "PASSAGE --question QUESTION" if page.task is QUESTION else "TEXT",
     ]
     if page.entry.name != TRANSLATE.default_model:
-        words += ["--model", "FOLDER" if page.entry.folder else page.entry.name]
+        words += [
+            "--model",
+            "FOLDER" if page.entry.folder and not is_bundled_name(page.entry.name) else page.entry.name,
+        ]
     return " ".join([*words, "--out trace.npz"])

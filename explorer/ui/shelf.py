@@ -12,7 +12,7 @@ from explorer.checkpoints import Checkpoint, families, hub
 from explorer.errors import Problem
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
-from explorer.tasks import QUESTION, TASKS, TRANSLATE
+from explorer.tasks import QUESTION, TASKS, TRANSLATE, Typed
 
 
 @dataclass
@@ -70,19 +70,22 @@ class Shelf:
     def __init__(self, listed: list[str]) -> None:
         self.entries: dict[str, Entry] = {}
         defaults = {task.default_model: task for task in TASKS.values()}
-        for model in dict.fromkeys([*listed, *defaults]):
-            entry = self._entry_for(model, defaults.keys()).look_inside()
+        ours = [*defaults, *(task.japanese_model for task in TASKS.values() if task.japanese_model)]
+        for model in dict.fromkeys([*listed, *ours]):
+            entry = self._entry_for(model, ours).look_inside()
             self.entries[entry.name] = entry
         for name, task in defaults.items():
             entry = self.entries[name]
             entry.tasks, entry.size = entry.tasks or (task.name,), task.download_bytes
 
-    def choose(self, view: View) -> tuple[Entry, View]:
+    def choose(self, view: View, lang: str = "") -> tuple[Entry, View]:
         """The model for this view, and the view with its task settled."""
         entry, task = self.entries.get(view.model), _named_task(view)
         cannot = entry and task and task not in entry.tasks and TASKS.keys() & entry.tasks
         if entry is None or cannot:
             entry = next(one for one in self.entries.values() if not task or one.tasks[:1] == (task,))
+            if task and entry.name == TASKS[task].default_model:
+                entry = self.entries[TASKS[task].model_for(Typed(view.text or "", view.question or ""), lang)]
         if not task:  # a text with no question is for translating, if this model can
             known = [name for name in entry.tasks if name in TASKS] or [TRANSLATE.name]
             task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]

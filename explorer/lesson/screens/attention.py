@@ -11,15 +11,17 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.multiples import enlarged_and_small, tiled
 from explorer.figures.sentences import Line
-from explorer.figures.style import OUTPUT, WINDOW, number, window
+from explorer.figures.style import INK, OUTPUT, WINDOW, number, window
 from explorer.figures.windowed import Whole, window_and_whole
-from explorer.lesson import tour
+from explorer.lesson import origins, tour
 from explorer.lesson.keys import token_key
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens.gaze import Gaze
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.telling import source_worth
 
 WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
+FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
 MOST_NUMBERS = 30  # under the tokens of running text
 
 
@@ -62,12 +64,13 @@ def reading(scene: StageScene) -> Screen:
     ]
     ranked = sorted(range(len(row)), key=row.__getitem__, reverse=True)
     best = ranked[0]
-    word = next((n for n in ranked if _is_word(scene, n)), best)
+    worth = source_worth(run)  # nothing for punctuation, the end token or a prompt's words
+    word = next((n for n in ranked if worth[n]), best)
     axis = Gaze.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
     numbered = range(len(row)) if len(row) <= MOST_NUMBERS else (best, word)
     lines = (
         Line(scene.say("label.writing"), output),
-        Line(scene.say("label.reading"), shaded(axis, row, numbered)),
+        *origins.apart(run, scene.voice.lang, scene.say("label.reading"), shaded(axis, row, numbered)),
     )
     widest = (
         size for size in (30, 27, 24) if all(sentences.fits(scene.display, line, size) for line in lines)
@@ -75,7 +78,7 @@ def reading(scene: StageScene) -> Screen:
     drawing = sentences.lines(
         scene.display, *lines, size=next(widest, 20 if scene.display.narrow or len(row) > WINDOW else 24)
     )
-    wording = "summary" if _is_word(scene, best) else "rests" if word == best else "rests_then_word"
+    wording = "summary" if worth[best] else "rests" if word == best else "rests_then_word"
     values = {
         "key": tokens[best],
         "weight": number(row[best]),
@@ -135,23 +138,18 @@ def _of_one_head(gaze: Gaze, chart: Chart | None, drawing: Drawing | None) -> Sc
     )
 
 
-def _is_word(scene: StageScene, position: int) -> bool:
-    """Neither punctuation nor the end token."""
-    is_special = int(scene.run.trace.source_ids[position]) in scene.checkpoint.source.special_ids
-    return not is_special and any(map(str.isalnum, scene.run.source_tokens[position]))
-
-
 def shaded(axis: Axis, weights: Sequence[float], numbered: Container[int] = ()) -> list[Chip]:
     heaviest = max(range(len(axis.labels) - 1), key=weights.__getitem__, default=0)  # the page scrolls to it
     return [
         Chip(
             label,
-            axis.colour,
+            axis.colour_of(n),
             strength=weights[n] ** 0.5,  # so that the small weights of a long passage still show
             marked=n == axis.marked,
             below=number(weights[n]) if n in numbered else "",
             link=axis.links[n],
             kind="in-view" * (n == heaviest),
+            ink=INK if axis.colour_of(n) == axis.colour or weights[n] > FAINT else axis.colour_of(n),
             key=axis.keys[n],
         )
         for n, label in enumerate(axis.labels)

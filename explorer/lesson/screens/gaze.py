@@ -13,7 +13,7 @@ from explorer.figures import tables
 from explorer.figures.chart import Axis
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import DECODER, ENCODER, WINDOW, number, window
-from explorer.lesson import worked
+from explorer.lesson import origins, worked
 from explorer.lesson.keys import token_keys
 from explorer.lesson.links import links
 from explorer.lesson.screen import Worked
@@ -65,6 +65,7 @@ class Gaze:
             links=links("query" if place.in_decoder else "token", len(readers)),
             marked=query,
             keys=token_keys("read" if place.in_decoder else "source", len(readers)),
+            colours=scene.label_colours,
         )
         keys = Axis(
             labels=read,
@@ -73,6 +74,7 @@ class Gaze:
             links=links("key", len(read)),
             marked=key if scene.view.key else None,
             keys=token_keys("read" if kind == "decoder" else "source", len(read)),
+            colours=[] if kind == "decoder" else origins.colours(run),
         )
         return cls(
             scene, attention, queries, keys, query, key, rows, window(len(read), key, across or size), size

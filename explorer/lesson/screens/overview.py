@@ -3,7 +3,7 @@
 from explorer.figures import sentences, tables
 from explorer.figures.drawing import Chip
 from explorer.figures.sentences import Line
-from explorer.figures.style import ENCODER
+from explorer.lesson import origins
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.keys import TYPED_TEXT, token_key
 from explorer.lesson.links import link
@@ -53,10 +53,11 @@ def tokens(scene: StageScene) -> Screen:
     run, tokenizer = scene.run, scene.checkpoint.source
     ids = run.trace.source_ids.tolist()
     rare = list(map(tokenizer.is_rare, ids))
+    colours = origins.colours(run)
     chips = [
         Chip(
             label if rare[n] else tokenizer.spelling(ids[n]),
-            ENCODER,
+            colours[n],
             marked=n == scene.place.token,
             dashed=rare[n],
             below=str(ids[n]),
@@ -66,14 +67,15 @@ def tokens(scene: StageScene) -> Screen:
         )
         for n, label in enumerate(run.source_tokens)
     ]
-    lines = [Line(scene.say("label.tokens_and_ids"), chips)]
+    lines = origins.apart(run, scene.voice.lang, scene.say("label.tokens_and_ids"), chips)
     cleaned = tokenizer.normalized(run.source_text)
     spellings = [Line(scene.say("label.typed"), run.source_text, TYPED_TEXT)]
     if cleaned != " ".join(run.source_text.split()):
         spellings.append(Line(scene.say("label.cleaned"), cleaned))
     is_chosen = not scene.view.token and telling_row(run, "encoder").tells
     is_short = len(ids) <= MOST_CHIPS
-    lines = spellings + lines if is_short else lines + spellings[1:]
+    if not origins.asked(run):  # the boxes above show a question and its passage as typed
+        lines = spellings + lines if is_short else lines + spellings[1:]
     drawing = sentences.lines(scene.display, *lines, size=28 if is_short and not scene.display.narrow else 18)
     return scene.screen(
         {"id": ids[scene.place.token], "vocab": f"{scene.config.source_vocab:,}"},

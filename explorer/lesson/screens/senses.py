@@ -35,7 +35,7 @@ def parting_senses(scene: StageScene) -> Screen:
         vectors = torch.cat([vectors, senses.states(run.trace.encoder)[:, position, None]], dim=1)
         groups.append(Group(scene.say("label.your_sentence"), scene.colour, "star", [count], leads=True))
         labels.append(groups[-1].name)
-        sentences.append(run.source_text)
+        sentences.append(labels[-1])
 
     depths = torch.stack([flattened(at_depth, count) for at_depth in vectors])
     layers, depth = scene.numbered("layer", scene.place.layers), scene.place.layer + 1
