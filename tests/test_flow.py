@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from xml.etree import ElementTree
 
 import pytest
@@ -9,9 +10,12 @@ import torch
 from torch.testing import assert_close
 
 import explorer
+from explorer.figures.flow import draw
 from explorer.figures.flow.ribbons import FAINTEST, FAINTEST_FOLLOWED
-from explorer.figures.style import percent
-from explorer.lesson import playing, tour
+from explorer.figures.style import Display, percent
+from explorer.lesson import flow_contents, playing, tour
+from explorer.lesson.screens import lesson_screen
+from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.model.untrained import untrained
 from explorer.ui.exports import csv_file
@@ -146,6 +150,29 @@ def test_the_same_again_names_the_layers_that_there_are(show, model, title):
     page = show(model=model, task="translate", text="the cat", **SCREENS[1])
     assert page.screen.title.endswith(title)
     assert len(attentions(parsed(page.screen.drawing), "self_attention")) == page.scene.config.encoder_layers
+
+
+@pytest.mark.parametrize(
+    ("count", "title", "opened"), [(1, "just the one layer", 1), (6, "layers 2 to 6", 6), (40, "2 to 40", 1)]
+)
+def test_the_same_again_is_true_at_any_depth(bundled, count, title, opened):
+    run = with_layers(bundled, count)
+    screen = lesson_screen(StageScene.of(View(**SCREENS[1]), run.task, run, "en", Display()))
+    assert (
+        screen.title.endswith(title) and len(attentions(parsed(screen.drawing), "self_attention")) == opened
+    )
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_a_decoder_can_be_drawn_with_no_encoder(show, narrow):
+    scene = show(step=2).scene
+    whole = flow_contents.whole(scene, defaultdict(lambda: "caption"))
+    decoder = whole.stacks[1]
+    layers = [dataclasses.replace(layer, sublayers=layer.sublayers[::2]) for layer in decoder.layers]
+    alone = dataclasses.replace(decoder, layers=layers, reads_source=False)
+    picture = parsed(draw(Display(narrow), dataclasses.replace(whole, stacks=[alone])))
+    assert len(attentions(picture, "self_attention")) == 3 and of_class(picture, "reading") == []
+    assert texts(of_class(picture, "joins")[0]) == [scene.run.output_tokens[1]]
 
 
 def test_each_part_opens_its_stage_with_its_layer_token_and_step(show):

@@ -61,10 +61,11 @@ class Canvas(Drawing):
 
     @contextmanager
     def door(self, door: Door, along: Span, across: Span) -> Iterator[None]:
-        """An area to click, and one stop for the Tab key."""
-        with self.group(door.link, door.label, "door"):
-            self.block(along, across, 6, fill_opacity=0)
+        """An area to click. Its frame is one stop for the Tab key, whatever is drawn inside."""
+        with self.group(door.link, kind="door"):
             self.tooltip(door.label)
+            with self.group(door.link, door.label, "frame"):
+                self.block(along, across, 6, fill_opacity=0)
             yield
 
     def tooltip(self, text: str) -> None:

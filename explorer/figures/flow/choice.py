@@ -36,7 +36,7 @@ def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, ca
         winner = next(slot for slot, one in zip(slots, choice.candidates, strict=True) if one.wins)
         new = reader.lanes[len(stack.tokens)]
         with canvas.marks("loop"):
-            with canvas.group(choice.winner.link, choice.winner.label):
+            with canvas.group(choice.winner.link, f"{caption} · {choice.winner.label}"):
                 _loop(canvas, layout, along, winner, whole, new, caption)
             with canvas.group(choice.joins.link, kind="joins", key=choice.joins.key):
                 canvas.block(

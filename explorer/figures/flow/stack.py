@@ -75,7 +75,7 @@ class StackPicture:
         canvas, stack, along = self.canvas, self.stack, self.layout.tokens
         for n, (chip, lane) in enumerate(zip(stack.tokens, self.lanes, strict=True)):
             if n in self.named:
-                label = stack.doors[0].label * (n == stack.followed)
+                label = f"{chip.label} · {stack.doors[0].label}" * (n == stack.followed)
                 with canvas.marks(data_lane=n), canvas.group(chip.link, label, key=chip.key):
                     draw_token(canvas, along, lane, chip._replace(marked=n == stack.followed))
                 continue

@@ -40,7 +40,8 @@ def recap(scene: StageScene) -> Screen:
     ]
     choice = whole.choice and replace(whole.choice, title=f"⑤ {scene.say('flow.output_layer')}")
     contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})
-    return _screen(scene, contents, summary=_step_summary(scene))
+    summary = scene.say("flow.step.among_all", share=_share(scene), output=scene.run.marked_text)
+    return _screen(scene, contents, summary=summary)
 
 
 def _screen(scene: StageScene, flow: Flow, **content: Unpack[Content]) -> Screen:
@@ -65,9 +66,13 @@ def _words(scene: StageScene) -> dict[str, str]:
     return words | {"ribbon_exactly": words["ribbon"]}
 
 
+def _share(scene: StageScene) -> str:
+    run, step = scene.run, scene.place.step
+    return percent(float(run.trace_at(step).logits[step].double().softmax(-1)[run.output_ids[step]]))
+
+
 def _step_summary(scene: StageScene) -> str:
     run, step = scene.run, scene.place.step
     ending = "goes_on" if step + 1 < run.steps else "limit" if run.reached_limit else "ends"
-    probability = run.trace_at(step).logits[step].double().softmax(-1)[run.output_ids[step]]
     so_far = scene.checkpoint.target.decode_marked(run.output_ids[: step + 1])
-    return scene.say(f"flow.step.{ending}", share=percent(float(probability)), so_far=so_far)
+    return scene.say(f"flow.step.{ending}", share=_share(scene), so_far=so_far)
