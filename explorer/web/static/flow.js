@@ -33,7 +33,10 @@ export function runFlow(root) {
   if (!writer || CALM.matches) return 0;
   let time = 0;
   const reader = root.querySelector(".flow .stack:not(.writes)");
-  if (reader && writer.getAttribute("data-followed") === "0") time = pass(reader, time, READING);
+  if (reader && writer.getAttribute("data-followed") === "0") {
+    reveal(reader);
+    time = pass(reader, time, READING);
+  }
   const cue = writer.animate([], time); // a timer that stops with the rest
   cue.onfinish = () => reveal(writer);
   running.push(cue);
@@ -41,10 +44,11 @@ export function runFlow(root) {
   return loopBack(writer, time) + RESTING;
 }
 
-/** On a phone the decoder lies below the fold, or behind the step controls. @param {Element} stack */
+/** A phone shows one stack at a time, above its step controls. @param {Element} stack */
 function reveal(stack) {
   const floor = document.querySelector(".steps")?.getBoundingClientRect().top ?? innerHeight;
-  if (stack.getBoundingClientRect().bottom > floor) stack.scrollIntoView({ block: "center", behavior: "smooth" });
+  const { top, bottom } = stack.getBoundingClientRect();
+  if (top < 0 || bottom > floor) stack.scrollIntoView({ block: "center", behavior: "smooth" });
 }
 
 export function stopFlow() {

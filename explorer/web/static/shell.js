@@ -140,7 +140,7 @@ export class Shell {
     this.regions.revealChoices(changed);
 
     const isTyping = document.activeElement?.matches("input, textarea");
-    if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping)
+    if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping && !this.player.playing)
       this.regions.element("output").scrollIntoView();
     if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
     if (script) this.motion.play(script.moves, earlier, this.marks());
