@@ -137,13 +137,15 @@ def parts_shows(screen):
 
 
 def choice_shows(screen):
-    greedy, forced, *_ = screen.table()["Output"]
-    drawn = outputs(screen)
-    return drawn[0] != drawn[1] and not (greedy.startswith(forced) and drawn[1][-1] != "</s>")
+    greedy, forced, *_ = lines(screen)
+    [outlined] = ElementTree.fromstring(screen.drawing.svg).iterfind("{*}g/{*}rect[@stroke-width='2.5']/..")
+    after = forced[forced.index(tuple(part.text for part in outlined if part.text)) + 1 :]
+    return forced != greedy and bool(after) and after[-1][0] in ("</s>", "…")
 
 
 def training_shows(screen):
-    return len(set(outputs(screen)[1]) - {"…"}) == 1
+    written = screen.chart.layout["yaxis3"]["ticktext"]
+    return len(set(written)) == 1
 
 
 SHOWS = {
@@ -166,7 +168,9 @@ def assert_caption_is_in_picture(name, screen):
     picture, where = "".join("".join(printed).split()), (name, screen.summary)
     if "outside the picture" in screen.summary:
         assert re.search(r"\(\d+–\d+ / \d+\)", " ".join(printed)), where
-        return
+        picture += "".join(re.findall(r"“[^“]+?” \(token \d+, outside the picture", screen.summary))
+        if name in ("compare", "target"):  # what they name may lie anywhere in the table
+            return
     for quoted in QUOTED.findall(screen.summary):
         if name == "compare":  # whole outputs, which the picture holds token by token
             picture, quoted = (re.sub(r"\W", "", text) for text in (picture, quoted.split("…")[0]))
@@ -179,13 +183,14 @@ def assert_caption_is_in_picture(name, screen):
 
 
 @pytest.mark.parametrize("n", range(len(SENTENCES)))
-def test_captions_are_in_the_picture_and_ticks_are_earned(screen, n):
+def test_captions_are_in_the_picture_and_ticks_are_earned(screen, n, record_property):
     skipped = {name for turn, names in enumerate(COSTLY) for name in names if (n + turn) % STRIDE}
     for name in (name for name in SCREENS if name not in skipped):
         shown = screen(name, text=SENTENCES[n], narrow=n % 3 == 0, step=n % 7, layer=n % 4)
         assert_caption_is_in_picture(name, shown)
         if name in SHOWS:
             assert SHOWS[name][0](shown) >= is_ticked(name, shown), (name, shown.summary)
+            record_property(name, is_ticked(name, shown))  # --junitxml gives the counts
 
 
 @pytest.mark.parametrize("name", SHOWS)
@@ -314,6 +319,13 @@ def test_long_texts_are_shortened_around_their_difference(screen):
     assert len(set(finished)) == len(finished) == 4
 
 
+@pytest.mark.parametrize("narrow", [False, True])
+def test_the_row_under_a_chart_is_one_row_and_holds_the_new_word(screen, narrow):
+    shown = screen("mask", text=LONG, narrow=narrow)
+    new_word = next(one.label for one in shown.controls[0].options if one.current)
+    assert shown.drawing.height < 70 and new_word.removeprefix("␣") in outputs(shown)[0]
+
+
 # Several heads
 
 
@@ -356,7 +368,7 @@ def test_next_and_back_pass_through_the_three_screens_of_heads(show):
 
 def test_a_removed_head_is_marked_and_never_named(screen):
     roles = screen("roles").table()
-    clearest = roles[roles["Habit"] != "spread"].iloc[:, 1].idxmax()
+    clearest = roles.iloc[:, 1].idxmax()
     kind, layer, head = re.fullmatch(r"(\w+), layer (\d) · Head (\d)", clearest).groups()
     off = f"{kind.lower().replace('masked', 'decoder')}.{layer}.{head}"
     assert clearest in screen("roles").summary
@@ -383,6 +395,10 @@ def test_a_beam_that_is_less_likely_than_greedy_is_explained(screen):
     assert beam < greedy and "mean per token" in shown.summary and beam_mean >= greedy_mean
 
 
+def test_a_runner_up_that_looks_like_the_winner_is_called_another_token(screen):
+    assert "another token" in screen("choice", text="12345", step=1).aside and not screen("choice").aside
+
+
 def test_small_probabilities_can_be_compared(screen, bundled):
     shown = screen("choice", text=LONG)
     totals = [percent(Decimal(one).exp()) for one in shown.table()["Log-probability"]]
@@ -398,12 +414,12 @@ def test_small_probabilities_can_be_compared(screen, bundled):
 
 def test_the_first_token_is_a_chance_pick_among_near_equals(screen, bundled):
     shown = screen("training")
-    candidates, output = lines(shown)
+    [candidates] = lines(shown)
     untrained = explorer.run(request.before_training(bundled), SENTENCE, max_tokens=2)
     shares = [float(below[:-1]) / 100 for _, below in candidates]
     assert shares[0] == pytest.approx(float(untrained.output_probabilities[0]), abs=1e-5)
-    assert shares[0] < min(0.01, 2 * shares[-1]) and output[0][0] == untrained.output_tokens[0]
-    assert "repeats" in shown.aside and "repeats" not in screen("training", point=12).aside
+    assert shares[0] < min(0.01, 2 * shares[-1]) and candidates[0][0] == untrained.output_tokens[0]
+    assert "repeats" in shown.note and "repeats" not in screen("training", point=12).note
 
 
 def test_another_sentence_than_the_typed_one_is_called_so(screen):

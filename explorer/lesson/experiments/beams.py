@@ -45,9 +45,11 @@ def show(scene: Scene) -> Screen:
         Slider(scene.say("sizes.beams"), "beams", scene.view.beams, *RANGES["beams"]),
         Buttons(scene.say("experiment.beams.finished"), finished),
     ]
+    drawing = tree(scene.display, columns)
     return scene.screen(
         {"pruned": sum(not node.survives for column in columns for node in column)},
-        drawing=tree(scene.display, columns),
+        drawing=drawing,
+        aside=scene.say("experiment.beams.wide") if drawing.width > scene.display.width else "",
         table=_table(scene, search),
         controls=controls,
     )

@@ -40,8 +40,9 @@ def show(scene: Scene) -> Finding:
             walk_link(scene, run, prefix=ids_link(run.output_ids)),
             beside=list(runs.values()) if run is greedy else (),
             scored=True,
+            marked=step if name == "runner_up" else None,
         )
-        for caption, run in named.items()
+        for name, (caption, run) in zip(runs, named.items(), strict=True)
     ]
 
     best = max(shares, key=shares.__getitem__)
@@ -57,11 +58,20 @@ def show(scene: Scene) -> Finding:
         {},
         drawing=comparison(scene, *shown, size=18),
         summary=summary,
-        aside=aside,
+        aside=" ".join(filter(None, (aside, _lookalike(scene, runs["runner_up"])))),
         table=outputs_table(scene, named),
         controls=[Buttons("", [Link(scene.say("ui.sample_again"), link(pick=scene.view.pick + 1))])],
     )
     return Finding(screen, _outcome(runs["runner_up"], step))
+
+
+def _lookalike(scene: Scene, forced: Run) -> str:
+    """Two tokens may differ only by a space, which their chips do not show."""
+    step = scene.place.step
+    if forced.output_tokens[step] != scene.run.output_tokens[step]:
+        return ""
+    top, second = (scene.checkpoint.target.spelling(run.output_ids[step]) for run in (scene.run, forced))
+    return scene.say("experiment.choice.lookalike", top=top, second=second)
 
 
 def _parting_step(scene: Scene) -> Positions:

@@ -44,7 +44,7 @@ def show(scene: Scene) -> Screen:
         steps = range(min(stretches[chosen].start, run.steps - 1), min(stretches[chosen].stop, run.steps))
         most_read = int(weights[steps, :-1].sum(0).argmax())
         tokens = window(len(run.source_tokens), parting_token if chosen == parting else most_read, COLUMNS)
-        rows = Axis(run.output_tokens, scene.say("label.written"), OUTPUT).within(steps)
+        rows = Axis(run.output_tokens, scene.say("label.written") * panel.leftmost, OUTPUT).within(steps)
         columns = Axis(run.source_tokens, scene.say("label.keys_cross"), ENCODER).within(tokens)
         heatmap(panel, weights[steps][:, tokens], rows, columns, Scale(DECODER, scene.say("label.weight")))
         is_whole &= weights.shape == (len(steps), len(tokens))

@@ -10,16 +10,15 @@ from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
 from explorer.lesson.experiments.bench.pictures import (
     by_head,
-    comparison,
     head_grid,
     head_layers,
     is_removed,
     named_token,
-    output_line,
+    output_row,
 )
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses, Positions
 from explorer.lesson.experiments.bench.runs import logits_along, rerun, walk_link
-from explorer.lesson.links import link, links
+from explorer.lesson.links import link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
@@ -30,7 +29,8 @@ from explorer.running import switches, workshop
 
 IDLE = 1  # percentage points; a head that costs less hardly matters
 MUCH = 3
-KEYS, KEYS_ON_A_PHONE = 12, 7
+KEYS = 12
+NUMBERS_ON_A_PHONE = 8  # more columns have no room for them
 NAMED_HEADS = 4
 SHOWN_STEPS = 7
 
@@ -38,13 +38,15 @@ SHOWN_STEPS = 7
 def show_looks(scene: Scene) -> Screen:
     """One token's row of self-attention, in every head of one layer."""
     tokens, place = scene.run.source_tokens, scene.place
-    weights, shown = _rows(scene, place.layer, place.token), _keys_shown(scene, place.token)
+    weights, shown = _rows(scene, place.layer, place.token), window(len(tokens), place.token, KEYS)
     favourites = _favourites(weights)
     heads = Axis(scene.numbered("head", len(weights)).labels)
-    keys = Axis(tokens, scene.say("experiment.heads.looks.keys"), ENCODER, links("token", len(tokens)))
+    from_each = [link(layer=place.layer + 1, token=n + 1) for n in range(len(tokens))]
+    keys = Axis(tokens, scene.say("experiment.heads.looks.keys"), ENCODER, from_each)
     chart, scale = Chart(scene.display), Scale(ENCODER, scene.say("label.weight"))
     panel = chart.panel(title=scene.say("experiment.heads.looks.panel"))
-    heatmap(panel, weights[:, shown], heads, keys.within(shown), scale, digits=2)
+    digits = None if scene.display.narrow and len(shown) > NUMBERS_ON_A_PHONE else 2
+    heatmap(panel, weights[:, shown], heads, keys.within(shown), scale, digits=digits)
     for head, key in favourites.items():
         if key in shown:
             x = key - shown.start
@@ -76,10 +78,6 @@ def _favourites(weights: Matrix) -> dict[int, int]:
     return {head: int(row.argmax()) for head, row in enumerate(weights) if not row.isnan().any()}
 
 
-def _keys_shown(scene: Scene, token: int) -> range:
-    return window(len(scene.run.source_tokens), token, KEYS_ON_A_PHONE if scene.display.narrow else KEYS)
-
-
 def _most_varied(scene: Scene) -> Positions:
     """The row whose heads put the most weight on different words."""
     view, tokens, layers = scene.view, scene.run.source_tokens, scene.place.layers
@@ -89,6 +87,7 @@ def _most_varied(scene: Scene) -> Positions:
         weights, near = _rows(scene, layer, token), window(len(tokens), token, KEYS)
         words = {key for key in _favourites(weights).values() if key != token and tokens[key].isalnum()}
         strongest = weights.nan_to_num(0).amax(0).tolist()
+        # The root makes two moderate weights count for more than one large one.
         return tokens[token].isalnum(), sum(strongest[key] ** 0.5 for key in words if key in near)
 
     layer_choices = [index(view.layer, layers)] if view.layer else range(layers)
@@ -118,14 +117,12 @@ def show_one_a_layer(scene: Scene) -> Screen:
         for name, colour in (("every", OUTPUT), ("one", DECODER))
     ]
     rows = Axis(run.output_tokens, scene.say("experiment.heads.alone.rows")).within(shown)
-    line = output_line(
-        scene.say("experiment.heads.alone.output"), alone, run, walk_link(scene, alone), room=9
-    )
+    caption = scene.say("experiment.heads.alone.output")
     case = "same" if alone.output_ids == ids else "changed"
     return scene.screen(
         {},
         chart=bars(scene.display, rows, *series),
-        drawing=comparison(scene, line, size=18),
+        drawing=output_row(scene, caption, alone, run, walk_link(scene, alone)),
         summary=scene.say(f"experiment.heads.alone.{case}", before=means["every"], after=means["one"]),
         table=lambda: tables.columns(run.output_tokens, {names[name]: one for name, one in shares.items()}),
     )

@@ -8,7 +8,7 @@ from explorer.analysis.lens import logit_lens
 from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, OUTPUT, percent, window
+from explorer.figures.style import DECODER, INK, OUTPUT, percent, window
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.links import links
 from explorer.lesson.scene import Scene
@@ -36,8 +36,10 @@ def show(scene: Scene) -> Screen:
         run.decoder_tokens, scene.say("experiment.lens.columns"), DECODER, links("step", run.steps), step
     )
     chart, scale = Chart(scene.display), Scale(OUTPUT, scene.say("label.probability"))
-    heatmap(chart.panel(), shares.flip(0), rows, columns.within(shown), scale, texts=texts[::-1])
-    guesses = " → ".join(row[step - shown.start] for row in labels)
+    panel, column = chart.panel(), step - shown.start
+    heatmap(panel, shares.flip(0), rows, columns.within(shown), scale, texts=texts[::-1])
+    panel.shape("rect", (column - 0.5, column + 0.5), (-0.5, layers - 0.5), INK, 3)
+    guesses = " → ".join(scene.say("bench.token", label=row[column]) for row in labels)
     return scene.screen({"guesses": guesses}, chart=chart, table=lambda: _table(scene))
 
 

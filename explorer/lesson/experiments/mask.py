@@ -6,7 +6,7 @@ from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, number
 from explorer.lesson.changes import Kind
 from explorer.lesson.experiments.bench.fields import target_field
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
+from explorer.lesson.experiments.bench.pictures import output_row
 from explorer.lesson.experiments.bench.record import MODEL_CHANGES, Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun
 from explorer.lesson.experiments.bench.words import similar_tokens
@@ -51,7 +51,7 @@ def show(scene: Scene) -> Finding:
     screen = scene.screen(
         {"edited": read_at + 1, "on": _written(drawn["on"]), "off": _written(drawn["off"])},
         chart=chart,
-        drawing=comparison(scene, output_line(caption, after, before, room=8), size=18),
+        drawing=output_row(scene, caption, after, before),
         aside=scene.say("experiment.mask.hidden", count=shown.start, **hidden) if shown.start else "",
         table=lambda: tables.columns(labels, {names[state]: moves for state, moves in moved.items()}),
         controls=[Buttons(scene.say("experiment.mask.replacement"), options), field],

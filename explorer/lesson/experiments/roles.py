@@ -15,62 +15,67 @@ from explorer.lesson.screen import Link, Menu, Screen
 from explorer.lesson.stages import ATTENTION_STAGES
 from explorer.model import Head
 
-CLEAR_ROLE = 0.4
+CLEAR = 0.4
 EVEN = 0.75
+WIDE_CELLS = 4  # with more heads, a cell has no room for the number
 
 
-class Role(NamedTuple):
-    score: float
-    name: str
+class Habit(NamedTuple):
+    weight: float  # on the target that it favours
+    target: str
+    evenness: float
+
+    @property
+    def role(self) -> str:
+        """A clear target says more than an even spread. Many heads have neither."""
+        return self.target if self.weight >= CLEAR else "spread" if self.evenness >= EVEN else ""
 
 
 def show(scene: Scene) -> Screen:
-    found = _main_roles(scene)
-    scores = {head: role.score for head, role in found.items()}
-    names = {head: part_name(scene.voice.lang, head) for head in found}
-    said = {head: scene.say(f"experiment.roles.role.{role.name}") for head, role in found.items()}
-    clear = {head: said[head] for head in found if scores[head] >= CLEAR_ROLE}
+    habits = _habits(scene)
+    weights = {head: habit.weight for head, habit in habits.items()}
+    names = {head: part_name(scene.voice.lang, head) for head in habits}
+    words = scene.voice.words("experiment.roles.role") | {"": ""}
+    roles = {head: words[habit.role] for head, habit in habits.items()}
+    clear = sorted((head for head in habits if weights[head] >= CLEAR), key=lambda head: -weights[head])
+    between = "\n" if scene.display.narrow else " "
+    texts = roles | {head: f"{roles[head]}{between}{number(weights[head])}" for head in clear}
+    in_cells = texts if scene.model.heads <= WIDE_CELLS else roles
     links = {head: _link_to(scene, head) for head in scene.model.all_heads}
     strength = scene.say("experiment.roles.strength")
 
-    ranked = sorted((head for head in found if found[head].name != "spread"), key=lambda head: -scores[head])
-    options = [Link(f"{names[head]}: {said[head]} {number(scores[head])}", links[head]) for head in ranked]
-    if ranked and ranked[0] in clear:
-        summary = scene.say("experiment.roles.clearest", most=names[ranked[0]], role=said[ranked[0]])
-    else:
-        summary = scene.say("experiment.roles.none")
+    summary = scene.say("experiment.roles.none")
+    if clear:
+        values = {"most": names[clear[0]], "role": roles[clear[0]], "weight": number(weights[clear[0]])}
+        summary = scene.say("experiment.roles.clearest", **values)
     columns: dict[str, tables.Column] = {
-        scene.say("experiment.roles.habit"): list(said.values()),
-        strength: list(scores.values()),
+        scene.say("experiment.roles.target"): [words[habit.target] for habit in habits.values()],
+        scene.say("label.weight"): list(weights.values()),
+        scene.say("experiment.roles.evenness"): [habit.evenness for habit in habits.values()],
     }
+    options = [Link(f"{names[head]}  {texts[head]}", links[head]) for head in habits]
     return scene.screen(
-        {"clear": CLEAR_ROLE, "even": EVEN},
-        chart=head_grid(scene, by_head(scene, scores), Scale(ENCODER, strength), links, clear),
+        {"clear": CLEAR, "even": EVEN},
+        chart=head_grid(scene, by_head(scene, weights), Scale(ENCODER, strength), links, in_cells),
         summary=summary,
-        aside=scene.say("bench.removed") if len(found) < len(links) else "",
+        aside=scene.say("bench.removed") if len(habits) < len(links) else "",
         table=lambda: tables.columns(list(names.values()), columns),
         controls=[Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
     )
 
 
-def _main_roles(scene: Scene) -> dict[Head, Role]:
+def _habits(scene: Scene) -> dict[Head, Habit]:
     """Of the heads that are on."""
     found = {}
     for kind in scene.model.attention_kinds:
         for layer, attention in enumerate(attentions(scene.run.trace, kind)):
-            measured = head_roles(attention.weights, kind)
+            targets = head_roles(attention.weights, kind)
+            evenness = targets.pop("spread").tolist()
             for n in range(scene.model.heads):
                 if not is_removed(scene, head := Head(kind, layer, n)):
-                    found[head] = _clearest({name: float(one[n]) for name, one in measured.items()})
+                    weight, target = max((float(one[n]), name) for name, one in targets.items())
+                    found[head] = Habit(weight, target, evenness[n])
     return found
-
-
-def _clearest(scores: dict[str, float]) -> Role:
-    """A favourite key says more than a spread, so it wins when it is clear."""
-    favourite = max(Role(score, name) for name, score in scores.items() if name != "spread")
-    if favourite.score < CLEAR_ROLE and scores["spread"] >= EVEN:
-        return Role(scores["spread"], "spread")
-    return favourite
 
 
 def _link_to(scene: Scene, head: Head) -> str:

@@ -5,7 +5,7 @@ from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import GREY, OUTPUT, percent
 from explorer.lesson import request
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
+from explorer.lesson.experiments.bench.pictures import output_row
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.experiments.bench.runs import ids_link, rerun
 from explorer.lesson.links import link
@@ -56,7 +56,7 @@ def show(scene: Scene) -> Screen:
         chart=bars(
             scene.display, Axis([*labels, scene.say("label.all_others")], links=[*picks, ""]), *series
         ),
-        drawing=comparison(scene, output_line(scene.say("ui.output"), run, rerun(scene)), size=18),
+        drawing=output_row(scene, scene.say("ui.output"), run, rerun(scene)),
         summary=scene.say(f"experiment.sampling.{'changed' if is_reshaped else 'unchanged'}", **values),
         aside=scene.say("experiment.sampling.kept", kept=f"{int((reshaped > 0).sum()):,}") if is_cut else "",
         table=lambda: tables.columns(

@@ -7,7 +7,7 @@ from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import ENCODER, number, window
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
+from explorer.lesson.experiments.bench.pictures import output_row
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun, walk_link
 from explorer.lesson.scene import Scene
@@ -40,12 +40,12 @@ def show(scene: Scene) -> Finding:
 
     before, after = (float(weights[shown].amax(-1).mean()) for weights in maps.values())
     summary = "whole" if len(shown) == len(tokens) else "part"
-    line = output_line(scene.say("experiment.scaling.output"), unscaled, scaled, walk_link(scene, unscaled))
+    caption = scene.say("experiment.scaling.output")
     screen = scene.screen(
         {"before": number(_mean_entropy(scaled)), "after": number(_mean_entropy(unscaled))},
         summary=scene.say(f"experiment.scaling.{summary}", before=number(before), after=number(after)),
         chart=chart,
-        drawing=comparison(scene, line, size=18),
+        drawing=output_row(scene, caption, unscaled, scaled, walk_link(scene, unscaled)),
         table=lambda: tables.stacked(
             {name: tables.matrix(one, tokens, tokens) for name, one in maps.items()}
         ),

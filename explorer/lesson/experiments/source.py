@@ -29,7 +29,7 @@ def show(scene: Scene) -> Finding:
     follows = lost.max() >= MATTERS
     moved = (first.softmax(-1) - second.softmax(-1))[range(len(ids)), ids].abs()
     step = int((lost if follows else moved).argmax())
-    rivals = (token for logits in (first, second) for token in logits[step].topk(2).indices.tolist())
+    rivals = (token for logits in (second, first) for token in logits[step].topk(2).indices.tolist())
     tokens = list(dict.fromkeys([ids[step], *rivals]))
     labels = list(map(scene.checkpoint.target.spelling, tokens))
     shares = [logits[step].double().softmax(-1)[tokens].tolist() for logits in (first, second, cut)]
@@ -47,14 +47,12 @@ def show(scene: Scene) -> Finding:
     case = "follows" if follows else "weak" if scene.view.other.strip() else "none_found"
     before, after, blind = (percent(values[0]) for values in shares)
     values = {"best": labels[0], "before": before, "after": after, "cut": blind, "tried": tried}
+    axis_title = scene.say("experiment.source.axis", prefix=prefix)
+    chart = bars(scene.display, Axis(labels), *series, axis_title=axis_title)
+    chart.phone_height = 460  # the legend takes three lines
     screen = scene.screen(
         {},
-        chart=bars(
-            scene.display,
-            Axis(labels),
-            *series,
-            axis_title=scene.say("experiment.source.axis", prefix=prefix),
-        ),
+        chart=chart,
         summary=scene.say(f"experiment.source.{case}", **values),
         aside=misread(scene, field),
         table=lambda: tables.columns(labels, dict(zip(names(own, other), shares, strict=True))),

@@ -6,13 +6,13 @@ from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt, Record
 from explorer.errors import Problem
 from explorer.figures.chart import Axis, Chart, Panel
-from explorer.figures.drawing import Chip, Drawing
+from explorer.figures.drawing import Chip
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.learning import curves_table, learning_curve
 from explorer.figures.sentences import Line
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, window
+from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, percent, window
 from explorer.lesson.experiments.bench.abridging import shortened
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
+from explorer.lesson.experiments.bench.pictures import comparison
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.links import link
 from explorer.lesson.request import before_training, shared_run, training_record
@@ -23,8 +23,9 @@ from explorer.running.decoding.stepper import without_banned
 from explorer.running.runs import Run, Settings
 
 SHOWN_STEPS = 10
+SHOWN_OF_THE_START = 3
 OUTPUT_WIDTH = 30
-CANDIDATES = 6
+CANDIDATES = 7
 # Where each panel goes: the span across, and the span up.
 WIDE = {"loss": ((0, 0.27), (0.61, 1)), "score": ((0, 0.27), (0, 0.39)), "attention": ((0.455, 1), (0, 1))}
 NARROW = {"loss": ((0, 0.42), (0.76, 1)), "score": ((0.58, 1), (0.76, 1)), "attention": ((0, 1), (0, 0.53))}
@@ -41,16 +42,19 @@ def show(scene: Scene) -> Finding:
 
     chart = Chart(scene.display)
     chart.phone_height = 580
-    panels = {
-        name: chart.panel(*box, scene.say(f"experiment.training.panel.{name}"))
-        for name, box in (NARROW if scene.display.narrow else WIDE).items()
-    }
+    start = _replayed_start(scene, text, attempt) if step == 0 else None
+    boxes = NARROW if scene.display.narrow else WIDE
+    steps = range(min(len(attempt["ids"]), SHOWN_OF_THE_START if start else SHOWN_STEPS))
+    titles = scene.voice.words("experiment.training.panel")
+    rows = Axis(scene.checkpoint.target.labels(attempt["ids"]), titles["attention"], OUTPUT).within(steps)
+    titles["attention"] = rows.title  # at the side, it would squeeze the curves
+    panels = {name: chart.panel(*box, titles[name]) for name, box in boxes.items()}
     losses, scores = {panels["loss"].title: record["loss"]}, _dev_scores(record)
     learning_curve(panels["loss"], losses, step, points[-1]["step"])
     learning_curve(panels["score"], scores, step, points[-1]["step"])
     updates = scene.say("experiment.training.updates")
     panels["score"].name(panels["score"].x, updates)
-    _draw_attention(scene, panels["attention"], text, attempt)
+    _draw_attention(scene, panels["attention"], rows._replace(title=""), text, attempt)
 
     untrained = link(experiment=None, stage="overview", untrained=1)
     choices = [Link(one, link(other=one), one == text) for one in sentences]
@@ -62,15 +66,13 @@ def show(scene: Scene) -> Finding:
     _, error = min(record["loss"], key=lambda entry: abs(entry[0] - step))
     values = {"updates": f"{step:,}", "error": number(error, 1), "text": text}
     caption = scene.say("experiment.training.output", **values)
+    output = Line(caption, shortened(attempt["text"], OUTPUT_WIDTH) or "∅")
     whose = "own" if text == own else "chosen" if own in sentences else "not_recorded"
-    drawing, aside = comparison(scene, Line(caption, shortened(attempt["text"], OUTPUT_WIDTH) or "∅")), ""
-    if step == 0 and (start := _replayed_start(scene, text, attempt)):
-        drawing, aside = _chance_picks(scene, start, caption)
     screen = scene.screen(
         {},
         chart=chart,
-        drawing=drawing,
-        aside=aside,
+        drawing=comparison(scene, _candidates(scene, start), size=16) if start else comparison(scene, output),
+        note=(start and _echo(scene, start)) or scene.voice.caption("note"),
         summary=scene.say(f"experiment.training.{whose}", **values),
         table=curves_table(losses | scores, updates),
         controls=controls,
@@ -85,23 +87,22 @@ def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> Run | None:
     return run if picks.tolist() == attempt["ids"] else None
 
 
-def _chance_picks(scene: Scene, start: Run, caption: str) -> tuple[Drawing, str]:
-    """The first token's rivals, and then the output."""
+def _candidates(scene: Scene, start: Run) -> Line:
+    """For the first token."""
     logits, spelling = start.step_logits[0], scene.checkpoint.target.spelling
-    shares, count = logits.softmax(-1), 3 if scene.display.narrow else CANDIDATES
+    shares, count = logits.softmax(-1), 4 if scene.display.narrow else CANDIDATES
     best = without_banned(logits, scene.checkpoint).topk(count).indices.tolist()
-    rivals = [
-        Chip(spelling(token), OUTPUT if token == best[0] else GREY, below=f"{shares[token]:.3%}")
-        for token in best
+    chips = [
+        Chip(spelling(token), OUTPUT if n == 0 else GREY, marked=n == 0, below=f"{shares[token]:.3%}")
+        for n, token in enumerate(best)
     ]
-    drawing = comparison(
-        scene,
-        Line(scene.say("experiment.training.candidates"), rivals),
-        output_line(caption, start, room=count - 1, scored=True),
-        size=16,
-    )
-    echoes = start.steps > 1 and len(set(start.output_ids)) == 1
-    return drawing, scene.say("experiment.training.echo") if echoes else ""
+    return Line(scene.say("experiment.training.candidates"), chips)
+
+
+def _echo(scene: Scene, start: Run) -> str:
+    if start.steps == 1 or len(set(start.output_ids)) > 1:
+        return ""
+    return scene.say("experiment.training.echo", share=percent(float(start.output_probabilities[1])))
 
 
 def _outcome(record: Record, text: str) -> str | None:
@@ -137,15 +138,14 @@ def _dev_scores(record: Record) -> dict[str, list[tuple[int, float]]]:
     }
 
 
-def _draw_attention(scene: Scene, panel: Panel, text: str, attempt: Attempt) -> None:
-    rows = Axis(scene.checkpoint.target.labels(attempt["ids"]), "", OUTPUT)
+def _draw_attention(scene: Scene, panel: Panel, rows: Axis, text: str, attempt: Attempt) -> None:
     columns = Axis(scene.checkpoint.source.text_labels(text), scene.say("label.keys_cross"), ENCODER)
-    steps, tokens = range(min(len(rows.labels), SHOWN_STEPS)), window(len(columns.labels), 0)
-    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[: steps.stop, : tokens.stop]
+    tokens = window(len(columns.labels), 0)
+    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[: len(rows.labels), : tokens.stop]
     scale = Scale(DECODER, scene.say("label.weight"))
     low, high = panel.y["domain"]  # on a phone, the curves sit above
     beside = {"y": (low + high) / 2, "len": 0.8 * (high - low)}
-    heatmap(panel, weights, rows.only(steps), columns.within(tokens), scale, legend=True, legend_at=beside)
+    heatmap(panel, weights, rows, columns.within(tokens), scale, legend=True, legend_at=beside)
 
 
 EXPERIMENT = Experiment(

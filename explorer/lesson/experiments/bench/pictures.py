@@ -10,8 +10,8 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.sentences import Line, differences, lines
-from explorer.figures.style import OUTPUT, percent
-from explorer.lesson.experiments.bench.abridging import GAP, kept
+from explorer.figures.style import OUTPUT, percent, text_width
+from explorer.lesson.experiments.bench.abridging import GAP, differing_places, kept
 from explorer.lesson.experiments.bench.runs import log_probabilities
 from explorer.lesson.names import layer_name
 from explorer.lesson.scene import Scene
@@ -21,6 +21,10 @@ from explorer.running.runs import Run
 
 SHOWN_TOKENS = 24
 SHOWN_OF_A_LOOP = 12
+SMALLEST = 16
+CHIP_GAP = 5
+ROW_LABELS = 130  # their width
+HEIGHT = 380  # what a small projector leaves for the picture
 GAP_CHIP = Chip(GAP, OUTPUT, 0)
 
 
@@ -32,10 +36,12 @@ def output_line(
     beside: Sequence[Run] = (),
     room: int = SHOWN_TOKENS,
     scored: bool = False,
+    marked: int | None = None,
 ) -> Line:
     """The output, marked where it differs from the `original`. Those `beside` it decide what is left out."""
     tokens = run.output_tokens
     chips = differences((original or run).output_tokens, tokens, go)
+    chips = [chip._replace(marked=n == marked) for n, chip in enumerate(chips)]
     if scored:
         shares = run.output_probabilities.tolist()
         chips = [chip._replace(below=percent(share)) for chip, share in zip(chips, shares, strict=True)]
@@ -47,8 +53,30 @@ def output_line(
     return Line(caption, shown)
 
 
-def comparison(scene: Scene, *shown: Line, size: float = 22) -> Drawing:
-    return lines(scene.display, *shown, size=min(size, 18) if scene.display.narrow else size)
+def comparison(scene: Scene, *shown: Line, size: int = 22) -> Drawing:
+    """In the largest type, up to `size`, that needs no scrolling."""
+    if scene.display.narrow:
+        return lines(scene.display, *shown, size=min(size, SMALLEST + 1))
+    drawings = (lines(scene.display, *shown, size=one) for one in range(size, SMALLEST, -1))
+    fitting = next((drawing for drawing in drawings if drawing.height <= HEIGHT), None)
+    return fitting or lines(scene.display, *shown, size=SMALLEST)
+
+
+def output_row(scene: Scene, caption: str, run: Run, original: Run, go: str = "") -> Drawing:
+    """The output in the one row that fits under a chart, beginning near where it differs."""
+
+    def width(chips: Sequence[Chip]) -> float:
+        return sum(chip.width(SMALLEST) + CHIP_GAP for chip in chips)
+
+    chips, room = differences(original.output_tokens, run.output_tokens, go), scene.display.width - CHIP_GAP
+    first = min(differing_places(run.output_tokens, original.output_tokens), default=0)
+    start = 0
+    while start < first - 2 and width([GAP_CHIP, *chips[start:]]) > room:
+        start += 1
+    row = [GAP_CHIP] * (start > 0) + chips[start:]
+    while width(row) > room:
+        row[-2:] = [GAP_CHIP]
+    return lines(scene.display, Line(caption, row), size=SMALLEST)
 
 
 def outputs_table(scene: Scene, named: Mapping[str, Run | Problem]) -> tables.Table:
@@ -83,7 +111,7 @@ def head_grid(
     heads, count = scene.model.all_heads, scene.model.heads
     rows = [heads[n : n + count] for n in range(0, len(heads), count)]
     chart = Chart(scene.display)
-    chart.phone_height = 120 + 30 * len(rows)
+    chart.phone_height = 120 + 36 * len(rows)
     heatmap(
         chart.panel(title=scale.name),
         matrix,
@@ -92,6 +120,11 @@ def head_grid(
         scale,
         texts=[[texts.get(head, "") for head in row] for row in rows],
     )
+    if len(chart.traces) > 1:  # the writing in the cells, which many heads leave little room
+        widest = max((text_width(line, 1) for text in texts.values() for line in text.split("\n")), default=0)
+        fitting = (scene.display.width - ROW_LABELS) / count / max(widest, 1)
+        font = chart.traces[1]["textfont"]
+        font["size"] = min(font["size"], chart.px(max(8, min(fitting, 240 / len(rows)))))
     chart.traces[0]["meta"] = {"cells": [[links[head] for head in row] for row in rows]}
     return chart
 
