@@ -13,7 +13,7 @@ from supplement.questions.fillers import KINDS, plain_filler
 from supplement.questions.frames import Frame, kind_of, spell_out, written_frames
 from supplement.questions.harvest import harvest
 from supplement.questions.predicates import read_predicate
-from supplement.questions.stories import Fact
+from supplement.questions.stories import Fact, Storyteller
 
 CORPUS = [
     ("トムは京都で古い地図を買いました。", "Tom bought an old map in Kyoto."),
@@ -99,3 +99,11 @@ def test_the_benchmark_changes_a_fact_in_passage_and_answer_alike():
     ][0]
     assert changed == ("母さんがパンを買った。", "誰が買った？", ["母さん", "母"])
     assert reading.is_right("「母」。", changed) and not reading.is_right("トム", changed)
+
+
+def test_a_contrast_keeps_the_topic_and_changes_the_verb():
+    teller = Storyteller(written_frames(), *harvest(CORPUS, random.Random(0)))
+    fact = teller.fact(Frame(("{name}は {food}を 食べる",)))
+    contrasts = list(filter(None, (teller.contrast(fact) for _ in range(20))))
+    assert len(contrasts) > 10
+    assert all(c.fillers["name"] == fact.fillers["name"] and "食" not in c.predicate.base for c in contrasts)

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 from supplement.questions.fillers import Filler
 from supplement.questions.frames import SLOT, stands_alone
@@ -155,6 +156,8 @@ def _link(fact: Fact, following: Fact, polite: bool, rng: random.Random) -> str:
     links.append(rng.choice([predicate.before_noun() + "ので、", whole + "けど、", whole + "から、"]))
     if predicate.is_verb and following.predicate.is_verb and following.topic == fact.topic:
         links += [predicate.te_form(), predicate.te_form() + "から、"]
+        after, before = replace(predicate, past=True).plain(), replace(predicate, past=False).plain()
+        links.append(rng.choice([after + "後、", after + "とき、", before + "前に、"]))
     return rng.choice(links)
 
 

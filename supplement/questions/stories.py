@@ -7,7 +7,8 @@ from supplement.questions.fillers import Filler, Lexicon
 from supplement.questions.frames import SLOT, Frame, kind_of, spell_out, without
 from supplement.questions.predicates import Predicate
 
-CORPUS_SHARE = 0.25
+CORPUS_SHARE = 0.3
+CONTRAST_SHARE = 0.3
 PEOPLE = ("name", "kin", "role", "pronoun", "famous")
 
 
@@ -32,13 +33,20 @@ class Storyteller:
             for wording in frame.wordings:
                 if match := SLOT.match(wording):
                     self.about[kind_of(match[1])].append((frame, wording))
+        self.verbs_after: dict[str, list[Predicate]] = defaultdict(list)  # by the particle before them
+        for frame in written * 20 + found:
+            phrases, predicate = spell_out(self.rng.choice(frame.wordings), self.rng)
+            if predicate.is_verb and len(predicate.base) < 7:
+                self.verbs_after[phrases[-1].removesuffix("?")[-1:]].append(predicate)
 
     def story(self) -> list[Fact]:
         rng = self.rng
         facts = [self.fact(rng.choice(self.found if rng.random() < CORPUS_SHARE else self.written))]
         for _ in range(rng.choices([0, 1, 2], [50, 42, 8])[0]):
             facts.append(self.twin(facts[0], facts[-1]))
-        for _ in range(rng.choices([0, 1, 2, 3], [45, 38, 12, 5] if len(facts) == 1 else [70, 23, 5, 2])[0]):
+        if len(facts) == 1 and rng.random() < CONTRAST_SHARE and (contrast := self.contrast(facts[0])):
+            facts.insert(rng.randint(0, 1), contrast)
+        for _ in range(rng.choices([0, 1, 2, 3], [30, 42, 20, 8] if len(facts) == 1 else [65, 25, 7, 3])[0]):
             at = rng.randrange(len(facts))
             other = self.sequel(facts[at])
             if all(other.frame is not fact.frame for fact in facts):
@@ -92,6 +100,20 @@ class Storyteller:
             return replace(fact, fillers=fillers | {"reason": self.lexicon.reason()})
         fillers.pop("reason", None)
         return replace(fact, phrases=without(fact.phrases, {"{reason}"}), fillers=fillers)
+
+    def contrast(self, fact: Fact) -> Fact | None:
+        """The same topic and particles with another verb, which alone tells the two facts apart."""
+        phrases = without(fact.phrases, {"{reason}"})
+        verbs = self.verbs_after.get(phrases[-1][-1])
+        slots = SLOT.findall("".join(phrases[1:]))
+        if not (fact.predicate.is_verb and verbs and slots):
+            return None
+        verb = replace(self.rng.choice(verbs), past=fact.predicate.past)
+        if verb.base[0] in "".join(wording.split()[-1] for wording in fact.frame.wordings):
+            return None  # it may mean the same
+        fillers = {slot: fact.fillers[slot] for slot in SLOT.findall("".join(phrases))}
+        fillers |= {slot: self.lexicon.draw(fillers[slot].kind, fillers[slot].counter) for slot in slots}
+        return Fact(Frame((" ".join([*phrases, verb.plain()]),), fillers), phrases, verb, fillers)
 
     def sequel(self, fact: Fact) -> Fact:
         """Another kind of fact: mostly about something just named, and often with a slot of the same kind."""
