@@ -1,39 +1,125 @@
 """`python -m supplement TRAIN OUT HELD_OUT...` writes TRAIN and the extra pairs to OUT."""
 
+import argparse
 import random
 import re
-import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import jaconv
+
 from explorer.training.corpus import Pair, read_pairs
-from supplement import numbers, phrases
+from supplement import casual, dictionary, numbers, phrases, sentences
+from supplement.latin import Inventor
+from supplement.lexicon import Frame, frames, in_frames, kinds, table
+
+NOUNS_IN_WORDS = 300  # words.tsv begins with nouns
 
 
-def gist(sentence: str) -> str:
-    return re.sub(r"\W", "", sentence).casefold()
+class Supplement:
+    def __init__(self, corpus: list[Pair], seed: int = 0) -> None:
+        self.corpus, self.rng = corpus, random.Random(seed)
+        self.inventor = Inventor(corpus, self.rng)
+        self.nouns = [(japanese, english) for japanese, english in table("words")[:NOUNS_IN_WORDS]]
+        self.about_people = frames(corpus, kinds()["man"].usual + kinds()["woman"].usual)
+        self.about_places = frames(corpus, kinds()["place"].usual)
+        self.about_things = frames(corpus, self.nouns)
+
+    def both_ways(self) -> list[Pair]:
+        corpus, rng = self.corpus, self.rng
+        return [
+            *phrases.single_words(),
+            *phrases.greetings(rng),
+            *phrases.with_listed_words(corpus, rng),
+            *numbers.with_other_numbers(corpus, rng),
+            *numbers.with_any_digits(corpus, rng),
+            *numbers.dates(rng),
+            *self._copied(self.inventor.name, 24000),
+            *sentences.written("both_ways", self._fillers(self.inventor.name), 150, rng),
+        ]
+
+    def one_way(self) -> list[Pair]:
+        """Sources that the model should read, but not write."""
+        rng = self.rng
+        spoken = rng.sample(self.corpus, min(len(self.corpus), 50000))
+        spoken = [pair for pair in spoken if len(pair[0]) < 22]
+        written = [*sentences.written("both_ways", self._fillers(self.inventor.any_name), 50, rng)]
+        japanese = [(casual.casually(ja, casual.JAPANESE, rng), en) for ja, en in spoken[::2] + written]
+        english = [(casual.casually(en, casual.ENGLISH, rng), ja) for ja, en in spoken[1::8]]
+        return [
+            *japanese,
+            *english,
+            *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 50, rng),
+            *self._copied(self.inventor.any_name, 8000),
+        ]
+
+    def from_dictionaries(self) -> list[Pair]:
+        """One way too: the reverse would teach rare synonyms, and katakana for words to be copied."""
+        rng, nouns = self.rng, dictionary.rare_nouns(self.corpus)
+        in_kana = rng.sample(dictionary.kana_names(), 7000)
+        in_hiragana = [
+            (jaconv.kata2hira(kana) + rng.choice(["さん", "くん", "ちゃん"]), latin)
+            for kana, latin in rng.sample(in_kana, 1500) + kinds()["woman"].words + kinds()["man"].words
+            if re.fullmatch("[ァ-ン]{2,4}", kana)
+        ]
+        surnames = dictionary.surnames_from(set("".join(name for name, _ in kinds()["surname"].words)))
+        named = [phrases.addressed(name, "surname", rng) for name in in_kana + surnames] + in_hiragana
+        return [
+            *nouns,
+            *in_frames(nouns, self.about_things, 4, rng),
+            *in_frames(named, self.about_people, 1, rng),
+        ]
+
+    def _copied(self, invent: Callable[[], str], count: int) -> list[Pair]:
+        bare = [Frame(ja, re.sub(r"\b([Tt]he|[Aa]n?) \{\}", "{}", en)) for ja, en in self.about_things]
+        pairs = []
+        for choices, share in ((self.about_people, 0.25), (self.about_places, 0.1), (bare, 0.65)):
+            names = [invent() for _ in range(int(share * count))]
+            pairs += in_frames(zip(names, names, strict=True), choices, 1, self.rng)
+        return pairs
+
+    def _fillers(self, invent: Callable[[], str]) -> sentences.Fillers:
+        def twice(make: Callable[[], str]) -> Pair:
+            return (text := make()), text
+
+        return {name: partial(self.rng.choice, kind.words) for name, kind in kinds().items()} | {
+            "noun": partial(self.rng.choice, self.nouns),
+            "latin": partial(twice, invent),
+            "number": partial(twice, partial(numbers.any_number, self.rng)),
+        }
 
 
-def extra_pairs(corpus: list[Pair], held_out: list[Pair]) -> list[Pair]:
+def without(held_out: list[Pair], pairs: list[Pair]) -> list[Pair]:
     """As in the corpus, neither side of a pair is a held-out sentence, whatever its punctuation."""
-    rng = random.Random(0)
-    extra = [
-        *phrases.single_words(),
-        *phrases.greetings(rng),
-        *phrases.with_other_names(corpus, rng),
-        *phrases.with_other_nouns(corpus, rng),
-        *numbers.with_other_numbers(corpus, rng),
-        *numbers.dates(rng),
-    ]
+
+    def gist(sentence: str) -> str:
+        return re.sub(r"\W", "", sentence).casefold()
+
     forbidden = {gist(sentence) for pair in held_out for sentence in pair}
-    return [pair for pair in extra if forbidden.isdisjoint(map(gist, pair))]
+    return [pair for pair in pairs if forbidden.isdisjoint(map(gist, pair))]
 
 
-def main(train: Path, out: Path, *held_out: Path) -> None:
-    corpus = read_pairs(train)
-    extra = extra_pairs(corpus, [pair for path in held_out for pair in read_pairs(path)])
-    out.write_text("".join(f"{japanese}\t{english}\n" for japanese, english in corpus + extra), "utf-8")
-    print(f"{len(corpus)} pairs, and {len(extra)} more")
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m supplement", description=__doc__)
+    parser.add_argument("train", type=Path, help="Japanese, a tab and English on each line")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("held_out", type=Path, nargs="*")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--dictionaries", action="store_true", help="add words from the jamdict-data package")
+    options = parser.parse_args()
+
+    corpus = read_pairs(options.train)
+    held_out = [pair for path in options.held_out for pair in read_pairs(path)]
+    supplement = Supplement(corpus, options.seed)
+    both_ways = without(held_out, supplement.both_ways())
+    one_way = supplement.one_way() + (supplement.from_dictionaries() if options.dictionaries else [])
+    one_way = without(held_out, one_way)
+    options.out.write_text("".join(f"{a}\t{b}\n" for a, b in corpus + both_ways + one_way), "utf-8")
+    print(
+        f"{len(corpus)} pairs, and {len(both_ways) + len(one_way)} more. Train with --one-way {len(one_way)}"
+    )
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

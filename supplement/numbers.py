@@ -19,6 +19,9 @@ JAPANESE_NUMBER = re.compile(f"[0-9０-９{KANJI}十百千万億,，]+")
 COUNTERS = {"時間": 24, "時": 12, "分": 59, "年": 40, "円": 9999, "ドル": 999}
 COUNTERS |= dict.fromkeys("歳才人冊個本枚匹回台", 99)
 DATES = 300
+DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+NARROW = str.maketrans("０１２３４５６７８９", "0123456789")
+COPIES = 3
 
 
 def in_kanji(number: int) -> str:
@@ -68,3 +71,23 @@ def dates(rng: random.Random) -> Iterator[Pair]:
             f"{japanese}は{spell(month)}月{spell(day)}日です。",
             f"{english} is {calendar.month_name[month]} {day}{ending}.",
         )
+
+
+def any_number(rng: random.Random) -> str:
+    number = rng.randrange(13, 10 ** rng.choice([2, 3, 3, 4, 4, 5, 6, 7]))
+    decimal = f"{number % 1000 // rng.choice([1, 10, 100])}.{rng.randrange(1, 100)}"
+    return rng.choices([str(number), f"{number:,}", decimal], [7, 2, 1])[0]
+
+
+def with_any_digits(corpus: list[Pair], rng: random.Random) -> Iterator[Pair]:
+    """From the pairs with the same digits on both sides. The new ones need not make sense, only be copied."""
+    for japanese, english in corpus:
+        found = DIGITS.findall(english)
+        if len(found) == 1 and len(japanese) <= 30:
+            japanese = japanese.translate(NARROW)
+            if DIGITS.findall(japanese) == found and not re.search(
+                r"\d(st|nd|rd|th|s)|\d[万億千]", english + japanese
+            ):
+                for _ in range(COPIES):
+                    new = str(rng.randint(1000, 2100)) if f"{found[0]}年" in japanese else any_number(rng)
+                    yield DIGITS.sub(new, japanese), DIGITS.sub(new, english)

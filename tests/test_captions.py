@@ -24,7 +24,8 @@ QUOTED = re.compile("[“「](.+?)[”」]")
 def assert_caption_is_in_picture(scene, screen):
     printed, where = writing(screen), (scene.run.source_text, scene.stage.name, scene.part, screen.summary)
     followed = {scene.voice.facts["token"], scene.labels[scene.place.position]}  # named above the picture
-    for token in set(QUOTED.findall(screen.summary)) - followed:
+    quoted = {found[1] for found in QUOTED.finditer(screen.summary) if found[0] not in scene.run.text}
+    for token in quoted - followed:
         assert any(token in text for text in printed), where
     values = plotted(screen)
     if scene.part == "main" and scene.stage.kind == "memory":  # it names two of the small matrices' means

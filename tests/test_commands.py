@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,13 +118,21 @@ def test_serve_names_a_port_in_use():
 
 def test_share_opens_the_server_and_shows_its_address(monkeypatch, capsys):
     from explorer.cli import serve
+    from explorer.ui.joining import print_invitation
 
     started = []
-    monkeypatch.setattr(serve.streamlit, "main", started.append)
+
+    def app(script, routes, lifespan):
+        return SimpleNamespace(run=lambda config: started.append((config, lifespan.__self__.settings)))
+
+    monkeypatch.setattr(serve.st, "App", app)
+    monkeypatch.setattr(serve.sys, "argv", [])
     monkeypatch.setattr(serve, "_check_port", lambda host, port: None)
     monkeypatch.setattr(serve, "room_addresses", lambda: ["192.0.2.7"])
     main([])
     main(["serve", "--share", "--port", "8000"])
-    assert "--server.address=127.0.0.1" in started[0] and "--server.address=0.0.0.0" in started[1]
+    assert [config["server.address"] for config, _ in started] == ["127.0.0.1", "0.0.0.0"]
+    assert started[0][1].addresses == ()
+    print_invitation(started[1][1].room_urls(started[1][0]["server.port"], ""))
     shown = capsys.readouterr().out
     assert "http://192.0.2.7:8000" in shown and "█" in shown

@@ -251,7 +251,8 @@ def test_progress_never_falls_when_xet_counts_on_two_bars(hub, monkeypatch):
     sizes, seen = hub_client.plan(NAME), []
     monkeypatch.setattr(file_download, "http_get", as_xet_does)
     hub_client.download(NAME, sizes, seen.append)
-    assert seen == sorted(seen) and seen[-1] == sum(sizes.values()) and len(set(seen)) >= 3 * len(sizes)
+    assert seen == sorted(seen) and seen[-1] == sum(sizes.values())
+    assert len([done for done in set(seen) if done > seen[-1] - sizes["model.safetensors"]]) == 3
 
 
 @pytest.mark.parametrize("model", ["marian", "t5-sharded-half"])

@@ -1,11 +1,12 @@
 """The extra training pairs say the same on both sides, and hold no held-out sentence."""
 
 import random
+import re
 
 import pytest
 
-from supplement import numbers, phrases
-from supplement.__main__ import extra_pairs
+from supplement import casual, lexicon, numbers, phrases, sentences
+from supplement.__main__ import Supplement, without
 
 
 @pytest.mark.parametrize(
@@ -39,11 +40,44 @@ def test_a_doubtful_number_is_left_alone(pair):
 
 
 def test_a_name_changes_alike_on_both_sides():
-    made = set(phrases.with_other_names([("トムは明日走る。", "Tomorrow Tom runs.")], random.Random(0)))
-    assert ("鈴木は明日走る。", "Tomorrow Suzuki runs.") in made
+    made = set(phrases.with_listed_words([("トムは明日走る。", "Tomorrow Tom runs.")], random.Random(0)))
+    assert ("鈴木さんは明日走る。", "Tomorrow Suzuki runs.") in made
+
+
+def test_only_a_whole_word_makes_a_frame():
+    corpus = [
+        ("本がある。", "There is a book."),
+        ("日本の本屋だ。", "A book shop."),
+        ("本だ。", "Two books."),
+    ]
+    (frame,) = lexicon.frames(corpus, [("本", "book")])
+    assert frame.filled(("試験", "exam")) == ("試験がある。", "There is an exam.")
+    assert lexicon.Frame("{}だ。", "{} it is.").filled(("iPad", "iPad")) == ("iPadだ。", "iPad it is.")
+
+
+def test_slots_keep_their_partners_when_the_order_changes():
+    fillers = {"x": iter([("一", "one"), ("二", "two")]).__next__}
+    assert sentences.filled("{x}より{x}={x2} over {x}", fillers) == ("一より二", "Two over one")
+
+
+def test_whatever_is_latin_or_digits_stands_on_both_sides():
+    corpus = [("トムは箱を２０個見た。", "Tom saw 20 boxes."), ("猫が来た。", "The cat came.")] * 9
+    supplement = Supplement(corpus)
+    copied = 0
+    for japanese, english in supplement.both_ways() + supplement.one_way():
+        assert not re.search("[{}|\0]", japanese + english)
+        for word in re.findall("[A-Za-z]{3,}|[0-9]{3,}", japanese) if not japanese.isascii() else []:
+            assert word in english
+            copied += 1
+    assert copied > 20000
+
+
+def test_casual_speech_changes_only_the_manner():
+    rng = random.Random(0)
+    said = {casual.casually("とても疲れてしまった。", casual.JAPANESE, rng) for _ in range(300)}
+    assert "めっちゃ疲れちゃった。" in said and all("疲れ" in sentence for sentence in said)
 
 
 def test_held_out_sentences_stay_out():
-    assert ("猫", "cat") in extra_pairs([], [])
-    made = extra_pairs([], [("猫。", "Meow."), ("やっほー", "HELLO!")])
-    assert ("猫", "cat") not in made and ("こんにちは。", "Hello.") not in made
+    pairs = [("猫", "cat"), ("こんにちは。", "Hello."), ("犬", "dog")]
+    assert without([("猫。", "Meow."), ("やっほー", "HELLO!")], pairs) == [("犬", "dog")]

@@ -32,7 +32,8 @@ def asked(run: Run) -> re.Match[str] | None:
 def origins(run: Run) -> list[Origin]:
     if not (match := asked(run)):
         return ["text"] * len(run.source_tokens)
-    tokenizer, found = run.checkpoint.source, []
+    tokenizer = run.checkpoint.source
+    found: list[Origin] = []
     for token in tokenizer.tokens(run.source_text):
         inside = (
             name for name in FIELDS if match.start(name) <= max(token.start, token.end - 1) < match.end(name)

@@ -26,9 +26,10 @@ MAY_BE_ZERO = {
     "label_smoothing",
     "collapse_penalty",
     "tagging",
+    "one_way",
     "seed",
 }
-ONLY_FOR = {"reverse_share": {"translate"}, "tagging": {"question"}}
+ONLY_FOR = {"reverse_share": {"translate"}, "one_way": {"translate"}, "tagging": {"question"}}
 TASK_DEFAULTS: dict[str, dict[str, float]] = {
     "translate": {},
     "question": {
@@ -74,6 +75,7 @@ class Settings:
     label_smoothing: float = _setting(0.05, "label smoothing")
     collapse_penalty: float = _setting(0.05, "cost of layers falling out of use")
     reverse_share: float = _setting(1.0, "share of the pairs that an epoch also teaches in reverse, up to 1")
+    one_way: int = _setting(0, "pairs at the end of the file that are never taught in reverse")
     tagging: float = _setting(0.5, "for questions, the weight of the losses that teach the encoder to search")
     batch_tokens: int = _setting(7200, "source and target tokens in one update")
     slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")

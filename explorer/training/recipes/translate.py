@@ -11,7 +11,8 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.model import Transformer
 from explorer.tasks import TRANSLATE
-from explorer.training import augmentation
+from explorer.tasks.scripts import has_kana
+from explorer.training import augmentation, copying
 from explorer.training.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
 from explorer.training.corpus import PAIR, Row
 from explorer.training.evaluation import evaluate, unwritable_references
@@ -39,7 +40,8 @@ class Translate(PaperRecipe[Slice]):
         return [index for index, row in enumerate(self.rows) if any(map(is_long, row))]
 
     def epoch(self, rng: random.Random) -> list[Slice]:
-        reverse = [(second, first) for first, second in self.segmented]
+        both_ways = self.segmented[: max(len(self.rows) - self.settings.one_way, 0)]
+        reverse = [(second, first) for first, second in both_ways]
         slices = []
         for pairs, share in ((self.segmented, 1.0), (reverse, self.settings.reverse_share)):
             examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
@@ -48,10 +50,13 @@ class Translate(PaperRecipe[Slice]):
 
     def _examples(self, pairs: list[Segmented], rng: random.Random) -> list[Example]:
         sources, targets = augmentation.augmented(pairs, rng)
-        encoded = zip(self.source_spm.encode(sources), self.target_spm.encode(targets), strict=True)
+        source_ids, target_ids = self.source_spm.encode(sources), self.target_spm.encode(targets)
+        for n, texts in enumerate(zip(sources, targets, strict=True)):
+            if all(map(copying.WORD.search, texts)) and any(map(has_kana, texts)):
+                target_ids[n] = copying.cut_as_source(source_ids[n], target_ids[n], self.target_spm)
         return [
             Example([*source, END_ID], [START_ID, *target, END_ID])
-            for source, target in encoded
+            for source, target in zip(source_ids, target_ids, strict=True)
             if max(len(source), len(target)) < LONGEST
         ]
 

@@ -1,0 +1,95 @@
+"""How a translator copes with what a class shouts: `python -m benchmarks.names`.
+
+Each line of `names-tune.tsv` and `names-report.tsv` holds a kind, a sentence and its key words, as patterns
+that the output must match; all are model-written. Study the tuning half only: the other gives the reported
+score. The page's "Unsure" warning is counted on the same outputs.
+"""
+
+import argparse
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import explorer
+from benchmarks.reading import LATIN, share
+from explorer.lesson.doubt import unsure_step
+
+# Neither these words nor these sentences are in the corpus or the supplement.
+UNSEEN = [
+    *LATIN[:-1],
+    "Figma",
+    "Kahoot",
+    "Quizlet",
+    "Trello",
+    "Shazam",
+    "Perplexity",
+    "Midjourney",
+    "Kubernetes",
+]
+UNSEEN += [
+    "TensorFlow",
+    "Overleaf",
+    "Valorant",
+    "Genshin",
+    "Pinterest",
+    "Airbnb",
+    "Lenovo",
+    "MATLAB",
+    "WebClass",
+]
+UNSEEN += ["Blorptik", "Vundara", "Snorgle", "Yuzzle", "Mixtral", "Grammarly", "Padlet", "Slido", "Coldplay"]
+ABOUT_A_WORD = {
+    "ja→en": ["兄は昨日から{}を試しています。", "{}について友達と話しました。", "この写真は{}で見つけた。"],
+    "en→ja": ["My brother tried {} yesterday.", "{} was on the news this morning.", "We talked about {}."],
+}
+ABOUT_A_NUMBER = {
+    "ja→en": ["この町には{}本の木があります。", "兄は{}円を貯めた。", "パスワードは{}ではありません。"],
+    "en→ja": ["There are {} trees in this town.", "My brother saved {} yen.", "The password is not {}."],
+}
+
+
+def to_copy() -> Iterator[tuple[str, str, str]]:
+    rng = random.Random(0)
+    numbers = [str(rng.randrange(10 ** (digits - 1) + 3, 10**digits)) for digits in [2, 3, 4, 5] * 8]
+    for sort, things, frames in (("words", UNSEEN, ABOUT_A_WORD), ("numbers", numbers, ABOUT_A_NUMBER)):
+        for direction, sentences in frames.items():
+            for thing in things:
+                yield from ((f"{sort}, {direction}", text.format(thing), thing) for text in sentences)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model")
+    parser.add_argument("--tuning", action="store_true", help="use the tuning half only, and list its misses")
+    options = parser.parse_args()
+    model = explorer.load(options.model)
+
+    for half in ["tune"] if options.tuning else ["tune", "report"]:
+        whole, warned = defaultdict(list), defaultdict(list)
+        for line in Path(__file__).with_name(f"names-{half}.tsv").read_text("utf-8").splitlines():
+            kind, sentence, *patterns = line.split("\t")
+            run = explorer.run(model, sentence)
+            kept = all(re.search(pattern, run.text, re.IGNORECASE) for pattern in patterns)
+            whole[kind].append(kept)
+            warned["keep every key word" if kept else "lose one"].append(unsure_step(run) is not None)
+            if options.tuning and not kept:
+                print("  ", sentence, "→", run.text)
+        print(f"The {half} half keeps every key word in", share(k for kind in whole.values() for k in kind))
+        print("   " + "; ".join(f"{kind} {share(kept)}" for kind, kept in whole.items()))
+        print("   warned: " + "; ".join(f"of those that {name}, {share(w)}" for name, w in warned.items()))
+
+    survived = defaultdict(list)
+    for sort, sentence, thing in to_copy():
+        text = explorer.run(model, sentence).text
+        whole_word = rf"(?<![a-z0-9]){thing}(?![a-z0-9])"
+        survived[sort].append(bool(re.search(whole_word, text.replace(",", ""), re.IGNORECASE)))
+        if options.tuning and not survived[sort][-1]:
+            print("  ", sentence, "→", text)
+    for sort, results in survived.items():
+        print(f"Unseen {sort}: {share(results)} survive")
+
+
+if __name__ == "__main__":
+    main()
