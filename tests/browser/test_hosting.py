@@ -129,7 +129,7 @@ def test_only_share_opens_the_server_to_the_room(started, monkeypatch):
     assert started[1::2] == ["127.0.0.1", "0.0.0.0", "127.0.0.1"]
 
 
-@pytest.mark.parametrize("key", serve.hub.TRY_LATER)
+@pytest.mark.parametrize("key", sorted(serve.hub.TRY_LATER))
 def test_serve_starts_when_the_hub_is_out_of_reach(started, monkeypatch, capsys, key):
     def refuse(name):
         raise serve.Problem(key)
