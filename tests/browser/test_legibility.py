@@ -84,10 +84,10 @@ def test_the_passage_box_grows_with_its_text_and_by_hand(visit):
     empty = passage.bounding_box()
     passage.fill("A line.\n" * 20)
     full = passage.bounding_box()
-    corner = {"x": full["width"] - 5, "y": full["height"] - 5}
-    passage.hover(position=corner)
+    left, top = full["x"] + full["width"] - 5, full["y"] + full["height"] - 5
+    visitor.page.mouse.move(left, top)
     visitor.page.mouse.down()
-    visitor.page.mouse.move(full["x"] + corner["x"], full["y"] + corner["y"] + 120, steps=3)
+    visitor.page.mouse.move(left, top + 120, steps=3)
     visitor.page.mouse.up()
     visitor.control("lang-ja")
     assert empty["height"] + 40 < full["height"] < passage.bounding_box()["height"] - 100

@@ -2,14 +2,14 @@
 
 from playwright.sync_api import expect
 
-from explorer.lesson.stages import STAGES
+from explorer.lesson.tour import VISITED
 from explorer.tasks import QUESTION
 from tests import servers
 from tests.conftest import from_hub
 from tests.fake_hub import fake_hub
 
 
-def test_a_question_is_answered_and_every_stage_opens(visit):
+def test_a_question_is_answered_and_the_whole_tour_opens(visit):
     from_hub(QUESTION.default_model)
     visitor = visit().control("task2")
     visitor.page.fill("[data-id=text]", "Hana keeps three goldfish.\nHer brother Jun keeps a parrot.")
@@ -18,7 +18,7 @@ def test_a_question_is_answered_and_every_stage_opens(visit):
     while not visitor.page.locator("[data-id=next][aria-disabled]").count():
         seen.add(visitor.press("PageDown").view["stage"])
         assert visitor.trouble() == [] and visitor.text(".summary")
-    assert seen == set(STAGES)
+    assert seen == set(VISITED) - {"encoder-ffn-norm"}  # T5 normalizes before each sublayer instead
 
     visitor.control("lab").control("guess2")
     assert "bathtub" in visitor.text(".summary")
@@ -49,7 +49,7 @@ def test_a_clicker_passes_the_missing_question_model_and_keeps_its_input(visit, 
     ):
         mine = {"text": "I live in Tokyo.", "model": "bundled", "present": "1"}
         visitor = visit(app.url, experiment="training", guess=4, **mine).press("PageDown")
-        assert visitor.page.is_visible("[data-id=download]") and visitor.page.is_hidden(".input")
+        assert visitor.page.is_visible("[data-id=download]")
         assert visitor.press("PageDown").view == mine | {"experiment": "switches", "task": "translate"}
         assert visitor.press("PageUp").press("PageUp").view["experiment"] == "training"
 

@@ -35,7 +35,7 @@ def test_a_saved_picture_carries_the_mark_of_a_changed_run(visit, show, stage):
 
 
 def test_the_numbers_and_the_trace_save(visit, cats):
-    visitor = visit(stage="encoder-attention")
+    visitor = visit(stage="encoder-attention", layer=1, head=1)
     header, *rows = csv.reader(io.StringIO(visitor.save("csv").decode("utf-8-sig")))
     assert header[1:] == cats.source_tokens
     weights = cats.trace.encoder.layers[0].self_attention.weights[0]
