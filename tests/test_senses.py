@@ -44,3 +44,9 @@ def test_the_points_follow_the_switches(show):
     assert plain.loc["Input"].equals(changed.loc["Input"]) and not plain.loc["Layer 1"].equals(
         changed.loc["Layer 1"]
     )
+
+
+def test_the_title_claims_a_parting_only_where_the_picture_has_one(show):
+    view = {"stage": "encoder-output", "part": "senses", "word": "hiku"}
+    assert "apart" in show(**view).screen.title
+    assert "stay mixed" in show(**view, untrained=1).screen.title

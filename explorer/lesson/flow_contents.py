@@ -14,6 +14,7 @@ from explorer.lesson.links import link, links
 from explorer.lesson.place import Place
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import EMBEDDING_STAGES, PartName, StageName, stages_of, sublayer_stages
+from explorer.lesson.telling import source_worth
 from explorer.model import Head, Part, Trace, description
 from explorer.model.description import StackDescription
 from explorer.model.trace import BlockTrace
@@ -107,7 +108,7 @@ def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_op
         doors=(entrance, _door(scene, embedding), _door(scene, "linear" if writes else "encoder-output")),
         output_keys=[tensor_key(f"{side}.output", n) for n in range(count)],
         to_come=labels[count:],
-        notable=range(followed, -1, -1) if writes else _most_attended(layers, followed),
+        notable=range(followed, -1, -1) if writes else _notable(layers, followed, source_worth(run)),
         reads_source=any(one.attention == "cross" for one in described.sublayers),
     )
 
@@ -133,9 +134,12 @@ def _sublayer(
     return Sublayer(kind, name, door, weights.mean(0))
 
 
-def _most_attended(layers: list[Layer], query: int) -> list[int]:
+def _notable(layers: list[Layer], query: int, worth: list[float]) -> list[int]:
+    """Where each layer's widest ribbon starts; then the words that carry the sentence's meaning."""
     rows = [one.weights[query] for layer in layers for one in layer.sublayers if one.weights is not None]
-    return torch.stack(rows).amax(0).argsort(descending=True).tolist() if rows else []
+    weights = torch.stack(rows).amax(0).tolist() if rows else [0] * len(worth)
+    words = sorted(range(len(worth)), key=lambda n: (worth[n], weights[n]), reverse=True)
+    return [*(int(row.argmax()) for row in rows), *words]
 
 
 def _choice(scene: StageScene, trace: Trace, stack: Stack) -> Choice:

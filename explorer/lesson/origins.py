@@ -6,6 +6,7 @@ from itertools import groupby
 from string import Formatter
 from typing import Literal
 
+from explorer.checkpoints import Checkpoint
 from explorer.figures.drawing import Chip
 from explorer.figures.sentences import Line
 from explorer.figures.style import ASKED, ENCODER, GREY
@@ -18,23 +19,30 @@ COLOURS: dict[Origin, str] = {"text": ENCODER, "passage": ENCODER, "question": A
 FIELDS: tuple[Origin, ...] = ("question", "passage")
 
 
-def asked(run: Run) -> re.Match[str] | None:
+def cut(checkpoint: Checkpoint, text: str) -> re.Match[str] | None:
     """The input cut into the groups `question` and `passage`, if it is the model's question prompt."""
-    if QUESTION.name not in run.checkpoint.tasks:
+    if QUESTION.name not in checkpoint.tasks:
         return None
     pattern = ""
-    for words, field, _, _ in Formatter().parse(run.checkpoint.tasks[QUESTION.name]):
+    for words, field, _, _ in Formatter().parse(checkpoint.tasks[QUESTION.name]):
         group = f"(?P={field})" if f"(?P<{field}>" in pattern else f"(?P<{field}>.+?)"
         pattern += re.escape(words) + (group if field else "")
-    return re.fullmatch(pattern, run.source_text, re.DOTALL)
+    return re.fullmatch(pattern, text, re.DOTALL)
+
+
+def asked(run: Run) -> re.Match[str] | None:
+    return cut(run.checkpoint, run.source_text)
 
 
 def origins(run: Run) -> list[Origin]:
-    if not (match := asked(run)):
-        return ["text"] * len(run.source_tokens)
-    tokenizer = run.checkpoint.source
+    match = asked(run)
+    return within(run.checkpoint, match) if match else ["text"] * len(run.source_tokens)
+
+
+def within(checkpoint: Checkpoint, match: re.Match[str]) -> list[Origin]:
+    tokenizer = checkpoint.source
     found: list[Origin] = []
-    for token in tokenizer.tokens(run.source_text):
+    for token in tokenizer.tokens(match.string):
         inside = (
             name for name in FIELDS if match.start(name) <= max(token.start, token.end - 1) < match.end(name)
         )

@@ -3,7 +3,7 @@
 import torch
 
 from explorer.checkpoints import Checkpoint
-from explorer.checkpoints.record import Attempt, Record
+from explorer.checkpoints.record import Attempt, Point, Record
 from explorer.errors import Problem
 from explorer.figures.chart import Axis, Chart, Panel
 from explorer.figures.drawing import Chip
@@ -11,6 +11,7 @@ from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.learning import curves_table, learning_curve
 from explorer.figures.sentences import Line
 from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, percent, window
+from explorer.lesson import origins
 from explorer.lesson.experiments.bench.abridging import shortened
 from explorer.lesson.experiments.bench.pictures import comparison
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
@@ -36,35 +37,37 @@ def show(scene: Scene) -> Finding:
     assert record
     points, sentences, own = record["points"], _always_watched(record), scene.run.source_text
     chosen = index(scene.view.point, len(points))
-    step = points[chosen]["step"]
+    begun = points[0]["step"]  # above 0 if the model first learned another task
+    step, last = points[chosen]["step"] - begun, points[-1]["step"] - begun
     text = next(text for text in (scene.view.other, own, *sentences) if text in sentences)
     attempt = points[chosen]["attempts"][text]
 
     chart = Chart(scene.display)
     chart.phone_height = 580
-    start = _replayed_start(scene, text, attempt) if step == 0 else None
+    start = _replayed_start(scene, text, attempt) if step == begun == 0 else None
     boxes = NARROW if scene.display.narrow else WIDE
     steps = range(min(len(attempt["ids"]), SHOWN_OF_THE_START if start else SHOWN_STEPS))
-    titles = scene.voice.words("experiment.training.panel")
+    titles = {name: scene.voice.caption(f"panel.{name}") for name in boxes}
     rows = Axis(scene.checkpoint.target.labels(attempt["ids"]), titles["attention"], OUTPUT).within(steps)
     titles["attention"] = rows.title  # at the side, it would squeeze the curves
     panels = {name: chart.panel(*box, titles[name]) for name, box in boxes.items()}
-    losses, scores = {panels["loss"].title: record["loss"]}, _dev_scores(record)
-    learning_curve(panels["loss"], losses, step, points[-1]["step"])
-    learning_curve(panels["score"], scores, step, points[-1]["step"])
+    loss = [(at - begun, value) for at, value in record["loss"]]
+    losses, scores = {panels["loss"].title: loss}, _dev_scores(record, begun)
+    learning_curve(panels["loss"], losses, step, last)
+    learning_curve(panels["score"], scores, step, last)
     updates = scene.say("experiment.training.updates")
     panels["score"].name(panels["score"].x, updates)
-    _draw_attention(scene, panels["attention"], rows._replace(title=""), text, attempt)
+    _draw_attention(scene, panels["attention"], rows._replace(title=""), text, attempt, points[-1])
 
     untrained = link(experiment=None, stage="overview", untrained=1)
-    choices = [Link(one, link(other=one), one == text) for one in sentences]
+    choices = [Link(_as_typed(scene, one), link(other=one), one == text) for one in sentences]
     controls: list[Control] = [
         Slider(updates, "point", chosen + 1, 1, len(points), shown=f"{step:,}"),
-        Menu(scene.say("experiment.training.sentence"), choices),
+        Menu(scene.voice.caption("sentence"), choices),
         Buttons("", [Link(scene.say("experiment.training.untrained"), untrained)]),
     ]
-    _, error = min(record["loss"], key=lambda entry: abs(entry[0] - step))
-    values = {"updates": f"{step:,}", "error": number(error, 1), "text": text}
+    _, error = min(loss, key=lambda entry: abs(entry[0] - step))
+    values = {"updates": f"{step:,}", "error": number(error, 1), "text": _as_typed(scene, text)}
     caption = scene.say("experiment.training.output", **values)
     output = Line(caption, shortened(attempt["text"], OUTPUT_WIDTH) or "∅")
     whose = "own" if text == own else "chosen" if own in sentences else "not_recorded"
@@ -73,11 +76,17 @@ def show(scene: Scene) -> Finding:
         chart=chart,
         drawing=comparison(scene, _candidates(scene, start), size=16) if start else comparison(scene, output),
         note=(start and _echo(scene, start)) or scene.voice.caption("note"),
-        summary=scene.say(f"experiment.training.{whose}", **values),
+        summary=scene.voice.caption(whose, **values),
         table=curves_table(losses | scores, updates),
         controls=controls,
     )
     return Finding(screen, _outcome(record, text))
+
+
+def _as_typed(scene: Scene, text: str) -> str:
+    """A recorded prompt goes by its question. The picture spells out its passage."""
+    match = origins.cut(scene.checkpoint, text)
+    return match["question"] if match else text
 
 
 def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> Run | None:
@@ -109,12 +118,10 @@ def _outcome(record: Record, text: str) -> str | None:
     """What was written before the first update, judged by what is written after the last."""
     points = record["points"]
     first, last = points[0]["attempts"][text], points[-1]["attempts"][text]
-    if points[0]["step"] > 0:
-        return None
     if first["text"] == text:
         return "copy"
-    found_early = set(first["ids"]) & set(last["ids"])
-    return "rough" if 2 * len(found_early) > len(set(last["ids"])) else "meaningless"
+    early, late = set(first["ids"]), set(last["ids"])
+    return "rough" if 2 * len(early & late) > max(len(early), len(late)) else "meaningless"
 
 
 def _why_not(checkpoint: Checkpoint) -> Problem | None:
@@ -129,19 +136,24 @@ def _always_watched(record: Record) -> list[str]:
     return [text for text in latest if all(text in point["attempts"] for point in points)]
 
 
-def _dev_scores(record: Record) -> dict[str, list[tuple[int, float]]]:
+def _dev_scores(record: Record, begun: int) -> dict[str, list[tuple[int, float]]]:
     points = record["points"]
     return {
-        name: [(point["step"], point["dev"][name]) for point in points if name in point["dev"]]
+        name: [(point["step"] - begun, point["dev"][name]) for point in points if name in point["dev"]]
         for name in points[-1]["dev"]
-        if "chrF" in name
+        if "chrF" in name or name == "exact match"
     }
 
 
-def _draw_attention(scene: Scene, panel: Panel, rows: Axis, text: str, attempt: Attempt) -> None:
+def _draw_attention(scene: Scene, panel: Panel, rows: Axis, text: str, attempt: Attempt, end: Point) -> None:
     columns = Axis(scene.checkpoint.source.text_labels(text), scene.say("label.keys_cross"), ENCODER)
-    tokens = window(len(columns.labels), 0)
-    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[: len(rows.labels), : tokens.stop]
+    if match := origins.cut(scene.checkpoint, text):
+        colours = [origins.COLOURS[origin] for origin in origins.within(scene.checkpoint, match)]
+        columns = columns._replace(colours=colours)
+    # The window stays where the trained model looks first, the end token aside.
+    first_look = torch.tensor(end["attempts"][text]["cross_attention"][-1][0][:-1] or [0])
+    tokens = window(len(columns.labels), int(first_look.argmax()))
+    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[: len(rows.labels), tokens]
     scale = Scale(DECODER, scene.say("label.weight"))
     low, high = panel.y["domain"]  # on a phone, the curves sit above
     beside = {"y": (low + high) / 2, "len": 0.8 * (high - low)}

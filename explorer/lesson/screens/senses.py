@@ -12,6 +12,8 @@ from explorer.lesson.links import link
 from explorer.lesson.screen import Buttons, Link, Screen
 from explorer.lesson.stage_scene import StageScene
 
+PARTED = 0.75  # the share of points beside their own sense, below which the eye sees no two groups
+
 
 def parting_senses(scene: StageScene) -> Screen:
     run, tokenizer = scene.run, scene.checkpoint.source
@@ -41,11 +43,14 @@ def parting_senses(scene: StageScene) -> Screen:
     layers, depth = scene.numbered("layer", scene.place.layers), scene.place.layer + 1
     copies = Axis([scene.say("label.before_layers"), *layers.labels], links=["", *layers.links], marked=depth)
     kinds = torch.tensor([use.sense for use in word.uses])
-    before, after = (beside_their_kind(depths[n, :count], kinds) for n in (0, depth))
+    before, after, at_last = (beside_their_kind(depths[n, :count], kinds) for n in (0, depth, -1))
+    ending = "" if at_last > before and at_last >= PARTED * count else "_mixed"
     choices = [Link(one.word, link(word=other), other == name) for other, one in offered.items()]
     values = {"word": word.word, "count": count, "before": before, "after": after}
     return scene.screen(
         values,
+        title=scene.voice.caption(f"title{ending}", **values),
+        text=scene.voice.caption(f"text{ending}", **values),
         hint=scene.voice.caption("hint" if position is None else "joined", **values),
         chart=parting(scene.display, depths, copies, labels, sentences, groups),
         table=lambda: tables.stacked(
