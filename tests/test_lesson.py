@@ -268,3 +268,20 @@ def test_the_links_in_the_docs_open_what_they_name(show):
         assert page.screen and page.view.experiment == view.experiment
         if not view.experiment:
             assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
+
+
+@pytest.mark.parametrize("step", [1, 7, 8, 12])
+def test_the_mask_shows_a_future_and_accounts_for_each_rows_weight(show, step):
+    view = {"text": "姉は毎朝公園で犬と散歩します。", "stage": "masked-attention", "part": "mask"}
+    screen = show(**view, step=step).screen
+    spec = screen.chart.spec()
+    weights = [trace for trace in spec["data"] if trace["type"] == "heatmap"][-1]["z"]
+    followed = next(n for n, label in enumerate(spec["layout"]["yaxis"]["ticktext"]) if "<b>" in label)
+    assert None in weights[followed]
+    assert (weights[0][0] == 1) == (step < 8) == (not screen.aside)
+
+
+def test_a_heatmap_too_fine_for_numbers_still_shows_the_captions(show):
+    screen = show(text="姉は毎朝公園で犬と散歩します。", stage="encoder-attention").screen
+    (tag,) = (note for note in screen.chart.spec()["layout"]["annotations"] if note["showarrow"])
+    assert tag["text"].strip("<b/>") in screen.summary

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from explorer.figures.margins import fit_margins, stack
-from explorer.figures.style import FONT, GREY, INK, SMALL_SIZE, TOKEN_SIZE, Display, Json, tint
+from explorer.figures.style import FONT, GREY, INK, PAPER, SMALL_SIZE, TAG, TOKEN_SIZE, Display, Json, tint
 
 
 def literal(text: str) -> str:
@@ -51,7 +51,7 @@ class Chart:
             "font": {"family": FONT, "color": INK, "size": self.px(SMALL_SIZE)},
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
-            "hoverlabel": {"bgcolor": "#2b3140", "font": {"color": "#ffffff", "size": self.px(16)}},
+            "hoverlabel": {"bgcolor": TAG, "font": {"color": PAPER, "size": self.px(16)}},
             "legend": {
                 "orientation": "h",
                 "x": 0,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from explorer.figures.style import SMALL_SIZE, Display, Json, text_width
 
-EDGE, AXIS_TITLE, PANEL_TITLE, COLOUR_BAR, LEGEND_ROW, NUMBERS = 8, 28, 30, 62, 26, 44
+EDGE, AXIS_TITLE, PANEL_TITLE, COLOUR_BAR, LEGEND_ROW, NUMBERS = 8, 28, 30, 68, 26, 44
 
 
 def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
@@ -29,7 +29,10 @@ def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
         listed = [trace for trace in traces if trace.get("showlegend", True)]
         names = [text_width(html.unescape(trace["name"]), SMALL_SIZE) + 50 for trace in listed]
         top = EDGE + LEGEND_ROW * (1 if sum(names) < width else len(names))
+        if max(names, default=0) > width:  # it then starts above the row labels
+            layout["legend"]["x"] = -left / width
     for axis in (axis for side, axis in axes if side == "x"):
+        _shrink_title(axis, left, width, display)
         depth = _turn_labels(axis, width, display) + _title(axis) + EDGE
         if axis.get("side") == "top":
             top = max(top, depth)
@@ -53,6 +56,15 @@ def stack(layout: Json, panels: list[tuple[Json, Json]], height: int, display: D
     for (_, y), gap in zip(panels, [*gaps, 0], strict=True):
         y["domain"] = [max(0, top - size), max(size, top)]
         top -= size + gap
+
+
+def _shrink_title(axis: Json, left: float, width: float, display: Display) -> None:
+    """A title is centred on its axis, and must end within the picture."""
+    if _title(axis):
+        title, middle = axis["title"], left + width * sum(axis["domain"]) / 2
+        room = 2 * min(middle, display.width - middle)
+        fitting = int(display.scale * room / text_width(html.unescape(title["text"]), 1))
+        title["font"]["size"] = min(title["font"]["size"], fitting)
 
 
 def _overhang(axis: Json, width: float, display: Display) -> float:

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from explorer.figures.chart import Axis, Chart, Panel, literal
 from explorer.figures.heatmaps import Scale, cells, heatmap, tooltip, write
-from explorer.figures.style import GREY, INK, OUTPUT, Display, Json, text_width, tint
+from explorer.figures.style import GREY, INK, OUTPUT, PAPER, TAG, Display, Json, number, text_width, tint
+from explorer.model.axes import Matrix
 
 Copies = Float[Tensor, "copy row column"]
 MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
@@ -51,6 +52,8 @@ def enlarged_and_small(
     )
     large.x["side"] = "top"
     chart.traces[0]["name"] = literal(copies.labels[chosen])
+    if not roomy and rows.marked is not None:
+        _call_out_largest(large, matrices[chosen], rows.marked)
     if outcomes and not display.narrow:
         _write_outcomes(large, outcomes, len(columns.labels))
 
@@ -99,6 +102,14 @@ def tiled(
             (down.marked - 0.5, down.marked + 0.5 - 1 / height),
         )
     return chart
+
+
+def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
+    """The number that the caption names, where the cells are too small to hold theirs."""
+    value, column = matrix[row].nan_to_num(0).max(0)
+    tag = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": GREY, "arrowwidth": 2}
+    place = {"ax": 0, "ay": panel.chart.px(-30 if row > 1 else 30)}
+    panel.note(f"<b>{number(float(value))}</b>", int(column), row, PAPER, 16, **tag, **place)
 
 
 def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:

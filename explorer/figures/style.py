@@ -11,6 +11,7 @@ from typing import Any
 INK = "#1f2430"  # the page's style sheet swaps exactly this colour in the dark theme
 PAPER = "#ffffff"
 MARK = "#a8320a"  # says that a picture comes from a changed run
+TAG = "#2b3140"  # behind white writing, in either theme
 GREY = "#7b8496"
 ENCODER = "#1f74d0"
 DECODER = "#d2590b"

@@ -34,6 +34,7 @@ def triangle(display: Display, start: Vector, correction: Vector, words: Words, 
     names = words["input"], words["correction"], words["sum"]
 
     chart = Chart(display)
+    chart.phone_height = 260
     panel = chart.panel()
     for name, (tail, head, ink), place in zip(names, sides, label_places, strict=True):
         length = math.dist(tail, head)

@@ -31,6 +31,7 @@ def strip(scene: StageScene) -> Drawing | None:
         return None
     token = scene.labels[scene.place.position]
     passed = ("in", "in_after_layer", "in_after_layers")[min(way.passed, 2)]
+    passed = {"softmax": "in_logits", "next": "in_probabilities"}.get(scene.stage.kind, passed)
     caption = scene.say(f"carried.{passed}", token=_short(token), last=way.passed)
     before, after = way.before._replace(caption=caption), way.after._replace(caption=scene.say("carried.out"))
     return carried_strip(scene.display, before, way.steps, after)

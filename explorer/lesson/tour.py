@@ -90,7 +90,7 @@ def jump(scene: Scene, stage: Stage, part: PartName | None = None) -> str:
     """A click on the map. A paused step is worth following there, but the end of Play is not."""
     place = scene.place
     stays = stage.side == "decoder" and place.step + 1 < scene.run.steps
-    part = part or ("senses" if "senses" in stage.parts else None)
+    part = part or ("layers" if "layers" in stage.parts else None)
     return _link(scene, stage, part, place.step if stays else place.focus)
 
 

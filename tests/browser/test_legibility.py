@@ -112,3 +112,10 @@ def test_row_labels_shrink_to_their_rows(visit, height):
     visitor = visit(size=(1366, height), stage="encoder-attention", text="はい、" * 10)
     pitch = visitor.chart("_fullLayout.yaxis._m")
     assert 6 <= visitor.chart("_fullLayout.yaxis.tickfont.size") <= abs(pitch)
+
+
+def test_the_save_menu_holds_its_items(visit):
+    visitor = visit().control("save")
+    assert visitor.page.eval_on_selector(
+        ".popover[open] > div", "menu => menu.scrollWidth <= menu.clientWidth"
+    )

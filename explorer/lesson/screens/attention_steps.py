@@ -93,6 +93,7 @@ def mask(scene: StageScene) -> Screen:
     return scene.screen(
         values,
         summary=scene.voice.caption("summary" if len(raw) == scene.run.steps else "windowed", **values),
+        aside=scene.voice.caption("earlier") if gaze.columns.start else "",
         chart=chart,
         table=lambda: tables.stacked(dict(zip(names, map(gaze.table, whole), strict=True))),
         worked=gaze.worked(),

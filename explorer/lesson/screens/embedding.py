@@ -67,8 +67,8 @@ def total(scene: StageScene) -> Screen:
     if embedding.positions is not None:
         matrices |= {"position": embedding.positions, "total": embedding.output}
     shown = window(len(scene.labels), scene.place.position)
-    unit, stride = index(scene.view.unit, d_model), max(1, d_model // SHOWN_DIMENSIONS)
-    dimensions = [unit if n <= unit < n + stride else n for n in range(0, d_model, stride)]
+    unit = index(scene.view.unit, d_model)
+    dimensions = list(window(d_model, unit, SHOWN_DIMENSIONS))  # the first have the fastest waves
     marked = dimensions.index(unit) if scene.view.unit else None
     columns = Axis(
         [str(n + 1) for n in dimensions],

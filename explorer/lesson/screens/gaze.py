@@ -54,6 +54,8 @@ class Gaze:
 
         query = index(scene.view.query, len(readers), place.step) if place.in_decoder else place.token
         rows = window(len(readers), query, size)
+        if whole_target and query in (around := _around(len(readers), place.step, size)):
+            rows = around
         near = rows if whole_target else range(len(read))  # the mask's edge is on the diagonal
         strongest = near.start + int(attention.weights[place.head, query, near.start : near.stop].argmax())
         key = index(scene.view.key, len(read), strongest)
@@ -76,9 +78,8 @@ class Gaze:
             keys=token_keys("read" if kind == "decoder" else "source", len(read)),
             colours=[] if kind == "decoder" else origins.colours(run),
         )
-        return cls(
-            scene, attention, queries, keys, query, key, rows, window(len(read), key, across or size), size
-        )
+        columns = rows if whole_target and key in rows else window(len(read), key, across or size)
+        return cls(scene, attention, queries, keys, query, key, rows, columns, size)
 
     @property
     def queries(self) -> Axis:
@@ -158,3 +159,9 @@ class Gaze:
         return worked.attention_cell(
             self.scene, self.attention, self.all_queries, self.all_keys, self.query, self.key
         )
+
+
+def _around(length: int, step: int, size: int) -> range:
+    """From the start token if possible, so that each row adds up to 1; and with a future after `step`."""
+    stop = min(length, size if step < size - 1 else step + 3)
+    return range(max(0, stop - size), stop)

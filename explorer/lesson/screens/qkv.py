@@ -31,7 +31,8 @@ def qkv(scene: StageScene) -> Screen:
     attention = gaze.attention
     results = attention.queries[head, gaze.query], attention.keys[head, other], attention.values[head, other]
     linears = [scene.module(nn.Linear, f".w_{letter.lower()}") for letter in COLOURS]
-    chosen, column = divmod(index(scene.view.unit, 3 * d_head), d_head)
+    largest = int(results[0][: shown_numbers(scene.display)].abs().argmax())
+    chosen, column = divmod(index(scene.view.unit, 3 * d_head, largest), d_head)
 
     products = [
         Product(

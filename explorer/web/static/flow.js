@@ -8,6 +8,8 @@ const WRITING = 1300; // each of the decoder's
 const RETURNING = 650; // the winner's way back
 const RESTING = 350;
 
+const HEADING = 30; // pixels; on a phone, the candidates' heading stands below them
+
 /** @type {Animation[]} */
 let running = [];
 
@@ -48,7 +50,7 @@ export function runFlow(root) {
 function reveal(stack) {
   const floor = document.querySelector(".steps")?.getBoundingClientRect().top ?? innerHeight;
   const { top, bottom } = stack.getBoundingClientRect();
-  if (top < 0 || bottom > floor) stack.scrollIntoView({ block: "center", behavior: "smooth" });
+  if (top < 0 || bottom + HEADING > floor) scrollBy({ top: bottom + HEADING - floor, behavior: "smooth" });
 }
 
 export function stopFlow() {
