@@ -19,7 +19,9 @@ TASK = (
 )
 GENERATE = "one output line for each line of FILE, or of standard input"
 QUESTION = "ask this about the text, with the prompt that the page would add"
-EXAMPLES = "UTF-8 TSV or CSV: a sentence and its translation, or a passage, question and answer"
+EXAMPLES = (
+    "UTF-8 TSV or CSV: a sentence and its translation, or a passage, question and answer; or plain text"
+)
 
 
 class OneLineParser(argparse.ArgumentParser):

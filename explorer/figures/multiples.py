@@ -107,9 +107,9 @@ def tiled(
 def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
     """The number that the caption names, where the cells are too small to hold theirs."""
     value, column = matrix[row].nan_to_num(0).max(0)
-    tag = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": GREY, "arrowwidth": 2}
-    place = {"ax": 0, "ay": panel.chart.px(-30 if row > 1 else 30)}
-    panel.note(f"<b>{number(float(value))}</b>", int(column), row, PAPER, 16, **tag, **place)
+    tag: Json = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": GREY, "arrowwidth": 2}
+    tag |= {"ax": 0, "ay": panel.chart.px(-30 if row > 1 else 30)}
+    panel.note(f"<b>{number(float(value))}</b>", int(column), row, PAPER, 16, **tag)
 
 
 def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from explorer.model.axes import Hidden, PerToken, Scores
-from explorer.model.trace import DecoderTrace, EncoderTrace
+from explorer.model.trace import BlockTrace, DecoderTrace, EncoderTrace, StackTrace
 
 WIDEST_SCORES = 2.5  # standard deviation along a row
 MOST_NEGLECT = 0.35  # nats
@@ -18,12 +18,19 @@ DEEPEST_SLEEP = 1.6  # standard deviations below zero
 
 def collapse_penalty(encoder: EncoderTrace, decoder: DecoderTrace, real: PerToken) -> Tensor:
     """`real` is False for the source's padding."""
-    first_layers = (encoder.layers[0], decoder.layers[0])
-    terms = [_saturation(layer.self_attention.scores.float()) for layer in first_layers]
+    return encoder_penalty(encoder, real) + decoder_penalty(decoder)
+
+
+def encoder_penalty(encoder: EncoderTrace, real: PerToken) -> Tensor:
+    terms = [_saturation(encoder.layers[0].self_attention.scores.float())]
     for layer in encoder.layers:
         terms.append(_neglect(layer.self_attention.scores.float(), real))
         terms.append(_silence(layer.ffn.pre_activation.float()))
     return torch.stack(terms).sum()
+
+
+def decoder_penalty(decoder: DecoderTrace | StackTrace[BlockTrace]) -> Tensor:
+    return _saturation(decoder.layers[0].self_attention.scores.float())
 
 
 def _saturation(scores: Scores) -> Tensor:

@@ -19,13 +19,8 @@ def write_marian(
 ) -> None:
     """Weights that only training needs are left out."""
     names = marian.names(config)
-    tensors = {
-        names[ours][0]: tensor.detach().cpu().half() for ours, tensor in weights.items() if ours in names
-    }
+    tensors = {names[ours][0]: tensor for ours, tensor in weights.items() if ours in names}
     tensors["final_logits_bias"] = tensors["final_logits_bias"][None]
-    (folder / "model.safetensors").write_bytes(safetensors.torch.save(tensors, {"format": "pt"}))
-    for name, data in tokenizer.items():
-        (folder / name).write_bytes(data)
 
     spm = SentencePieceProcessor(model_proto=tokenizer["target.spm"])
     special = {
@@ -34,7 +29,7 @@ def write_marian(
         "pad_token_id": PAD_ID,
         "forced_eos_token_id": None,
     }
-    documents = {
+    documents: dict[str, dict[str, Any]] = {
         "vocab.json": {spm.id_to_piece(i): i for i in range(len(spm))},
         "tokenizer_config.json": {
             "tokenizer_class": "MarianTokenizer",
@@ -67,6 +62,16 @@ def write_marian(
         }
         | declared,
     }
+    write_folder(folder, tensors, tokenizer, documents)
+
+
+def write_folder(
+    folder: Path, tensors: Weights, tokenizer: TokenizerFiles, documents: dict[str, dict[str, Any]]
+) -> None:
+    halved = {name: tensor.detach().cpu().half().contiguous() for name, tensor in tensors.items()}
+    (folder / "model.safetensors").write_bytes(safetensors.torch.save(halved, {"format": "pt"}))
+    for name, data in tokenizer.items():
+        (folder / name).write_bytes(data)
     for name, document in documents.items():
         (folder / name).write_text(
             json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8"

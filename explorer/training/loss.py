@@ -74,7 +74,8 @@ def sampled_softmax_loss(
     generator: torch.Generator,
 ) -> Loss:
     """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
-    weight, bias = linear.weight, linear.bias
+    weight = linear.weight
+    bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias
     rivals, log_chance = sample_rivals(counts, labels, generator)
     logits = functional.linear(hidden, functional.embedding(rivals, weight), bias[rivals] - log_chance)
     cross_entropy = functional.cross_entropy(

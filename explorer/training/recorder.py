@@ -93,7 +93,7 @@ class Recorder:
         if points := self.earlier["points"]:
             return list(map(clean, points[-1]["attempts"]))
         rows = (self.dev or self.recipe.rows)[:USUAL_ROWS]
-        texts = [clean(text) for row in rows for text in self.recipe.inputs(checkpoint, row)]
+        texts = [clean(text) for row in rows for text in self.recipe.usual_watched(checkpoint, row)]
         return [text for text in texts if len(text) < USUAL_CHARACTERS and self._fits(checkpoint, text)]
 
     def _fits(self, checkpoint: Checkpoint, text: str) -> bool:

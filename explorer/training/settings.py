@@ -16,6 +16,7 @@ ADJUSTABLE = {
     "reverse_share",
     "adam_share",
     "tagging",
+    "blank_share",
 }  # when resuming
 SIZES = {"vocab", "layers", "heads", "d_model", "d_ffn"}  # a continued model keeps its own
 MAY_BE_ZERO = {
@@ -29,7 +30,12 @@ MAY_BE_ZERO = {
     "one_way",
     "seed",
 }
-ONLY_FOR = {"reverse_share": {"translate"}, "one_way": {"translate"}, "tagging": {"question"}}
+ONLY_FOR = {
+    "reverse_share": {"translate"},
+    "one_way": {"translate"},
+    "tagging": {"question"},
+    "blank_share": {"fill"},
+}
 TASK_DEFAULTS: dict[str, dict[str, float]] = {
     "translate": {},
     "question": {
@@ -41,6 +47,8 @@ TASK_DEFAULTS: dict[str, dict[str, float]] = {
         "batch_tokens": 4400,
         "slices": 4,
     },
+    "continue": {"label_smoothing": 0.0, "slices": 4},
+    "fill": {"learning_rate": 0.002, "label_smoothing": 0.0, "slices": 4},
 }
 LARGEST = 2**62
 
@@ -77,6 +85,7 @@ class Settings:
     reverse_share: float = _setting(1.0, "share of the pairs that an epoch also teaches in reverse, up to 1")
     one_way: int = _setting(0, "pairs at the end of the file that are never taught in reverse")
     tagging: float = _setting(0.5, "for questions, the weight of the losses that teach the encoder to search")
+    blank_share: float = _setting(0.2, "share of the tokens that are hidden, to be filled in")
     batch_tokens: int = _setting(7200, "source and target tokens in one update")
     slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")
     seed: int = _setting(0, "seed of every random choice")
@@ -87,7 +96,7 @@ class Settings:
             for name, value in vars(self).items()
             if not (0 < value < LARGEST or (value == 0 and name in MAY_BE_ZERO))
         ]
-        wrong += [name for name in ("dropout", "label_smoothing") if getattr(self, name) >= 1]
+        wrong += [name for name in ("dropout", "label_smoothing", "blank_share") if getattr(self, name) >= 1]
         if self.reverse_share > 1:
             wrong.append("reverse_share")
         if wrong:

@@ -57,23 +57,27 @@ def _config(folder: Path, stored: Stored) -> Config:
 
 
 def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+    table = names(config, stored.get("tie_word_embeddings", True))
+    return assemble(config, tensors, table, unused={name for name in tensors if name.startswith(UNUSED)})
+
+
+def names(config: Config, tied: bool) -> Names:
     shared = ("bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight")
     biases = ("cls.predictions.bias", "cls.predictions.decoder.bias")
-    tied = stored.get("tie_word_embeddings", True)
-    names: Names = {
+    table: Names = {
         "encoder.embedding.table": shared if tied else shared[:1],
         "encoder.embedding.position_table": ("bert.embeddings.position_embeddings.weight",),
         "encoder.embedding.segment_table": ("bert.embeddings.token_type_embeddings.weight",),
         "linear.weight": shared if tied else shared[1:],
         "linear.bias": biases if tied else biases[::-1],
     }
-    names |= norm_names({"encoder.embedding.norm": "bert.embeddings.LayerNorm"})
-    names |= linear_names({"transform.dense": "cls.predictions.transform.dense"})
-    names |= norm_names({"transform.norm": "cls.predictions.transform.LayerNorm"})
+    table |= norm_names({"encoder.embedding.norm": "bert.embeddings.LayerNorm"})
+    table |= linear_names({"transform.dense": "cls.predictions.transform.dense"})
+    table |= norm_names({"transform.norm": "cls.predictions.transform.LayerNorm"})
     for layer in range(config.encoder_layers):
         ours, theirs = f"encoder.layers.{layer}.", f"bert.encoder.layer.{layer}."
-        names |= linear_names(LINEARS, ours, theirs) | norm_names(NORMS, ours, theirs)
-    return assemble(config, tensors, names, unused={name for name in tensors if name.startswith(UNUSED)})
+        table |= linear_names(LINEARS, ours, theirs) | norm_names(NORMS, ours, theirs)
+    return table
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:

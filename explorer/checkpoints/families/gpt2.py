@@ -57,10 +57,10 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
                 tensors[name.replace(".c_attn.", f".c_attn.{role}.")] = third
         elif not name.endswith(STORED_MASKS):
             tensors[name] = tensor
-    return assemble(config, tensors, _names(config, stored.get("tie_word_embeddings", True)))
+    return assemble(config, tensors, names(config, stored.get("tie_word_embeddings", True)))
 
 
-def _names(config: Config, tied: bool) -> Names:
+def names(config: Config, tied: bool) -> Names:
     shared = ("wte.weight", "lm_head.weight")
     table: Names = {
         "decoder.embedding.table": shared if tied else shared[:1],

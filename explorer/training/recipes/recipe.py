@@ -68,6 +68,11 @@ class Recipe(ABC, Generic[M, S]):
         """The texts that the model reads when this row is scored or watched."""
 
     @classmethod
+    def usual_watched(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
+        """What the record follows of this row, when the user has named no texts."""
+        return cls.inputs(checkpoint, row)
+
+    @classmethod
     def check(cls, checkpoint: Checkpoint, table: Table) -> None:
         """Refuses the first row that the model cannot read, before any work is spent on the others."""
         for line, row in zip(table.lines, table.rows, strict=True):

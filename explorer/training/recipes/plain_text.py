@@ -1,0 +1,141 @@
+"""What the two tasks that learn from plain text share: a model of one stack, which guesses hidden tokens."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple, TypeVar
+
+import torch
+from jaxtyping import Float, Int
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.vocabularies import FAST_FILE
+from explorer.errors import Problem
+from explorer.model import Config
+from explorer.model.decoder_only import DecoderOnly
+from explorer.model.encoder_only import EncoderOnly
+from explorer.training import one_file, vocabulary
+from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
+from explorer.training.corpus import Row
+from explorer.training.recipes.recipe import Beginning, Recipe
+from explorer.training.settings import Settings
+from explorer.training.trainer import Weights
+
+SCORED_TOGETHER = 1000  # tokens
+M = TypeVar("M", DecoderOnly, EncoderOnly)
+
+
+class Quiz(NamedTuple):
+    read: list[int]
+    wanted: list[int]  # at each place; PAD_ID where nothing is asked
+
+
+class Quizzes(NamedTuple):
+    read: Int[Tensor, "example token"]
+    wanted: Int[Tensor, "example token"]
+    counts: Int[Tensor, " vocab"]  # of the wanted tokens, over the epoch
+
+    @property
+    def tokens(self) -> int:
+        return int((self.wanted != PAD_ID).sum())
+
+
+class PlainTextRecipe(Recipe[M, Quizzes], ABC):
+    columns = ("text",)
+    frame: ClassVar[str]  # the special tokens around each text, `$A`
+
+    @classmethod
+    @abstractmethod
+    def architecture(cls, settings: Settings, vocab: int) -> Config: ...
+
+    @classmethod
+    @abstractmethod
+    def borrowed(cls, translator: Weights, config: Config) -> Weights:
+        """What of an encoder-decoder is a good start."""
+
+    @abstractmethod
+    def quiz(self, ids: list[int], rng: random.Random) -> Quiz: ...
+
+    @classmethod
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+        if origin is None:
+            return Beginning(cls._files(vocabulary.learn(rows, settings.vocab, settings.seed)), {})
+        config, weights = origin.model.config, origin.model.state_dict()
+        if (
+            config == cls.architecture(settings, config.target_vocab)
+            and origin.source.piece(END_ID) == "</s>"
+        ):
+            return Beginning({FAST_FILE: (origin.folder / FAST_FILE).read_bytes()}, weights, whole=True)
+        if origin.family != "marian" or origin.generation.start_id != START_ID:
+            raise Problem("cannot_continue", folder=origin.folder)
+        with_blank = cls.architecture(settings, config.target_vocab + 1)
+        return Beginning(
+            cls._files(vocabulary.inherit(origin.folder, rows)), cls.borrowed(weights, with_blank)
+        )
+
+    @classmethod
+    def _files(cls, spm: dict[str, bytes]) -> dict[str, bytes]:
+        return {
+            FAST_FILE: one_file.framed(one_file.from_sentencepiece(spm["target.spm"]), cls.frame).encode()
+        }
+
+    @cached_property
+    def splitter(self) -> Tokenizer:
+        splitter = Tokenizer.from_str(self.tokenizer[FAST_FILE].decode())
+        splitter.encode_special_tokens = True  # a typed </s> is text
+        return splitter
+
+    @property
+    def config(self) -> Config:
+        return self.architecture(self.settings, self.splitter.get_vocab_size())
+
+    @cached_property
+    def texts(self) -> list[list[int]]:
+        return [self.splitter.encode(text, add_special_tokens=False).ids for (text,) in self.rows]
+
+    def too_long(self) -> list[int]:
+        return [index for index, ids in enumerate(self.texts) if len(ids) >= LONGEST]
+
+    def epoch(self, rng: random.Random) -> list[Quizzes]:
+        texts = [ids for ids in rng.sample(self.texts, len(self.texts)) if 0 < len(ids) < LONGEST]
+        quizzes = [self.quiz(ids, rng) for ids in texts]
+        wanted = torch.tensor([token for quiz in quizzes for token in quiz.wanted if token != PAD_ID])
+        counts = wanted.bincount(minlength=self.config.target_vocab)
+        groups = like_lengths([Example([], quiz.read) for quiz in quizzes], self.settings.slice_tokens)
+        return [
+            Quizzes(
+                padded([quizzes[n].read for n in group]), padded([quizzes[n].wanted for n in group]), counts
+            )
+            for group in groups
+        ]
+
+    @classmethod
+    def inputs(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
+        return list(row)
+
+
+def with_blank_row(table: Float[Tensor, "vocab d_model"]) -> Float[Tensor, "vocab+1 d_model"]:
+    return torch.cat([table, table.mean(0, keepdim=True)])
+
+
+def equal_lengths(texts: Sequence[list[int]]) -> Iterator[list[int]]:
+    """The texts' indices, in groups that need no padding."""
+    for length in sorted(set(map(len, texts))):
+        found = [n for n, ids in enumerate(texts) if len(ids) == length]
+        size = max(1, SCORED_TOGETHER // length)
+        yield from (found[start : start + size] for start in range(0, len(found), size))
+
+
+def rank_scores(ranks: Int[Tensor, " token"]) -> dict[str, float]:
+    """A rank counts the tokens that the model preferred to the right one."""
+    return {
+        "first": 100 * float((ranks == 0).double().mean()),
+        "among five": 100 * float((ranks < 5).double().mean()),
+    }
+
+
+def ranks_of(logits: Float[Tensor, "token vocab"], right: Int[Tensor, " token"]) -> Int[Tensor, " token"]:
+    return (logits > logits.gather(-1, right[:, None])).sum(-1)
