@@ -88,7 +88,7 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
         splitter.encode_special_tokens = True  # a typed </s> is text
         return splitter
 
-    @property
+    @cached_property
     def config(self) -> Config:
         return self.architecture(self.settings, self.splitter.get_vocab_size())
 
