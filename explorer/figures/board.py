@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from explorer.figures.chart import Panel, literal
-from explorer.figures.heatmaps import Scale, cells, write
-from explorer.figures.style import GREY, INK, number, tint
+from explorer.figures.heatmaps import Scale, cells
+from explorer.figures.style import GREY, INK, Json, number, tint
 from explorer.model.axes import Matrix
 
 Point = tuple[float, float]
@@ -18,6 +18,7 @@ class Board:
         self.panel, self.px = panel, panel.chart.px
         panel.x |= {"visible": False, "range": [0, width]}
         panel.y |= {"visible": False, "range": [height, 0]}
+        self.writing: Json = {"x": [], "y": [], "text": [], "textfont": {"color": [], "size": []}}
 
     def text(
         self, at: Point, text: str, size: int = 15, colour: str = INK, bold: bool = False, **more: Any
@@ -27,8 +28,16 @@ class Board:
         self.markup(at, f"<b>{shown}</b>" if bold else shown, size, colour, **more)
 
     def markup(self, at: Point, markup: str, size: int = 15, colour: str = INK, **more: Any) -> None:
-        more = {"xanchor": "center", "yanchor": "middle", **more}
-        self.panel.note(markup, *at, colour, size, **more)
+        """Centred writing all goes into one trace, which Plotly draws far faster than notes."""
+        if more:
+            self.panel.note(markup, *at, colour, size, **{"xanchor": "center", "yanchor": "middle", **more})
+            return
+        writing, font = self.writing, self.writing["textfont"]
+        if not writing["text"]:
+            self.panel.add("scatter", mode="text", cliponaxis=False, hoverinfo="skip", **writing)
+        lists = writing["x"], writing["y"], writing["text"], font["color"], font["size"]
+        for values, value in zip(lists, (*at, markup, colour, self.px(size)), strict=True):
+            values.append(value)
 
     def line(
         self, points: Sequence[Point], colour: str = GREY, width: float = 2, dash: str = "solid"
@@ -87,18 +96,10 @@ class Board:
             **scale.settings(),
             **look | more,
         )
-        if written:
-            writing = [
-                (
-                    x + (column + 0.5) * across,
-                    y + (row + 0.5) * down,
-                    number(value, _digits(scale.top)),
-                    scale.ink(value),
-                )
-                for row, line in enumerate(matrix.tolist())
-                for column, value in enumerate(line)
-            ]
-            write(self.panel, writing, written)
+        for row, line in enumerate(matrix.tolist() if written else ()):
+            for column, value in enumerate(line):
+                centre = x + (column + 0.5) * across, y + (row + 0.5) * down
+                self.markup(centre, number(value, _digits(scale.top)), written, scale.ink(value))
 
     def _shape(self, **shape: Any) -> None:
         self.panel.chart.layout["shapes"].append(shape | {"xref": self.panel.xref, "yref": self.panel.yref})

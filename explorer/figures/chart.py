@@ -119,6 +119,7 @@ class Panel:
             "fixedrange": True,
             "ticks": "",
             "ticklabelstandoff": 5,
+            "ticklabeloverflow": "allow",  # the margins have room, and Plotly's own check is slow
             "zerolinecolor": GREY,
             "gridcolor": tint(GREY, 0.2),
         }

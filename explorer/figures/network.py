@@ -91,10 +91,7 @@ def _nodes(
     faint = {"color": tint(GREY, 0.25), "width": 1}
     board.panel.add("scatter", mode="lines", x=across, y=down, line=faint, hoverinfo="skip")
     for y, weight in zip(ys, (weights / (weights.abs().max() or 1)).tolist(), strict=True):
-        line = {"color": tint(colour if weight > 0 else GREY, 0.55), "width": 0.5 + 3.5 * abs(weight)}
-        board.panel.add(
-            "scatter", mode="lines", x=[x, chosen[0]], y=[y, chosen[1]], line=line, hoverinfo="skip"
-        )
+        board.line([(x, y), chosen], tint(colour if weight > 0 else GREY, 0.55), 0.5 + 3.5 * abs(weight))
     fills = [
         tint(colour if value > 0 else GREY, 0.25 + 0.75 * abs(value))
         for value in (vector / (vector.abs().max() or 1)).tolist()

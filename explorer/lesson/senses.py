@@ -10,6 +10,7 @@ from typing import NamedTuple
 import torch
 from jaxtyping import Float
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions
@@ -63,7 +64,7 @@ def readable(tokenizer: Tokenizer) -> list[str]:
     return known or list(words())
 
 
-def states(encoder: EncoderTrace) -> Float[Tensor, "depth token d_model"]:
+def states(encoder: EncoderTrace) -> Float[Tensor, "depth *batch token d_model"]:
     """The input, and then each layer's output."""
     between = (layer.output for layer in encoder.layers[:-1])
     return torch.stack([encoder.embedding.output, *between, encoder.output])
@@ -72,8 +73,9 @@ def states(encoder: EncoderTrace) -> Float[Tensor, "depth token d_model"]:
 @lru_cache(maxsize=32)
 @torch.inference_mode()
 def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Tensor, "depth use d_model"]:
-    model, tokenizer, found = runs.encoder_decoder(checkpoint), checkpoint.source, []
-    for use in word.uses:
-        encoder = model.encode(torch.tensor(tokenizer.encode(use.sentence)), Interventions(off))
-        found.append(states(encoder)[:, word.position(tokenizer, use.sentence) or 0])
-    return torch.stack(found, dim=1)
+    model, tokenizer = runs.encoder_decoder(checkpoint), checkpoint.source
+    sentences = [torch.tensor(tokenizer.encode(use.sentence)) for use in word.uses]
+    ids = pad_sequence(sentences, batch_first=True, padding_value=-1)
+    encoder = model.encode(ids.clamp(min=0), Interventions(off), padding=ids < 0)
+    places = [word.position(tokenizer, use.sentence) or 0 for use in word.uses]
+    return states(encoder)[:, torch.arange(len(places)), places]

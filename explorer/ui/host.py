@@ -4,6 +4,7 @@ The routes keep nothing about a visitor, so any replica can answer any request.
 """
 
 import asyncio
+import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -40,10 +41,14 @@ class Host:
     @cached_property
     def answers(self) -> "Answers":
         """Imported late: torch takes seconds, which the first browser spends loading Streamlit."""
-        from explorer.ui.answers import Answers
-        from explorer.ui.server import server_for
+        gc.disable()  # importing leaves no garbage worth looking for
+        try:
+            from explorer.ui.answers import Answers
+            from explorer.ui.server import server_for
 
-        return Answers(server_for(self.settings))
+            return Answers(server_for(self.settings))
+        finally:
+            gc.enable()
 
     def routes(self) -> list[Route]:
         return [

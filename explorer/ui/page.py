@@ -1,5 +1,6 @@
 """The Streamlit script: one component, which stays put and fetches each screen from `host.py`'s routes."""
 
+import orjson
 import streamlit as st
 
 from explorer.web import assets
@@ -10,4 +11,5 @@ def show_page() -> None:
     shell = st.components.v2.component(
         "shell", js=assets.text("streamlit.js"), css=assets.style_sheet(), isolate_styles=False
     )
-    shell(key="shell", data=assets.script_urls())
+    # As bytes, or Streamlit would import pandas to look for tables in it, which takes a second.
+    shell(key="shell", data=orjson.dumps(assets.script_urls()))

@@ -3,7 +3,7 @@
 import { chartMarks } from "./marks.js";
 import { loadedPlotly, loadPlotly } from "./plotly.js";
 
-const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false };
+const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false, typesetMath: false };
 
 export class ChartArea {
   /** @type {import("./plotly.js").Figure | null} */

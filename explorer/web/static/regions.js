@@ -33,6 +33,8 @@ export class Regions {
     const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
     for (const name of changed) redraw(this.element(name), regions[name]);
     this.drawn = { ...regions };
+    // With `:has(.flow)`, the whole page would be restyled each time that Plotly measures a label.
+    this.root.classList.toggle("has-flow", this.picture.querySelector(".flow") !== null);
     if (focused && document.activeElement === document.body) this.control(focused)?.focus({ preventScroll: true });
     return changed;
   }

@@ -1,10 +1,12 @@
 // The Streamlit component. It only loads the other modules, and gives the shell a place on the page.
 
-/** @param {{ parentElement: HTMLElement, data: { folder: string, modules: string[] } }} component */
+/** @param {{ parentElement: HTMLElement, data: Uint8Array }} component */
 export default async function ({ parentElement, data }) {
-  const load = (/** @type {string} */ name) => import(new URL(data.folder + name, document.baseURI).href);
+  /** @type {{ folder: string, modules: string[] }} */
+  const { folder, modules } = JSON.parse(new TextDecoder().decode(data));
+  const load = (/** @type {string} */ name) => import(new URL(folder + name, document.baseURI).href);
   // All at once, or each level of imports would cost a round trip.
-  await Promise.all(data.modules.map(load));
+  await Promise.all(modules.map(load));
   /** @type {typeof import("./main.js")} */
   const { showIn } = await load("main.js");
   showIn(parentElement);
