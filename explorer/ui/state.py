@@ -77,4 +77,5 @@ class Page:
             "present": self.presenting,
             "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
             "polling": self.entry.received is not None,
+            "onTour": screen is not None and not self.experiment,
         }

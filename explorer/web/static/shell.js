@@ -21,6 +21,7 @@ import { Store } from "./storage.js";
 
 const POLL_PAUSE = 600; // milliseconds between looks at a running download
 const PLOTLY_PAUSE = 100; // so that the first screen is painted before Plotly is loaded
+const LOOK_AHEAD_PAUSE = 100; // likewise, before the next screen is asked for
 const MOST_QUEUED_STEPS = 30;
 
 export class Shell {
@@ -35,6 +36,8 @@ export class Shell {
   player = new Player(this);
   shownDisplay = display(false);
   poll = 0;
+  /** The answer to a press of Next, fetched beforehand. @type {{ asked: string, screen: Screen } | undefined} */
+  ahead;
 
   /** @param {import("./source.js").Source} source */
   constructor(source) {
@@ -87,6 +90,21 @@ export class Shell {
     return { view, lang: navigator.language, ...display(flags?.present ?? false) };
   }
 
+  /** @param {Action} action */
+  askFor(action) {
+    const tasks = Object.fromEntries(Object.entries(this.tasks.entries).filter(([task]) => task !== this.screen?.task));
+    return { ...this.ask(), tasks, ...action };
+  }
+
+  /** Only on the tour, whose screens cost the server little. @param {Screen} from */
+  async lookAhead(from) {
+    const change = this.regions.control("next")?.dataset.go;
+    if (from !== this.screen || !from.flags.onTour || !change || this.busy || this.player.playing) return;
+    const ask = this.askFor({ change });
+    const screen = await this.source.screen(ask, () => {}).catch(() => undefined);
+    if (screen?.flags.onTour && from === this.screen) this.ahead = { asked: JSON.stringify(ask), screen };
+  }
+
   /** @param {() => Action | undefined} makeAction */
   async send(makeAction) {
     this.queue.push(makeAction);
@@ -108,9 +126,11 @@ export class Shell {
   /** @param {Action} action */
   async perform(action) {
     const [before, drafts, address] = [this.screen, this.drafts.snapshot(), addressedView()];
-    const tasks = Object.fromEntries(Object.entries(this.tasks.entries).filter(([task]) => task !== before?.task));
-    const ask = { ...this.ask(), tasks, ...action };
-    const screen = await this.source.screen(ask, (state) => this.waiting(state)).finally(() => this.status.replaceChildren());
+    const ask = this.askFor(action);
+    const known = this.ahead?.asked === JSON.stringify(ask) ? this.ahead.screen : undefined;
+    this.ahead = undefined;
+    const screen =
+      known ?? (await this.source.screen(ask, (state) => this.waiting(state)).finally(() => this.status.replaceChildren()));
     if (before && action.change) {
       this.drafts.answered(before, action.change, screen, drafts);
       for (const { task, taskView } of [before, screen]) this.tasks.put(task, taskView);
@@ -150,6 +170,7 @@ export class Shell {
     clearTimeout(this.poll);
     if (screen.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);
     if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
+    setTimeout(() => this.lookAhead(screen), LOOK_AHEAD_PAUSE);
   }
 
   marks() {
