@@ -38,6 +38,7 @@ QUESTION = Task(
     name="question",
     fields=(Field("text", "passage"), Field("question", "question")),
     default_model="google-t5/t5-small",  # see docs/models.md
+    japanese_model="bundled-questions",
     download_bytes=244_000_000,
     longest_output=lambda _: ANSWER_TOKENS,
     score=score,

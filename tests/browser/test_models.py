@@ -25,6 +25,16 @@ def test_a_question_is_answered_and_the_whole_tour_opens(visit):
     assert "cannot read Japanese" in visitor.type("ジュンは何を飼っていますか？", "question").trouble()[0]
 
 
+def test_a_japanese_question_needs_no_download(visit, tmp_path):
+    with fake_hub({}, tmp_path) as hub, servers.the_app(**hub.environment) as app:
+        visitor = visit(app.url, locale="ja-JP").control("task2")
+        assert visitor.output == "台所"
+        visitor.page.fill("[data-id=text]", "姉は京都で皿を買った。")
+        assert visitor.type("どこで買った？", "question").output == "京都" and hub.requests == []
+        visitor.page.fill("[data-id=text]", "Jun keeps a parrot.")
+        assert visitor.type("What does Jun keep?", "question").page.is_visible("[data-id=download]")
+
+
 def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny_folder, tmp_path, cats):
     with (
         fake_hub({}, tmp_path) as hub,

@@ -1,0 +1,109 @@
+"""Questions in Japanese, offline, with the question and its passage kept apart."""
+
+import pytest
+
+import explorer
+from explorer.lesson import origins
+from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.view import View
+from explorer.tasks import QUESTION
+from explorer.ui.controls import Controls
+from explorer.ui.exports import handout_file
+from explorer.ui.shelf import Shelf
+from tests.conftest import command
+from tests.screens import every_screen, writing
+from tests.tiny import reference
+
+PASSAGE, ASKED = "妹は駅前の店で傘を買いました。", "妹は何を買いましたか？"
+
+
+@pytest.mark.parametrize("name", QUESTION.examples("marian"))
+def test_each_japanese_example_is_answered(name):
+    (passage, question), answer = QUESTION.examples("marian")[name]
+    assert explorer.run(explorer.load("bundled-questions"), passage, question=question).text == answer
+
+
+@pytest.mark.parametrize(
+    ("typed", "lang", "model"),
+    [
+        (("", ""), "ja", "bundled-questions"),
+        (("", ""), "en", QUESTION.default_model),
+        ((PASSAGE, ASKED), "en", "bundled-questions"),
+        (("TomはiPhoneをNew Yorkで買った。", "誰？"), "en", "bundled-questions"),
+        (("Ken visited a shrine (神社) in Kyoto.", "Where?"), "ja", QUESTION.default_model),
+        (("", "Who plays?"), "ja", QUESTION.default_model),
+    ],
+)
+def test_the_script_picks_the_model(typed, lang, model):
+    assert QUESTION.model_for(typed, lang) == model
+
+
+def test_the_page_opens_on_a_japanese_example_unless_a_model_was_chosen():
+    shelf = Shelf([])
+    assert shelf.choose(View(task="question"), "ja")[0].name == "bundled-questions"
+    assert shelf.choose(View(text=PASSAGE, question=ASKED), "en")[0].name == "bundled-questions"
+    assert (
+        shelf.choose(View(task="question", model=QUESTION.default_model), "ja")[0].name
+        == QUESTION.default_model
+    )
+
+
+def test_every_screen_draws_and_none_shows_the_raw_prompt(show):
+    view = {"model": "bundled-questions", "text": PASSAGE, "question": ASKED, "lang": "ja"}
+    pages = [*every_screen(show, **view), *(show(experiment=name, guess=1, **view) for name in EXPERIMENTS)]
+    assert pages[0].scene.run.text == "傘"
+    for page in pages:
+        assert not any("|妹" in text or "|猫" in text for text in writing(page.screen))
+    page = pages[0]
+    handout = handout_file(page.view, page.task, page.scene.run, "ja").decode()
+    assert f"<p>{PASSAGE}</p>" in handout and "|妹" not in handout
+
+
+def test_each_token_is_known_as_question_passage_or_prompt():
+    run = explorer.run(explorer.load("bundled-questions"), PASSAGE, question=ASKED)
+    spelled = dict.fromkeys(origins.origins(run), "")
+    for origin, token in zip(origins.origins(run), run.source_tokens, strict=True):
+        spelled[origin] += token
+    assert spelled == {"question": "妹は何を買いましたか?", "prompt": "|</s>", "passage": PASSAGE}
+
+
+def test_reading_offers_the_question_example_in_one_press(show):
+    page = show(stage="cross-attention", part="reading", lang="ja")
+    view = page.view.following(Controls(page).other_task(page.scene).go)
+    assert (view.task, view.stage, view.part, view.text) == ("question", "cross-attention", "reading", None)
+
+
+def test_the_answer_follows_a_changed_fact(show):
+    screen = show(model="bundled-questions", experiment="passage", guess=2).screen
+    assert screen.verdict.startswith("✓") and "お風呂" in screen.summary
+
+
+def test_training_on_questions_starts_from_the_translator(show):
+    view = {"model": "bundled-questions", "experiment": "training", "guess": 3, "lang": "en"}
+    first, last = show(**view, point=1).screen, show(**view, point=99).screen
+    assert first.verdict.startswith("✓") and "After 0 updates" in first.summary
+    assert "cat" in first.drawing.svg and "台所" in last.drawing.svg
+    right = last.table()["exact match"].dropna()
+    assert right.index[0] == 0 and right.iloc[0] < 5 and right.iloc[-1] > 80
+
+
+def test_commands_pick_the_model_by_script(tmp_path):
+    answered = command("generate", "--task", "question", stdin=f"\n{PASSAGE}\t{ASKED}\n".encode())
+    assert answered.stdout.decode().split("\n") == ["", "傘", ""]
+    assert (
+        command("trace", PASSAGE, "--question", ASKED, "--out", tmp_path / "run.npz").stdout.decode()
+        == "傘\n"
+    )
+
+
+def test_a_crowded_flow_names_the_words_that_matter(show):
+    svg = show(model="bundled-questions", lang="ja").screen.drawing.svg
+    assert all(f">{word}<" in svg for word in ("猫", "台所", "犬", "庭"))
+
+
+def test_it_is_an_ordinary_marian_folder_of_at_most_20_mb():
+    model = explorer.load("bundled-questions")
+    theirs, tokenizer = reference(model.folder)
+    written = theirs.generate(**tokenizer(f"{ASKED}|{PASSAGE}", return_tensors="pt"))
+    assert tokenizer.decode(written[0], skip_special_tokens=True) == "傘"
+    assert sum(path.stat().st_size for path in model.folder.iterdir()) <= 20e6
