@@ -215,7 +215,8 @@ def test_the_network_lights_the_traced_units(show):
 
 
 def test_the_residual_bars_add_up(show):
-    x, correction, total = (trace["y"] for trace in show(stage="cross-attention-norm").screen.chart.traces)
+    traces = show(stage="cross-attention-norm").screen.chart.traces
+    x, correction, total = (trace["y"] for trace in traces if trace["type"] == "bar")
     assert [a + b for a, b in zip(x, correction, strict=True)] == pytest.approx(total, abs=1e-5)
 
 

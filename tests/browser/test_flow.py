@@ -25,14 +25,15 @@ def token(row, position):
 
 def test_pointing_lights_a_tokens_ribbons_without_asking_the_server(visit):
     page, asked = visit(token=3, step=3).page, []
-    page.on("request", lambda request: request.method == "POST" and asked.append(request.url))
+    page.on("request", lambda request: request.method == "POST" and asked.append(request.post_data_json))
     page.hover(token("source", 4))
     assert page.evaluate(STRONGEST) == [[4]] * 3
     page.hover(token("read", 1))
     assert page.evaluate(STRONGEST) == [[2]] * 3
     expect(page.locator(".reading[data-of='1'] .name:visible")).to_have_count(3)
     expect(page.locator(".reading[data-of='2'] .name:visible")).to_have_count(0)
-    assert asked == []
+    ahead = page.get_attribute("[data-id=next]", "data-go")
+    assert [one for one in asked if one.get("change") != ahead] == []
 
 
 def test_a_click_or_the_enter_key_opens_a_part(visit):
@@ -69,3 +70,4 @@ def test_a_pause_leaves_the_whole_picture_and_reduced_motion_only_steps(visit):
 def test_on_a_phone_play_brings_the_decoder_into_view(visit):
     page = visit(size=(390, 800), moving=True).control("play").page
     expect(page.locator(token("written", 1))).to_be_in_viewport(timeout=30_000)
+    expect(page.locator(".summary")).to_be_in_viewport()

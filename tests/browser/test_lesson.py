@@ -203,7 +203,9 @@ def test_the_map_by_keyboard_and_the_presenter_view(visit):
 
 def test_the_next_screen_is_fetched_beforehand_and_only_for_the_same_view(visit):
     visitor = visit(stage="softmax", step=1)
-    visitor.page.wait_for_timeout(2000)
+    answered = "performance.getEntriesByType('resource').filter(one => one.name.endsWith('/screen')).length"
+    visitor.page.wait_for_function(f"{answered} === 2")
+    visitor.page.wait_for_timeout(300)
     visitor.page.context.set_offline(True)
     assert visitor.press("PageDown").view["stage"] == "next-token"
     visitor.page.context.set_offline(False)

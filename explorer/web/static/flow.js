@@ -8,8 +8,6 @@ const WRITING = 1300; // each of the decoder's
 const RETURNING = 650; // the winner's way back
 const RESTING = 350;
 
-const HEADING = 30; // pixels; on a phone, the candidates' heading stands below them
-
 /** @type {Animation[]} */
 let running = [];
 
@@ -50,7 +48,12 @@ export function runFlow(root) {
 function reveal(stack) {
   const floor = document.querySelector(".steps")?.getBoundingClientRect().top ?? innerHeight;
   const { top, bottom } = stack.getBoundingClientRect();
-  if (top < 0 || bottom + HEADING > floor) scrollBy({ top: bottom + HEADING - floor, behavior: "smooth" });
+  if (top >= 0 && bottom <= floor) return;
+  const caption = stack.matches(".writes") && document.querySelector(".summary"); // it follows the candidates
+  if (caption instanceof HTMLElement) {
+    caption.style.scrollMarginBottom = `${innerHeight - floor}px`;
+    caption.scrollIntoView({ block: "end", behavior: "smooth" });
+  } else stack.scrollIntoView({ block: "center", behavior: "smooth" });
 }
 
 export function stopFlow() {
