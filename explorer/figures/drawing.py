@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -193,6 +194,7 @@ class Drawing:
             self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _attributes(**values: str | float) -> str:
     """`font_size=16` becomes ` font-size="16"`. Empty strings are left out."""
     return "".join(

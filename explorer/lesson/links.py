@@ -1,5 +1,7 @@
 """Changes of view, as controls and pictures carry them. The type checker sees every name and value."""
 
+from functools import lru_cache
+from itertools import starmap
 from typing import Literal, TypedDict, Unpack
 from urllib.parse import urlencode
 
@@ -45,7 +47,12 @@ class Changes(TypedDict, total=False):
 
 
 def link(**changes: Unpack[Changes]) -> str:
-    return urlencode({name: "" if value is None else value for name, value in changes.items()})
+    return "&".join(starmap(_encoded, changes.items()))
+
+
+@lru_cache(maxsize=4096, typed=True)  # a screen has hundreds of links, made of the same few pairs
+def _encoded(name: str, value: object) -> str:
+    return urlencode({name: "" if value is None else value})
 
 
 def links(position: Position, count: int) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,7 +70,6 @@ def states(encoder: EncoderTrace) -> Float[Tensor, "depth *batch token d_model"]
     return torch.stack([encoder.embedding.output, *between, encoder.output])
 
 
-@lru_cache(maxsize=32)
 @torch.inference_mode()
 def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Tensor, "depth use d_model"]:
     model, tokenizer = runs.encoder_decoder(checkpoint), checkpoint.source
