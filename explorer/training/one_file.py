@@ -10,8 +10,8 @@ from explorer.training.batches import END_ID, PAD_ID, START_ID, UNKNOWN_ID
 SPACES_BEFORE_JAPANESE = r" +(?=[、-ヿ一-鿿])"
 
 
-def from_sentencepiece(spm: bytes) -> str:
-    """The same pieces with the same ids, and the blank after them."""
+def from_sentencepiece(spm: bytes, frame: str) -> str:
+    """The same pieces with the same ids, and the blank after them. `frame` surrounds each text, `$A`."""
     model = sentencepiece_model_pb2.ModelProto.FromString(spm)
     pieces = [one.piece for one in model.pieces]
     scores = {one.piece: one.score for one in model.pieces if one.type == one.NORMAL}
@@ -35,12 +35,6 @@ def from_sentencepiece(spm: bytes) -> str:
     tokenizer.add_special_tokens([pieces[n] for n in (END_ID, UNKNOWN_ID, PAD_ID, START_ID)])
     # A word's token holds the space before it, so the blank takes that space in too.
     tokenizer.add_special_tokens([AddedToken(BLANK, lstrip=True, normalized=True, special=True)])
-    return str(tokenizer.to_str())
-
-
-def framed(document: str, frame: str) -> str:
-    """`frame` is what surrounds each text, `$A`."""
-    tokenizer = Tokenizer.from_str(document)
     special = [("<s>", START_ID), ("</s>", END_ID)]
     tokenizer.post_processor = processors.TemplateProcessing(frame, special_tokens=special)
     return str(tokenizer.to_str())

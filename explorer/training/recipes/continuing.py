@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -12,7 +13,6 @@ from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt
 from explorer.model import Config
 from explorer.model.decoder_only import DecoderOnly
-from explorer.model.untrained import initialise
 from explorer.running import continuation, runs
 from explorer.running.batch import generate_all
 from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID
@@ -20,6 +20,7 @@ from explorer.training.collapse import decoder_penalty
 from explorer.training.corpus import Row
 from explorer.training.export_siblings import write_gpt2
 from explorer.training.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
     Quiz,
@@ -41,15 +42,9 @@ class Continue(PlainTextRecipe[DecoderOnly]):
     @classmethod
     def architecture(cls, settings: Settings, vocab: int) -> Config:
         """GPT-2's."""
-        return Config(
-            source_vocab=vocab,
-            target_vocab=vocab,
-            d_model=settings.d_model,
-            d_head=settings.d_model // settings.heads,
-            d_ffn=settings.d_ffn,
-            heads=settings.heads,
+        return replace(
+            paper.architecture(settings, vocab),
             encoder_layers=0,
-            decoder_layers=settings.layers,
             norm_first=True,
             positions="learned",
             learned_positions=LONGEST,
@@ -62,11 +57,6 @@ class Continue(PlainTextRecipe[DecoderOnly]):
     def borrowed(cls, translator: Weights, config: Config) -> Weights:
         """Only the embeddings: the translator's layers expect their norms in another place."""
         return {"decoder.embedding.table": with_blank_row(translator["decoder.embedding.table"])}
-
-    def untrained(self) -> DecoderOnly:
-        model = DecoderOnly(self.config)
-        initialise(model, self.settings.seed)
-        return model
 
     def quiz(self, ids: list[int], rng: random.Random) -> Quiz:
         return Quiz(read=[START_ID, *ids], wanted=[*ids, END_ID])

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -12,13 +13,13 @@ from explorer.checkpoints.record import Attempt
 from explorer.model import UNCHANGED, Config
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.positions import sinusoids
-from explorer.model.untrained import initialise
 from explorer.running import filling, runs
 from explorer.training.batches import END_ID, LONGEST, PAD_ID
 from explorer.training.collapse import encoder_penalty
 from explorer.training.corpus import Row
 from explorer.training.export_siblings import write_bert
 from explorer.training.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
     Quiz,
@@ -39,14 +40,8 @@ class Fill(PlainTextRecipe[EncoderOnly]):
     @classmethod
     def architecture(cls, settings: Settings, vocab: int) -> Config:
         """BERT's."""
-        return Config(
-            source_vocab=vocab,
-            target_vocab=vocab,
-            d_model=settings.d_model,
-            d_head=settings.d_model // settings.heads,
-            d_ffn=settings.d_ffn,
-            heads=settings.heads,
-            encoder_layers=settings.layers,
+        return replace(
+            paper.architecture(settings, vocab),
             decoder_layers=0,
             positions="learned",
             learned_positions=LONGEST,
@@ -68,11 +63,6 @@ class Fill(PlainTextRecipe[EncoderOnly]):
             "encoder.embedding.segment_table": torch.zeros(1, config.d_model),
             "encoder.embedding.norm.gamma": size.expand(config.d_model),
         }
-
-    def untrained(self) -> EncoderOnly:
-        model = EncoderOnly(self.config)
-        initialise(model, self.settings.seed)
-        return model
 
     def quiz(self, ids: list[int], rng: random.Random) -> Quiz:
         count = int(self.settings.blank_share * len(ids) + rng.random())  # rounded up or down by chance

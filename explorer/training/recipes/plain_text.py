@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar, cast
 
 import torch
 from jaxtyping import Float, Int
@@ -17,6 +17,7 @@ from explorer.errors import Problem
 from explorer.model import Config
 from explorer.model.decoder_only import DecoderOnly
 from explorer.model.encoder_only import EncoderOnly
+from explorer.model.untrained import untrained_model
 from explorer.training import one_file, vocabulary
 from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
 from explorer.training.corpus import Row
@@ -78,9 +79,7 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
 
     @classmethod
     def _files(cls, spm: dict[str, bytes]) -> dict[str, bytes]:
-        return {
-            FAST_FILE: one_file.framed(one_file.from_sentencepiece(spm["target.spm"]), cls.frame).encode()
-        }
+        return {FAST_FILE: one_file.from_sentencepiece(spm["target.spm"], cls.frame).encode()}
 
     @cached_property
     def splitter(self) -> Tokenizer:
@@ -91,6 +90,9 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
     @cached_property
     def config(self) -> Config:
         return self.architecture(self.settings, self.splitter.get_vocab_size())
+
+    def untrained(self) -> M:
+        return cast(M, untrained_model(self.config, self.settings.seed))
 
     @cached_property
     def texts(self) -> list[list[int]]:
