@@ -140,6 +140,9 @@ def main() -> None:
         right = share(is_right(text, item) for text, item in given)
         kept = share(holds_fact(text, item) for text, item in given)
         print(f"With {change}: right {right}; it survives in the answer {kept}")
+        for text, item in given if options.tuning else ():
+            if not is_right(text, item):
+                print("  ", item.passage, item.question, "→", text)
 
 
 if __name__ == "__main__":

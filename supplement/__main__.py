@@ -42,25 +42,30 @@ class Supplement:
     def one_way(self) -> list[Pair]:
         """Sources that the model should read, but not write."""
         rng = self.rng
-        spoken = rng.sample(self.corpus, min(len(self.corpus), 50000))
+        spoken = rng.sample(self.corpus, min(len(self.corpus), 36000))
         spoken = [pair for pair in spoken if len(pair[0]) < 22]
         written = [*sentences.written("both_ways", self._fillers(self.inventor.any_name), 50, rng)]
         japanese = [(casual.casually(ja, casual.JAPANESE, rng), en) for ja, en in spoken[::2] + written]
         english = [(casual.casually(en, casual.ENGLISH, rng), ja) for ja, en in spoken[1::8]]
+        from_english = [
+            *sentences.written("from_english", self._fillers(self.inventor.name), 70, rng),
+            *self._copied(self.inventor.name, 24000),  # harder this way: the name hides among English words
+        ]
         return [
             *japanese,
             *english,
-            *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 50, rng),
-            *self._copied(self.inventor.any_name, 8000),
+            *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 70, rng),
+            *self._copied(self.inventor.any_name, 12000),
+            *((en, ja) for ja, en in from_english),
         ]
 
     def from_dictionaries(self) -> list[Pair]:
         """One way too: the reverse would teach rare synonyms, and katakana for words to be copied."""
         rng, nouns = self.rng, dictionary.rare_nouns(self.corpus)
-        in_kana = rng.sample(dictionary.kana_names(), 7000)
+        in_kana = rng.sample(dictionary.kana_names(), 3000)
         in_hiragana = [
             (jaconv.kata2hira(kana) + rng.choice(["さん", "くん", "ちゃん"]), latin)
-            for kana, latin in rng.sample(in_kana, 1500) + kinds()["woman"].words + kinds()["man"].words
+            for kana, latin in rng.sample(in_kana, 800) + kinds()["woman"].words + kinds()["man"].words
             if re.fullmatch("[ァ-ン]{2,4}", kana)
         ]
         surnames = dictionary.surnames_from(set("".join(name for name, _ in kinds()["surname"].words)))

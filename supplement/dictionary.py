@@ -34,13 +34,14 @@ WHERE NETransType.text IN ({})
 
 
 def rare_nouns(corpus: list[Pair]) -> list[Pair]:
+    """Those that the corpus uses, but seldom. The whole dictionary is more than so small a model can hold."""
     seen = Counter(word.written for japanese, _ in corpus for word in words(japanese))
     glossed = [(noun, re.sub(r" ?\(.*?\) ?", "", gloss)) for noun, gloss in _rows(NOUNS)]
     spellings = Counter(noun for noun, _ in glossed)
     return [
         (noun, gloss)
         for noun, gloss in glossed
-        if len(noun) > 1 and spellings[noun] == 1 and seen[noun] < WELL_KNOWN
+        if len(noun) > 1 and spellings[noun] == 1 and 0 < seen[noun] < WELL_KNOWN
         if re.fullmatch("[A-Za-z-]+( [a-z]+)?", gloss) and not UNFIT.search(gloss)
     ]
 

@@ -27,7 +27,7 @@ class Inventor:
     def __init__(self, corpus: list[Pair], rng: random.Random) -> None:
         counts = Counter(word for _, english in corpus for word in re.findall(r"\b[a-z]+\b", english))
         self.real = set(counts)
-        self.short = sorted(word for word, count in counts.items() if 3 <= len(word) <= 8 and count > 4)
+        self.short = sorted(word for word, count in counts.items() if 3 <= len(word) <= 8 and count > 1)
         self.rng = rng
 
     def name(self) -> str:
@@ -49,13 +49,15 @@ class Inventor:
 
     def _letters(self) -> str:
         rng, draw = self.rng, self.rng.random()
-        if draw < 0.15:
+        if draw < 0.14:
             return "".join(rng.choices(string.ascii_lowercase, k=rng.choice([2, 3, 3, 3, 4, 5])))
-        if draw < 0.55 or not self.short:
+        if draw < 0.45 or not self.short:
             return "".join(self._syllable() for _ in range(rng.choice([1, 2, 2, 2, 3])))
         first = rng.choice(self.short)
+        if draw < 0.53:  # a word may also hide at the end
+            return self._syllable() + first
         return first[: rng.choice([4, 5, 8, 8])] + rng.choice(
-            [rng.choice(self.short), rng.choice(ENDINGS), self._syllable()]
+            [*rng.choices(self.short, k=2), rng.choice(ENDINGS), self._syllable()]
         )
 
     def _syllable(self) -> str:

@@ -76,7 +76,8 @@ def dates(rng: random.Random) -> Iterator[Pair]:
 def any_number(rng: random.Random) -> str:
     number = rng.randrange(13, 10 ** rng.choice([2, 3, 3, 4, 4, 5, 6, 7]))
     decimal = f"{number % 1000 // rng.choice([1, 10, 100])}.{rng.randrange(1, 100)}"
-    return rng.choices([str(number), f"{number:,}", decimal], [7, 2, 1])[0]
+    rounded = round(number, 1 - len(str(number)))  # the corpus spells these out
+    return rng.choices([str(number), f"{number:,}", decimal, str(rounded)], [6, 2, 1, 2])[0]
 
 
 def with_any_digits(corpus: list[Pair], rng: random.Random) -> Iterator[Pair]:

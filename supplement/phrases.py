@@ -11,7 +11,7 @@ HONORIFICS = {"surname": ["", "さん", "さん", "くん", "君"], "man": [""] 
 HONORIFICS["woman"] = [""] * 4 + ["ちゃん", "さん"]
 WORD_REPEATS = 8
 LISTENERS_A_GREETING = 12
-SENTENCES_A_WORD = 12
+SENTENCES_A_WORD = 36  # a dozen were too few to learn it from
 
 
 def single_words() -> list[Pair]:
