@@ -12,8 +12,7 @@ from pathlib import Path
 import torch
 
 import explorer
-from explorer.tasks import QUESTION
-from explorer.tasks.question import ANSWER_TOKENS
+from explorer.tasks.question import ANSWER_TOKENS, score
 
 MODELS = ("google-t5/t5-small", "google/flan-t5-small", "google/flan-t5-base")
 
@@ -29,7 +28,7 @@ def main(path: str) -> None:
                 checkpoint, item["context"], question=item["question"], max_tokens=ANSWER_TOKENS
             ).text
             waited = time.perf_counter() - start
-            scores = [QUESTION.score([answer], [right]) for right in item["answers"]]
+            scores = [score([answer], [right]) for right in item["answers"]]
             rows.append((*(max(one[name] for one in scores) / 100 for name in ("exact match", "F1")), waited))
         exact, overlap, seconds = zip(*rows, strict=True)
         means = f"exact match {statistics.mean(exact):.1%}, F1 {statistics.mean(overlap):.1%}"

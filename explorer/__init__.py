@@ -18,9 +18,7 @@ from explorer.errors import Problem
 
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
-    from explorer.running.continuation import Continuation
-    from explorer.running.filling import Filling
-    from explorer.ui.notebook import Result
+    from explorer.ui.notebook import AnyResult
 
 __all__ = ["Problem", "load", "run"]
 
@@ -48,16 +46,17 @@ def run(
     top_p: float = 1.0,
     seed: int = 0,
     max_tokens: int | None = None,
-) -> Result | Continuation | Filling:
+) -> AnyResult:
     """Run the model on `text`, and record everything that it computed.
 
     With a `question`, the text is the passage, and the model's prompt is added as on the page.
     `target` feeds the decoder that sentence instead of its own output. `off` names parts to switch
     off, such as "future-mask" or "cross.3.1". Decoding is greedy unless `beams` is above 1 or
-    `temperature` above 0. A decoder-only model continues the text; an encoder-only one fills each [MASK].
+    `temperature` above 0. A decoder-only model continues the text; an encoder-only one fills each
+    [MASK], which may also be typed as a line, ＿.
     """
     from explorer import tasks
-    from explorer.running import any_shape, arguments, runs
+    from explorer.running import any_shape, arguments
     from explorer.ui import notebook
 
     checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
@@ -66,8 +65,6 @@ def run(
         target=target, off=off, beams=beams, max_tokens=max_tokens,
         temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
     )  # fmt: skip
-    if question is not None:
-        text = tasks.model_input(checkpoint, text, arguments.text("question", question))
-    result = any_shape.run(checkpoint, text, settings)
-    task = tasks.TRANSLATE if question is None else tasks.QUESTION
-    return notebook.Result(**vars(result), task=task) if isinstance(result, runs.Run) else result
+    question = None if question is None else arguments.text("question", question)
+    result = any_shape.run(checkpoint, tasks.model_input(checkpoint, text, question), settings)
+    return notebook.illustrated(result, tasks.task_for(checkpoint, question))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 import explorer
 from explorer.errors import Problem
@@ -17,7 +17,12 @@ TINY = ("marian-separate", "t5", "t5-flan")  # offered on the page beside the bu
 
 torch.set_num_threads(1)  # the tensors are small, and servers and a browser need the other cores
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate],  # shrinking a failure would take minutes
 )
 settings.load_profile("seeded")
 
@@ -69,16 +74,17 @@ def tiny_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def show(tiny_folder):
-    """The page for a URL's parameters, without a browser. A tiny T5 stands in for the real one."""
+    """The page for a URL's parameters, without a browser. Tiny models stand in for the real ones."""
     from explorer.figures.style import Display
     from explorer.lesson.view import View
-    from explorer.tasks import QUESTION
+    from explorer.tasks import CHAT, QUESTION
     from explorer.ui import content
     from explorer.ui.server import Server
     from explorer.ui.shelf import Shelf
 
-    shelf = Shelf([str(tiny_folder(name)) for name in TINY])
+    shelf = Shelf([str(tiny_folder(name)) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")])
     shelf.entries[QUESTION.default_model] = shelf.entries["t5-flan"]
+    shelf.entries[CHAT.default_model] = shelf.entries["llama-chat"]
 
     def show(lang="en", narrow=False, **parameters):
         view = View.read({"model": "bundled"} | {name: str(value) for name, value in parameters.items()})

@@ -103,7 +103,6 @@ def test_generate_and_trace_ask_a_question_as_python_does(tiny_folder, tmp_path,
         ("marian", "question", "a\tb", "only for translate"),
         ("gpt2", "fill", "a [MASK]", "only for continue"),
         ("bert", "continue", "a", "only for fill"),
-        (None, "continue", "a", "needs --model"),
         ("t5", "summarise", "a", "translate, question, continue, fill"),
     ],
 )

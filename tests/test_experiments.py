@@ -488,7 +488,9 @@ def test_switches_and_the_task_survive_the_passage_experiment(show):
 def passage(**parameters):
     checkpoint = from_hub("google-t5/t5-small")
     view = View.from_query(urlencode({"experiment": "passage", "task": "question", "guess": 2} | parameters))
-    run = request.shared_run(*request.requested(view, checkpoint, request.typed(view, checkpoint.family)))
+    run = request.shared_run(
+        *request.requested(view, checkpoint, request.typed(view, QUESTION.examples(checkpoint.family)))
+    )
     return experiments.experiment_screen(experiments.experiment_scene(view, QUESTION, run, "en", Display()))
 
 

@@ -17,6 +17,7 @@ from explorer.checkpoints import integrity
 from explorer.cli import main
 from explorer.errors import Problem
 from explorer.tasks import QUESTION
+from explorer.ui.listing import LISTED
 from tests.conftest import command, from_hub, refusal, unavailable
 from tests.fake_hub import Refusal, fake_hub
 
@@ -85,7 +86,7 @@ def test_the_stated_size_of_the_default_model_is_right():
         size = sum(hub_client.plan(QUESTION.default_model).values())
     except Problem as problem:
         unavailable(f"needs the Hugging Face hub: {problem}")
-    assert size == pytest.approx(QUESTION.download_bytes, abs=1e6)
+    assert size == pytest.approx(LISTED[QUESTION.default_model].download_bytes, abs=1e6)
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ def test_a_click_inside_a_window_never_moves_it(length, position, size):
 
 
 @pytest.mark.parametrize(
-    ("name", "count", "absent"), [("gpt2", 10, "cross-attention"), ("bert", 9, "next-token")]
+    ("name", "count", "absent"), [("gpt2", 11, "cross-attention"), ("bert", 11, "next-token")]
 )
 def test_a_model_with_one_stack_has_only_its_own_stages(tiny_folder, name, count, absent):
     found = stages.stages_of(describe(explorer.load(tiny_folder(name)).model.config))
@@ -267,7 +267,7 @@ def test_the_links_in_the_docs_open_what_they_name(show):
         view = View.from_query(urlsplit(url).query)
         page = show(**view.parameters())
         assert page.screen and page.view.experiment == view.experiment
-        if not view.experiment:
+        if not (view.experiment or view.shapes):
             assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
 
 

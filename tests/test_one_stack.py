@@ -99,7 +99,7 @@ def test_a_real_bert():
 def test_beam_search(name, tiny_folder):
     model, _ = tiny.reference(tiny_folder(name))
     run = explorer.run(explorer.load(tiny_folder(name)), PROMPT, beams=3, max_tokens=8)
-    ids = torch.tensor([run.prompt_ids])
+    ids = torch.tensor([run.source_ids])
     theirs = model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=8, num_beams=3)
     assert run.trace.decoder_ids.tolist() == theirs[0].tolist()
 
@@ -172,11 +172,6 @@ def test_a_batch_equals_single_runs(each_shape):
     assert batched == [list(explorer.run(each_shape, text, max_tokens=6).output_ids) for text in texts]
 
 
-def test_a_figure_or_a_table_gets_one_line(each_shape):
-    run = explorer.run(each_shape, BLANKS, max_tokens=1)
-    assert refusal(run.figure, "tokens", layer=1).key == refusal(run.table).key == "no_figures"
-
-
 def test_sampling_is_seeded(each_shape):
     def sample(seed):
         return explorer.run(each_shape, BLANKS, temperature=5, seed=seed, max_tokens=4).output_ids
@@ -187,7 +182,7 @@ def test_sampling_is_seeded(each_shape):
 def test_a_target_is_the_continuation(tiny_folder):
     run = explorer.run(explorer.load(tiny_folder("gpt2")), "the cat", target=" saw a\nbird")
     assert run.text == " saw a bird" and run.notices == []
-    assert "".join(run.decoder_tokens).replace("␣", "") == "thecatsawa<0x0A>bird"
+    assert "".join(run.decoder_tokens).replace("␣", "") == "thecatsawa↵bird"
     assert (
         len(run.decoder_tokens) == len(run.trace.decoder_ids) and len(run.output_probabilities) == run.steps
     )

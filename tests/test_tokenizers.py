@@ -107,6 +107,6 @@ def test_a_harmless_spelling_gets_no_notice(model, name, text):
 def test_byte_level_tokens_show_their_characters(model):
     tokenizer = model("gpt2").source
     ids = tokenizer.encode("🐟 cat\n")
-    assert tokenizer.labels(ids) == ["🐟 1/4", "🐟 2/4", "🐟 3/4", "🐟 4/4", "cat", "<0x0A>"]
+    assert tokenizer.labels(ids) == ["🐟 1/4", "🐟 2/4", "🐟 3/4", "🐟 4/4", "cat", "↵"]
     assert [tokenizer.spelling(ids[0]), tokenizer.spelling(ids[4])] == ["<0xF0>", "␣cat"]
     assert tokenizer.is_rare(ids[0]) and not tokenizer.is_rare(ids[4])

@@ -12,7 +12,7 @@ import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
 from explorer.model.untrained import untrained
-from explorer.tasks import TRANSLATE
+from explorer.tasks import translate
 from explorer.training import japanese, vocabulary
 from explorer.training.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
 from explorer.training.corpus import read_pairs
@@ -216,7 +216,7 @@ def test_chinese_keeps_its_punctuation_and_japanese_is_still_tidied(toy, trained
     ],
 )
 def test_a_perfect_output_gets_a_true_score(reference, bleu):
-    scores = TRANSLATE.score([reference], [unicodedata.normalize("NFD", reference)])
+    scores = translate.score([reference], [unicodedata.normalize("NFD", reference)])
     assert (scores.get("BLEU"), scores["chrF"]) == (pytest.approx(bleu), 100)
 
 

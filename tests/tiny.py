@@ -46,6 +46,7 @@ LLAMA = {
     "llama-older": {"older": True, "attention_bias": True, "mlp_bias": True, "num_key_value_heads": 1},
     "qwen2": {"num_key_value_heads": 2, "tie_word_embeddings": True},
 }
+CHAT_TEMPLATE = "{{ eos_token }}who\n{{ messages[0].content }}{{ eos_token }}bird\n"
 BERT = {
     "bert": {},
     "bert-older": {"older": True, "bin": True},
@@ -65,6 +66,9 @@ def sentences(count, seed=0):
 
 
 def build(name, folder):
+    if name == "llama-chat":
+        (build("llama", folder) / "chat_template.jinja").write_text(CHAT_TEMPLATE)
+        return folder
     folder.mkdir(parents=True)
     torch.manual_seed(NAMES.index(name))
     options = dict((MARIAN | T5 | GPT2 | LLAMA | BERT)[name])

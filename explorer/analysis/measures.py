@@ -9,7 +9,9 @@ from torch.nn import functional
 
 from explorer.model.axes import Scores, Vectors
 from explorer.model.interventions import AttentionKind
-from explorer.model.trace import AttentionTrace, Trace
+from explorer.model.trace import AnyTrace, AttentionTrace, stack_in
+from explorer.running.any_shape import AnyRun
+from explorer.running.runs import Run
 
 
 def similarity(vectors: Vectors) -> Float[Tensor, "*batch token token"]:
@@ -35,13 +37,22 @@ def entropy(probabilities: Float[Tensor, "*batch choice"]) -> Float[Tensor, "*ba
     return torch.special.entr(probabilities).sum(-1) / math.log(2)
 
 
-def attentions(trace: Trace, kind: AttentionKind) -> list[AttentionTrace]:
+def attentions(trace: AnyTrace, kind: AttentionKind) -> list[AttentionTrace]:
     """One kind of attention in every layer."""
-    if kind == "encoder":
-        return [layer.self_attention for layer in trace.encoder.layers]
-    return [
-        layer.cross_attention if kind == "cross" else layer.self_attention for layer in trace.decoder.layers
-    ]
+    layers = stack_in(trace, "encoder" if kind == "encoder" else "decoder").layers
+    return [getattr(layer, "cross_attention" if kind == "cross" else "self_attention") for layer in layers]
+
+
+def input_attention(run: AnyRun) -> Float[Tensor, "layer head token token"]:
+    """Self-attention among the tokens of the input, with NaN where the mask hides a key."""
+    own = slice(len(run.source_ids))
+    layers = attentions(run.trace if isinstance(run, Run) else run.trace_at(0), run.first_side)
+    return torch.stack(
+        [
+            one.weights[:, own, own].masked_fill(one.masked_scores[:, own, own].isinf(), math.nan)
+            for one in layers
+        ]
+    )
 
 
 def head_roles(weights: Scores, kind: AttentionKind) -> dict[str, Float[Tensor, " head"]]:

@@ -49,7 +49,7 @@ def declared_tasks(folder: Path) -> Mapping[str, str]:
     """`Checkpoint.tasks`, without reading any weights."""
     reader, stored = families.identify(folder)
     with explaining_settings(folder):
-        return read_tasks(reader, stored)
+        return read_tasks(folder, reader, stored)
 
 
 def load_folder(folder: Path) -> Checkpoint:
@@ -68,5 +68,5 @@ def load_folder(folder: Path) -> Checkpoint:
             source=source,
             target=target,
             generation=reader.generation(folder, stored, config),
-            tasks=read_tasks(reader, stored),
+            tasks=read_tasks(folder, reader, stored),
         )

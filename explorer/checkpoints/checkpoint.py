@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from explorer.checkpoints.generation import Generation
-from explorer.model.description import Shape, describe
+from explorer.model.description import Shape, Side, describe
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 
@@ -26,6 +26,9 @@ class Checkpoint:
     @property
     def shape(self) -> Shape:
         return describe(self.model.config).shape
+
+    def tokenizer(self, side: Side) -> Tokenizer:
+        return self.source if side == "encoder" else self.target
 
     @cached_property
     def parameter_count(self) -> int:

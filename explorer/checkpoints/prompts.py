@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
+from explorer.checkpoints.chat import read_template
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.errors import Problem
 
 PLACEHOLDERS = ("{question}", "{passage}")
 
 
-def read_tasks(reader: Reader, stored: Stored) -> Mapping[str, str]:
+def read_tasks(folder: Path, reader: Reader, stored: Stored) -> Mapping[str, str]:
     """Templates for `str.format`. A question prompt in config.json comes first, in place of the family's."""
     tasks: dict[str, str] = dict(reader.tasks(stored).items())
+    if "continue" in tasks and read_template(folder):
+        tasks["chat"] = "{text}"  # the template holds special tokens, so it is the tokenizer's to add
     prompt = ((stored.get("task_specific_params") or {}).get("question") or {}).get("prompt")
     if prompt is None:
         return tasks

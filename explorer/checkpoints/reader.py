@@ -16,7 +16,7 @@ from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 
 Stored = dict[str, Any]  # what config.json holds
-TaskName = Literal["translate", "question", "continue", "fill"]
+TaskName = Literal["translate", "question", "continue", "fill", "chat"]
 
 
 @dataclass(frozen=True, kw_only=True)

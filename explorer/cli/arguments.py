@@ -14,7 +14,7 @@ OFF = (
     "residual, layer-norm, ffn, or a head such as cross.3.1; may be repeated"
 )
 TASK = (
-    "translate, continue, fill (each [MASK]), or question (a line is a passage, a tab and a question); "
+    "translate, continue, chat, fill (each [MASK]), or question (a line is a passage, a tab and a question); "
     "without it, each line goes to the model as it is"
 )
 GENERATE = "one output line for each line of FILE, or of standard input"

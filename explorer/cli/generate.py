@@ -60,7 +60,9 @@ def _encoded_lines(
 ) -> Iterator[Line]:
     for number, line in numbered:
         try:
-            text = _asked(checkpoint, line) if task == tasks.QUESTION.name and line.strip() else line
+            text = tasks.TASKS[task].cleaned(line) if task else line
+            if task == tasks.QUESTION.name and line.strip():
+                text = _asked(checkpoint, line)
             yield number, text, runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
         except Problem as problem:
             if problem.key != "empty":

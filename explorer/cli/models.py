@@ -1,10 +1,7 @@
 """Which model a command opens."""
 
-from typing import get_args
-
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint
-from explorer.checkpoints.reader import TaskName
 from explorer.errors import Problem
 from explorer.tasks import QUESTION, TASKS, Typed
 
@@ -13,14 +10,12 @@ def load_for(task: str | None, model: str | None, typed: Typed | None = None) ->
     """The named model, which must know the task if one is given; or else the task's own for that text."""
     if task is None:
         return checkpoints.load(model)
-    if task not in get_args(TaskName):
-        raise Problem("unknown_task", task=task, tasks=", ".join(get_args(TaskName)))
-    if model is None and task not in TASKS:
-        raise Problem("task_needs_model", task=task)
+    if task not in TASKS:
+        raise Problem("unknown_task", task=task, tasks=", ".join(TASKS))
     checkpoint = checkpoints.load(TASKS[task].model_for(typed or Typed("")) if model is None else model)
     if task not in checkpoint.tasks:
         raise Problem("lacks_task", name=checkpoint.name, task=task, tasks=", ".join(checkpoint.tasks))
-    return checkpoint
+    return TASKS[task].framed(checkpoint)
 
 
 def load_to_read(text: str, question: str | None, model: str | None) -> Checkpoint:

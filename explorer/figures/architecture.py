@@ -30,8 +30,14 @@ class Stack(NamedTuple):
 
 
 @lru_cache(maxsize=512)  # it is on every page, and seldom differs
-def architecture(overview: Block, stacks: tuple[Stack, ...], norm_first: bool) -> Drawing:
+def architecture(overview: Block, stacks: tuple[Stack, ...], norm_first: bool, absent: str = "") -> Drawing:
+    """Where one stack stands alone, `absent` is written in the other's place."""
     drawing = Drawing(WIDTH, HEIGHT)
+    if absent:
+        x = DECODER_X if stacks[0].side == "encoder" else ENCODER_X - 8
+        drawing.box(x, HEIGHT - 290, BOX_WIDTH + 8, 200, GREY, 0.04, GREY, 1, radius=10, dashed=True)
+        for n, line in enumerate(absent.splitlines()):
+            drawing.text(x + BOX_WIDTH / 2 + 4, HEIGHT - 198 + 17 * n, line, 13, GREY)
     _block(drawing, overview, ENCODER_X, 6, GREY)
     handed_on = 0.0  # the height of the previous stack's output
     for stack in stacks:

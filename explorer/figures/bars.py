@@ -1,7 +1,7 @@
 """Horizontal bars, one row for each token."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from explorer.figures.chart import Axis, Chart, Panel, literal
@@ -40,6 +40,22 @@ def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
         _draw(panel, rows, [one])
         if not panel.leftmost:
             panel.unlabel(panel.y)
+    return chart
+
+
+def paired_panels(display: Display, panels: Mapping[str, tuple[Axis, Sequence[Series]]]) -> Chart:
+    """Each panel has its own rows, and the same series as the others."""
+    chart = Chart(display)
+    chart.layout["showlegend"] = True
+    span = span_of(*(one.values for _, series in panels.values() for one in series))
+    most = max(len(rows.labels) for rows, _ in panels.values())
+    for panel, name in zip(chart.panels([""] * len(panels), 0.16, height=260), panels, strict=True):
+        rows, series = panels[name]
+        _draw(panel, rows, [one._replace(span=span) for one in series])
+        panel.label(panel.y, rows, slots=most)
+        panel.note(f"<b>{literal(name)}</b>", 0.95, 0.02, size=26, paper=True)
+    for trace in chart.traces:
+        trace["showlegend"] = trace["xaxis"] == "x"
     return chart
 
 

@@ -31,21 +31,23 @@ def strip(scene: StageScene) -> Drawing | None:
         return None
     token = scene.labels[scene.place.position]
     passed = ("in", "in_after_layer", "in_after_layers")[min(way.passed, 2)]
-    passed = {"softmax": "in_logits", "next": "in_probabilities"}.get(scene.stage.kind, passed)
+    passed = {"softmax": "in_logits", "next": "in_probabilities", "blank": "in_probabilities"}.get(
+        scene.stage.kind, passed
+    )
     caption = scene.say(f"carried.{passed}", token=_short(token), last=way.passed)
     before, after = way.before._replace(caption=caption), way.after._replace(caption=scene.say("carried.out"))
     return carried_strip(scene.display, before, way.steps, after)
 
 
 def leg(scene: StageScene) -> Leg | None:
-    """None where the whole model is shown."""
-    if scene.part in WHOLE_MODEL:
+    """None where the whole model is shown, or every token alike."""
+    if scene.part in (*WHOLE_MODEL, "kept"):
         return None
     match scene.stage.kind:
         case "tokens":
             token = Load(
                 scene.labels[scene.place.token],
-                carried_key(token_key("source", scene.place.token)),
+                carried_key(token_key(scene.token_row, scene.place.token)),
                 scene.colour,
             )
             return Leg(token, [_step(scene, "vocabulary")], _token_id(scene))
@@ -55,7 +57,7 @@ def leg(scene: StageScene) -> Leg | None:
             return _sublayer(scene)
         case "memory":
             return _rest_of_encoder(scene)
-        case "linear" | "softmax" | "next":
+        case "linear" | "softmax" | "next" | "blank":
             return _output(scene)
     return None
 
@@ -86,13 +88,14 @@ def _stream(scene: StageScene) -> Iterator[tuple[str, Vectors]]:
 
 
 def _embedding(scene: StageScene) -> Leg:
-    ids = scene.trace.decoder_ids if scene.place.in_decoder else scene.trace.source_ids
     vocabulary = scene.config.target_vocab if scene.place.in_decoder else scene.config.source_vocab
     keys = table_rows(scene)
-    rows = {key: int(ids[n]) / vocabulary for n, key in keys.items()}
+    rows = {key: int(scene.ids[n]) / vocabulary for n, key in keys.items()}
     steps = [_step(scene, "table")._replace(rows=rows, picked=keys[scene.place.position])]
     if scene.stack.embedding.positions is not None:
         steps.append(_step(scene, "position"))
+    if scene.model.stack(scene.place.side).embedding_norm and not scene.is_off(Part.LAYER_NORM):
+        steps.append(_step(scene, "norm"))
     return Leg(_token_id(scene), steps, _vector(scene, *next(_stream(scene))))
 
 
@@ -148,7 +151,7 @@ def _rest_of_encoder(scene: StageScene) -> Leg:
 
 
 def _output(scene: StageScene) -> Leg:
-    step, all_logits = scene.place.step, scene.trace.logits[scene.place.step]
+    step, all_logits = scene.place.step, scene.logits
     highest = all_logits.topk(min(STRIP_CELLS, len(all_logits))).indices
 
     def of_highest(name: str, values: Vector) -> Load:
@@ -161,7 +164,8 @@ def _output(scene: StageScene) -> Leg:
     )
     if scene.stage.kind == "linear":
         last = _vector(scene, f"{scene.place.side}.output", scene.stack.output)
-        return Leg(last, [_step(scene, "linear")], logits, scene.place.layers)
+        steps = [_step(scene, "transform")] * scene.model.output_transform + [_step(scene, "linear")]
+        return Leg(last, steps, logits, scene.place.layers)
     if scene.stage.kind == "softmax":
         return Leg(logits, [_step(scene, "softmax")], probabilities)
     written = Load(scene.run.output_tokens[step], carried_key(token_key("written", step)), OUTPUT)
@@ -170,7 +174,7 @@ def _output(scene: StageScene) -> Leg:
 
 def _token_id(scene: StageScene) -> Load:
     name, position = "decoder_ids" if scene.place.in_decoder else "source_ids", scene.place.position
-    label = scene.say("carried.id", id=int(getattr(scene.trace, name)[position]))
+    label = scene.say("carried.id", id=int(scene.ids[position]))
     return Load(label, carried_key(tensor_key(name, position)), scene.colour)
 
 

@@ -8,7 +8,8 @@ from explorer.lesson.links import Changes, link
 from explorer.lesson.names import part_name
 from explorer.locales import say
 from explorer.running import switches
-from explorer.running.runs import Run, Settings
+from explorer.running.any_shape import AnyRun
+from explorer.running.runs import Settings
 
 UNCHANGED = Changes(off=None, target=None, prefix=None, seed=None, untrained=None)
 
@@ -53,7 +54,7 @@ def changes(checkpoint: Checkpoint, settings: Settings, lang: str) -> list[Chang
     ]
 
 
-def mark(run: Run, lang: str) -> str:
+def mark(run: AnyRun, lang: str) -> str:
     """One line for a saved file, which is empty for a plain run."""
     return listed("change.mark", changes(run.checkpoint, run.settings, lang), lang)
 

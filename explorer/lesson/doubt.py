@@ -4,7 +4,8 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import NamedTuple
 
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
+from explorer.running.continuation import Continuation
 from explorer.tokenization import Tokenizer
 
 UNSURE_BELOW = 0.28  # one token's probability; see docs/benchmarks.md
@@ -17,16 +18,18 @@ class Stretch(NamedTuple):
     probability: float
 
 
-def unsure_step(run: Run) -> int | None:
+def unsure_step(run: AnyRun) -> int | None:
     """The least sure step, counted from 0, if it makes the output doubtful."""
     lowest = run.output_probabilities.min(0)
     return int(lowest.indices) if lowest.values < UNSURE_BELOW else None
 
 
-def stretches(run: Run) -> list[Stretch]:
+def stretches(run: AnyRun) -> list[Stretch]:
     """The output, token by token. A character of several tokens has their lowest probability."""
     found, lowest = [], 1.0
     texts = _added_texts(run.checkpoint.target, run.output_ids)
+    if isinstance(run, Continuation) and run.text.startswith(" "):
+        texts = [" " + texts[0], *texts[1:]]
     for text, probability in zip(texts, run.output_probabilities.tolist(), strict=True):
         lowest = min(lowest, probability)
         if text:
@@ -35,11 +38,11 @@ def stretches(run: Run) -> list[Stretch]:
     return found
 
 
-def fragmented_words(run: Run) -> list[list[str]]:
+def fragmented_words(run: AnyRun) -> list[list[str]]:
     """Each source word that has no token of its own, and was spelled out in short pieces."""
     words: list[list[str]] = []
     previous = ""
-    for token, label in zip(run.trace.source_ids.tolist(), run.source_tokens, strict=True):
+    for token, label in zip(run.source_ids, run.source_tokens, strict=True):
         piece = run.checkpoint.source.piece(token)
         kind = "bytes" if run.checkpoint.source.is_rare(token) else _script(piece.removeprefix(SPACE))
         if kind and (kind != previous or piece.startswith(SPACE)):

@@ -15,14 +15,15 @@ from explorer.lesson.place import Place
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import EMBEDDING_STAGES, PartName, StageName, stages_of, sublayer_stages
 from explorer.lesson.telling import source_worth
-from explorer.model import Head, Part, Trace, description
+from explorer.model import Head, Part, description
 from explorer.model.description import StackDescription
-from explorer.model.trace import BlockTrace
+from explorer.model.trace import AnyTrace, BlockTrace, stack_in
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 CANDIDATES = 4
+ROOM_AHEAD = 4  # lanes; room for a whole continuation would leave the picture half empty
 MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
 
 
@@ -65,19 +66,19 @@ def table(scene: StageScene, flow: Flow) -> "DataFrame":
     return tables.stacked(named) if named else tables.columns([], {})
 
 
-def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_open: int) -> Stack:
+def _stack(scene: StageScene, trace: AnyTrace, described: StackDescription, most_open: int) -> Stack:
     run, place, side = scene.run, scene.place, described.side
-    writes = side == "decoder"
-    traced = trace.decoder if writes else trace.encoder
+    writes, reads_text, traced = side == "decoder", side == run.first_side, stack_in(trace, side)
     count = len(traced.output)
     if writes and not scene.is_off(Part.FUTURE_MASK):  # later rows change nothing here
-        count = place.step + 1
-    labels = run.decoder_tokens if writes else run.source_tokens
-    followed, colour = (place.step, DECODER) if writes else (place.token, ENCODER)
-    inks = [colour] * count if writes else origins.colours(run)
-    picks = links("step" if writes else "token", count)
+        count = place.row + 1
+    labels = run.tokens(side)[: max(count, run.rows[-1] + 1) if writes else None]
+    chooses = side == run.last_side and scene.part != "layers"
+    followed, colour = place.row if chooses else place.token, DECODER if writes else ENCODER
+    inks = origins.colours(run) if reads_text else [colour] * count
+    picks = links("token" if reads_text else "step", count)
     embedding = EMBEDDING_STAGES[side]
-    entrance = _door(scene, embedding, "shift") if writes else _door(scene, "tokens")
+    entrance = _door(scene, "tokens") if reads_text else _door(scene, embedding, "shift")
 
     layers, chosen = [], Place.of(scene.view, run, side, telling=True).layer
     for n, block in enumerate(traced.layers):
@@ -107,8 +108,11 @@ def _stack(scene: StageScene, trace: Trace, described: StackDescription, most_op
         output=traced.output,
         doors=(entrance, _door(scene, embedding), _door(scene, "linear" if writes else "encoder-output")),
         output_keys=[tensor_key(f"{side}.output", n) for n in range(count)],
-        to_come=labels[count:],
-        notable=range(followed, -1, -1) if writes else _notable(layers, followed, source_worth(run)),
+        to_come=labels[count:][: ROOM_AHEAD - count % ROOM_AHEAD if reads_text else None],
+        notable=_notable(layers, followed, source_worth(run)[:count])
+        if reads_text
+        else range(followed, -1, -1),
+        at_once=reads_text and (place.step == 0 or not writes or scene.is_off(Part.FUTURE_MASK)),
         reads_source=any(one.attention == "cross" for one in described.sublayers),
     )
 
@@ -142,9 +146,9 @@ def _notable(layers: list[Layer], query: int, worth: list[float]) -> list[int]:
     return [*(int(row.argmax()) for row in rows), *words]
 
 
-def _choice(scene: StageScene, trace: Trace, stack: Stack) -> Choice:
+def _choice(scene: StageScene, trace: AnyTrace, stack: Stack) -> Choice:
     run, step = scene.run, scene.place.step
-    probabilities, winner = trace.logits[step].double().softmax(-1), run.output_ids[step]
+    probabilities, winner = trace.logits[scene.place.row].double().softmax(-1), run.output_ids[step]
     ids = probabilities.topk(min(CANDIDATES, len(probabilities))).indices.tolist()
     if winner not in ids:  # it was given, or drawn by chance
         ids[-1] = winner
@@ -156,10 +160,11 @@ def _choice(scene: StageScene, trace: Trace, stack: Stack) -> Choice:
     candidates = [
         Candidate(name, float(probabilities[n]), n == winner) for name, n in zip(labels, ids, strict=True)
     ]
-    onward = _door(scene, "next-token")
-    joins = Chip(label, OUTPUT, dashed=True, link=onward.link, key=token_key("read", step + 1))
+    last: StageName = "next-token" if run.last_side == "decoder" else "filled-blank"
+    onward = _door(scene, last)
+    joins = Chip(label, OUTPUT, dashed=True, link=onward.link, key=token_key("read", scene.place.row + 1))
     return Choice(
-        title=scene.say("map.next-token"),
+        title=scene.say(f"map.{last}"),
         candidates=candidates,
         door=_door(scene, "softmax"),
         winner=onward,
@@ -171,7 +176,7 @@ def _choice(scene: StageScene, trace: Trace, stack: Stack) -> Choice:
 def _door(scene: StageScene, name: StageName, part: PartName | None = None, layer: int | None = None) -> Door:
     """It opens on the step that the picture shows."""
     stage = stages_of(scene.model)[name]
-    if stage.side == "decoder":
+    if stage.side == scene.run.last_side:
         go = link(stage=name, part=part, step=scene.place.step + 1, focus=None, resume=None)
     else:
         go = tour.jump(scene, stage, part)

@@ -3,22 +3,29 @@
 from explorer.lesson.schemes import NORMS, POSITIONS
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part
+from explorer.model.description import Shape
 
 ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "swish": "Swish"}
 
 
 def formula(scene: StageScene) -> str:
     config, sources = scene.config, len(scene.run.source_tokens)
-    read = scene.run.steps if scene.part == "mask" else len(scene.labels)
+    read = len(scene.run.tokens("decoder") if scene.part == "mask" else scene.labels)
     x, vocab = _shape(read, config.d_model), _shape(config.target_vocab)
     if scene.part in ("add", "triangle"):
         return f"{_residual(scene)}   {x}"
+    if scene.part == "kept":
+        return f"K = [K_kept ; x W_K]   V = [V_kept ; x W_V]   {_shape(read, config.d_head)}"
     match scene.stage.kind:
+        case "overview" if scene.model.shape is Shape.DECODER_ONLY:
+            return f"P(y_t) = Decoder(x, y_1 … y_(t−1)) {vocab}"
+        case "overview" if scene.model.shape is Shape.ENCODER_ONLY:
+            return f"P(x_i) = Encoder(x_1 … MASK … x_n)_i {vocab}"
         case "overview":
             return f"z = Encoder(x) {x}   P(y_t) = Decoder(y_1 … y_(t−1), z) {vocab}"
         case "tokens":
             known = config.source_vocab
-            return f"x = (id_1, …, id_{sources}) {_shape(sources)}   0 ≤ id < {known}"
+            return f"x = (id_1, …, id_{read}) {_shape(read)}   0 ≤ id < {known}"
         case "embedding":
             return _embedding(scene, x)
         case "attention":
@@ -28,7 +35,7 @@ def formula(scene: StageScene) -> str:
         case "ffn":
             return f"FFN(x) = {_feed_forward(scene)}   {x} → {_shape(read, config.d_ffn)} → {x}"
         case "memory":
-            last = f"Layer_{config.encoder_layers}(… Layer_1(x))"
+            last = f"Layer_{scene.place.layers}(… Layer_1(x))"
             return f"z = {_last_norm(scene, last)}   {x}"
         case "linear":
             return f"{_logits(scene)} → {vocab}"
@@ -43,6 +50,8 @@ def _shape(*sizes: int) -> str:
 
 def _embedding(scene: StageScene, shape: str) -> str:
     d_model = scene.config.d_model
+    if scene.part in ("table", "distance") and scene.model.positions == "learned":
+        return f"Position(pos) = P_pos   P {_shape(scene.config.learned_positions, d_model)}"
     if scene.part in ("waves", "distance"):
         angle = f"pos / 10000^(2i/{d_model})"
         return f"PE(pos, i) = sin({angle})   PE(pos, {(d_model + 1) // 2} + i) = cos({angle})"
@@ -52,7 +61,8 @@ def _embedding(scene: StageScene, shape: str) -> str:
         return f"cos(a, b) = a · b / (|a| |b|)   a, b {_shape(d_model)}"
     scale = f" × √{d_model}" if scene.config.scale_embeddings else ""
     added = "" if scene.stack.embedding.positions is None else f" + {POSITIONS[scene.model.positions].added}"
-    return f"x = Embedding(id){scale}{added}   {shape}"
+    total = f"Embedding(id){scale}{added}"
+    return f"x = {_normed(scene, f'{total} + Segment') if scene.config.segments else total}   {shape}"
 
 
 def _attention(scene: StageScene, queries: int, keys: int) -> str:
@@ -62,6 +72,11 @@ def _attention(scene: StageScene, queries: int, keys: int) -> str:
         source = "z" if scene.stage.attention == "cross" else "x"
         b_q, b_k, b_v = (f" + b_{name}" * config.has_bias(f"w_{name.lower()}") for name in "QKV")
         return f"Q = x W_Q{b_q} {q}   K = {source} W_K{b_k} {k}   V = {source} W_V{b_v} {k}"
+    if scene.part == "turning":
+        angle = f"θ = pos / {config.rotary_base:g}^(2i/{config.d_head})"
+        return f"(a, b) → (a cos θ − b sin θ, a sin θ + b cos θ)   {angle}"
+    if scene.part == "shared":
+        return f"Q {config.heads} × {q}   K, V {scene.model.key_value_heads} × {k}"
     if scene.part == "mix":
         shapes = f"{config.heads} × {q} → {_shape(queries, config.d_model)}"
         bias = " + b_O" * config.has_bias("w_o")
@@ -103,6 +118,8 @@ def _feed_forward(scene: StageScene) -> str:
 def _logits(scene: StageScene) -> str:
     config = scene.config
     vector = _last_norm(scene, "h")
+    if config.output_transform:
+        vector = _normed(scene, f"{ACTIVATIONS[config.activation]}(h W_T + b_T)")
     scale = f" / √{config.d_model} ·" if config.scale_output else ""
     bias = " + b" * config.has_bias("linear")
     shapes = f"{_shape(config.d_model)} {_shape(config.d_model, config.target_vocab)}"

@@ -34,6 +34,7 @@ class Changes(TypedDict, total=False):
     prefix: str | None
     untrained: int | None
     seed: int | None
+    shapes: int | None
     experiment: str | None
     home: str | None
     own: str | None

@@ -11,7 +11,8 @@ from explorer.model.description import Description, StackDescription
 def lesson_map(scene: StageScene) -> Drawing:
     overview = _block(scene, stages_of(scene.model)["overview"])
     stacks = tuple(_stack(scene, stack) for stack in scene.model.stacks)
-    return architecture(overview, stacks, scene.model.norm_place == "before")
+    absent = scene.say("map.absent") if len(stacks) == 1 else ""
+    return architecture(overview, stacks, scene.model.norm_place == "before", absent)
 
 
 def _stack(scene: StageScene, stack: StackDescription) -> Stack:

@@ -69,15 +69,16 @@ def _vector_is_carried(scene: StageScene) -> Iterator[Move]:
 
 
 def _text_splits(scene: StageScene, _: Screen) -> Iterator[Move]:
-    for key in token_keys("source", len(scene.labels)):
+    for key in token_keys(scene.token_row, len(scene.labels)):
         yield Move(key, "splits", [TYPED_TEXT])
 
 
-def _rows_are_picked_and_added(scene: StageScene, _: Screen) -> Iterator[Move]:
+def _rows_are_picked_and_added(scene: StageScene, screen: Screen) -> Iterator[Move]:
     for n, (position, row) in enumerate(carried.table_rows(scene).items()):
-        yield Move(row, "arrives", [token_key("read" if scene.place.in_decoder else "source", position)], 0)
+        yield Move(row, "arrives", [token_key(scene.token_row, position)], 0)
         yield Move(f"panel/0/row/{n}", "becomes", [row], 1)
-    yield Move("panel/2", "merges", ["panel/0", "panel/1"], 2, shares=[1, 1])
+    if terms := [f"panel/{n}" for n in range(_panels(screen) - 1)]:
+        yield Move(f"panel/{len(terms)}", "merges", terms, 2, shares=[1] * len(terms))
 
 
 def _bars_pass_along(_: StageScene, screen: Screen) -> Iterator[Move]:
@@ -120,14 +121,14 @@ def _logits_become_probabilities(scene: StageScene, screen: Screen) -> Iterator[
 
 def _winner_joins(scene: StageScene, _: Screen) -> Iterator[Move]:
     winner = token_key("written", scene.place.step)
-    for key in (winner, *token_keys("read", scene.place.step + 1)):
+    for key in (winner, *token_keys("read", scene.place.row + 1)):
         yield Move(key, "arrives", [key], 0)
-    yield Move(token_key("read", scene.place.step + 1), "loops", [winner], 1)
+    yield Move(token_key("read", scene.place.row + 1), "loops", [winner], 1)
 
 
 def _candidates(scene: StageScene, screen: Screen) -> dict[str, str]:
     step = scene.place.step
-    ids = scene.trace.logits[step].topk(_rows(screen) - (scene.stage.kind == "softmax")).indices.tolist()
+    ids = scene.logits.topk(_rows(screen) - (scene.stage.kind == "softmax")).indices.tolist()
     keys = {f"panel/0/row/{n}": tensor_key("logits", step, token) for n, token in enumerate(ids)}
     if (written := scene.run.output_ids[step]) in ids:
         keys[f"panel/0/label/{ids.index(written)}"] = token_key("written", step)

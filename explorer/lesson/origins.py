@@ -1,4 +1,4 @@
-"""Where each source token came from, so that a question, its passage and the model's prompt stay apart."""
+"""Where each token came from, so that the user's words, the model's prompt and its own guesses stay apart."""
 
 import re
 from collections.abc import Sequence
@@ -9,13 +9,22 @@ from typing import Literal
 from explorer.checkpoints import Checkpoint
 from explorer.figures.drawing import Chip
 from explorer.figures.sentences import Line
-from explorer.figures.style import ASKED, ENCODER, GREY
+from explorer.figures.style import ASKED, DECODER, ENCODER, GREY, OUTPUT
 from explorer.locales import say
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
+from explorer.running.continuation import Continuation
+from explorer.running.filling import Filling
 from explorer.tasks import QUESTION
+from explorer.tokenization.chat import ChatTokenizer
 
-Origin = Literal["text", "question", "passage", "prompt"]
-COLOURS: dict[Origin, str] = {"text": ENCODER, "passage": ENCODER, "question": ASKED, "prompt": GREY}
+Origin = Literal["text", "question", "passage", "prompt", "guessed"]
+COLOURS: dict[Origin, str] = {
+    "text": ENCODER,
+    "passage": ENCODER,
+    "question": ASKED,
+    "prompt": GREY,
+    "guessed": OUTPUT,
+}
 FIELDS: tuple[Origin, ...] = ("question", "passage")
 
 
@@ -30,13 +39,22 @@ def cut(checkpoint: Checkpoint, text: str) -> re.Match[str] | None:
     return re.fullmatch(pattern, text, re.DOTALL)
 
 
-def asked(run: Run) -> re.Match[str] | None:
+def asked(run: AnyRun) -> re.Match[str] | None:
     return cut(run.checkpoint, run.source_text)
 
 
-def origins(run: Run) -> list[Origin]:
-    match = asked(run)
-    return within(run.checkpoint, match) if match else ["text"] * len(run.source_tokens)
+def origins(run: AnyRun) -> list[Origin]:
+    """For each token of the first stack."""
+    if match := asked(run):
+        return within(run.checkpoint, match)
+    found: list[Origin] = ["text"] * len(run.source_tokens)
+    if isinstance(tokenizer := run.checkpoint.source, ChatTokenizer):
+        own = range(len(tokenizer.opening), len(found) - len(tokenizer.closing))
+        found = ["text" if n in own else "prompt" for n in range(len(found))]
+    if isinstance(run, Filling):
+        return ["guessed" if n in run.rows else origin for n, origin in enumerate(found)]
+    written: list[Origin] = ["guessed"] * run.steps
+    return found + written if isinstance(run, Continuation) else found
 
 
 def within(checkpoint: Checkpoint, match: re.Match[str]) -> list[Origin]:
@@ -51,15 +69,21 @@ def within(checkpoint: Checkpoint, match: re.Match[str]) -> list[Origin]:
     return [*added * len(tokenizer.opening), *found, *added * len(tokenizer.closing)]
 
 
-def colours(run: Run) -> list[str]:
-    return [COLOURS[origin] for origin in origins(run)]
+def colours(run: AnyRun) -> list[str]:
+    own = ENCODER if run.first_side == "encoder" else DECODER
+    return [own if origin == "text" else COLOURS[origin] for origin in origins(run)]
 
 
-def apart(run: Run, lang: str, caption: str, chips: Sequence[Chip]) -> list[Line]:
-    """The source's chips as one captioned line, or as one for the question and one for the passage."""
+def apart(run: AnyRun, lang: str, caption: str, chips: Sequence[Chip]) -> list[Line]:
+    """The source's chips as one captioned line; or one for each part of a question or of a chat."""
+    found = origins(run)
+    if isinstance(run.checkpoint.source, ChatTokenizer):
+        return [
+            Line(say(lang, f"label.chat_{origin}"), [chips[n] for n in positions])
+            for origin, positions in groupby(range(len(chips)), found.__getitem__)
+        ]
     if not asked(run):
         return [Line(caption, chips)]
-    found = origins(run)
     typed = [origin for origin in found if origin != "prompt"] or ["passage"]
     # A prompt's words introduce what follows them.
     homes = [next((one for one in found[n:] if one != "prompt"), typed[-1]) for n in range(len(found))]

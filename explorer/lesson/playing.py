@@ -19,9 +19,13 @@ def play(scene: Scene) -> Play:
     view, place = scene.view, scene.place
     first = link(step=1, focus=place.focus + 1)
     onward = link(step=place.step + 2, focus=place.focus + 1) if place.step + 1 < scene.run.steps else None
+    if scene.run.last_side == "encoder":  # one pass fills every blank
+        first, onward = link(step=place.step + 1), None
+    elif scene.run.first_side == "decoder":  # the newest token is followed again
+        first, onward = f"{first}&{link(token=None)}", onward and f"{onward}&{link(token=None)}"
     if shows_flow(scene):  # from the beginning, unless it was paused
         return Play(onward if onward and view.focus else first, onward)
-    if isinstance(scene, StageScene) and place.in_decoder:
+    if place.in_decoder and (isinstance(scene, StageScene) or view.shapes):
         return Play(onward or first, onward)
     stage, part = stop_named(scene.model, view.stage, view.part)
     resume = view.resume or f"{stage.name}.{part}"
@@ -30,9 +34,9 @@ def play(scene: Scene) -> Play:
 
 def to_step(scene: Scene, step: int) -> str:
     """A click on an output token. The flow can show any step itself."""
-    return (
-        link(step=step + 1, focus=scene.place.focus + 1) if shows_flow(scene) else tour.to_step(scene, step)
-    )
+    if shows_flow(scene) and len(scene.model.stacks) > 1:
+        return link(step=step + 1, focus=scene.place.focus + 1)
+    return tour.to_step(scene, step)
 
 
 def shows_flow(scene: Scene) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,13 +10,14 @@ from typing import NamedTuple
 from explorer.checkpoints import Checkpoint, record
 from explorer.errors import Problem
 from explorer.lesson.view import View
-from explorer.model.description import Shape, describe
-from explorer.model.untrained import untrained
-from explorer.running import runs, switches
+from explorer.model.description import Shape
+from explorer.model.untrained import untrained_model
+from explorer.running import any_shape, continuation, runs, switches
+from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
-from explorer.running.runs import Run, Settings
+from explorer.running.runs import Settings
 from explorer.running.workshop import shared
-from explorer.tasks import QUESTION, TASKS, TRANSLATE, Task, Typed
+from explorer.tasks import FILL, QUESTION, TASKS, TRANSLATE, Example, Task, Typed
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 
@@ -30,46 +32,64 @@ def task_of(view: View) -> Task:
     return TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
 
 
-def typed(view: View, family: str, example: Typed | None = None) -> Typed:
+def examples(task: Task, family: str, checkpoint: Checkpoint | None, lang: str) -> Mapping[str, Example]:
+    """Where a task has Japanese ones, they are for a Japanese reader and a model that knows kanji."""
+    knows_kanji = checkpoint and not any(map(checkpoint.source.is_rare, checkpoint.source.encode("毎朝飲族")))
+    return task.examples(family, "ja" if lang == "ja" and knows_kanji else "en")
+
+
+def typed(view: View, offered: Mapping[str, Example], example: Typed | None = None) -> Typed:
     """What stands in the text boxes: the visitor's words, or else an example."""
     if view.text is not None:
         return Typed(view.text, view.question or "")
-    example = example or next(iter(task_of(view).examples(family).values())).typed
+    example = example or next(iter(offered.values())).typed
     return example if view.question is None else example._replace(question=view.question)
 
 
 def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
-    check_has_lesson(checkpoint)
     if max(map(len, words)) > runs.LONGEST_TEXT:
         raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
     for text in words:
         check_readable(checkpoint, text)
     task, config = task_of(view), checkpoint.model.config
     text = task.prompt(checkpoint, words)
+    checkpoint = task.framed(checkpoint)
+    if task is FILL:  # nothing is written step by step
+        view = dataclasses.replace(view, target="", prefix="")
     prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
     settings = dataclasses.replace(
         plain_settings(task, checkpoint, text),
         off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
-        target=_target(view, checkpoint),
+        target=_target(view, checkpoint, text),
         prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
         sampling=sampling(view) if view.seed else GREEDY,
     )
     return Request(before_training(checkpoint) if view.untrained else checkpoint, text, settings)
 
 
-def _target(view: View, checkpoint: Checkpoint) -> str | None:
+def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
+    """A continuation in spaced words begins a new word, though nobody types a space before it."""
+    if checkpoint.shape is not Shape.DECODER_ONLY:
+        runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
+        return target
+    target = target.strip()
+    spaced = (
+        text[-1:].isascii()
+        and target[:1].isascii()
+        and target[:1].isalnum()
+        and not checkpoint.source.closing
+    )
+    continuation.target_ids(checkpoint, text, target := " " * spaced + target)
+    return target
+
+
+def _target(view: View, checkpoint: Checkpoint, text: str) -> str | None:
     try:
-        runs.encode(checkpoint.target, view.target, checkpoint.generation.input_limit)
+        return checked_target(checkpoint, text, view.target)
     except Problem as problem:
         if problem.key == "empty" or view.experiment:  # there, the target's own box says what is wrong
             return None
         raise
-    return view.target
-
-
-def check_has_lesson(checkpoint: Checkpoint) -> None:
-    if describe(checkpoint.model.config).shape != Shape.ENCODER_DECODER:
-        raise Problem("no_lesson", name=checkpoint.name)
 
 
 def check_readable(checkpoint: Checkpoint, text: str) -> None:
@@ -102,15 +122,18 @@ def sampling(view: View) -> Sampling:
     return Sampling(view.temperature, view.top_k, view.top_p, view.seed)
 
 
-def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> Run:
+def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
     source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-    work = 2 * len(source) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
+    written = settings.max_tokens or 0 if checkpoint.shape is Shape.DECODER_ONLY else len(source)
+    work = (len(source) + written) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
     return shared(
-        (checkpoint, text, settings), lambda: runs.run(checkpoint, text, settings), slow=work > QUICK_WORK
+        (checkpoint, text, settings),
+        lambda: any_shape.run(checkpoint, text, settings),
+        slow=work > QUICK_WORK,
     )
 
 
-def plain_run(task: Task, run: Run) -> Run:
+def plain_run(task: Task, run: AnyRun) -> AnyRun:
     """The trained model on the same text, with nothing changed."""
     checkpoint = run.checkpoint.trained or run.checkpoint
     return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))
@@ -129,5 +152,5 @@ def before_training(checkpoint: Checkpoint) -> Checkpoint:
     return dataclasses.replace(
         checkpoint,
         trained=checkpoint,
-        model=untrained(checkpoint.model.config, history["seed"]).requires_grad_(False),
+        model=untrained_model(checkpoint.model.config, history["seed"]).requires_grad_(False),
     )

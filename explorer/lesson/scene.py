@@ -14,7 +14,7 @@ from explorer.lesson.view import View
 from explorer.lesson.voice import Voice
 from explorer.model import Config, Head, Part
 from explorer.model.description import Description, describe
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 from explorer.tasks import Task
 
 
@@ -22,7 +22,7 @@ from explorer.tasks import Task
 class Scene:
     view: View
     task: Task
-    run: Run
+    run: AnyRun
     place: Place
     voice: Voice
     display: Display

@@ -16,8 +16,9 @@ class Norm(NamedTuple):
 
 class Positions(NamedTuple):
     added: str = ""  # the term that the embedding's formula gains
-    in_embedding: tuple[Literal["waves", "distance"], ...] = ()  # its own screens, by where they belong
-    in_self_attention: tuple[Literal["bias"], ...] = ()
+    # Its own screens, by where they belong.
+    in_embedding: tuple[Literal["waves", "table", "distance"], ...] = ()
+    in_self_attention: tuple[Literal["bias", "turning"], ...] = ()
 
 
 NORMS: dict[NormKind, Norm] = {
@@ -27,6 +28,6 @@ NORMS: dict[NormKind, Norm] = {
 POSITIONS: dict[PositionScheme, Positions] = {
     "sinusoidal": Positions(added="PE(pos)", in_embedding=("waves", "distance")),
     "relative": Positions(in_self_attention=("bias",)),
-    "learned": Positions(added="Position(pos)"),
-    "rotary": Positions(),
+    "learned": Positions(added="Position(pos)", in_embedding=("table", "distance")),
+    "rotary": Positions(in_self_attention=("turning",)),
 }

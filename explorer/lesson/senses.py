@@ -14,8 +14,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions
+from explorer.model.shapes import stack_of
 from explorer.model.trace import EncoderTrace
-from explorer.running import runs, switches
+from explorer.running import switches
 from explorer.tokenization import Tokenizer
 
 CUE = re.compile(r"\[(.+?)\]")
@@ -72,9 +73,9 @@ def states(encoder: EncoderTrace) -> Float[Tensor, "depth *batch token d_model"]
 
 @torch.inference_mode()
 def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Tensor, "depth use d_model"]:
-    model, tokenizer = runs.encoder_decoder(checkpoint), checkpoint.source
+    encoder, tokenizer = stack_of(checkpoint.model, "encoder"), checkpoint.source
     sentences = [torch.tensor(tokenizer.encode(use.sentence)) for use in word.uses]
     ids = pad_sequence(sentences, batch_first=True, padding_value=-1)
-    encoder = model.encode(ids.clamp(min=0), Interventions(off), padding=ids < 0)
+    read = encoder(ids.clamp(min=0), Interventions(off), padding=ids < 0)
     places = [word.position(tokenizer, use.sentence) or 0 for use in word.uses]
-    return states(encoder)[:, torch.arange(len(places)), places]
+    return states(read)[:, torch.arange(len(places)), places]

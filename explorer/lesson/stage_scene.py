@@ -1,6 +1,6 @@
 """A scene at one stage of the lesson, with the part of the trace that belongs to that stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,19 +9,26 @@ from torch import nn
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, Display
 from explorer.lesson import origins
-from explorer.lesson.keys import token_keys
+from explorer.lesson.keys import Row, token_keys
 from explorer.lesson.links import links
 from explorer.lesson.place import Place
 from explorer.lesson.scene import Scene
 from explorer.lesson.stages import PartName, Stage, stop_named, sublayer_stages
 from explorer.lesson.view import View
 from explorer.lesson.voice import Voice
-from explorer.model import Trace
-from explorer.model.axes import Vectors
+from explorer.model.axes import Ids, Vector, Vectors
 from explorer.model.description import describe
-from explorer.model.trace import AddNormTrace, AttentionTrace, BlockTrace, DecoderTrace, EncoderTrace
+from explorer.model.trace import (
+    AddNormTrace,
+    AnyTrace,
+    AttentionTrace,
+    BlockTrace,
+    StackTrace,
+    ids_in,
+    stack_in,
+)
 from explorer.model.variants import Norm
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 from explorer.tasks import Task
 
 Found = TypeVar("Found")
@@ -33,19 +40,30 @@ class StageScene(Scene):
     part: PartName
 
     @classmethod
-    def of(cls, view: View, task: Task, run: Run, lang: str, display: Display) -> "StageScene":
+    def of(cls, view: View, task: Task, run: AnyRun, lang: str, display: Display) -> "StageScene":
         stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
         place = Place.of(view, run, stage.side, last_layer=stage.kind == "memory", telling=True)
+        if stage.chooses:
+            place = replace(place, moved_by="step")
         topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
         return cls(view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part)
 
     @cached_property
-    def trace(self) -> Trace:
+    def trace(self) -> AnyTrace:
         return self.run.trace_at(self.place.step) if self.place.in_decoder else self.run.trace
 
     @property
-    def stack(self) -> EncoderTrace | DecoderTrace:
-        return self.trace.decoder if self.place.in_decoder else self.trace.encoder
+    def stack(self) -> StackTrace[BlockTrace]:
+        return stack_in(self.trace, self.place.side)
+
+    @property
+    def ids(self) -> Ids:
+        return ids_in(self.trace, self.place.side)
+
+    @property
+    def logits(self) -> Vector:
+        """Those of this step."""
+        return self.trace.logits[self.place.row]
 
     @property
     def block(self) -> BlockTrace:
@@ -77,23 +95,27 @@ class StageScene(Scene):
     @property
     def labels(self) -> list[str]:
         """The tokens that this side has read. A view that names no step gets the whole output."""
-        if not self.place.in_decoder:
-            return self.run.source_tokens
+        if self.place.side == self.run.first_side:
+            return self.run.read_by(self.place.step)
         is_matrix = self.stage.kind in ("attention", "embedding") and self.part != "shift"
         whole = is_matrix and not self.view.step and self.run.one_pass
-        return self.run.decoder_tokens[: None if whole else self.place.step + 1]
+        return self.run.tokens("decoder")[: None if whole else self.place.step + 1]
 
     @property
     def colour(self) -> str:
         return DECODER if self.place.in_decoder else ENCODER
 
-    @property
+    @cached_property
     def label_colours(self) -> list[str]:
-        return [] if self.place.in_decoder else origins.colours(self.run)
+        return origins.colours(self.run)[: len(self.labels)] if self.place.side == self.run.first_side else []
+
+    @property
+    def token_row(self) -> Row:
+        return "read" if self.place.in_decoder else "source"
 
     def token_axis(self, title: str = "") -> Axis:
-        choices = links("step" if self.place.in_decoder else "token", len(self.labels))
-        keys = token_keys("read" if self.place.in_decoder else "source", len(self.labels))
+        choices = links(self.place.moved_by, len(self.labels))
+        keys = token_keys(self.token_row, len(self.labels))
         return Axis(self.labels, title, self.colour, choices, self.place.position, keys, self.label_colours)
 
     @property
@@ -106,7 +128,7 @@ class StageScene(Scene):
                 sublayer, _ = sublayer_stages(stage.side, stage.sublayer)
                 names = [f"{self.say(f'stage.{sublayer}')} › {self.say(f'norm.{self.model.norm}.name')}"]
             names.append(self.say("label.layer_n", n=place.layer + 1))
-        if place.in_decoder:
+        if place.in_decoder or (stage.chooses and self.run.steps > 1):
             names.append(self.say("label.step_n", n=place.step + 1))
         return " · ".join(names)
 

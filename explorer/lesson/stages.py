@@ -14,15 +14,18 @@ StageName = Literal[
     "decoder-embedding", "masked-attention", "masked-attention-norm",
     "cross-attention", "cross-attention-norm", "decoder-ffn", "decoder-ffn-norm",
     "linear", "softmax", "next-token",
+    "decoder-output", "filled-blank",  # only where a stack stands alone
 ]  # fmt: skip
 PartName = Literal[  # in teaching order
-    "flow", "sizes", "shift", "sum", "map", "neighbours", "waves", "distance",
-    "qkv", "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix", "units", "tokens",
-    "add", "triangle", "histogram", "statistics", "layers", "senses", "main", "recap",
+    "flow", "sizes", "shift", "sum", "map", "neighbours", "waves", "table", "distance",
+    "qkv", "shared", "turning", "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix",
+    "units", "tokens", "add", "triangle", "histogram", "statistics",
+    "layers", "senses", "main", "kept", "recap",
 ]  # fmt: skip
 Kind = Literal[
-    "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory", "linear", "softmax", "next"
-]
+    "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory",
+    "linear", "softmax", "next", "blank",
+]  # fmt: skip
 
 STAGES: tuple[StageName, ...] = get_args(StageName)
 EMBEDDING_STAGES: dict[Side, StageName] = {"encoder": "encoder-embedding", "decoder": "decoder-embedding"}
@@ -54,6 +57,11 @@ class Stage(NamedTuple):
         return "sum" if "sum" in self.parts else self.parts[0]
 
     @property
+    def chooses(self) -> bool:
+        """Whether it is about the choice of an output token, and so follows the row that makes it."""
+        return self.kind in ("linear", "softmax", "next", "blank")
+
+    @property
     def attention(self) -> AttentionKind:
         assert self.sublayer and self.sublayer.attention
         return self.sublayer.attention
@@ -72,11 +80,16 @@ def stages_of(model: Description) -> Mapping[str, Stage]:
     found = [Stage("overview", first, "overview", ("flow", "sizes")), Stage("tokens", first, "tokens")]
     for stack in model.stacks:
         found += _stack(model, stack)
-        if stack.side != last:
+        if stack.side == "encoder":
             found.append(Stage("encoder-output", stack.side, "memory", ("main", "layers", "senses")))
+        elif first == last:
+            found.append(Stage("decoder-output", stack.side, "memory", ("layers",)))
     found += [Stage("linear", last, "linear"), Stage("softmax", last, "softmax")]
-    if last == "decoder":
-        found.append(Stage("next-token", last, "next", ("main", "recap")))
+    if last == "encoder":
+        found.append(Stage("filled-blank", last, "blank", ("main", "recap")))
+    else:
+        kept: tuple[PartName, ...] = ("kept",) if first == last else ()
+        found.append(Stage("next-token", last, "next", ("main", "recap", *kept)))
     return {stage.name: stage for stage in found}
 
 
@@ -92,7 +105,7 @@ def sublayer_stages(side: Side, sublayer: Sublayer) -> tuple[StageName, StageNam
 
 def _stack(model: Description, stack: StackDescription) -> Iterator[Stage]:
     side = stack.side
-    shift: tuple[PartName, ...] = ("shift",) if side == "decoder" else ()
+    shift: tuple[PartName, ...] = ("shift",) if side != model.sides[0] else ()
     parts = (*shift, "sum", "neighbours", *POSITIONS[model.positions].in_embedding, "map")
     yield Stage(EMBEDDING_STAGES[side], side, "embedding", parts)
     for sublayer in stack.sublayers:
@@ -114,12 +127,14 @@ def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:
     if sublayer.attention == "cross":
         return "heads", "reading", "lines", "grid", "qkv", "scores", "mix"
     mask: tuple[PartName, ...] = ("mask",) if sublayer.causal else ()
+    shared: tuple[PartName, ...] = ("shared",) if model.key_value_heads < model.heads else ()
     return (
         "heads",
         *mask,
         "lines",
         "grid",
         "qkv",
+        *shared,
         *POSITIONS[model.positions].in_self_attention,
         "scores",
         "mix",

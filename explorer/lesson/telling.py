@@ -16,6 +16,8 @@ from explorer.analysis.measures import attentions
 from explorer.lesson.origins import origins
 from explorer.model.description import Side
 from explorer.model.interventions import AttentionKind
+from explorer.model.trace import ids_in
+from explorer.running.any_shape import AnyRun
 from explorer.running.runs import Run
 from explorer.tokenization import Tokenizer
 
@@ -29,7 +31,7 @@ PerRow = Float[Tensor, "layer head query"]
 
 
 class Row(NamedTuple):
-    """Counted from 0. `query` is a source token in the encoder, and a step in the decoder."""
+    """Counted from 0. `query` is a position in that stack."""
 
     layer: int
     head: int
@@ -37,23 +39,27 @@ class Row(NamedTuple):
     tells: bool  # False if no row of this run rests on another word
 
 
-_chosen: WeakKeyDictionary[Run, dict[Side, Row]] = WeakKeyDictionary()
+_chosen: WeakKeyDictionary[AnyRun, dict[Side, Row]] = WeakKeyDictionary()
 
 
-def telling_row(run: Run, side: Side) -> Row:
+def telling_row(run: AnyRun, side: Side) -> Row:
     if run not in _chosen:
-        _chosen[run] = {"encoder": _in_encoder(run), "decoder": _in_decoder(run)}
+        _chosen[run] = (
+            {"encoder": _in_encoder(run), "decoder": _in_decoder(run)}
+            if isinstance(run, Run)
+            else {side: _at_first_choice(run)}
+        )
     return _chosen[run][side]
 
 
-def detailed_step(run: Run) -> int:
+def detailed_step(run: AnyRun) -> int:
     """Counted from 0. It writes the end token only if nothing else was written."""
     return max(0, min(DETAILED_STEP, run.steps - 1) - 1)
 
 
-def source_worth(run: Run) -> list[float]:
+def source_worth(run: AnyRun) -> list[float]:
     """The words of a prompt, such as "question:", are not the student's, and are worth nothing."""
-    worth = _worth(run.checkpoint.source, run.trace.source_ids.tolist())
+    worth = worth_of(run.checkpoint.source, ids_in(run.trace, run.first_side).tolist())
     return [one * (origin != "prompt") for one, origin in zip(worth, origins(run), strict=True)]
 
 
@@ -69,7 +75,7 @@ def _in_encoder(run: Run) -> Row:
 
 
 def _in_decoder(run: Run) -> Row:
-    written = torch.tensor(_worth(run.checkpoint.target, run.output_ids))
+    written = torch.tensor(worth_of(run.checkpoint.target, run.output_ids))
     written[: len(FIRST_STEPS)] *= torch.tensor(FIRST_STEPS)[: run.steps]
     weight, key = _strongest(run, "cross")
     # The next screen averages the heads, so it should point at the same word.
@@ -80,7 +86,16 @@ def _in_decoder(run: Run) -> Row:
     return _best(merit) or Row(0, 0, detailed_step(run), tells=False)
 
 
-def _strongest(run: Run, kind: AttentionKind) -> tuple[PerRow, Tensor]:
+def _at_first_choice(run: AnyRun) -> Row:
+    """With one stack the row is given, so only the layer and the head are chosen."""
+    row, ids = run.rows[0], ids_in(run.trace, run.first_side)
+    weight, key = (one[..., row, None] for one in _strongest(run, run.first_side))
+    merit = weight * torch.tensor(source_worth(run))[key] * (ids[key] != ids[row])
+    merit[1:] *= OTHER_LAYERS
+    return (_best(merit) or Row(0, 0, 0, tells=False))._replace(query=row)
+
+
+def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Tensor]:
     """Each row's largest weight, and the key that has it."""
     weights, keys = zip(*(layer.weights.max(-1) for layer in attentions(run.trace, kind)), strict=True)
     return torch.stack(weights), torch.stack(keys)
@@ -91,7 +106,7 @@ def _best(merit: PerRow) -> Row | None:
     return Row(layer, head, query, tells=True) if merit.max() > 0 else None
 
 
-def _worth(tokenizer: Tokenizer, ids: Sequence[int]) -> list[float]:
+def worth_of(tokenizer: Tokenizer, ids: Sequence[int]) -> list[float]:
     """Punctuation, raw bytes and the end token are worth nothing."""
     pieces = [*map(tokenizer.piece, ids), ""]
     kanji_or_katakana = [piece.isalpha() and piece >= "ァ" for piece in pieces]

@@ -31,6 +31,18 @@ VISITED: dict[StageName, tuple[PartName, ...]] = {
     "softmax": ("main",),
     "next-token": ("main", "recap"),
 }
+# Where one stack stands alone, it is the one to be seen in full.
+VISITED_ALONE: dict[StageName, tuple[PartName, ...]] = VISITED | {
+    "encoder-embedding": ("sum", "table"),
+    "encoder-output": ("layers",),
+    "decoder-embedding": ("sum", "table"),
+    "masked-attention-norm": ("histogram",),
+    "masked-attention": ("qkv", "shared", "turning", "heads", "mask", "scores", "mix", "add"),
+    "decoder-ffn": ("units", "triangle"),
+    "decoder-output": ("layers",),
+    "next-token": ("main", "kept", "recap"),
+    "filled-blank": ("main", "recap"),
+}
 SECTIONS: dict[StageName, str] = {  # by the stage that opens each
     "overview": "structure",
     "tokens": "encoder",
@@ -47,16 +59,20 @@ def every_stop(model: Description) -> tuple[Stop, ...]:
 
 @lru_cache(maxsize=32)
 def route(model: Description) -> tuple[Stop, ...]:
-    return tuple(stop for stop in every_stop(model) if stop.part in VISITED.get(stop.stage.name, ()))
+    visited = VISITED if len(model.stacks) > 1 else VISITED_ALONE
+    return tuple(stop for stop in every_stop(model) if stop.part in visited.get(stop.stage.name, ()))
 
 
 @lru_cache(maxsize=32)
 def sections(model: Description) -> Mapping[str, list[Stop]]:
     """Every screen, under its section of the course."""
     found: dict[str, list[Stop]] = {}
-    name = ""
+    name, openers = "", SECTIONS
+    if len(model.stacks) == 1:
+        first_sublayer = next(stage.name for stage in stages_of(model).values() if stage.sublayer)
+        openers = {"overview": "structure", "tokens": "input", first_sublayer: "layers", "linear": "output"}
     for stop in every_stop(model):
-        name = SECTIONS.get(stop.stage.name, name)
+        name = openers.get(stop.stage.name, name)
         found.setdefault(name, []).append(stop)
     return found
 
@@ -66,6 +82,8 @@ def progress(scene: StageScene) -> Progress:
     shown, step, focus = Stop(scene.stage, scene.part), scene.place.step, scene.place.focus
     stage, _, part = scene.view.resume.partition(".")
     here = stop_named(scene.model, stage, part) if stage else shown
+    if len(scene.model.stacks) == 1:
+        return _progress_alone(scene, here)
     stops, every = [stop for stop in route(scene.model) if stop.part != "recap"], every_stop(scene.model)
     passed = every[: every.index(here) + 1]
     behind = [stop for stop in stops if stop in passed[:-1]] if here == shown else [here]
@@ -86,16 +104,34 @@ def progress(scene: StageScene) -> Progress:
     return Progress(back, onward, len(stops) + step - focus, total)
 
 
+def _progress_alone(scene: StageScene, here: Stop) -> Progress:
+    """One step is explained. The screen on kept rows shows the next one, and Play shows the rest."""
+    stops, every, focus = route(scene.model), every_stop(scene.model), scene.place.focus
+
+    def to(stop: Stop) -> str:
+        if stop.part == "kept" and focus + 1 < scene.run.steps:
+            return f"{_in_loop('kept', focus + 1, focus)}&{link(token=None)}"
+        return _link(scene, *stop, focus)
+
+    passed = every[: every.index(here) + 1]
+    behind = [stop for stop in stops if stop in passed and stop != Stop(scene.stage, scene.part)]
+    ahead = [stop for stop in stops if stop not in passed]
+    back, onward = to(behind[-1]) if behind else None, to(ahead[0]) if ahead else None
+    return Progress(back, onward, len(stops) - len(ahead), len(stops))
+
+
 def jump(scene: Scene, stage: Stage, part: PartName | None = None) -> str:
     """A click on the map. A paused step is worth following there, but the end of Play is not."""
     place = scene.place
-    stays = stage.side == "decoder" and place.step + 1 < scene.run.steps
+    stays = stage.side == scene.run.last_side and place.step + 1 < scene.run.steps
     part = part or ("layers" if "layers" in stage.parts else None)
     return _link(scene, stage, part, place.step if stays else place.focus)
 
 
 def to_step(scene: Scene, step: int) -> str:
     """A click on an output token. From the encoder, it leads to where steps happen."""
+    if len(scene.model.stacks) == 1:
+        return link(step=step + 1, focus=None, token=None)
     if isinstance(scene, StageScene) and (scene.stage.kind == "next" or not scene.place.in_decoder):
         return link(stage="next-token", step=step + 1, focus=min(step, scene.place.focus) + 1)
     return link(step=step + 1, focus=None)

@@ -61,6 +61,7 @@ class View:
     seed: int = 0  # above 0, the output is sampled
     beams: int = 4
 
+    shapes: int = 0  # the screen of the tour that compares the three shapes
     experiment: str = ""
     left: str = ""  # the experiment to go back to, whose values stay while the lesson is shown
     home: str = ""  # the task to go back to, after an experiment that needs another
@@ -111,6 +112,8 @@ class View:
         latest, entered = self.experiment or self.left, changes.get("experiment", self.experiment)
         if entered and entered != latest:
             stale.update(_ABOUT_EXPERIMENT)
+        if changes.keys() & {"experiment", "stage", "task", "model"}:  # any of them leads out of that tour
+            stale.add("shapes")
         kept = {name: value for name, value in now.items() if name not in stale}
         return View.read(kept | {"left": "" if entered else latest} | changes)
 

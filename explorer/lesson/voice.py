@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from explorer.lesson.place import Place
-from explorer.locales import phrases, say
+from explorer.locales import phrases, say, worded
 from explorer.model import Part
 from explorer.model.description import describe
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 from explorer.tasks import Task
 
 
@@ -17,15 +17,16 @@ class Voice:
     topics: Sequence[str]  # the groups of phrases that describe this screen, the most specific first
     variants: Sequence[str]  # how this model or run departs from the paper's, the weightiest first
     facts: Mapping[str, object]
+    groups: Sequence[str]  # whose phrases replace the usual ones
 
     @classmethod
-    def of(cls, lang: str, topics: Sequence[str], run: Run, task: Task, place: Place) -> "Voice":
-        return cls(lang, topics, _variants(run, task), _facts(run, place))
+    def of(cls, lang: str, topics: Sequence[str], run: AnyRun, task: Task, place: Place) -> "Voice":
+        return cls(lang, topics, _variants(run, task), _facts(run, place), task.worded_as)
 
     def say(self, key: str, /, **values: object) -> str:
-        return say(self.lang, key, **{**self.facts, **values})
+        return say(self.lang, worded(self.lang, key, self.groups), **{**self.facts, **values})
 
-    def words(self, group: str, **values: object) -> dict[str, str]:
+    def words(self, group: str, /, **values: object) -> dict[str, str]:
         """Every phrase in a group, by name."""
         start = f"{group}."
         keys = (key for key in phrases(self.lang) if key.startswith(start))
@@ -35,11 +36,11 @@ class Voice:
         """This screen's title, text or the like. `text_gated` is preferred where that variant applies."""
         endings = (*(f"_{variant}" for variant in self.variants), "")
         keys = (f"{topic}.{role}{ending}" for ending in endings for topic in self.topics)
-        key = next((key for key in keys if key in phrases(self.lang)), None)
+        key = next((key for key in keys if worded(self.lang, key, self.groups) in phrases(self.lang)), None)
         return self.say(key, **values) if key else ""
 
 
-def _variants(run: Run, task: Task) -> list[str]:
+def _variants(run: AnyRun, task: Task) -> list[str]:
     model, settings = describe(run.checkpoint.model.config), run.settings
     chosen_otherwise = settings.prefix or settings.sampling.temperature or settings.beams > 1
     applies = {
@@ -59,12 +60,12 @@ def _variants(run: Run, task: Task) -> list[str]:
     return [variant for variant, true in applies.items() if true]
 
 
-def _facts(run: Run, place: Place) -> dict[str, object]:
+def _facts(run: AnyRun, place: Place) -> dict[str, object]:
     config = run.checkpoint.model.config
     return {
-        "token": (run.decoder_tokens if place.in_decoder else run.source_tokens)[place.position],
+        "token": run.tokens(place.side)[place.position],
         "predicted": run.output_tokens[place.step],
-        "source_count": len(run.source_tokens),
+        "source_count": len(run.read_by(place.step)),
         "steps": run.steps,
         "step": place.step + 1,
         "layer": place.layer + 1,

@@ -19,7 +19,8 @@ from explorer.lesson.screen import Link, Menu, Slider, Worked
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part, activations
 from explorer.model.axes import Vector
-from explorer.model.trace import AttentionTrace
+from explorer.model.trace import AttentionTrace, EncoderOnlyTrace
+from explorer.model.variants.segments import SegmentedEmbeddingTrace
 
 MOST_PERCENT_DIGITS = 8
 
@@ -98,11 +99,11 @@ def norm_value(scene: StageScene, unit: int) -> Worked | None:
 
 
 def projected(
-    scene: StageScene, linear: nn.Linear, x: Vector, result: Vector, letter: str, column: int
+    scene: StageScene, linear: nn.Linear, x: Vector, start: int, result: Vector, letter: str, column: int
 ) -> Worked:
-    """One number of a query, a key or a value: the vector times a column of the matrix."""
+    """One number of a query, a key or a value: the vector times a column of its head, from `start`."""
     d_head = scene.config.d_head
-    total = arithmetic.linear_unit(linear, x, scene.place.head * d_head + column, float(result[column]))
+    total = arithmetic.linear_unit(linear, x, start + column, float(result[column]))
     first = "QKV".index(letter) * d_head
     vectors = [Link(one, link(unit=n * d_head + column + 1), one == letter) for n, one in enumerate("QKV")]
     numbers = [Link(str(n + 1), link(unit=first + n + 1), n == column) for n in range(d_head)]
@@ -142,9 +143,9 @@ def hidden_unit(scene: StageScene, unit: int) -> Worked:
 
 
 def logit(scene: StageScene, token_id: int, rank: int, ranks: int) -> Worked:
-    config, step = scene.config, scene.place.step
-    x = scene.trace.decoder.output[step] / (math.sqrt(config.d_model) if config.scale_output else 1)
-    logits = scene.trace.logits[step]
+    config, trace, logits = scene.config, scene.trace, scene.logits
+    last = trace.transform if isinstance(trace, EncoderOnlyTrace) and trace.transform else scene.stack
+    x = last.output[scene.place.row] / (math.sqrt(config.d_model) if config.scale_output else 1)
     total = arithmetic.linear_unit(scene.checkpoint.model.linear, x, token_id, float(logits[token_id]))
     lines = [_dot(scene, "logit", total, config.d_model)]
     written = _through_softmax(lines, scene.say("worked.probability"), logits, token_id, in_percent=True)
@@ -158,10 +159,15 @@ def embedding_value(scene: StageScene, unit: int) -> Worked:
     lines = [Line(scene.say("worked.look_up"), "", Step(float, (value,)))]
     if scene.config.scale_embeddings:
         lines.append(Line(f"× √{d_model}", "{} × {}", Step(operator.mul, (value, math.sqrt(d_model)))))
-    if embedding.positions is not None:
+    if isinstance(embedding, SegmentedEmbeddingTrace):
+        position_value = 0.0 if embedding.positions is None else float(embedding.positions[position, unit])
+        total = Step(lambda *terms: sum(terms), (value, position_value, float(embedding.segment[unit])))
+        lines.append(Line(scene.say("worked.segment"), "{} + {} + {}", total))
+    elif embedding.positions is not None:
         placed = Step(operator.add, (lines[-1].step.result, float(embedding.positions[position, unit])))
         lines.append(Line(scene.say("worked.position"), "{} + {}", placed))
-    return _about_unit(scene, "dimension", unit, d_model, _written(lines, 2))
+    digits = 2 if scene.config.scale_embeddings or scene.config.positions == "relative" else 3
+    return _about_unit(scene, "dimension", unit, d_model, _written(lines, digits))
 
 
 def _about_unit(scene: StageScene, name: str, unit: int, count: int, lines: list[tuple[str, str]]) -> Worked:

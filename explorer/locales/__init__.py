@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,11 @@ def phrases(lang: str) -> dict[str, str]:
 
 def say(lang: str, key: str, /, **values: object) -> str:
     return phrases(lang)[key].format(**{name: _isolated(value) for name, value in values.items()})
+
+
+def worded(lang: str, key: str, groups: Sequence[str]) -> str:
+    """The key of the first of these groups' own wordings, as in `fill.ui.step`; or else the usual one."""
+    return next((own for group in groups if (own := f"{group}.{key}") in phrases(lang)), key)
 
 
 def _isolated(value: object) -> object:

@@ -51,6 +51,11 @@ class Description:
     def sides(self) -> tuple[Side, ...]:
         return tuple(stack.side for stack in self.stacks)
 
+    @property
+    def reading(self) -> AttentionKind:
+        """The attention by which the last stack looks at the input."""
+        return "cross" if self.shape is Shape.ENCODER_DECODER else self.sides[0]
+
     def stack(self, side: Side) -> StackDescription:
         return self.stacks[self.sides.index(side)]
 

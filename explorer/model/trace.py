@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from torch import Tensor
 
@@ -20,6 +20,7 @@ from explorer.model.axes import (
     Vectors,
 )
 from explorer.model.context import Cache, KeyValues, LayerCache
+from explorer.model.interventions import Side
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,6 +187,18 @@ class EncoderOnlyTrace:
     encoder: EncoderTrace
     transform: TransformTrace | None
     logits: Logits
+
+
+AnyTrace = Trace | DecoderOnlyTrace | EncoderOnlyTrace
+
+
+def stack_in(trace: AnyTrace, side: Side) -> StackTrace[BlockTrace]:
+    return cast(StackTrace[BlockTrace], getattr(trace, side))
+
+
+def ids_in(trace: AnyTrace, side: Side) -> Ids:
+    """What that stack read."""
+    return cast(Ids, getattr(trace, "source_ids" if side == "encoder" else "decoder_ids"))
 
 
 def named_tensors(record: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Tensor]]:

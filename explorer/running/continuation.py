@@ -9,8 +9,9 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.model import Interventions, Part
-from explorer.model.axes import Logits
+from explorer.model.axes import Ids, Logits
 from explorer.model.decoder_only import DecoderOnly
+from explorer.model.description import Side
 from explorer.model.trace import DecoderOnlyTrace, StackTrace
 from explorer.running import runs
 from explorer.running.decoding import BeamSearch, Stepper
@@ -22,22 +23,28 @@ LONG_PROMPT = 48  # tokens; a shorter one is as quick to read again as to keep
 
 
 @dataclass(frozen=True, eq=False)
-class Continuation(runs.OneStackRun):
+class Continuation(runs.BaseRun):
     trace: DecoderOnlyTrace = field(repr=False)
     beam_search: BeamSearch | None = field(repr=False)
 
     @property
-    def prompt_ids(self) -> list[int]:
-        return self.trace.decoder_ids[: -self.steps].tolist()
+    def model(self) -> DecoderOnly:
+        assert isinstance(self.checkpoint.model, DecoderOnly)
+        return self.checkpoint.model
 
     @cached_property
     def text(self) -> str:
-        return self.checkpoint.target.decode_after(self.prompt_ids, self.output_ids)
+        return self.checkpoint.target.decode_after(self.source_ids, self.output_ids)
+
+    @property
+    def marked_text(self) -> str:
+        return self.text_after(self.steps - 1)
+
+    def text_after(self, step: int) -> str:
+        return self.checkpoint.target.decode_marked(self.output_ids[: step + 1])
 
     @cached_property
     def output_tokens(self) -> list[str]:
-        if isinstance(self.settings.target, str):
-            return self.checkpoint.target.text_labels(self.settings.target, framed=False)
         return self.checkpoint.target.labels(self.output_ids)
 
     @property
@@ -45,11 +52,34 @@ class Continuation(runs.OneStackRun):
         """The prompt, then the output."""
         return [*self.source_tokens, *self.output_tokens]
 
+    @property
+    def rows(self) -> range:
+        return range(len(self.source_ids) - 1, len(self.source_ids) - 1 + self.steps)
+
+    def tokens(self, side: Side) -> list[str]:
+        return self.decoder_tokens
+
+    def read_by(self, step: int) -> list[str]:
+        return self.decoder_tokens[: self.rows[step] + 1]
+
+    @torch.inference_mode()
+    def trace_at(self, step: int) -> DecoderOnlyTrace:
+        """The pass whose row `rows[step]` predicted that step's token."""
+        if self.one_pass:
+            return self.trace
+        return self.model(self.trace.decoder_ids[: self.rows[step] + 1], self.changes)
+
+    @torch.inference_mode()
+    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
+        prompt = self.source_ids if source_ids is None else source_ids.tolist()
+        decoder = self.model.decode(torch.tensor([*prompt, *self.output_ids[:-1]]), changes)
+        return self.model.logits(decoder.output[-self.steps :])
+
     @cached_property
     def step_logits(self) -> Logits:
         if self.one_pass:
             return self.trace.logits[-self.steps - 1 : -1]
-        stepper, rows = Stepper.reading(self.checkpoint, [self.prompt_ids], self.changes), []
+        stepper, rows = Stepper.reading(self.checkpoint, [self.source_ids], self.changes), []
         with torch.inference_mode():
             for token in self.output_ids:
                 rows.append(stepper.logits()[0])
@@ -68,7 +98,7 @@ def run(checkpoint: Checkpoint, text: str, settings: runs.Settings) -> Continuat
         if settings.target is None:
             output, search = runs.search(Stepper.reading(checkpoint, [prompt], changes), settings, limit)
         else:
-            output, search = _target_ids(checkpoint, prompt, settings.target), None
+            output, search = target_ids(checkpoint, text, settings.target), None
         trace = checkpoint.model(torch.tensor([*prompt, *output]), changes)
     check_finite("decoder", trace.decoder, thorough=bool(settings.off))
     output_ids = tuple(trace.decoder_ids[len(prompt) :].tolist())
@@ -108,10 +138,14 @@ def _room(checkpoint: Checkpoint, prompt: Sequence[int]) -> int:
     return min(checkpoint.generation.shared_limit - len(prompt), checkpoint.generation.input_limit)
 
 
-def _target_ids(checkpoint: Checkpoint, prompt: Sequence[int], target: str | tuple[int, ...]) -> list[int]:
-    room = _room(checkpoint, prompt)
+def target_ids(checkpoint: Checkpoint, text: str, target: str | tuple[int, ...]) -> list[int]:
+    room, tokenizer = _room(checkpoint, checkpoint.source.encode(text)), checkpoint.target
     if isinstance(target, str):
-        return runs.encode(checkpoint.target, target, room, framed=False)
-    if len(target) > room:
-        raise Problem("too_many_tokens", count=len(target), limit=room)
-    return list(target)
+        ids = runs.encode(tokenizer, target, room, framed=False)
+        if not checkpoint.source.closing:  # nothing stands between the text and its continuation
+            ids = tokenizer.encode_after(text, target)
+    else:
+        ids = list(target)
+    if len(ids) > room:
+        raise Problem("too_many_tokens", count=len(ids), limit=room)
+    return ids

@@ -9,24 +9,58 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.model import Interventions
-from explorer.model.axes import Ids, Logits, PerToken
+from explorer.model.axes import Ids, Logits, PerToken, Vectors
+from explorer.model.description import Side
+from explorer.model.encoder_only import EncoderOnly
 from explorer.model.trace import EncoderOnlyTrace
 from explorer.running import runs
 from explorer.running.decoding.overflow import check_finite
 from explorer.tokenization import Tokenizer
+from explorer.tokenization.tokenizer import SPACE
 
 JOINS_A_WORD = "##"
 
 
 @dataclass(frozen=True, eq=False)
-class Filling(runs.OneStackRun):
+class Filling(runs.BaseRun):
     """`output_ids` has one token for each blank."""
 
     trace: EncoderOnlyTrace = field(repr=False)
 
+    @property
+    def model(self) -> EncoderOnly:
+        assert isinstance(self.checkpoint.model, EncoderOnly)
+        return self.checkpoint.model
+
     @cached_property
     def text(self) -> str:
         return filled(self.checkpoint.source, self.source_text, self.output_ids)
+
+    @property
+    def marked_text(self) -> str:
+        return self.text
+
+    def text_after(self, step: int) -> str:
+        return self.text  # the blanks are filled together
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return is_blank(self.checkpoint, self.trace.source_ids).nonzero().flatten().tolist()
+
+    def tokens(self, side: Side) -> list[str]:
+        return self.source_tokens
+
+    def logits_of(self, vectors: Vectors) -> Logits:
+        return self.model.logits(vectors, self.changes)
+
+    def trace_at(self, step: int) -> EncoderOnlyTrace:
+        return self.trace
+
+    @torch.inference_mode()
+    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
+        ids = self.trace.source_ids if source_ids is None else source_ids
+        vectors = self.model.encode(ids, changes).output
+        return self.model.logits(vectors[is_blank(self.checkpoint, ids)], changes)
 
     @cached_property
     def output_tokens(self) -> list[str]:
@@ -34,7 +68,7 @@ class Filling(runs.OneStackRun):
 
     @cached_property
     def step_logits(self) -> Logits:
-        return self.trace.logits[is_blank(self.checkpoint, self.trace.source_ids)]
+        return self.trace.logits[self.rows]
 
 
 @torch.inference_mode()
@@ -68,7 +102,11 @@ def filled(tokenizer: Tokenizer, text: str, chosen: Sequence[int]) -> str:
         typed = text[blank.start : blank.end]  # a blank may take in the spaces around it
         before, after = text[: blank.end - len(typed.lstrip())], text[blank.start + len(typed.rstrip()) :]
         (word,) = tokenizer.labels([token_id])
+        if token_id == tokenizer.blank_id:
+            continue
         if word.startswith(JOINS_A_WORD) and word != JOINS_A_WORD:
             before, word = before.rstrip(" "), word.removeprefix(JOINS_A_WORD)
+        elif tokenizer.marks_spaces and before:  # then the token says whether a space comes before it
+            before = before.rstrip() + " " * tokenizer.piece(token_id).startswith(SPACE)
         text = before + word + after
     return " ".join(text.splitlines())

@@ -4,16 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NoReturn
 
 import torch
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.model import Interventions, Part, Trace, Transformer
-from explorer.model.axes import Logits, PerToken
+from explorer.model import Head, Interventions, Part, Trace, Transformer
+from explorer.model.axes import Ids, Logits, PerToken, Vectors
 from explorer.model.context import Cache
-from explorer.model.description import Shape
+from explorer.model.description import Shape, Side, describe
 from explorer.model.trace import EncoderTrace
 from explorer.running import switches
 from explorer.running.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
@@ -36,7 +35,10 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class BaseRun(ABC):
-    """What the runs of all three shapes have, besides their own `trace`, `text` and `output_tokens`."""
+    """What the runs of all three shapes have, besides their own `trace`, `text` and `output_tokens`.
+
+    A step is the choice of one output token: the next one, or the one for a blank.
+    """
 
     checkpoint: Checkpoint = field(repr=False)
     source_text: str
@@ -47,6 +49,38 @@ class BaseRun(ABC):
     @abstractmethod
     def step_logits(self) -> Logits:
         """The row that chose each output token."""
+
+    @property
+    @abstractmethod
+    def rows(self) -> Sequence[int]:
+        """For each step, the position whose vector made the choice."""
+
+    @abstractmethod
+    def tokens(self, side: Side) -> list[str]:
+        """The labels of all that this stack reads."""
+
+    @abstractmethod
+    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
+        """Each step's logits from one pass over this output, with other switches or after another input."""
+
+    def read_by(self, step: int) -> list[str]:
+        """The first stack's tokens, as far as they stand when this step is taken."""
+        return self.source_tokens
+
+    def logits_of(self, vectors: Vectors) -> Logits:
+        return self.checkpoint.model.logits(vectors)
+
+    @property
+    def first_side(self) -> Side:
+        return describe(self.checkpoint.model.config).sides[0]
+
+    @property
+    def last_side(self) -> Side:
+        return describe(self.checkpoint.model.config).sides[-1]
+
+    @cached_property
+    def source_ids(self) -> list[int]:
+        return self.checkpoint.source.encode(self.source_text)
 
     @property
     def shape(self) -> Shape:
@@ -82,13 +116,6 @@ class BaseRun(ABC):
         return self.step_logits.softmax(-1)[range(self.steps), self.output_ids]
 
 
-class OneStackRun(BaseRun):
-    def figure(self, *_: object, **__: object) -> NoReturn:
-        raise Problem("no_figures", name=self.checkpoint.name)
-
-    table = figure
-
-
 @dataclass(frozen=True, eq=False)
 class Run(BaseRun):
     """A run of an encoder-decoder."""
@@ -120,6 +147,26 @@ class Run(BaseRun):
     def decoder_tokens(self) -> list[str]:
         """The token read at each step."""
         return [self.checkpoint.target.piece(self.checkpoint.generation.start_id), *self.output_tokens[:-1]]
+
+    @property
+    def rows(self) -> range:
+        return range(self.steps)
+
+    def tokens(self, side: Side) -> list[str]:
+        return self.source_tokens if side == "encoder" else self.decoder_tokens
+
+    def text_after(self, step: int) -> str:
+        return self.checkpoint.target.decode_marked(self.output_ids[: step + 1])
+
+    @torch.inference_mode()
+    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
+        if source_ids is not None:
+            return self.model(source_ids, self.trace.decoder_ids, changes).logits
+        only_decoder = all(
+            isinstance(part, Head) and part.kind != "encoder" for part in changes.off ^ self.settings.off
+        )
+        encoder = self.trace.encoder if only_decoder else None
+        return self.model(self.trace.source_ids, self.trace.decoder_ids, changes, encoder).logits
 
     def trace_at(self, step: int) -> Trace:
         """The pass whose row `step` (counted from 0) predicted that step's token."""

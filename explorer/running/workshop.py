@@ -4,10 +4,8 @@ Quick work never waits behind slow work, and forty requests for the same thing c
 """
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -15,15 +13,14 @@ from cachetools import LRUCache
 
 from explorer.errors import Problem
 from explorer.model.trace import named_tensors
-from explorer.running.runs import Run
+from explorer.running import progress
+from explorer.running.any_shape import AnyRun
 
 Result = TypeVar("Result")
 
 CACHE_BYTES = 300_000_000
 SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
 MOST_WAITING = 48  # in each lane
-
-_while_waiting: ContextVar[Callable[[float], object]] = ContextVar("while_waiting", default=lambda _: None)
 
 
 @dataclass
@@ -34,7 +31,7 @@ class _Job:
 
 
 def _size(result: object) -> int:
-    if not isinstance(result, Run):
+    if not isinstance(result, AnyRun):
         return SMALL_RESULT + (len(result) if isinstance(result, bytes) else 0)
     storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
     size = SMALL_RESULT + sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
@@ -45,11 +42,10 @@ _lock = threading.Lock()
 _cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, _size)
 _jobs: dict[Hashable, _Job] = {}
 _lanes = {slow: ThreadPoolExecutor(1, "slow" if slow else "quick") for slow in (False, True)}
-_working = threading.local()
 
 
 def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Result:
-    """The result of `work`, which `key` must describe completely."""
+    """The result of `work`, which `key` must describe completely. Its progress is passed on."""
     with _lock:
         if key in _cache:
             return cast(Result, _cache[key])
@@ -60,34 +56,19 @@ def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Res
         job = _jobs[key]
     while not wait([job.future], timeout=0.25).done:
         if job.done is not None:
-            _while_waiting.get()(job.done)
+            progress.report(job.done)
     return cast(Result, job.future.result())
-
-
-@contextmanager
-def reporting_to(listener: Callable[[float], object]) -> Iterator[None]:
-    """While this thread waits for work that reports its progress, `listener` gets the share done."""
-    token = _while_waiting.set(listener)
-    try:
-        yield
-    finally:
-        _while_waiting.reset(token)
-
-
-def report_progress(done: float) -> None:
-    """For use inside `work`."""
-    _working.job.done = done
 
 
 def _do(key: Hashable, work: Callable[[], Result]) -> Result:
     with _lock:
-        _working.job = _jobs[key]
+        job = _jobs[key]
     try:
-        result = work()
+        with progress.reporting_to(lambda done: setattr(job, "done", done)):
+            result = work()
         with _lock:
             _cache[key] = result
         return result
     finally:
-        _working.job = None
         with _lock:
             del _jobs[key]

@@ -1,15 +1,27 @@
 """What a model can be asked to do. A checkpoint declares which of these it knows."""
 
 from explorer.checkpoints import Checkpoint
+from explorer.tasks.continuing import CHAT, CONTINUE
+from explorer.tasks.filling import FILL
 from explorer.tasks.question import QUESTION
 from explorer.tasks.task import Example, Task, Typed
 from explorer.tasks.translate import TRANSLATE
 
-__all__ = ["QUESTION", "TASKS", "TRANSLATE", "Example", "Task", "Typed", "model_input"]
+__all__ = [
+    "CHAT", "CONTINUE", "FILL", "QUESTION", "TASKS", "TRANSLATE",
+    "Example", "Task", "Typed", "model_input", "task_for",
+]  # fmt: skip
 
-TASKS = {task.name: task for task in (TRANSLATE, QUESTION)}
+TASKS = {task.name: task for task in (TRANSLATE, QUESTION, CONTINUE, FILL, CHAT)}
+BY_SHAPE = {task.shape: task for task in (TRANSLATE, CONTINUE, FILL)}
+
+
+def task_for(checkpoint: Checkpoint, question: str | None) -> Task:
+    """For commands and Python, where none is named."""
+    return BY_SHAPE[checkpoint.shape] if question is None else QUESTION
 
 
 def model_input(checkpoint: Checkpoint, text: str, question: str | None) -> str:
-    """For commands and Python: the text as it is, or with a question, the prompt that the page would make."""
-    return text if question is None else QUESTION.prompt(checkpoint, Typed(text, question))
+    """For the same: the text as it is, but with the page's blanks, or with a question, the page's prompt."""
+    task = task_for(checkpoint, question)
+    return task.prompt(checkpoint, Typed(text, question or "")) if task in (QUESTION, FILL) else text

@@ -39,7 +39,5 @@ QUESTION = Task(
     fields=(Field("text", "passage"), Field("question", "question")),
     default_model="google-t5/t5-small",  # see docs/models.md
     japanese_model="bundled-questions",
-    download_bytes=244_000_000,
     longest_output=lambda _: ANSWER_TOKENS,
-    score=score,
 )

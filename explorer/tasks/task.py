@@ -1,7 +1,7 @@
-"""One task: what is typed, how it reaches the model, and how the output is scored."""
+"""One task: what is typed, and how it reaches the model."""
 
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,10 +9,8 @@ from typing import Literal, NamedTuple
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
+from explorer.model.description import Shape
 from explorer.tasks.scripts import is_japanese
-
-# From outputs and their references to scores out of 100, by name.
-Scorer = Callable[[Sequence[str], Sequence[str]], dict[str, float]]
 
 
 class Typed(NamedTuple):
@@ -38,9 +36,11 @@ class Task:
     fields: tuple[Field, ...]
     default_model: str
     longest_output: Callable[[int], int]  # on the page, given the number of input tokens
-    score: Scorer
-    download_bytes: int | None = None  # of the default model, so that stating it needs no network
+    shape: Shape = Shape.ENCODER_DECODER
     japanese_model: str = ""  # where the default model cannot read Japanese
+    cleaned: Callable[[str], str] = str  # from a text as typed
+    framed: Callable[[Checkpoint], Checkpoint] = lambda checkpoint: checkpoint  # may add hidden tokens
+    worded_as: tuple[str, ...] = ()  # the language files' groups whose phrases replace the usual ones
 
     def model_for(self, typed: Typed, lang: str = "") -> str:
         """The script of what was typed decides. Until something is, the reader's language does."""
@@ -52,16 +52,17 @@ class Task:
         """The model's input, worded as that model was taught."""
         if self.name not in checkpoint.tasks:
             raise Problem(f"cannot_{self.name}", name=checkpoint.name)
-        values = {field.placeholder: getattr(typed, field.name) for field in self.fields}
+        values = {field.placeholder: self.cleaned(getattr(typed, field.name)) for field in self.fields}
         if len(values) > 1:
             values = {placeholder: value.strip() for placeholder, value in values.items()}
             if not all(values.values()):
                 raise Problem(f"no_{self.name}")
         return checkpoint.tasks[self.name].format(**values)
 
-    def examples(self, family: str) -> Mapping[str, Example]:
-        """A family may have examples of its own. The first one opens the page."""
-        return _examples().get(f"{self.name}-{family}") or _examples()[self.name]
+    def examples(self, *kinds: str) -> Mapping[str, Example]:
+        """A family or a language may have examples of its own. The first one opens the page."""
+        own = (_examples().get(f"{self.name}-{kind}") for kind in kinds)
+        return next(filter(None, own), _examples()[self.name])
 
 
 @cache

@@ -34,5 +34,4 @@ TRANSLATE = Task(
     default_model="bundled",
     # An output much longer than its source is a loop, which nobody needs to see to the end.
     longest_output=lambda source_tokens: 2 * source_tokens + 16,
-    score=score,
 )

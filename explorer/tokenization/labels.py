@@ -25,11 +25,11 @@ def in_sentence(tokens: Sequence[bytes]) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """With `<0x0A>` for a line break, and likewise for all else that has no glyph."""
+    """With `↵` for a line break, `<0x09>` for a tab, and likewise for all else that has no glyph."""
     return "".join(
         c if c.isprintable() else _in_hexadecimal(c.encode(errors="surrogateescape")) for c in text
     )
 
 
 def _in_hexadecimal(data: bytes) -> str:
-    return "".join(f"<0x{byte:02X}>" for byte in data)
+    return "".join("↵" if byte == ord("\n") else f"<0x{byte:02X}>" for byte in data)

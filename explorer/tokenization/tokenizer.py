@@ -79,6 +79,11 @@ class Tokenizer(ABC):
         ids = [token.id for token in self.tokens(text)]
         return [*self.opening, *ids, *self.closing] if framed else ids
 
+    def encode_after(self, earlier: str, text: str) -> list[int]:
+        """The ids that `text` adds to another. Alone, it might lose its first space, or gain one."""
+        before, whole = self.encode(earlier, framed=False), self.encode(earlier + text, framed=False)
+        return whole[len(before) :] if whole[: len(before)] == before else self.encode(text, framed=False)
+
     def split(self, text: str) -> list[str]:
         return [self.piece(token.id) for token in self.tokens(text)]
 
@@ -113,6 +118,11 @@ class Tokenizer(ABC):
     def piece(self, token_id: int) -> str:
         """The vocabulary's entry, with `▁` for a space."""
         return self.pieces.get(token_id, f"#{token_id}")
+
+    @cached_property
+    def marks_spaces(self) -> bool:
+        """Whether a word's token holds the space before it, which WordPiece's do not."""
+        return any(self.piece(token_id).startswith(SPACE) for token_id in self.pieces)
 
     def spelling(self, token_id: int) -> str:
         """How an entry is shown alone, where `cat` and `␣cat` must look different."""

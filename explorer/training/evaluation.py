@@ -9,7 +9,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.running.batch import generate_all
 from explorer.running.runs import encode
-from explorer.tasks import TRANSLATE
+from explorer.tasks.translate import score
 from explorer.training.augmentation import FINAL_PUNCTUATION, join_sentences
 from explorer.training.corpus import Row
 from explorer.training.japanese import words
@@ -84,7 +84,7 @@ def _in_twos(sentences: list[str]) -> list[str]:
 
 
 def _score(direction: str, variant: str, outputs: list[str], references: list[str]) -> Score:
-    scores = TRANSLATE.score(outputs, references)
+    scores = score(outputs, references)
     return Score(direction, variant, scores.get("BLEU"), scores["chrF"])
 
 
@@ -94,6 +94,6 @@ def unwritable_references(checkpoint: Checkpoint, pairs: list[Row]) -> Iterator[
         best = [checkpoint.target.decode(checkpoint.target.encode(text)) for text in references]
         written = set("".join(best))
         lost = [c for c in dict.fromkeys("".join(references)) if c not in written and not c.isspace()]
-        if lost and (chrf := TRANSLATE.score(best, references)["chrF"]) < NEARLY_FULL_MARKS:
+        if lost and (chrf := score(best, references)["chrF"]) < NEARLY_FULL_MARKS:
             characters = "".join(lost[:8])
             yield Problem("unwritable_references", column=number, characters=characters, best=f"{chrf:.1f}")

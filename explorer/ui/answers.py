@@ -15,7 +15,7 @@ from explorer.lesson.motion import motion
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.locales import LANGUAGES, say
-from explorer.running import workshop
+from explorer.running import progress
 from explorer.running.runs import LONGEST_TEXT
 from explorer.ui import content, navigation, saving
 from explorer.ui.asking import Ask
@@ -33,7 +33,7 @@ class Answers:
         view = navigation.next_view(shelf, ask)
         if ask.download:
             shelf.request_download(view)
-        with workshop.reporting_to(report_progress):
+        with progress.reporting_to(report_progress):
             page = self._page(view, ask)
         try:
             return self._as_json(view, page)

@@ -6,7 +6,7 @@ import logging
 from explorer.errors import Problem
 from explorer.figures.sentences import differences
 from explorer.figures.style import Display
-from explorer.lesson import carried, experiments, request
+from explorer.lesson import blanks, carried, comparison, experiments, request
 from explorer.lesson.changes import changes
 from explorer.lesson.map import lesson_map
 from explorer.lesson.screens import lesson_screen
@@ -14,7 +14,8 @@ from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.model import Part
 from explorer.running import switches
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
+from explorer.running.filling import Filling
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
 from explorer.ui.state import Page
@@ -30,16 +31,26 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
     if view.experiment not in experiments.EXPERIMENTS:
         view = dataclasses.replace(view, experiment="")
     entry, view = server.shelf.choose(view, lang)
+    if point := comparison.point_of(view):  # it compares the models as they were trained
+        view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)
     page = Page(server, entry, view, lang)
     try:
         if (checkpoint := entry.open()) is None:
-            return page
+            return dataclasses.replace(page, screen=point and comparison.without_model(point, lang))
         asked = request.requested(view, checkpoint, page.typed)
         page = dataclasses.replace(page, changes=changes(asked.checkpoint, asked.settings, lang))
         run = request.shared_run(*asked)
         plain = request.plain_run(page.task, run) if page.changes else run
         original = differences(run.output_tokens, plain.output_tokens) if page.changes else ()
         page = dataclasses.replace(page, notices=_notices(view, run), original=original)
+        if isinstance(run, Filling):
+            page = dataclasses.replace(page, pieces=blanks.pieces(run))
+        if not run.steps:
+            return dataclasses.replace(page, problem=Problem("click_for_blank"))
+        if point:
+            scene = comparison.scene_of(point, view, page.typed, run, lang, display)
+            page = dataclasses.replace(page, scene=scene)
+            return dataclasses.replace(page, screen=comparison.screen_of(point, scene))
         if page.experiment:
             scene = experiments.experiment_scene(view, page.task, run, lang, display)
             page = dataclasses.replace(page, scene=scene)
@@ -56,7 +67,13 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
 
 def regions(page: Page) -> dict[str, str]:
     """The browser redraws only those whose HTML has changed."""
-    context = {"page": page, **vars(page), "controls": Controls(page), "lesson_map": lesson_map}
+    context = {
+        "page": page,
+        **vars(page),
+        "controls": Controls(page),
+        "lesson_map": lesson_map,
+        "say": page.say,
+    }
     context["strip"] = (
         carried.strip(page.scene) if page.screen and isinstance(page.scene, StageScene) else None
     )
@@ -65,8 +82,8 @@ def regions(page: Page) -> dict[str, str]:
     }
 
 
-def _notices(view: View, run: Run) -> tuple[Problem, ...]:
+def _notices(view: View, run: AnyRun) -> tuple[Problem, ...]:
     """The run's own, and one for each switch in the view that this model lacks."""
     parts = (part for part in Part if part in request.named_parts(view))
     lacking = (switches.why_not(part, run.checkpoint.model.config) for part in parts)
-    return (*run.notices, *filter(None, lacking))
+    return (*(one for one in run.notices if one.key != "no_blank"), *filter(None, lacking))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from explorer.figures.style import percent, window
-from explorer.lesson import doubt, experiments, flow_contents, glossary, playing, tour
+from explorer.lesson import comparison, doubt, experiments, flow_contents, glossary, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.links import Changes, link, links
@@ -12,8 +12,8 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Progress
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import Stop
-from explorer.locales import phrases, say
-from explorer.tasks import QUESTION, TASKS, TRANSLATE, Task
+from explorer.locales import phrases
+from explorer.tasks import CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
@@ -36,19 +36,48 @@ class Controls:
     close_arithmetic = link(key=None, unit=None, query=None)
 
     def say(self, key: str, /, **values: object) -> str:
-        return say(self.page.lang, key, **values)
+        return self.page.say(key, **values)
 
     def tasks(self) -> list[Link]:
         return [
-            Link(self.say(f"task.{name}.name"), link(**self._to_task(task)), task is self.page.task)
+            Link(
+                self.say(f"task.{name}.name"),
+                link(**self._to_task(task)),
+                task is self.page.task and not self.page.point,
+            )
             for name, task in TASKS.items()
         ]
 
+    def ways_to_prompt(self) -> list[Link]:
+        """A chat model can be given a text as it is, or inside its template."""
+        entry = self.page.entry
+        return [
+            Link(
+                self.say(f"task.{task.name}.way"),
+                link(**self._to_task(task) | Changes(model=entry.name)),
+                task is self.page.task,
+            )
+            for task in (CONTINUE, CHAT)
+            if CHAT.name in entry.tasks and not self.page.point
+        ]
+
+    def points(self) -> list[Link]:
+        return [
+            Link(
+                self.say(f"shapes.{point.name}.name"),
+                comparison.link_to(self.page.view, n),
+                point is self.page.point,
+            )
+            for n, point in enumerate(comparison.POINTS, 1)
+        ]
+
     def models(self) -> list[Link]:
-        """Each opens on the first task that it declares."""
+        """Each opens on a chat if it can, or else on the first task that it declares."""
         options = []
         for name, entry in self.page.server.shelf.entries.items():
-            task = TASKS.get(next(iter(entry.tasks), ""), self.page.task)
+            task = (
+                CHAT if CHAT.name in entry.tasks else TASKS.get(next(iter(entry.tasks), ""), self.page.task)
+            )
             label = phrases(self.page.lang).get(f"model.{name}", name)
             options.append(
                 Link(label, link(**self._to_task(task) | Changes(model=name)), entry is self.page.entry)
@@ -57,7 +86,7 @@ class Controls:
 
     def examples(self) -> list[Link]:
         options = [Link(self.say("ui.examples"), "", True)]
-        for name, example in self.page.task.examples(self.page.entry.family).items():
+        for name, example in self.page.examples.items():
             text, question = example.typed
             shows = phrases(self.page.lang).get(f"example.{name}")
             go = link(text=text, question=question) if question else link(text=text)
@@ -69,15 +98,19 @@ class Controls:
         """To the experiment that is open, or was last, or else the first."""
         view, task = self.page.view, self.page.task
         latest = EXPERIMENTS.get(view.experiment or view.left)
-        chosen = latest if latest and latest.task in (None, task) else experiments.first(task)
+        is_offered = latest and latest.task in (None, task) and task.shape in latest.shapes
+        chosen = latest if latest and is_offered else experiments.first(task)
         return experiments.link_to(view, chosen.name)
 
     def experiments(self, prepared: bool) -> list[Link]:
-        return [self._experiment(name) for name, one in EXPERIMENTS.items() if one.prepared == prepared]
+        offered = experiments.offered(self.page.task)
+        return [self._experiment(name) for name, one in offered.items() if one.prepared == prepared]
 
     def progress(self) -> Progress | None:
         """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
         scene, screen = self.page.scene, self.page.screen
+        if self.page.point:
+            return comparison.progress(self.page.view)
         if self.page.experiment:
             return experiments.progress(self.page.view, awaits_guess=bool(screen and screen.guesses))
         return tour.progress(scene) if isinstance(scene, StageScene) else None
@@ -93,7 +126,7 @@ class Controls:
     def why_unsure(self, scene: Scene) -> str | None:
         """A changed run has its own banner, and its tokens need not be the model's choice."""
         step = None if self.page.changes else doubt.unsure_step(scene.run)
-        if step is None:
+        if step is None or self.page.point:
             return None
         return link(experiment=None, stage="softmax", step=step + 1, focus=None, resume=None)
 
@@ -103,7 +136,7 @@ class Controls:
             name: self._experiment(name)
             for name, one in EXPERIMENTS.items()
             if isinstance(scene, StageScene)
-            and scene.stage.name in one.stages
+            and one.concerns(scene.model, scene.stage.name)
             and not one.why_not(scene.checkpoint)
         }
 
@@ -118,18 +151,27 @@ class Controls:
             return Link(self.say(f"task.{task.name}.same"), link(task=task.name))
         return None
 
+    def sequel(self, scene: Scene) -> Link | None:
+        """Where the tour ends, the comparison begins."""
+        ends = isinstance(scene, StageScene) and scene.part == "recap"
+        return Link(self.say("shapes.sequel"), self.points()[0].go) if ends else None
+
     def pickers(self, scene: Scene) -> frozenset[str]:
         """Those that change this screen."""
+        if self.page.point:
+            return self.page.point.pickers
         if not isinstance(scene, StageScene):
             return experiments.on_show(scene.view).pickers
         in_use = {
             "layer": scene.stage.sublayer is not None or scene.stage.kind == "memory",
             "head": scene.stage.kind == "attention" and scene.part != "reading",
-            "token": not scene.place.in_decoder,
-            "step": scene.place.in_decoder,
+            "token": scene.place.moved_by == "token",
+            "step": scene.place.side == scene.run.last_side,
         }
+        if scene.part == "kept":
+            in_use |= {"layer": True, "head": True}
         if playing.shows_flow(scene):
-            in_use |= {"token": True, "step": True}
+            in_use |= {"token": len(scene.model.stacks) > 1, "step": True}
         if playing.shows_flow(scene) or scene.part == "layers":
             in_use["layer"] = flow_contents.folds(scene)
         return frozenset(name for name, used in in_use.items() if used)
@@ -169,7 +211,7 @@ class Controls:
 
     def tokens(self, scene: Scene) -> list[Link]:
         """A long text's menu reaches a little beyond its window, so that it can lead to the next."""
-        labels, chosen = scene.run.source_tokens, scene.place.token
+        labels, chosen = scene.run.read_by(scene.place.step), scene.place.token
         shown = window(len(labels), chosen, MOST_OPTIONS)
         reach = range(max(0, shown.start - 1), min(len(labels), shown.stop + 1))
         return [Link(labels[n], link(token=n + 1), n == chosen) for n in reach]
@@ -182,10 +224,11 @@ class Controls:
         ]
 
     def _to_task(self, task: Task) -> Changes:
-        """An experiment that belongs to the present task is left behind."""
+        """An experiment that belongs to the present task, or is not for the new one, is left behind."""
         if task is self.page.task:
-            return Changes()
-        leaves = self.page.experiment and self.page.experiment.task
+            return Changes(shapes=None) if self.page.point else Changes()
+        open_one = self.page.experiment
+        leaves = open_one and (open_one.task or task.shape not in open_one.shapes)
         return Changes(task=task.name, experiment=None) if leaves else Changes(task=task.name)
 
     def _experiment(self, name: str) -> Link:

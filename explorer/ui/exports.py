@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
+from explorer.errors import Problem
 from explorer.figures.style import FONT, Display
 from explorer.figures.tables import Table
 from explorer.lesson import changes, origins, tour
+from explorer.lesson.place import Place
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View, index
 from explorer.model.description import describe
-from explorer.running.runs import Run
-from explorer.tasks import QUESTION, Task
+from explorer.running.any_shape import AnyRun
+from explorer.tasks import FILL, QUESTION, Task
 from explorer.web.markup import templates
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -27,22 +28,32 @@ def csv_file(table: Table, mark: str) -> bytes:
     return text.encode("utf-8-sig", errors="ignore")  # without the BOM, Excel garbles Japanese
 
 
-def handout_file(view: View, task: Task, run: Run, lang: str) -> bytes:
+def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
     """The tour for one sentence as a single HTML file, which needs no network and prints well."""
     from plotly.offline import get_plotlyjs
 
-    telling = telling_row(run, "decoder").query
+    if not run.steps:
+        raise Problem("no_blank")
+    telling = Place.of(View(), run, run.last_side, telling=True).step
     step = index(view.focus or view.step, run.steps, telling)
-    if step == run.steps - 1:  # a handout on writing the end token would teach little
+    if step == run.steps - 1 and task is not FILL:  # a handout on writing the end token would teach little
         step = telling
     views = (
-        View(stage=stage.name, part=part, layer=view.layer, head=view.head, token=view.token, step=step + 1)
+        View(
+            stage=stage.name,
+            part=part,
+            layer=view.layer,
+            head=view.head,
+            token=view.token,
+            step=step + 1 + (part == "kept"),
+        )
         for stage, part in tour.route(describe(run.checkpoint.model.config))
     )
     scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
     page = templates(lang).get_template("handout.html")
     return page.render(
         lang=lang,
+        title=scenes[0].say("ui.handout_title"),
         run=run,
         asked=origins.asked(run) if task is QUESTION else None,
         mark=changes.mark(run, lang),

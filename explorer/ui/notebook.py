@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, SupportsIndex
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, SupportsIndex, cast
 
 from explorer.errors import Problem
 from explorer.figures.style import Display
@@ -12,12 +12,15 @@ from explorer.lesson import changes
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import stages_of
+from explorer.lesson.stages import ATTENTION_STAGES, stages_of
 from explorer.lesson.view import View
 from explorer.locales import LANGUAGES
 from explorer.model.description import describe
+from explorer.running.any_shape import AnyRun
+from explorer.running.continuation import Continuation
+from explorer.running.filling import Filling
 from explorer.running.runs import Run
-from explorer.tasks import TRANSLATE, Task
+from explorer.tasks import Task
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,13 +28,14 @@ if TYPE_CHECKING:
     from explorer.ui.showing import ShownChart, ShownDrawing
 
 
-@dataclass(frozen=True, eq=False)
-class Result(Run):
-    task: Task = field(default=TRANSLATE, repr=False)
+class Illustrated:
+    """What a run of any shape gains."""
+
+    task: Task
 
     def figure(
         self,
-        stage: str = "cross-attention",
+        stage: str = "",
         part: str = "",
         *,
         layer: int = 0,
@@ -42,18 +46,19 @@ class Result(Run):
     ) -> ShownChart | ShownDrawing:
         """The picture that the page shows at this stage: a Plotly figure, or a drawing with `.svg`.
 
-        Both show in a notebook. Positions count from 1, as on the page; 0 takes the page's default.
+        Both show in a notebook. With no stage, it is the attention by which the input is read.
+        Positions count from 1, as on the page; 0 takes the page's default.
         """
         from explorer.ui.showing import shown
 
         screen = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token)
         if (picture := screen.chart or screen.drawing) is None:
             raise Problem("only_a_table", name=part)
-        return shown(picture, changes.mark(self, lang))
+        return shown(picture, changes.mark(self._run, lang))
 
     def table(
         self,
-        stage: str = "cross-attention",
+        stage: str = "",
         part: str = "",
         *,
         layer: int = 0,
@@ -65,21 +70,51 @@ class Result(Run):
         """That figure's numbers, with those that its window leaves out. Attention is queries by keys."""
         table = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token).table
         assert table
-        return table().rename_axis(columns=changes.mark(self, lang) or None)
+        return table().rename_axis(columns=changes.mark(self._run, lang) or None)
 
     @property
     def figures(self) -> dict[str, ShownChart | ShownDrawing]:
         """The opening picture of every stage, by its name."""
-        return {name: self.figure(name) for name in stages_of(describe(self.checkpoint.model.config))}
+        return {name: self.figure(name) for name in stages_of(describe(self._run.model.config))}
+
+    @property
+    def _run(self) -> AnyRun:
+        return cast(AnyRun, self)
 
     def _screen(self, stage: str, part: str, lang: str, **positions: int) -> Screen:
-        stages = stages_of(describe(self.checkpoint.model.config))
+        if not self._run.steps:
+            raise Problem("no_blank")
+        model = describe(self._run.model.config)
+        stages, stage = stages_of(model), ATTENTION_STAGES[model.reading][0] if stage == "" else stage
         _check_choice("stage", stage, tuple(stages))
         _check_choice("part", part or stages[stage].opening_part, stages[stage].parts)
         _check_choice("lang", lang, tuple(LANGUAGES))
         numbers = {name: str(_position(name, value)) for name, value in positions.items()}
         view = View.read({"stage": stage, "part": part or "", **numbers})
-        return lesson_screen(StageScene.of(view, self.task, self, lang, Display()))
+        return lesson_screen(StageScene.of(view, self.task, self._run, lang, Display()))
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Illustrated, Run):
+    task: Task = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class ContinuationResult(Illustrated, Continuation):
+    task: Task = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class FillingResult(Illustrated, Filling):
+    task: Task = field(repr=False)
+
+
+AnyResult = Result | ContinuationResult | FillingResult
+RESULTS: dict[type, type[AnyResult]] = {Run: Result, Continuation: ContinuationResult, Filling: FillingResult}
+
+
+def illustrated(run: AnyRun, task: Task) -> AnyResult:
+    return RESULTS[type(run)](**{one.name: getattr(run, one.name) for one in fields(run)}, task=task)
 
 
 def _check_choice(argument: str, value: object, choices: tuple[str, ...]) -> None:

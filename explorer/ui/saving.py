@@ -21,7 +21,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     if kind == "csv":
         if screen.table is None:
             raise Problem("unexpected")
-        name = scene.stage.name if isinstance(scene, StageScene) else scene.view.experiment
+        name = scene.stage.name if isinstance(scene, StageScene) else scene.view.experiment or "shapes"
         return f"{name}.csv", csv_file(screen.table, page.mark)
     if kind == "npz":
         if sum(tensor.nbytes for _, tensor in named_tensors(scene.run.trace)) > LARGEST_TRACE:

@@ -10,9 +10,11 @@ from pathlib import Path
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint, families, hub
 from explorer.errors import Problem
+from explorer.lesson import comparison
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
-from explorer.tasks import QUESTION, TASKS, TRANSLATE, Typed
+from explorer.tasks import CHAT, QUESTION, TASKS, TRANSLATE, Typed
+from explorer.ui.listing import LISTED
 
 
 @dataclass
@@ -63,33 +65,43 @@ class Entry:
         except Problem as problem:
             self.failure = problem
         finally:
-            self.received = None
+            self.look_inside().received = None
 
 
 class Shelf:
     def __init__(self, listed: list[str]) -> None:
         self.entries: dict[str, Entry] = {}
-        defaults = {task.default_model: task for task in TASKS.values()}
-        ours = [*defaults, *(task.japanese_model for task in TASKS.values() if task.japanese_model)]
+        bundled = [
+            name for task in TASKS.values() for name in (task.default_model, task.japanese_model) if name
+        ]
+        ours = [*(name for name in bundled if name not in LISTED), *LISTED]
         for model in dict.fromkeys([*listed, *ours]):
             entry = self._entry_for(model, ours).look_inside()
             self.entries[entry.name] = entry
-        for name, task in defaults.items():
+        for name, known in LISTED.items():
             entry = self.entries[name]
-            entry.tasks, entry.size = entry.tasks or (task.name,), task.download_bytes
+            entry.tasks, entry.size = entry.tasks or known.tasks, known.download_bytes
+        self.asked_for = list(self.entries.values())[: len(dict.fromkeys(listed))]
 
     def choose(self, view: View, lang: str = "") -> tuple[Entry, View]:
         """The model for this view, and the view with its task settled."""
+        if point := comparison.point_of(view):
+            return self.entries[point.task.default_model], dataclasses.replace(view, task=point.task.name)
         entry, task = self.entries.get(view.model), _named_task(view)
         cannot = entry and task and task not in entry.tasks and TASKS.keys() & entry.tasks
         if entry is None or cannot:
-            entry = next(one for one in self.entries.values() if not task or one.tasks[:1] == (task,))
+            entry = self._first_for(task) if task else next(iter(self.entries.values()))
             if task and entry.name == TASKS[task].default_model:
                 entry = self.entries[TASKS[task].model_for(Typed(view.text or "", view.question or ""), lang)]
         if not task:  # a text with no question is for translating, if this model can
             known = [name for name in entry.tasks if name in TASKS] or [TRANSLATE.name]
             task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]
         return entry, dataclasses.replace(view, task=task)
+
+    def _first_for(self, task: str) -> Entry:
+        """One that the teacher named and that is made for it; or else the task's own."""
+        made_for = (one for one in self.asked_for if task in one.tasks[: None if task == CHAT.name else 1])
+        return next(made_for, self.entries[TASKS[task].default_model])
 
     def request_download(self, view: View) -> None:
         self.choose(view)[0].request_download()

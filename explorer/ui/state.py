@@ -1,19 +1,21 @@
 """Everything known about the page that is being drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from explorer.errors import Problem
 from explorer.figures.drawing import Chip
-from explorer.lesson import request
+from explorer.lesson import comparison, request
+from explorer.lesson.blanks import Piece
 from explorer.lesson.changes import Change, listed
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.experiments.bench.record import Experiment
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import View
-from explorer.tasks import Task, Typed
+from explorer.locales import say, worded
+from explorer.tasks import Example, Task, Typed
 from explorer.ui.server import Server
 from explorer.ui.shelf import Entry
 
@@ -30,6 +32,7 @@ class Page:
     notices: tuple[Problem, ...] = ()
     changes: Sequence[Change] = ()
     original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
+    pieces: Sequence[Piece] = ()  # of a text in which blanks can be made
 
     @property
     def task(self) -> Task:
@@ -40,9 +43,20 @@ class Page:
         return EXPERIMENTS.get(self.view.experiment)
 
     @property
+    def point(self) -> comparison.Point | None:
+        return comparison.point_of(self.view)
+
+    @property
+    def examples(self) -> Mapping[str, Example]:
+        return request.examples(self.task, self.entry.family, self.entry.checkpoint, self.lang)
+
+    @property
     def typed(self) -> Typed:
         example = self.experiment.example(self.task, self.entry.family) if self.experiment else None
-        return request.typed(self.view, self.entry.family, example)
+        return request.typed(self.view, self.examples, example)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, worded(self.lang, key, self.task.worded_as), **values)
 
     @property
     def ignored(self) -> list[Change]:
@@ -77,5 +91,5 @@ class Page:
             "present": self.presenting,
             "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
             "polling": self.entry.received is not None,
-            "onTour": screen is not None and not self.experiment,
+            "onTour": screen is not None and not (self.experiment or self.point),
         }

@@ -5,6 +5,7 @@ from pathlib import Path
 from torch import Tensor
 
 from explorer.checkpoints import vocabularies
+from explorer.checkpoints.chat import TEMPLATE_FILE
 from explorer.checkpoints.files import read_spm
 from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored, require, require_architecture, unsupported
@@ -103,6 +104,7 @@ READER = Reader(
     title="Llama (SmolLM2, Qwen2)",
     model_types=("llama", "qwen2"),
     tokenizer_files=(("tokenizer.json",), ("tokenizer.model",)),
+    optional_files=(TEMPLATE_FILE,),
     config=_config,
     tasks=lambda _: {"continue": "{text}"},
     model=_model,

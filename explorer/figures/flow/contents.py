@@ -52,6 +52,7 @@ class Stack:
     output_keys: Sequence[str]
     to_come: Sequence[str] = ()  # tokens that later steps will add; their room is kept free
     notable: Sequence[int] = ()  # lanes that keep their labels, while there is room, when the others thin
+    at_once: bool = False  # every lane is computed at this step, not only the followed one
     reads_source: bool = False
 
 

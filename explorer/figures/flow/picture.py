@@ -21,7 +21,8 @@ def draw(display: Display, flow: Flow) -> Drawing:
     with canvas.marks("flow"):
         for stack, placed in zip(flow.stacks, layout.stacks, strict=True):
             choice = flow.choice if stack is flow.stacks[-1] else None
-            with canvas.marks("stack writes" if choice else "stack", data_followed=stack.followed):
+            kind = "stack" + " writes" * bool(choice) + " at-once" * bool(choice and stack.at_once)
+            with canvas.marks(kind, data_followed=stack.followed):
                 _heading(canvas, placed.tokens.start, stack.title, stack.does, stack.colour)
                 picture = StackPicture(canvas, stack, placed, source if stack.reads_source else None)
                 picture.draw(hands_on_all=choice is None)

@@ -39,7 +39,7 @@ class StackPicture:
                 self._layer(layer, along)
         shown = self.named if hands_on_all else [stack.followed]
         self._vectors(stack.output, layout.output, stack.doors[2], shown, stack.output_keys)
-        self._pulse(shown)
+        self._pulse(self.named if stack.at_once else shown)
 
     def _panel(self, layer: Layer, along: Span) -> None:
         canvas, colour = self.canvas, self.stack.colour
@@ -81,7 +81,7 @@ class StackPicture:
                 continue
             with canvas.marks(data_lane=n, data_go=chip.link):
                 bar = Span.around(lane.middle, 0.7 * lane.size)
-                canvas.block(along, bar, min(3, bar.size / 2), fill=stack.colour, opacity=0.2)
+                canvas.block(along, bar, min(3, bar.size / 2), fill=chip.colour, opacity=0.2)
                 canvas.tooltip(chip.label)
 
     def _vectors(
@@ -120,7 +120,8 @@ class StackPicture:
                 else:
                     self._attention(sublayer, part, along.size)
             if is_roomy and not canvas.downwards:
-                canvas.text(part.middle, self.across.end + 14, sublayer.name, SMALL_SIZE, self.stack.colour)
+                last_lane = self.layout.lanes[: len(self.lanes) + 1][-1]  # the winner's, if it has one
+                canvas.text(part.middle, last_lane.end + 14, sublayer.name, SMALL_SIZE, self.stack.colour)
         if along.end - body.end > LAYER_GAP:
             handed_on = Span.around((body.end + along.end + LAYER_GAP / 2) / 2, self.layout.output.size)
             self._vectors(layer.output, handed_on, layer.sublayers[-1].door._replace(label=""), self.named)

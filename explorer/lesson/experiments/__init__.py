@@ -17,12 +17,12 @@ from explorer.lesson.experiments.bench.runs import honoured
 from explorer.lesson.links import Changes, link
 from explorer.lesson.names import part_name
 from explorer.lesson.place import Place
-from explorer.lesson.request import task_of, typed
+from explorer.lesson.request import examples, task_of, typed
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link, Progress, Screen
 from explorer.lesson.view import View
 from explorer.lesson.voice import Voice
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 from explorer.tasks import Task
 
 _found: list[Experiment] = [
@@ -33,9 +33,13 @@ _found: list[Experiment] = [
 EXPERIMENTS: Mapping[str, Experiment] = {one.name: one for one in sorted(_found, key=lambda one: one.order)}
 
 
+def offered(task: Task) -> dict[str, Experiment]:
+    return {name: one for name, one in EXPERIMENTS.items() if task.shape in one.shapes}
+
+
 def first(task: Task) -> Experiment:
     """The one made for this task, or else the first of all."""
-    return min(EXPERIMENTS.values(), key=lambda one: (one.task is not task, one.order))
+    return min(offered(task).values(), key=lambda one: (one.task is not task, one.order))
 
 
 def on_show(view: View) -> Experiment:
@@ -44,7 +48,7 @@ def on_show(view: View) -> Experiment:
     return dict(enumerate(experiment.prefaces, 1)).get(view.preface, experiment)
 
 
-def experiment_scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+def experiment_scene(view: View, task: Task, run: AnyRun, lang: str, display: Display) -> Scene:
     experiment, scene = on_show(view), _scene(view, task, run, lang, display)
     if not experiment.opens_at or _awaits_guess(view):
         return scene
@@ -64,7 +68,7 @@ def experiment_screen(scene: Scene) -> Screen:
     try:
         shown = experiment.show(_bench_scene(scene))
     except Unusable as unusable:
-        return _refusal(scene, unusable)
+        return refusal(scene, unusable)
     screen, outcome = shown if isinstance(shown, Finding) else (shown, None)
     return dataclasses.replace(
         screen,
@@ -94,7 +98,8 @@ def link_to(view: View, name: str, from_start: bool = True) -> str:
 
 
 def progress(view: View, awaits_guess: bool) -> Progress:
-    names, experiment = list(EXPERIMENTS), EXPERIMENTS[view.experiment]
+    experiment = EXPERIMENTS[view.experiment]
+    names = [name for name in EXPERIMENTS if name in offered(task_of(view)) or name == experiment.name]
     here, own_screens = names.index(experiment.name), _screens(experiment)
     stops = [
         link_to(view, names[here - 1], from_start=False) if here else None,
@@ -124,9 +129,11 @@ def _awaits_guess(view: View) -> bool:
     return on_show(view).prepared and not view.guess
 
 
-def _scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Scene:
+def _scene(view: View, task: Task, run: AnyRun, lang: str, display: Display) -> Scene:
     experiment = on_show(view)
-    place = Place.of(view, run, experiment.side, experiment.last_layer)
+    place = Place.of(
+        view, run, run.first_side if experiment.in_first_stack else run.last_side, experiment.last_layer
+    )
     voice = Voice.of(lang, [f"experiment.{experiment.name}"], run, task, place)
     return Scene(view, task, run, place, voice, display)
 
@@ -134,17 +141,18 @@ def _scene(view: View, task: Task, run: Run, lang: str, display: Display) -> Sce
 def _bench_scene(scene: Scene) -> Scene:
     """What the experiment is given: the example counts as typed, and the changes that it ignores are gone."""
     experiment, family = on_show(scene.view), scene.checkpoint.family
-    words = typed(scene.view, family, experiment.example(scene.task, family))
+    usual = examples(scene.task, family, scene.checkpoint, scene.voice.lang)
+    words = typed(scene.view, usual, experiment.example(scene.task, family))
     view = dataclasses.replace(scene.view, text=words.text, question=words.question or None)
     return _scene(view, scene.task, honoured(experiment, scene), scene.voice.lang, scene.display)
 
 
 def _switched_on_again(experiment: Experiment, scene: Scene) -> str:
-    parts = sorted(experiment.compares & scene.run.settings.off, key=str)
+    parts = sorted(experiment.compared(scene.model) & scene.run.settings.off, key=str)
     return " ".join(scene.say("bench.compared", part=part_name(scene.voice.lang, part)) for part in parts)
 
 
-def _refusal(scene: Scene, unusable: Unusable) -> Screen:
+def refusal(scene: Scene, unusable: Unusable) -> Screen:
     field, message = unusable.field, unusable.problem.message(scene.voice.lang)
     return Screen(
         title=scene.voice.caption("title"),
@@ -164,11 +172,12 @@ def _question(scene: Scene, guesses: Guesses) -> Screen:
 def _verdict(scene: Scene, guesses: Guesses, outcome: str | None) -> str:
     """A tick needs this very run to bear the guess out."""
     guessed = dict(enumerate(guesses.offered, 1)).get(scene.view.guess)
-    if outcome != guesses.usual:
+    usual = guesses.usual_for(scene.model.shape)
+    if outcome != usual:
         key = "unusual"
     else:
         key = "right" if guessed == outcome else "wrong" if guessed else "plain"
-    return scene.say(f"verdict.{key}", usual=_worded(scene, guesses.usual))
+    return scene.say(f"verdict.{key}", usual=_worded(scene, usual))
 
 
 def _worded(scene: Scene, guess: str) -> str:

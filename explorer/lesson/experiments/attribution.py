@@ -18,15 +18,17 @@ COLOURS = {"raw": GREY, "weighted": DECODER, "gradient": OUTPUT}
 
 
 def show(scene: Scene) -> Screen:
-    run, step, layer, tokens = scene.run, scene.place.step, scene.place.layer, scene.run.source_tokens
+    run, step, layer = scene.run, scene.place.step, scene.place.layer
+    tokens = run.read_by(step)
     key = gradient_times_input, run.checkpoint, run.source_text, run.settings, step
     gradient = workshop.shared(key, lambda: gradient_times_input(run, step).double().norm(dim=-1), slow=True)
     is_read = not scene.is_off(Part.CROSS_ATTENTION)
     measures = {
-        "raw": reading_weights(scene, run.trace_at(step))[step],
+        "raw": reading_weights(scene, run.trace_at(step))[run.rows[step]],
         "weighted": norm_weighted_attention(run, layer, step) if is_read else torch.zeros(len(tokens)),
         "gradient": gradient,
     }
+    measures = {name: values[: len(tokens)] for name, values in measures.items()}
     shares = {name: (values / values.sum()).nan_to_num(0) for name, values in measures.items()}
     titles = {name: scene.say(f"experiment.attribution.{name}") for name in shares}
 
@@ -56,6 +58,7 @@ EXPERIMENT = Experiment(
     order=160,
     show=show,
     stages=("cross-attention",),
+    stages_alone=("encoder-output", "decoder-output"),
     honours=ALL_CHANGES,
     pickers=frozenset({"layer", "step"}),
     last_layer=True,

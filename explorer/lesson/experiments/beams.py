@@ -5,20 +5,21 @@ from explorer.figures.drawing import Chip
 from explorer.figures.style import GREY, OUTPUT, number
 from explorer.figures.tree import Node, tree
 from explorer.lesson.experiments.bench.abridging import abridged
-from explorer.lesson.experiments.bench.record import Experiment
+from explorer.lesson.experiments.bench.record import WRITERS, Experiment
 from explorer.lesson.experiments.bench.runs import ids_link, rerun, walk_link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Control, Link, Screen, Slider
 from explorer.lesson.view import RANGES
 from explorer.running.decoding.beam import BeamSearch, Branch
+from explorer.running.filling import Filling
 
 LABEL_WIDTH = 30
 
 
 def show(scene: Scene) -> Screen:
     run, tokenizer = rerun(scene, beams=scene.view.beams), scene.checkpoint.target
+    assert not isinstance(run, Filling) and run.beam_search is not None
     search = run.beam_search
-    assert search is not None
     inspect = {branch.ids: walk_link(scene, run, prefix=ids_link(branch.ids)) for branch in search.finished}
     surviving = {ids[: n + 1] for ids in inspect for n in range(len(ids))}
 
@@ -68,4 +69,4 @@ def _table(scene: Scene, search: BeamSearch) -> tables.Table:
     ).rename_axis(scene.say("ui.step"))
 
 
-EXPERIMENT = Experiment(name="beams", order=130, show=show, stages=("next-token",))
+EXPERIMENT = Experiment(name="beams", order=130, show=show, shapes=WRITERS, stages=("next-token",))

@@ -4,14 +4,14 @@ from decimal import Decimal
 
 from explorer.figures.style import number, percent
 from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses, Positions
+from explorer.lesson.experiments.bench.record import WRITERS, Experiment, Finding, Guesses, Positions
 from explorer.lesson.experiments.bench.runs import ids_link, log_probabilities, rerun, walk_link
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link
+from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import Sampling
 from explorer.running.decoding.stepper import without_banned
-from explorer.running.runs import Run
 
 BEAMS = 4
 HOT = 1.2
@@ -65,7 +65,7 @@ def show(scene: Scene) -> Finding:
     return Finding(screen, _outcome(runs["runner_up"], step))
 
 
-def _lookalike(scene: Scene, forced: Run) -> str:
+def _lookalike(scene: Scene, forced: AnyRun) -> str:
     """Two tokens may differ only by a space, which their chips do not show."""
     step = scene.place.step
     if forced.output_tokens[step] != scene.run.output_tokens[step]:
@@ -83,7 +83,7 @@ def _parting_step(scene: Scene) -> Positions:
     return Positions(step=next((step for step, (one, other) in pairs if one != other), 0))
 
 
-def _outcome(forced: Run, step: int) -> str | None:
+def _outcome(forced: AnyRun, step: int) -> str | None:
     if forced.reached_limit:
         return "nonsense"
     return "carries_on" if forced.steps > step + 1 else None  # the runner-up may be the end token
@@ -93,6 +93,7 @@ EXPERIMENT = Experiment(
     name="choice",
     order=70,
     show=show,
+    shapes=WRITERS,
     guesses=Guesses(("carries_on", "nonsense", "corrects"), usual="carries_on"),
     stages=("softmax",),
     sentence="彼は足が速い。",

@@ -1,31 +1,37 @@
-"""Two sentences: where the decoder looked while it wrote each one's output."""
+"""Two sentences: where the model looked while it wrote each one's output, or what fills each blank."""
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from explorer.figures import tables
+from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, OUTPUT, text_width, window
+from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
 from explorer.lesson.experiments.bench.abridging import abridged, differing_places, shortened
 from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import reading_weights
+from explorer.lesson.experiments.bench.pictures import legends, reading_weights
 from explorer.lesson.experiments.bench.record import Experiment
 from explorer.lesson.experiments.bench.rewording import replaced
+from explorer.lesson.experiments.bench.runs import typed
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link, Screen
+from explorer.lesson.screen import Buttons, Control, Field, Link, Screen
 from explorer.lesson.view import index
 from explorer.model.axes import Matrix
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 
 ROWS, COLUMNS = 14, 12
 SUMMARY_WIDTH = 22
+CANDIDATES = 4
 
 
 def show(scene: Scene) -> Screen:
     other, tried = replaced(scene)
     field, second = second_text(scene, other)
     first = scene.run
+    if first.last_side == "encoder":
+        return _of_blanks(scene, field, second)
     runs = {"A": first, "B": second}
     maps = {name: _weights(scene, run) for name, run in runs.items()}
 
@@ -38,14 +44,15 @@ def show(scene: Scene) -> Screen:
     chosen = index(scene.view.pick, len(stretches), parting)
 
     widest = max(text_width(label, 18) for label in second.output_tokens)
+    colour = ENCODER if first.first_side == "encoder" else DECODER
     chart, is_whole = Chart(scene.display), True
     for panel in chart.panels(list(runs), min(0.25, (widest + 50) / scene.display.width)):
         run, weights = runs[panel.title], maps[panel.title]
         steps = range(min(stretches[chosen].start, run.steps - 1), min(stretches[chosen].stop, run.steps))
-        most_read = int(weights[steps, :-1].sum(0).argmax())
-        tokens = window(len(run.source_tokens), parting_token if chosen == parting else most_read, COLUMNS)
+        most_read, read = int(weights[steps, :-1].nansum(0).argmax()), run.read_by(run.steps - 1)
+        tokens = window(len(read), parting_token if chosen == parting else most_read, COLUMNS)
         rows = Axis(run.output_tokens, scene.say("label.written") * panel.leftmost, OUTPUT).within(steps)
-        columns = Axis(run.source_tokens, scene.say("label.keys_cross"), ENCODER).within(tokens)
+        columns = Axis(read, scene.say("label.keys_cross"), colour).within(tokens)
         heatmap(panel, weights[steps][:, tokens], rows, columns, Scale(DECODER, scene.say("label.weight")))
         is_whole &= weights.shape == (len(steps), len(tokens))
 
@@ -69,29 +76,56 @@ def show(scene: Scene) -> Screen:
     )
 
 
-def _weights(scene: Scene, run: Run) -> Matrix:
+def _weights(scene: Scene, run: AnyRun) -> Matrix:
     """Each row as it was when its token was written."""
-    if run.one_pass:
-        return reading_weights(scene, run.trace)
-    return torch.stack([reading_weights(scene, run.trace_at(step))[step] for step in range(run.steps)])
+    whole = reading_weights(scene, run.trace)
+    rows = [
+        (whole if run.one_pass else reading_weights(scene, run.trace_at(step)))[row, : len(run.read_by(step))]
+        for step, row in enumerate(run.rows)
+    ]
+    return pad_sequence(rows, batch_first=True, padding_value=torch.nan)
+
+
+def _of_blanks(scene: Scene, field: Field, second: AnyRun) -> Screen:
+    runs, spelling = (scene.run, second), scene.checkpoint.target.spelling
+    shares = [run.step_logits[min(scene.place.step, run.steps - 1)].double().softmax(-1) for run in runs]
+    ids = list(dict.fromkeys(token for one in shares for token in one.topk(CANDIDATES).indices.tolist()))
+    series = [
+        Series(name, one[ids].tolist(), colour, percent)
+        for name, one, colour in zip(
+            legends(typed(scene).text, field.value), shares, (GREY, OUTPUT), strict=True
+        )
+    ]
+    labels = list(map(spelling, ids))
+    first, other = (spelling(int(one.argmax())) for one in shares)
+    return scene.screen(
+        {},
+        chart=bars(scene.display, Axis(labels), *series, axis_title=scene.say("label.probability")),
+        summary=scene.say(
+            f"experiment.compare.{'same' if first == other else 'differ'}", first=first, second=other
+        ),
+        aside=misread(scene, field),
+        table=lambda: tables.columns(labels, {one.name: one.values for one in series}),
+        controls=[field],
+    )
 
 
 def _parting(first: list[str], second: list[str]) -> int:
     return min(differing_places(first, second), default=0)
 
 
-def _beside(run: Run, other: Run) -> str:
+def _beside(run: AnyRun, other: AnyRun) -> str:
     return shortened(abridged(run.text, [other.text], SUMMARY_WIDTH), 1.5 * SUMMARY_WIDTH)
 
 
-def _table(scene: Scene, runs: dict[str, Run], maps: dict[str, Matrix]) -> tables.Table:
+def _table(scene: Scene, runs: dict[str, AnyRun], maps: dict[str, Matrix]) -> tables.Table:
     """A row for each cell, since the two maps have different columns."""
     read, weight = scene.say("label.keys_cross"), scene.say("label.weight")
     return lambda: tables.stacked(
         {
             name: tables.columns(
-                [written for written in run.output_tokens for _ in run.source_tokens],
-                {read: run.source_tokens * run.steps, weight: maps[name].flatten()},
+                [written for written in run.output_tokens for _ in run.read_by(run.steps - 1)],
+                {read: run.read_by(run.steps - 1) * run.steps, weight: maps[name].flatten()},
             )
             for name, run in runs.items()
         }

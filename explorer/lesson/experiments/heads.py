@@ -1,8 +1,15 @@
 """Several heads: where each looks, what one a layer can do, and what is lost when each in turn is removed."""
 
-import torch
+from dataclasses import replace
 
-from explorer.analysis.ablation import probability_lost
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from explorer.analysis.ablation import probability_lost, token_limit
+from explorer.analysis.measures import input_attention
+from explorer.checkpoints import Checkpoint
+from explorer.errors import Problem
 from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis, Chart
@@ -10,6 +17,7 @@ from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
 from explorer.lesson.experiments.bench.pictures import (
     by_head,
+    grid_page,
     head_grid,
     head_layers,
     is_removed,
@@ -20,12 +28,14 @@ from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesse
 from explorer.lesson.experiments.bench.runs import logits_along, rerun, walk_link
 from explorer.lesson.links import link
 from explorer.lesson.names import part_name
+from explorer.lesson.request import shared_run
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import index
 from explorer.model import Head
 from explorer.model.axes import Matrix
 from explorer.running import switches, workshop
+from explorer.running.any_shape import AnyRun
 
 IDLE = 1  # percentage points; a head that costs less hardly matters
 MUCH = 3
@@ -38,13 +48,14 @@ SHOWN_STEPS = 7
 def show_looks(scene: Scene) -> Screen:
     """One token's row of self-attention, in every head of one layer."""
     tokens, place = scene.run.source_tokens, scene.place
-    weights, shown = _rows(scene, place.layer, place.token), window(len(tokens), place.token, KEYS)
+    token, colour = min(place.token, len(tokens) - 1), DECODER if place.in_decoder else ENCODER
+    weights, shown = _rows(scene)[place.layer, :, token], window(len(tokens), token, KEYS)
     favourites = _favourites(weights)
     heads = Axis(scene.numbered("head", len(weights)).labels)
     from_each = [link(layer=place.layer + 1, token=n + 1) for n in range(len(tokens))]
-    keys = Axis(tokens, scene.say("experiment.heads.looks.keys"), ENCODER, from_each)
-    chart, scale = Chart(scene.display), Scale(ENCODER, scene.say("label.weight"))
-    panel = chart.panel(title=scene.say("experiment.heads.looks.panel"))
+    keys = Axis(tokens, scene.say("experiment.heads.looks.keys"), colour, from_each)
+    chart, scale = Chart(scene.display), Scale(colour, scene.say("label.weight"))
+    panel = chart.panel(title=scene.say("experiment.heads.looks.panel", token=tokens[token]))
     digits = None if scene.display.narrow and len(shown) > NUMBERS_ON_A_PHONE else 2
     heatmap(panel, weights[:, shown], heads, keys.within(shown), scale, digits=digits)
     for head, key in favourites.items():
@@ -66,25 +77,30 @@ def show_looks(scene: Scene) -> Screen:
     )
 
 
-def _rows(scene: Scene, layer: int, token: int) -> Matrix:
-    """Heads by keys. A head that is off has a row of NaN."""
-    weights = scene.run.trace.encoder.layers[layer].self_attention.weights[:, token]
-    is_off = [scene.is_off(Head("encoder", layer, n)) for n in range(len(weights))]
-    return weights.masked_fill(torch.tensor(is_off)[:, None], torch.nan)
+def _rows(scene: Scene) -> Float[Tensor, "layer head token token"]:
+    """A head that is off is all NaN."""
+    weights = input_attention(scene.run)
+    for head in scene.run.settings.off:
+        if isinstance(head, Head) and head.kind == scene.place.side:
+            weights[head.layer, head.number] = torch.nan
+    return weights
 
 
 def _favourites(weights: Matrix) -> dict[int, int]:
     """The key that each head looks at most."""
-    return {head: int(row.argmax()) for head, row in enumerate(weights) if not row.isnan().any()}
+    return {
+        head: int(row.nan_to_num(0).argmax()) for head, row in enumerate(weights) if not row.isnan().all()
+    }
 
 
 def _most_varied(scene: Scene) -> Positions:
     """The row whose heads put the most weight on different words."""
     view, tokens, layers = scene.view, scene.run.source_tokens, scene.place.layers
+    rows = _rows(scene)
 
     def variety(at: tuple[int, int]) -> tuple[bool, float]:
         layer, token = at
-        weights, near = _rows(scene, layer, token), window(len(tokens), token, KEYS)
+        weights, near = rows[layer, :, token], window(len(tokens), token, KEYS)
         words = {key for key in _favourites(weights).values() if key != token and tokens[key].isalnum()}
         strongest = weights.nan_to_num(0).amax(0).tolist()
         # The root makes two moderate weights count for more than one large one.
@@ -132,39 +148,58 @@ def show(scene: Scene) -> Finding:
     exact, off = _points_lost(scene), scene.run.settings.off
     lost = {head: round(points, 1) for head, points in exact.items()}  # counted as they are written
     matrix = by_head(scene, exact)
+    most = max(exact, key=exact.__getitem__, default=None)
+    page, pages = grid_page(scene, most)
     chart = head_grid(
         scene,
         matrix,
         Scale.around(DECODER, scene.say("experiment.heads.lost"), matrix),
         links={head: link(off=switches.written(off ^ {head})) for head in scene.model.all_heads},
         texts={head: number(points, 1) for head, points in lost.items()},
+        page=page,
     )
 
-    most = max(exact, key=exact.__getitem__, default=None)
     idle = sum(points < IDLE for points in lost.values())
     if most is None or idle == len(lost):
         summary, outcome = scene.say("experiment.heads.none", least=IDLE), None
     else:
-        name, cost = part_name(scene.voice.lang, most), number(lost[most], 1)
+        name, cost = part_name(scene.voice.lang, most, scene.task.worded_as), number(lost[most], 1)
         summary = scene.say(
             "experiment.heads.most", most=name, lost=cost, idle=idle, count=len(lost), least=IDLE
         )
         outcome = "few" if lost[most] >= MUCH and 2 * idle >= len(lost) else None
+    scored = _affordable(scene).steps
+    cut = [scene.say("experiment.heads.cut", count=scored)] * (scored < scene.run.steps)
     screen = scene.screen(
         {},
         chart=chart,
         summary=summary,
-        aside=scene.say("bench.removed") if matrix.isnan().any() else "",
+        aside=" ".join([scene.say("bench.removed")] * bool(matrix.isnan().any()) + cut),
+        controls=pages,
         table=lambda: tables.matrix(matrix, head_layers(scene)),
     )
     return Finding(screen, outcome)
 
 
+def _affordable(scene: Scene) -> AnyRun:
+    """Of a large model's continuation, only the beginning can be scored once for each head."""
+    run = scene.run
+    room = token_limit(run.checkpoint) - len(run.source_ids)
+    if run.first_side != "decoder" or not 0 < room < run.steps:
+        return run
+    return shared_run(run.checkpoint, run.source_text, replace(run.settings, max_tokens=room))
+
+
+def _why_not(checkpoint: Checkpoint) -> Problem | None:
+    is_too_long = len(checkpoint.source.encode("")) + 2 > token_limit(checkpoint)
+    return Problem("template_too_long") if is_too_long else None
+
+
 def _points_lost(scene: Scene) -> dict[Head, float]:
     """For each head that is on."""
-    run = scene.run
+    run = _affordable(scene)
     key = probability_lost, run.checkpoint, run.source_text, run.settings
-    measured = workshop.shared(key, lambda: probability_lost(run, workshop.report_progress), slow=True)
+    measured = workshop.shared(key, lambda: probability_lost(run), slow=True)
     return {head: 100 * share for head, share in measured.items() if not is_removed(scene, head)}
 
 
@@ -174,15 +209,17 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("few", "all", "equal"), usual="few"),
     stages=("encoder-attention",),
+    stages_alone=("masked-attention",),
+    requires=_why_not,
     prefaces=(
         Experiment(
             name="heads.looks",
             order=1,
             show=show_looks,
-            side="encoder",
+            in_first_stack=True,
             pickers=frozenset({"layer", "token"}),
             opens_at=_most_varied,
         ),
-        Experiment(name="heads.alone", order=2, show=show_one_a_layer),
+        Experiment(name="heads.alone", order=2, show=show_one_a_layer, requires=_why_not),
     ),
 )

@@ -1,5 +1,6 @@
-"""The logit lens: the token that each decoder layer would predict, were it the last."""
+"""The logit lens: the token that each layer would predict, were it the last."""
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import torch
@@ -8,17 +9,21 @@ from explorer.analysis.lens import logit_lens
 from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, INK, OUTPUT, percent, window
+from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, percent, window
+from explorer.lesson.experiments.bench.abridging import GAP
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.links import links
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.model.axes import Matrix
 from explorer.running import workshop
+from explorer.running.any_shape import AnyRun
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+MOST_NAMED = 6
+MOST_LAYERS = 12  # of a deeper model, evenly spaced
 TALL_CELLS = 4  # with more layers, a cell has room for one line
 
 
@@ -26,21 +31,38 @@ def show(scene: Scene) -> Screen:
     run, step, layers = scene.run, scene.place.step, scene.place.layers
     shown = window(run.steps, step, 3 if scene.display.narrow else 6)
     labels, shares = _best_guesses(scene, shown)
+    drawn = sorted({round(n * (layers - 1) / (MOST_LAYERS - 1)) for n in range(MOST_LAYERS)})
+    labels, shares, layers = [labels[n] for n in drawn], shares[drawn], len(drawn)
     between = "\n" if layers <= TALL_CELLS else " "
     texts = [
         [f"{label}{between}{percent(share)}" for label, share in zip(*row, strict=True)]
         for row in zip(labels, shares.tolist(), strict=True)
     ]
-    rows = Axis(scene.numbered("layer", layers).labels[::-1])
+    rows = Axis(scene.numbered("layer", scene.place.layers).only(drawn).labels[::-1])
     columns = Axis(
-        run.decoder_tokens, scene.say("experiment.lens.columns"), DECODER, links("step", run.steps), step
+        _read(run),
+        scene.say("experiment.lens.columns"),
+        DECODER if scene.place.in_decoder else ENCODER,
+        links("step", run.steps),
+        step,
     )
     chart, scale = Chart(scene.display), Scale(OUTPUT, scene.say("label.probability"))
     panel, column = chart.panel(), step - shown.start
     heatmap(panel, shares.flip(0), rows, columns.within(shown), scale, texts=texts[::-1])
     panel.shape("rect", (column - 0.5, column + 0.5), (-0.5, layers - 0.5), INK, 3)
-    guesses = " → ".join(scene.say("bench.token", label=row[column]) for row in labels)
-    return scene.screen({"guesses": guesses}, chart=chart, table=lambda: _table(scene))
+    best = [row[column] for row in labels]
+    changing = best if layers <= MOST_NAMED else [label for label, _ in groupby(best)][-MOST_NAMED:]
+    guesses = " → ".join(
+        [GAP] * (changing[0] != best[0]) + [scene.say("bench.token", label=one) for one in changing]
+    )
+    return scene.screen(
+        {"guesses": guesses, "token": _read(run)[step]}, chart=chart, table=lambda: _table(scene)
+    )
+
+
+def _read(run: AnyRun) -> list[str]:
+    """At each step, the token whose vector makes the choice."""
+    return [run.tokens(run.last_side)[row] for row in run.rows]
 
 
 def _best_guesses(scene: Scene, steps: range) -> tuple[list[list[str]], Matrix]:
@@ -60,7 +82,7 @@ def _table(scene: Scene) -> "DataFrame":
     token, probability = scene.say("label.token"), scene.say("label.probability")
     return tables.stacked(
         {
-            name: tables.columns(scene.run.decoder_tokens, {token: labels[n], probability: shares[n]})
+            name: tables.columns(_read(scene.run), {token: labels[n], probability: shares[n]})
             for n, name in enumerate(scene.numbered("layer", len(labels)).labels)
         }
     )

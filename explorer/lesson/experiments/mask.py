@@ -7,7 +7,7 @@ from explorer.figures.style import DECODER, ENCODER, number
 from explorer.lesson.changes import Kind
 from explorer.lesson.experiments.bench.fields import target_field
 from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import MODEL_CHANGES, Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import MODEL_CHANGES, WRITERS, Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun
 from explorer.lesson.experiments.bench.words import similar_tokens
 from explorer.lesson.links import link
@@ -15,6 +15,7 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link
 from explorer.lesson.view import index
 from explorer.model import Part
+from explorer.model.shapes import stack_of
 
 MASK = frozenset({Part.FUTURE_MASK})
 ROWS_BEFORE, ROWS_AFTER = 5, 2  # around the row that reads the new word
@@ -25,19 +26,23 @@ def show(scene: Scene) -> Finding:
     field, base, tokenizer = target_field(scene), scene.run, scene.checkpoint.target
     ids = base.output_ids if base.steps > 1 else base.output_ids * 2  # an output's last token is never read
     last = max((n for n, label in enumerate(base.output_tokens[:-1]) if label.isalnum()), default=0)
-    choices = similar_tokens(base.model.decoder.embedding.table, tokenizer, (ids[last],), REPLACEMENTS)
+    choices = similar_tokens(
+        stack_of(base.model, "decoder").embedding.table, tokenizer, (ids[last],), REPLACEMENTS
+    )
     chosen = index(scene.view.pick, len(choices))
     edited, read_at = (*ids[:last], choices[chosen], *ids[last + 1 :]), last + 1
 
     moved = {}
     for state, off in (("on", frozenset[Part]()), ("off", MASK)):
         before, after = (rerun(scene, off=off, target=target) for target in (ids, edited))
-        moved[state] = (before.trace.logits - after.trace.logits).abs().amax(-1).tolist()
+        moved[state] = (before.step_logits - after.step_logits).abs().amax(-1).tolist()
     shown = range(max(0, read_at - ROWS_BEFORE), min(len(ids), read_at + 1 + ROWS_AFTER))
     drawn = {state: max(moves[shown.start : read_at]) for state, moves in moved.items()}
     hidden = {state: _written(max(moves[: shown.start], default=0)) for state, moves in moved.items()}
 
-    labels = [f"{n} {label}" for n, label in enumerate(after.decoder_tokens, 1)]
+    labels = [
+        f"{n} {label}" for n, label in enumerate(after.tokens("decoder")[after.rows[0] :][: after.steps], 1)
+    ]
     names = {state: scene.say(f"experiment.mask.{state}") for state in moved}
     chart = bars(
         scene.display,
@@ -68,6 +73,7 @@ EXPERIMENT = Experiment(
     name="mask",
     order=20,
     show=show,
+    shapes=WRITERS,
     guesses=Guesses(("always", "unmasked", "never"), usual="unmasked"),
     stages=("masked-attention",),
     honours=MODEL_CHANGES | {Kind.TARGET},

@@ -1,37 +1,54 @@
 """Word order: without positions, a sentence and its reordering are one input."""
 
+from explorer.figures.style import percent
 from explorer.lesson.experiments.bench.abridging import abridged, shortened
 from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.pictures import SHOWN_TOKENS, comparison, output_line, outputs_table
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.rewording import swapped
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.scene import Scene
 from explorer.model import Part
+from explorer.model.description import Shape
+from explorer.running.any_shape import AnyRun
 from explorer.running.runs import Run
 
-POSITIONS = frozenset({Part.ENCODER_POSITIONS})
 CAPTION_WIDTH = 34
+SHOWN_WITH_SHARES = 8
 
 
 def show(scene: Scene) -> Finding:
     own, (other, tried) = typed(scene).text, swapped(scene)
     field, second = second_text(scene, other)
+    positions, alone = EXPERIMENT.compared(scene.model), len(scene.model.stacks) == 1
     pairs = {
         "on": (scene.run, second),
-        "off": (rerun(scene, off=POSITIONS), rerun(scene, other, off=POSITIONS)),
+        "off": (rerun(scene, off=positions), rerun(scene, other, off=positions)),
     }
     own_label, other_label = (
         shortened(abridged(one, [beside], CAPTION_WIDTH), 2 * CAPTION_WIDTH)
         for one, beside in ((own, other), (other, own))
     )
-    shown = []
-    named: dict[str, Run] = {}
+    shown, room = [], SHOWN_WITH_SHARES if alone else SHOWN_TOKENS
+    named: dict[str, AnyRun] = {}
     for state, (a, b) in pairs.items():
         key = f"experiment.order.{state}"
-        shown.append(output_line(scene.say(key, text=own_label), a, go=walk_link(scene, a), beside=[b]))
+        shown.append(
+            output_line(
+                scene.say(key, text=own_label), a, go=walk_link(scene, a), beside=[b], scored=alone, room=room
+            )
+        )
         if other != own:
-            shown.append(output_line(scene.say(key, text=other_label), b, a, walk_link(scene, b, other)))
+            shown.append(
+                output_line(
+                    scene.say(key, text=other_label),
+                    b,
+                    a,
+                    walk_link(scene, b, other),
+                    scored=alone,
+                    room=room,
+                )
+            )
         named |= {scene.say(key, text="A"): a, scene.say(key, text="B"): b}
 
     case = _case(*pairs["on"], *pairs["off"])
@@ -48,23 +65,32 @@ def show(scene: Scene) -> Finding:
     return Finding(screen, {"merged": "same", "still_apart": "differ"}.get(case))
 
 
-def _case(first: Run, second: Run, blind_first: Run, blind_second: Run) -> str:
-    first_ids, second_ids = first.trace.source_ids.tolist(), second.trace.source_ids.tolist()
+def _case(first: AnyRun, second: AnyRun, blind_first: AnyRun, blind_second: AnyRun) -> str:
+    first_ids, second_ids = first.source_ids, second.source_ids
     if first_ids == second_ids:
         return "same_input"
     if sorted(first_ids) != sorted(second_ids):
         return "not_permuted"
-    if first.output_ids == second.output_ids:
+    if _result(first) == _result(second):
         return "no_effect"
-    return "merged" if blind_first.output_ids == blind_second.output_ids else "still_apart"
+    return "merged" if _result(blind_first) == _result(blind_second) else "still_apart"
+
+
+def _result(run: AnyRun) -> object:
+    """What the picture shows of it. One stack's guesses often stay, while their probabilities move."""
+    if isinstance(run, Run):
+        return run.output_ids
+    shares = map(percent, run.output_probabilities.tolist())
+    return list(zip(run.output_ids, shares, strict=True))[:SHOWN_WITH_SHARES]
 
 
 EXPERIMENT = Experiment(
     name="order",
     order=10,
     show=show,
-    guesses=Guesses(("differ", "same", "nothing"), usual="same"),
+    guesses=Guesses(("differ", "same", "nothing"), usual="same", unless={Shape.DECODER_ONLY: "differ"}),
     stages=("encoder-embedding",),
-    compares=POSITIONS,
+    stages_alone=("decoder-embedding",),
+    compares=frozenset({Part.ENCODER_POSITIONS}),
     sentence="犬が猫を見た。",
 )

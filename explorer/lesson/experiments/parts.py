@@ -8,7 +8,7 @@ from explorer.lesson.experiments.bench.runs import rerun, walk_link
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.model import Part
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 
 PARTS = (Part.RESIDUAL, Part.LAYER_NORM, Part.FFN)
 
@@ -16,10 +16,10 @@ PARTS = (Part.RESIDUAL, Part.LAYER_NORM, Part.FFN)
 def show(scene: Scene) -> Finding:
     base, lang, whole = scene.run, scene.voice.lang, scene.say("experiment.parts.whole")
     removals = {scene.say("change.off", part=part_name(lang, part)): _without(scene, part) for part in PARTS}
-    finished = [run for run in removals.values() if isinstance(run, Run)]
+    finished = [run for run in removals.values() if isinstance(run, AnyRun)]
     shown = [output_line(whole, base, beside=finished)] + [
         output_line(caption, run, base, walk_link(scene, run))
-        if isinstance(run, Run)
+        if isinstance(run, AnyRun)
         else Line(caption, run.message(lang))
         for caption, run in removals.items()
     ]
@@ -32,7 +32,7 @@ def show(scene: Scene) -> Finding:
     return Finding(screen, {0: "none", 1: "one", len(PARTS): "each"}.get(changed))
 
 
-def _without(scene: Scene, part: Part) -> Run | Problem:
+def _without(scene: Scene, part: Part) -> AnyRun | Problem:
     """The numbers may overflow, which is a result worth showing."""
     try:
         return rerun(scene, off=frozenset({part}))

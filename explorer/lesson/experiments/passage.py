@@ -5,11 +5,11 @@ import re
 from explorer.lesson.experiments.bench.abridging import abridged, shortened
 from explorer.lesson.experiments.bench.fields import check_source, misread, reading
 from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 from explorer.tasks import QUESTION
 from explorer.tasks.question import units
 
@@ -74,7 +74,7 @@ def _odd_fact(fact: str) -> str:
     return next(choice for choice in choices if choice != fact)
 
 
-def _outcome(base: Run, changed: Run, new: str) -> str | None:
+def _outcome(base: AnyRun, changed: AnyRun, new: str) -> str | None:
     if changed.text == base.text:
         return "old"
     return "new" if units(new) and set(units(new)) <= set(units(changed.text)) else None
@@ -84,6 +84,7 @@ EXPERIMENT = Experiment(
     name="passage",
     order=90,
     show=show,
+    shapes=TWO_STACKS,
     guesses=Guesses(("old", "new", "objects"), usual="new"),
     task=QUESTION,
 )

@@ -6,7 +6,7 @@ from explorer.analysis.measures import attentions, head_roles
 from explorer.figures import tables
 from explorer.figures.heatmaps import Scale
 from explorer.figures.style import ENCODER, number
-from explorer.lesson.experiments.bench.pictures import by_head, head_grid, is_removed
+from explorer.lesson.experiments.bench.pictures import by_head, grid_page, head_grid, is_removed
 from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
 from explorer.lesson.links import link
 from explorer.lesson.names import part_name
@@ -34,7 +34,7 @@ class Habit(NamedTuple):
 def show(scene: Scene) -> Screen:
     habits = _habits(scene)
     weights = {head: habit.weight for head, habit in habits.items()}
-    names = {head: part_name(scene.voice.lang, head) for head in habits}
+    names = {head: part_name(scene.voice.lang, head, scene.task.worded_as) for head in habits}
     words = scene.voice.words("experiment.roles.role") | {"": ""}
     roles = {head: words[habit.role] for head, habit in habits.items()}
     clear = sorted((head for head in habits if weights[head] >= CLEAR), key=lambda head: -weights[head])
@@ -53,14 +53,15 @@ def show(scene: Scene) -> Screen:
         scene.say("label.weight"): list(weights.values()),
         scene.say("experiment.roles.evenness"): [habit.evenness for habit in habits.values()],
     }
+    page, pages = grid_page(scene, clear[0] if clear else None)
     options = [Link(f"{names[head]}  {texts[head]}", links[head]) for head in habits]
     return scene.screen(
         {"clear": CLEAR, "even": EVEN},
-        chart=head_grid(scene, by_head(scene, weights), Scale(ENCODER, strength), links, in_cells),
+        chart=head_grid(scene, by_head(scene, weights), Scale(ENCODER, strength), links, in_cells, page),
         summary=summary,
         aside=scene.say("bench.removed") if len(habits) < len(links) else "",
         table=lambda: tables.columns(list(names.values()), columns),
-        controls=[Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
+        controls=[*pages, Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
     )
 
 

@@ -6,7 +6,7 @@ from explorer.figures.chart import Axis
 from explorer.figures.style import GREY, OUTPUT, percent
 from explorer.lesson import request
 from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
+from explorer.lesson.experiments.bench.record import ALL_CHANGES, WRITERS, Experiment
 from explorer.lesson.experiments.bench.runs import ids_link, rerun
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
@@ -19,7 +19,7 @@ BUTTONS = 4
 
 def show(scene: Scene) -> Screen:
     run, view, step, spelling = scene.run, scene.view, scene.place.step, scene.checkpoint.target.spelling
-    logits = run.trace_at(step).logits[step]
+    logits = run.step_logits[step]
     allowed = without_banned(logits, scene.checkpoint)
     raw, reshaped = logits.softmax(-1), request.sampling(view).probabilities(allowed)
     named = {scene.say("experiment.sampling.raw"): raw, scene.say("experiment.sampling.reshaped"): reshaped}
@@ -70,6 +70,7 @@ EXPERIMENT = Experiment(
     name="sampling",
     order=110,
     show=show,
+    shapes=WRITERS,
     stages=("softmax",),
     honours=ALL_CHANGES,
     pickers=frozenset({"step"}),

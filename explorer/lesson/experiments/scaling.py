@@ -1,18 +1,16 @@
 """Dividing by √dₖ: one head's weights with the division and without it."""
 
-import torch
-
-from explorer.analysis.measures import attentions, entropy
+from explorer.analysis.measures import entropy, input_attention
 from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import ENCODER, number, window
+from explorer.figures.style import DECODER, ENCODER, number, window
 from explorer.lesson.experiments.bench.pictures import output_row
 from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.runs import rerun, walk_link
 from explorer.lesson.scene import Scene
 from explorer.model import Part
-from explorer.running.runs import Run
+from explorer.running.any_shape import AnyRun
 
 SCALING = frozenset({Part.SCALING})
 SHOWN_TOKENS = 12
@@ -22,23 +20,21 @@ VISIBLE = 0.1  # a change in the rows' largest weights
 def show(scene: Scene) -> Finding:
     scaled, unscaled, place = scene.run, rerun(scene, off=SCALING), scene.place
     maps = {
-        scene.say(f"experiment.scaling.{state}"): attentions(run.trace, "encoder")[place.layer].weights[
-            place.head
-        ]
+        scene.say(f"experiment.scaling.{state}"): input_attention(run)[place.layer, place.head]
         for state, run in (("on", scaled), ("off", unscaled))
     }
     tokens = scaled.source_tokens
-    shown = window(len(tokens), place.token, SHOWN_TOKENS)
-    rows = Axis(tokens, scene.say("label.queries_encoder"), ENCODER).within(shown)
-    columns = Axis(tokens, scene.say("label.keys_encoder"), ENCODER).within(shown)
-    chart, scale = Chart(scene.display), Scale(ENCODER, scene.say("label.weight"))
+    shown, colour = window(len(tokens), place.token, SHOWN_TOKENS), DECODER if place.in_decoder else ENCODER
+    rows = Axis(tokens, scene.say("label.queries_encoder"), colour).within(shown)
+    columns = Axis(tokens, scene.say("label.keys_encoder"), colour).within(shown)
+    chart, scale = Chart(scene.display), Scale(colour, scene.say("label.weight"))
     panels = chart.panels(list(maps))
     for panel, weights in zip(panels, maps.values(), strict=True):
         heatmap(panel, weights[shown][:, shown], rows, columns, scale, legend=panel is panels[-1])
         if not panel.leftmost:
             panel.unlabel(panel.y)
 
-    before, after = (float(weights[shown].amax(-1).mean()) for weights in maps.values())
+    before, after = (float(weights[shown].nan_to_num(0).amax(-1).mean()) for weights in maps.values())
     summary = "whole" if len(shown) == len(tokens) else "part"
     caption = scene.say("experiment.scaling.output")
     screen = scene.screen(
@@ -54,8 +50,8 @@ def show(scene: Scene) -> Finding:
     return Finding(screen, "same" if abs(rise) < VISIBLE else "collapse" if rise > 0 else "spread")
 
 
-def _mean_entropy(run: Run) -> float:
-    return float(torch.stack([entropy(one.weights) for one in attentions(run.trace, "encoder")]).mean())
+def _mean_entropy(run: AnyRun) -> float:
+    return float(entropy(input_attention(run).nan_to_num(0)).mean())
 
 
 EXPERIMENT = Experiment(
@@ -64,7 +60,8 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("same", "spread", "collapse"), usual="collapse"),
     stages=("encoder-attention",),
+    stages_alone=("masked-attention",),
     compares=SCALING,
-    side="encoder",
+    in_first_stack=True,
     pickers=frozenset({"layer", "head", "token"}),
 )

@@ -4,9 +4,10 @@ from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
 from explorer.figures.style import DECODER, ENCODER, GREY, percent
-from explorer.lesson.experiments.bench.abridging import GAP, abridged, shortened
+from explorer.lesson.experiments.bench.abridging import GAP
 from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.pictures import legends
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
 from explorer.lesson.experiments.bench.rewording import overturned, replaced
 from explorer.lesson.experiments.bench.runs import logits_along, typed
 from explorer.lesson.scene import Scene
@@ -14,7 +15,6 @@ from explorer.model import Part
 
 CROSS_ATTENTION = frozenset({Part.CROSS_ATTENTION})
 MATTERS = 0.2  # the probability that a token must lose, besides its first place
-LEGEND_WIDTH = 18
 PREFIX_TOKENS = 5
 
 
@@ -34,15 +34,13 @@ def show(scene: Scene) -> Finding:
     labels = list(map(scene.checkpoint.target.spelling, tokens))
     shares = [logits[step].double().softmax(-1)[tokens].tolist() for logits in (first, second, cut)]
 
-    def names(a: str, b: str) -> list[str]:
-        return [f"A: {a}", f"B: {b}", scene.say("experiment.source.cut")]
-
-    legend = names(*(_legend(one, beside) for one, beside in ((own, other), (other, own))))
+    blind_name = scene.say("experiment.source.cut")
+    legend, names = [*legends(own, other), blind_name], [f"A: {own}", f"B: {other}", blind_name]
     series = [
         Series(name, values, colour, percent, (0, 1))
         for name, values, colour in zip(legend, shares, (ENCODER, DECODER, GREY), strict=True)
     ]
-    read = base.decoder_tokens[: step + 1]
+    read = base.tokens("decoder")[: step + 1]
     prefix = " ".join([GAP] * (len(read) > PREFIX_TOKENS) + read[-PREFIX_TOKENS:])
     case = "follows" if follows else "weak" if scene.view.other.strip() else "none_found"
     before, after, blind = (percent(values[0]) for values in shares)
@@ -55,14 +53,10 @@ def show(scene: Scene) -> Finding:
         chart=chart,
         summary=scene.say(f"experiment.source.{case}", **values),
         aside=misread(scene, field),
-        table=lambda: tables.columns(labels, dict(zip(names(own, other), shares, strict=True))),
+        table=lambda: tables.columns(labels, dict(zip(names, shares, strict=True))),
         controls=[field],
     )
     return Finding(screen, "follow" if follows else None)
-
-
-def _legend(text: str, beside: str) -> str:
-    return shortened(abridged(text, [beside], LEGEND_WIDTH - 2), LEGEND_WIDTH)
 
 
 EXPERIMENT = Experiment(
@@ -71,5 +65,6 @@ EXPERIMENT = Experiment(
     show=show,
     guesses=Guesses(("follow", "still", "even"), usual="follow"),
     stages=("cross-attention",),
+    shapes=TWO_STACKS,
     compares=CROSS_ATTENTION,
 )

@@ -50,7 +50,7 @@ def show(scene: Scene) -> Screen:
 
 
 def _toggle(scene: Scene, part: Part | Head) -> Link:
-    name, is_off = part_name(scene.voice.lang, part), scene.is_off(part)
+    name, is_off = part_name(scene.voice.lang, part, scene.task.worded_as), scene.is_off(part)
     label = scene.say("change.off", part=name) if is_off else name
     return Link(label, link(off=switches.written(scene.run.settings.off ^ {part})), is_off)
 

@@ -8,7 +8,7 @@ from explorer.figures.chart import Axis
 from explorer.figures.style import OUTPUT, percent, window
 from explorer.lesson.experiments.bench.fields import target_field
 from explorer.lesson.experiments.bench.pictures import named_token
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
+from explorer.lesson.experiments.bench.record import ALL_CHANGES, WRITERS, Experiment
 from explorer.lesson.experiments.bench.runs import log_probabilities
 from explorer.lesson.links import links
 from explorer.lesson.scene import Scene
@@ -41,6 +41,7 @@ EXPERIMENT = Experiment(
     name="target",
     order=120,
     show=show,
+    shapes=WRITERS,
     stages=("decoder-embedding",),
     honours=ALL_CHANGES,
     pickers=frozenset({"step"}),

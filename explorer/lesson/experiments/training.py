@@ -14,14 +14,15 @@ from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, perce
 from explorer.lesson import origins
 from explorer.lesson.experiments.bench.abridging import shortened
 from explorer.lesson.experiments.bench.pictures import comparison
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
 from explorer.lesson.links import link
 from explorer.lesson.request import before_training, shared_run, training_record
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Control, Link, Menu, Slider
 from explorer.lesson.view import index
+from explorer.running.any_shape import AnyRun
 from explorer.running.decoding.stepper import without_banned
-from explorer.running.runs import Run, Settings
+from explorer.running.runs import Settings
 
 SHOWN_STEPS = 10
 SHOWN_OF_THE_START = 3
@@ -89,14 +90,14 @@ def _as_typed(scene: Scene, text: str) -> str:
     return match["question"] if match else text
 
 
-def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> Run | None:
+def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> AnyRun | None:
     """The record holds no probabilities. Its seed gives the first weights, unless it began from others."""
     run = shared_run(before_training(scene.checkpoint), text, Settings(target=tuple(attempt["ids"])))
     picks = without_banned(run.step_logits, scene.checkpoint).argmax(-1)
     return run if picks.tolist() == attempt["ids"] else None
 
 
-def _candidates(scene: Scene, start: Run) -> Line:
+def _candidates(scene: Scene, start: AnyRun) -> Line:
     """For the first token."""
     logits, spelling = start.step_logits[0], scene.checkpoint.target.spelling
     shares, count = logits.softmax(-1), 4 if scene.display.narrow else CANDIDATES
@@ -108,7 +109,7 @@ def _candidates(scene: Scene, start: Run) -> Line:
     return Line(scene.say("experiment.training.candidates"), chips)
 
 
-def _echo(scene: Scene, start: Run) -> str:
+def _echo(scene: Scene, start: AnyRun) -> str:
     if start.steps == 1 or len(set(start.output_ids)) > 1:
         return ""
     return scene.say("experiment.training.echo", share=percent(float(start.output_probabilities[1])))
@@ -164,6 +165,7 @@ EXPERIMENT = Experiment(
     name="training",
     order=80,
     show=show,
+    shapes=TWO_STACKS,
     guesses=Guesses(("rough", "copy", "meaningless"), usual="meaningless"),
     stages=("overview",),
     honours=frozenset(),

@@ -8,14 +8,17 @@ from explorer.lesson.screen import Screen
 from explorer.lesson.screens import (
     attention,
     attention_steps,
+    blank,
     embedding,
     feed_forward,
     flow,
+    later_attention,
     norm,
     output,
     overview,
     qkv,
     senses,
+    tokens,
     word_map,
 )
 from explorer.lesson.stage_scene import StageScene
@@ -25,13 +28,14 @@ from explorer.model.interventions import POSITIONS
 
 BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
     "overview": {"flow": flow.opening, "sizes": overview.sizes},
-    "tokens": {"main": overview.tokens},
+    "tokens": {"main": tokens.tokens},
     "embedding": {
         "shift": embedding.shift,
         "sum": embedding.total,
         "map": word_map.embedding_map,
         "neighbours": embedding.neighbours,
         "waves": embedding.waves,
+        "table": embedding.position_table,
         "distance": embedding.distance,
     },
     "attention": {
@@ -41,6 +45,8 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
         "grid": attention.grid,
         "mask": attention_steps.mask,
         "qkv": qkv.qkv,
+        "shared": later_attention.shared,
+        "turning": later_attention.turning,
         "bias": attention_steps.bias,
         "scores": attention_steps.scores,
         "mix": attention_steps.mix,
@@ -62,7 +68,8 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
     "memory": {"main": output.memory, "layers": flow.layers, "senses": senses.parting_senses},
     "linear": {"main": output.linear},
     "softmax": {"main": output.softmax},
-    "next": {"main": output.next_token, "recap": flow.recap},
+    "next": {"main": output.next_token, "kept": later_attention.kept_rows, "recap": flow.recap},
+    "blank": {"main": blank.filled_in, "recap": flow.recap},
 }
 
 
@@ -83,7 +90,7 @@ def _switches_here(scene: StageScene) -> list[Part | Head]:
     """The switches that would make this screen's usual words untrue."""
     stage = scene.stage
     here: list[Part | Head] = []
-    if stage.kind == "embedding" or scene.part == "bias":
+    if stage.kind == "embedding" or scene.part in ("bias", "turning"):
         here.append(POSITIONS[stage.side])
     if stage.kind == "attention":
         here += [Head(stage.attention, scene.place.layer, scene.place.head), Part.SCALING]

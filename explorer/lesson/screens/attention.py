@@ -22,6 +22,8 @@ from explorer.lesson.telling import source_worth
 
 WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
 FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
+GRID_LAYERS = 6  # at a time, in a deep model
+NAMED_HEADS = 8  # more have room only for their numbers
 MOST_NUMBERS = 30  # under the tokens of running text
 
 
@@ -106,15 +108,24 @@ def grid(scene: StageScene) -> Screen:
         scene.numbered("layer", len(layers), scene.place.layer),
         scene.numbered("head", scene.config.heads, scene.place.head),
     )
+    shown = window(
+        len(layers), scene.place.layer, GRID_LAYERS if len(layers) > 2 * GRID_LAYERS else len(layers)
+    )
+    short = across._replace(
+        labels=[str(n + 1) for n in range(scene.config.heads)], title=scene.say("ui.head")
+    )
+    drawn = across if scene.config.heads <= NAMED_HEADS else short
     if len(gaze.columns) < len(gaze.all_keys.labels):
-        across = across._replace(title=gaze.keys.title)
-    chart = tiled(scene.display, torch.stack(list(map(gaze.weights, layers))), down, across, gaze.scale)
-    spread = torch.stack([entropy(layer.weights[:, : len(scene.labels)]).mean(-1) for layer in layers])
+        drawn = drawn._replace(title=" · ".join(filter(None, (drawn.title, gaze.keys.title))))
+    matrices = torch.stack([gaze.weights(layers[n]) for n in shown])
+    chart = tiled(scene.display, matrices, down.within(shown), drawn, gaze.scale)
+    spread = torch.stack([entropy(layers[n].weights[:, : len(scene.labels)]).mean(-1) for n in shown])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
-    values = {"sharp_layer": layer + 1, "sharp_head": head + 1, "count": spread.numel()}
+    values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.numel()}
     return scene.screen(
         values,
         summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
+        aside=scene.voice.caption("deep") if len(shown) < len(layers) else "",
         chart=chart,
         table=lambda: tables.stacked(
             {

@@ -92,7 +92,7 @@ def mask(scene: StageScene) -> Screen:
     whole = gaze.attention.scores, gaze.attention.masked_scores, gaze.attention.weights
     return scene.screen(
         values,
-        summary=scene.voice.caption("summary" if len(raw) == scene.run.steps else "windowed", **values),
+        summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
         aside=scene.voice.caption("earlier") if gaze.columns.start else "",
         chart=chart,
         table=lambda: tables.stacked(dict(zip(names, map(gaze.table, whole), strict=True))),

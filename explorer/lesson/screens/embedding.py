@@ -18,8 +18,11 @@ from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.telling import Row, telling_row
 from explorer.lesson.view import index
+from explorer.model.axes import Positions
 from explorer.model.positions import sinusoids
 from explorer.model.shapes import stack_of
+from explorer.model.variants.segments import SegmentedEmbeddingTrace
+from explorer.running.runs import Run
 
 SHOWN_DIMENSIONS = 16
 SAMPLES_PER_TOKEN = 12
@@ -27,6 +30,7 @@ SAMPLES_PER_TOKEN = 12
 
 def shift(scene: StageScene) -> Screen:
     run, step = scene.run, scene.place.step
+    assert isinstance(run, Run)
     shown = range(step + 1)[-4 if scene.display.narrow else -7 :]
     read = [
         Chip(
@@ -65,10 +69,16 @@ def total(scene: StageScene) -> Screen:
     embedding, d_model = scene.stack.embedding, scene.config.d_model
     matrices = {"word": embedding.scaled}
     if embedding.positions is not None:
-        matrices |= {"position": embedding.positions, "total": embedding.output}
+        matrices["position"] = embedding.positions
+    if isinstance(embedding, SegmentedEmbeddingTrace):
+        matrices |= {"segment": embedding.segment.expand_as(embedding.scaled), "sum": embedding.norm.input}
+    elif embedding.positions is not None:
+        matrices["total"] = embedding.output
     shown = window(len(scene.labels), scene.place.position)
     unit = index(scene.view.unit, d_model)
-    dimensions = list(window(d_model, unit, SHOWN_DIMENSIONS))  # the first have the fastest waves
+    dimensions = list(
+        window(d_model, unit, SHOWN_DIMENSIONS if len(matrices) < 4 else 12)
+    )  # the first have the fastest waves
     marked = dimensions.index(unit) if scene.view.unit else None
     columns = Axis(
         [str(n + 1) for n in dimensions],
@@ -80,7 +90,7 @@ def total(scene: StageScene) -> Screen:
     scale = Scale.around(scene.colour, scene.say("label.value"), *samples)
 
     names = [scene.say(f"label.{name}_vector") for name in matrices]
-    titles = [sign + name for sign, name in zip(("", "+ ", "= "), names, strict=False)]
+    titles = [names[0], *(f"+ {name}" for name in names[1:-1]), *(f"= {name}" for name in names[1:][-1:])]
     chart = Chart(scene.display)
     for panel, sample in zip(chart.panels(titles, 0.03), samples, strict=True):
         heatmap(panel, sample, scene.token_axis().within(shown), columns, scale, legend=sample is samples[-1])
@@ -112,8 +122,7 @@ def total(scene: StageScene) -> Screen:
 
 def neighbours(scene: StageScene) -> Screen:
     checkpoint, place = scene.checkpoint, scene.place
-    tokenizer = checkpoint.target if place.in_decoder else checkpoint.source
-    ids = scene.trace.decoder_ids if place.in_decoder else scene.trace.source_ids
+    tokenizer, ids = checkpoint.tokenizer(place.side), scene.ids
     found = nearest(stack_of(checkpoint.model, place.side).embedding.table, int(ids[place.position]), 8)
     labels, cosines = [tokenizer.spelling(token_id) for token_id, _ in found], [cosine for _, cosine in found]
     series = Series(scene.say("label.similarity"), cosines, scene.colour)
@@ -153,10 +162,28 @@ def waves(scene: StageScene) -> Screen:
     )
 
 
+def position_table(scene: StageScene) -> Screen:
+    rows, position = _positions(scene), scene.place.position
+    shown, dimensions = window(len(rows), position, 12), window(scene.config.d_model, 0, 2 * SHOWN_DIMENSIONS)
+    tokens, spare = scene.token_axis(), [""] * (len(rows) - len(scene.labels))
+    labels = [f"{n}:{label}".rstrip(":") for n, label in enumerate([*scene.labels, *spare])]
+    axis = Axis(labels, scene.say("label.position"), scene.colour, [*tokens.links, *spare], position)
+    columns = Axis([str(n + 1) if n % 5 == 0 else "" for n in dimensions], scene.say("label.dimension"))
+    sample, chart = rows[shown][:, dimensions], Chart(scene.display)
+    scale = Scale.around(scene.colour, scene.say("label.value"), sample)
+    heatmap(chart.panel(), sample, axis.within(shown), columns, scale, legend=True)
+    return scene.screen(
+        {"position": position, "rows": f"{scene.config.learned_positions:,}", "shown": len(dimensions)},
+        chart=chart,
+        table=lambda: tables.matrix(rows, labels),
+    )
+
+
 def distance(scene: StageScene) -> Screen:
-    count = max(len(scene.labels), 8)
+    whole = similarity(_positions(scene))
+    count = len(whole)
     shown = window(count, scene.place.position)
-    matrix = similarity(sinusoids(shown.start, len(shown), scene.config.d_model))
+    matrix = whole[shown][:, shown]
     axis = Axis([str(n) for n in shown], scene.say("label.position"), scene.colour)
     chart = Chart(scene.display)
     scale = Scale(scene.colour, scene.say("label.similarity"), bottom=float(matrix.min()))
@@ -173,7 +200,14 @@ def distance(scene: StageScene) -> Screen:
     return scene.screen(
         {"near": number(float(matrix[0, 1])), "far": number(float(matrix[0, -1])), "apart": len(shown) - 1},
         chart=chart,
-        table=lambda: tables.matrix(
-            similarity(sinusoids(0, count, scene.config.d_model)), range(count), range(count)
-        ),
+        table=lambda: tables.matrix(whole, range(count), range(count)),
     )
+
+
+def _positions(scene: StageScene) -> Positions:
+    """What is added at each position of this text, and of a short one's next few."""
+    positions = stack_of(scene.checkpoint.model, scene.place.side).embedding.positions(
+        0, max(len(scene.labels), 8)
+    )
+    assert positions is not None
+    return positions

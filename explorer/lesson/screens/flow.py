@@ -1,4 +1,4 @@
-"""The three screens that show the flow: the opening, the encoder's layers, and the recap."""
+"""The three screens that show the flow: the opening, a stack's layers, and the recap."""
 
 from dataclasses import replace
 from typing import Unpack
@@ -33,12 +33,11 @@ def layers(scene: StageScene) -> Screen:
 def recap(scene: StageScene) -> Screen:
     """The picture's headings get the numerals of the sections that explain them. The first is the whole."""
     whole = flow_contents.whole(scene, _words(scene))
-    numerals = {"encoder": "②", "decoder": "③"}
+    *numerals, last = list("②③⑤" if len(whole.stacks) > 1 else "③④")
     stacks = [
-        replace(stack, title=f"{numerals[side]} {stack.title}")
-        for side, stack in zip(scene.model.sides, whole.stacks, strict=True)
+        replace(stack, title=f"{n} {stack.title}") for n, stack in zip(numerals, whole.stacks, strict=True)
     ]
-    choice = whole.choice and replace(whole.choice, title=f"⑤ {scene.say('flow.output_layer')}")
+    choice = whole.choice and replace(whole.choice, title=f"{last} {scene.say('flow.output_layer')}")
     contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})
     summary = scene.say("flow.step.among_all", share=_share(scene), output=scene.run.marked_text)
     return _screen(scene, contents, summary=summary)
@@ -68,11 +67,13 @@ def _words(scene: StageScene) -> dict[str, str]:
 
 def _share(scene: StageScene) -> str:
     run, step = scene.run, scene.place.step
-    return percent(float(run.trace_at(step).logits[step].double().softmax(-1)[run.output_ids[step]]))
+    return percent(
+        float(run.trace_at(step).logits[run.rows[step]].double().softmax(-1)[run.output_ids[step]])
+    )
 
 
 def _step_summary(scene: StageScene) -> str:
     run, step = scene.run, scene.place.step
     ending = "goes_on" if step + 1 < run.steps else "limit" if run.reached_limit else "ends"
-    so_far = scene.checkpoint.target.decode_marked(run.output_ids[: step + 1])
+    so_far = run.text_after(step)
     return scene.say(f"flow.step.{ending}", share=_share(scene), so_far=so_far)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from jaxtyping import Float
 from torch import Tensor
 
+from explorer.analysis.measures import attentions
 from explorer.figures import tables
 from explorer.figures.chart import Axis
 from explorer.figures.heatmaps import Scale
@@ -45,29 +46,30 @@ class Gaze:
     def of(cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> Gaze:
         """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
         run, place, kind = scene.run, scene.place, scene.stage.attention
-        attention = run.trace.decoder.layers[place.layer].self_attention if whole_target else scene.attention
-        readers = run.decoder_tokens if whole_target else scene.labels
+        attention = attentions(run.trace, kind)[place.layer] if whole_target else scene.attention
+        readers = run.tokens("decoder") if whole_target else scene.labels
         read = run.source_tokens
         if kind == "decoder":
             sees_ahead = scene.is_off(Part.FUTURE_MASK)
-            read = run.decoder_tokens[: attention.weights.shape[-1]] if sees_ahead else readers
+            read = run.tokens("decoder")[: attention.weights.shape[-1]] if sees_ahead else readers
 
-        query = index(scene.view.query, len(readers), place.step) if place.in_decoder else place.token
+        query = index(scene.view.query, len(readers), place.position) if place.in_decoder else place.token
         rows = window(len(readers), query, size)
-        if whole_target and query in (around := _around(len(readers), place.step, size)):
+        if whole_target and query in (around := _around(len(readers), place.position, size)):
             rows = around
         near = rows if whole_target else range(len(read))  # the mask's edge is on the diagonal
         strongest = near.start + int(attention.weights[place.head, query, near.start : near.stop].argmax())
         key = index(scene.view.key, len(read), strongest)
         is_cut = len(rows) < len(readers) or across  # the title then needs room for the window's place
+        colours = origins.colours(run)
         queries = Axis(
             labels=readers,
             title=scene.say("label.query" if is_cut else f"label.queries_{kind}"),
             colour=scene.colour,
             links=links("query" if place.in_decoder else "token", len(readers)),
             marked=query,
-            keys=token_keys("read" if place.in_decoder else "source", len(readers)),
-            colours=scene.label_colours,
+            keys=token_keys(scene.token_row, len(readers)),
+            colours=colours[: len(readers)] if place.side == run.first_side else [],
         )
         keys = Axis(
             labels=read,
@@ -76,7 +78,7 @@ class Gaze:
             links=links("key", len(read)),
             marked=key if scene.view.key else None,
             keys=token_keys("read" if kind == "decoder" else "source", len(read)),
-            colours=[] if kind == "decoder" else origins.colours(run),
+            colours=colours[: len(read)] if kind in ("cross", run.first_side) else [],
         )
         columns = rows if whole_target and key in rows else window(len(read), key, across or size)
         return cls(scene, attention, queries, keys, query, key, rows, columns, size)
@@ -96,7 +98,7 @@ class Gaze:
     @property
     def slots(self) -> tuple[int, int]:
         """Room for the steps still to come."""
-        steps = min(self.scene.run.steps, self.size) if self.scene.place.in_decoder else 0
+        steps = min(self.scene.run.steps, self.size) if self.scene.place.moved_by == "step" else 0
         return steps, steps if self.scene.stage.attention == "decoder" else 0
 
     def cut(self, matrix: ByHead) -> ByHead:
@@ -126,7 +128,8 @@ class Gaze:
         """Whether this is the row that the lesson chose as its example."""
         place = self.scene.place
         here = Row(place.layer, place.head, self.query, tells=True)
-        return self.scene.stage.attention != "decoder" and telling_row(self.scene.run, place.side) == here
+        is_measured = self.scene.stage.attention in (self.scene.run.first_side, "cross")
+        return is_measured and telling_row(self.scene.run, place.side) == here
 
     def table(self, matrix: ByHead) -> DataFrame:
         """The chosen head's values for every query and key, in or out of the window."""
@@ -145,7 +148,7 @@ class Gaze:
             "key": self.all_keys.labels[self.strongest],
             "weight": number(float(weight)),
         }
-        if self.scene.place.in_decoder:
+        if self.scene.place.moved_by == "step":
             facts["predicted"] = self.scene.run.output_tokens[self.query]
         return facts
 

@@ -30,7 +30,7 @@ MOST_FRAGMENTS = 8
 
 
 def memory(scene: StageScene) -> Screen:
-    shown, whole = window(len(scene.labels), scene.place.token), similarity(states(scene.trace.encoder))
+    shown, whole = window(len(scene.labels), scene.place.token), similarity(states(scene.stack))
     matrices = whole[:, shown.start : shown.stop, shown.start : shown.stop]
     layers = scene.numbered("layer", scene.place.layers)
     copies = Axis(
@@ -54,7 +54,7 @@ def memory(scene: StageScene) -> Screen:
 
 def linear(scene: StageScene) -> Screen:
     ids, rows, arithmetic = _candidates(scene)
-    logits = scene.trace.logits[scene.place.step]
+    logits = scene.logits
     highest, low = logits[ids].tolist(), float(logits.min())
     # Measured from zero, a negative winner would get the shortest bar.
     base = low if highest[-1] < 0 else 0
@@ -72,7 +72,7 @@ def linear(scene: StageScene) -> Screen:
 
 def softmax(scene: StageScene) -> Screen:
     ids, rows, arithmetic = _candidates(scene)
-    probabilities = scene.trace.logits[scene.place.step].double().softmax(-1)
+    probabilities = scene.logits.double().softmax(-1)
     shares = probabilities[ids].tolist()
     rows = rows._replace(labels=[*rows.labels, scene.say("label.all_others")], links=[*rows.links, ""])
     series = Series(
@@ -95,20 +95,21 @@ def softmax(scene: StageScene) -> Screen:
 
 def next_token(scene: StageScene) -> Screen:
     run, step = scene.run, scene.place.step
-    probabilities = scene.trace.logits[step].double().softmax(-1)
+    probabilities = scene.logits.double().softmax(-1)
     share, goes_on = percent(float(probabilities[run.output_ids[step]])), step + 1 < run.steps
+    first = run.rows[0]
     read = [
-        Chip(label, DECODER, link=tour.to_step(scene, n), key=token_key("read", n))
+        Chip(label, DECODER, link=tour.to_step(scene, max(0, n - first)), key=token_key("read", n))
         for n, label in enumerate(scene.labels)
     ]
     winner = Chip(run.output_tokens[step], OUTPUT, 1, below=share, key=token_key("written", step))
     words = scene.voice.words("diagram.loop")
     ending = "goes_on" if goes_on else "limit" if run.reached_limit else "ends"
-    so_far = scene.checkpoint.target.decode_marked(run.output_ids[: step + 1])
+    so_far = run.text_after(step)
     best = int(probabilities.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
     columns: dict[str, tables.Column] = {
-        scene.say("diagram.shift.read"): scene.labels,
+        scene.say("diagram.shift.read"): scene.labels[first:],
         scene.say("diagram.shift.predicted"): run.output_tokens[: step + 1],
     }
     return scene.screen(
@@ -116,7 +117,7 @@ def next_token(scene: StageScene) -> Screen:
         summary=scene.voice.caption(ending, share=share, so_far=so_far),
         note=scene.voice.caption("banned", best=scene.checkpoint.target.spelling(best)) if is_banned else "",
         drawing=generation_loop(
-            scene.display, read, winner, token_key("read", step + 1) if goes_on else None, words
+            scene.display, read, winner, token_key("read", scene.place.row + 1) if goes_on else None, words
         ),
         table=lambda: tables.columns(
             range(1, step + 2),
@@ -145,7 +146,7 @@ def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
 
 
 def _candidates(scene: StageScene) -> tuple[list[int], Axis, Worked]:
-    logits = scene.trace.logits[scene.place.step]
+    logits = scene.logits
     ids = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
     rank = index(scene.view.unit, len(ids))
     rows = Axis(

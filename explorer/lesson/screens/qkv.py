@@ -14,6 +14,7 @@ from explorer.lesson.screens.gaze import Gaze
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
 from explorer.model.axes import Vector
+from explorer.model.trace import stack_in
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,10 +28,17 @@ def qkv(scene: StageScene) -> Screen:
     cross = scene.stage.attention == "cross"
     other = gaze.key if cross else gaze.query
     x = scene.sublayer_input[gaze.query]
-    y = scene.trace.encoder.output[other] if cross else x
+    y = stack_in(scene.trace, "encoder").output[other] if cross else x
     attention = gaze.attention
-    results = attention.queries[head, gaze.query], attention.keys[head, other], attention.values[head, other]
+    results = [
+        attention.queries[head, gaze.query],
+        attention.keys[head, other],
+        attention.values[head, other],
+    ]
     linears = [scene.module(nn.Linear, f".w_{letter.lower()}") for letter in COLOURS]
+    parts = [head_part(scene, letter) for letter in COLOURS]
+    if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
+        results[:2] = (linears[n](x)[parts[n]] for n in (0, 1))
     largest = int(results[0][: shown_numbers(scene.display)].abs().argmax())
     chosen, column = divmod(index(scene.view.unit, 3 * d_head, largest), d_head)
 
@@ -39,7 +47,7 @@ def qkv(scene: StageScene) -> Screen:
             letter,
             scene.say(f"diagram.qkv.{letter}"),
             colour,
-            linears[n].weight[head * d_head : (head + 1) * d_head].T,
+            linears[n].weight[parts[n]].T,
             results[n],
             [link(unit=n * d_head + unit + 1) for unit in range(d_head)],
             column if scene.view.unit and n == chosen else None,
@@ -58,7 +66,13 @@ def qkv(scene: StageScene) -> Screen:
             Source(words["encoder"], ENCODER, y, products[1:]),
         ]
     arithmetic = worked.projected(
-        scene, linears[chosen], (x, y, y)[chosen], results[chosen], products[chosen].letter, column
+        scene,
+        linears[chosen],
+        (x, y, y)[chosen],
+        parts[chosen].start,
+        results[chosen],
+        products[chosen].letter,
+        column,
     )
     return scene.screen(
         values,
@@ -68,6 +82,13 @@ def qkv(scene: StageScene) -> Screen:
         ),
         worked=arithmetic,
     )
+
+
+def head_part(scene: StageScene, letter: str) -> slice:
+    """The chosen head's share of a matrix's outputs. Several heads may have the same keys and values."""
+    model, d_head = scene.model, scene.config.d_head
+    number = scene.place.head if letter == "Q" else scene.place.head * model.key_value_heads // model.heads
+    return slice(number * d_head, (number + 1) * d_head)
 
 
 def _table(x: Vector, product: Product) -> "DataFrame":

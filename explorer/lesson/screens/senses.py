@@ -36,7 +36,7 @@ def parting_senses(scene: StageScene) -> Screen:
         )
     ]
     if (position := word.position(tokenizer, run.source_text)) is not None:
-        vectors = torch.cat([vectors, senses.states(run.trace.encoder)[:, position, None]], dim=1)
+        vectors = torch.cat([vectors, senses.states(scene.stack)[:, position, None]], dim=1)
         groups.append(Group(scene.say("label.your_sentence"), scene.colour, "star", [count], leads=True))
         labels.append(groups[-1].name)
         sentences.append(labels[-1])

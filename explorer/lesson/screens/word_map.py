@@ -22,8 +22,8 @@ MOST_TOKENS = 12
 
 def embedding_map(scene: StageScene) -> Screen:
     place, checkpoint = scene.place, scene.checkpoint
-    tokenizer = checkpoint.target if place.in_decoder else checkpoint.source
-    ids = (scene.trace.decoder_ids if place.in_decoder else scene.trace.source_ids).tolist()
+    tokenizer = checkpoint.tokenizer(place.side)
+    ids = scene.ids.tolist()
     own = {ids[n]: scene.labels[n] for n in window(len(scene.labels), place.position, MOST_TOKENS)}
     is_japanese = any("ぁ" <= letter <= "鿿" for letter in "".join(scene.labels))
     guides = _familiar(tokenizer, "ja" if is_japanese else "en")

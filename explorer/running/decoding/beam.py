@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 
 from explorer.errors import Problem
+from explorer.running import progress
 from explorer.running.decoding.stepper import Stepper, without_banned
 
 MOST_BEAMS = 16
@@ -41,6 +42,7 @@ def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
     steps = []
 
     for length in range(1, limit + 1):
+        progress.report((length - 1) / limit)
         following = without_banned(stepper.logits().log_softmax(-1), stepper.checkpoint)
         totals = following + torch.tensor([branch.log_probability for branch in running])[:, None]
         # So many that enough go on even if every branch ends here, in every way that it can.

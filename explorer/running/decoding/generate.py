@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
+from explorer.running import progress
 from explorer.running.decoding.sampling import GREEDY, Sampling
 from explorer.running.decoding.stepper import Stepper, without_banned
 
@@ -18,6 +19,7 @@ def generate(
     unfinished = outputs
 
     for step in range(limit):
+        progress.report(step / limit)
         tokens = sampling.choose(without_banned(stepper.logits(), stepper.checkpoint), generator)
         if step < len(prefix):
             tokens = torch.full_like(tokens, prefix[step])

@@ -33,7 +33,7 @@ class PaperRecipe(Recipe[Transformer, S], ABC):
             return Beginning(vocabulary.learn(rows, settings.vocab, settings.seed), {})
         config = origin.model.config
         if config != architecture(settings, config.source_vocab) or origin.generation.start_id != START_ID:
-            raise Problem("cannot_continue", folder=origin.folder)
+            raise Problem("cannot_train_further", folder=origin.folder)
         return Beginning(vocabulary.inherit(origin.folder, rows), origin.model.state_dict(), whole=True)
 
     @cached_property

@@ -71,7 +71,7 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
         ):
             return Beginning({FAST_FILE: (origin.folder / FAST_FILE).read_bytes()}, weights, whole=True)
         if origin.family != "marian" or origin.generation.start_id != START_ID:
-            raise Problem("cannot_continue", folder=origin.folder)
+            raise Problem("cannot_train_further", folder=origin.folder)
         with_blank = cls.architecture(settings, config.target_vocab + 1)
         return Beginning(
             cls._files(vocabulary.inherit(origin.folder, rows)), cls.borrowed(weights, with_blank)

@@ -9,7 +9,7 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.model import Transformer
 from explorer.model.untrained import initialise
-from explorer.tasks.question import ANSWER_TOKENS, QUESTION
+from explorer.tasks.question import ANSWER_TOKENS, QUESTION, score
 from explorer.tasks.task import Typed
 from explorer.training.batches import (
     END_ID,
@@ -125,7 +125,7 @@ class Question(PaperRecipe[TaggedSlice]):
     @classmethod
     def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
         prompts = [prompt for row in rows for prompt in cls.inputs(checkpoint, row)]
-        return QUESTION.score(Writer(checkpoint, ANSWER_TOKENS)(prompts), [answer for *_, answer in rows])
+        return score(Writer(checkpoint, ANSWER_TOKENS)(prompts), [answer for *_, answer in rows])
 
 
 def _fits(example: Example) -> bool:

@@ -73,7 +73,7 @@ function pass(stack, start, duration) {
   beats.forEach((beat, n) => {
     const at = start + n * each;
     // The decoder keeps what earlier steps computed, so only its newest lane waits.
-    const isKept = stack.matches(".writes") && !beat.matches(".choice");
+    const isKept = stack.matches(".writes:not(.at-once)") && !beat.matches(".choice");
     const newest = `.followed, [data-lane="${stack.getAttribute("data-followed")}"], .reading:not([display]) .name`;
     for (const mark of isKept ? beat.querySelectorAll(newest) : [beat]) {
       if (!mark.matches(".followed")) move(mark, [{ opacity: 0, offset: 0 }], at, 1.5 * each);

@@ -37,7 +37,7 @@ export function listen(shell) {
 function clicked(shell, target) {
   const data = (/** @type {string} */ name) => target.closest(`.shell [data-${name}]`)?.getAttribute(`data-${name}`) ?? undefined;
   for (const open of shell.root.querySelectorAll("details[open]")) {
-    if (!open.contains(target) || data("save")) open.removeAttribute("open");
+    if (!open.contains(target) || data("save") || data("go")) open.removeAttribute("open");
   }
   // On a phone the map is a thumbnail, which the first tap enlarges.
   const enlarging = shell.shownDisplay.narrow && target.closest(".map nav") && !shell.root.classList.contains("map-open");

@@ -9,8 +9,8 @@ from explorer.lesson.experiments.bench.runs import rerun
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field
 from explorer.running import runs
+from explorer.running.any_shape import AnyRun
 from explorer.running.notices import notices
-from explorer.running.runs import Run
 
 
 class Unusable(Exception):
@@ -32,21 +32,23 @@ def check_source(scene: Scene, text: str) -> None:
     request.check_readable(scene.checkpoint, text)
 
 
-def second_text(scene: Scene, text: str) -> tuple[Field, Run]:
+def second_text(scene: Scene, text: str) -> tuple[Field, AnyRun]:
     """The box for a second sentence or passage, and the run on it."""
     field = Field(scene.say("ui.other"), "other", text)
     with reading(field):
         check_source(scene, text)
-        return field, rerun(scene, text)
+        if not (run := rerun(scene, text)).steps:
+            raise Problem("no_blank")
+        return field, run
 
 
 def target_field(scene: Scene) -> Field:
     """It holds the model's own output until the student types another."""
     target, checkpoint = scene.view.target.strip(), scene.checkpoint
-    field = Field(scene.say("ui.target"), "target", target or scene.run.text)
+    field = Field(scene.say("ui.target"), "target", target or scene.run.text.strip())
     if target and scene.run.settings.target is None:
         with reading(field):
-            runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
+            request.checked_target(checkpoint, scene.run.source_text, target)
     return field
 
 
@@ -54,6 +56,6 @@ def misread(scene: Scene, field: Field) -> str:
     """Names the characters in a second text that the model cannot read."""
     if not scene.view.other.strip():
         return ""
-    found = notices(scene.checkpoint, field.value, [scene.checkpoint.generation.end_id])
+    found = notices(scene.checkpoint, scene.task.cleaned(field.value), [scene.checkpoint.generation.end_id])
     messages = " ".join(notice.message(scene.voice.lang) for notice in found)
     return messages and scene.say("bench.about", field=field.label, message=messages)

@@ -1,6 +1,6 @@
 """Everything that the page needs to know about one experiment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -11,13 +11,16 @@ from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.stages import StageName
 from explorer.model import Part
-from explorer.model.description import Side
+from explorer.model.description import Description, Shape, describe
+from explorer.model.interventions import POSITIONS
 from explorer.running import switches
 from explorer.tasks import TRANSLATE, Task, Typed
 
 Picker = Literal["layer", "head", "token", "step"]
 MODEL_CHANGES = frozenset({Kind.OFF, Kind.UNTRAINED})
 ALL_CHANGES = frozenset(Kind)
+WRITERS = frozenset({Shape.ENCODER_DECODER, Shape.DECODER_ONLY})
+TWO_STACKS = frozenset({Shape.ENCODER_DECODER})
 
 
 class Positions(NamedTuple):
@@ -33,6 +36,10 @@ class Guesses(NamedTuple):
 
     offered: tuple[str, ...]
     usual: str
+    unless: Mapping[Shape, str] = {}  # what is usual instead, for some shapes
+
+    def usual_for(self, shape: Shape) -> str:
+        return self.unless.get(shape, self.usual)
 
 
 class Finding(NamedTuple):
@@ -49,12 +56,14 @@ class Experiment:
     show: Callable[[Scene], Screen | Finding]  # the scene's run has only the changes that it honours
     guesses: Guesses | None = None
     stages: tuple[StageName, ...] = ()  # whose "What if?" button leads here
+    stages_alone: tuple[StageName, ...] = ()  # more of them, where one stack stands alone
+    shapes: frozenset[Shape] = frozenset(Shape)  # for which it is offered
     honours: frozenset[Kind] = MODEL_CHANGES
     compares: frozenset[Part] = frozenset()  # the parts that it shows both on and off
     requires: Callable[[Checkpoint], Problem | None] = lambda _: None
     task: Task | None = None
     sentence: str = ""  # to translate, until the student types one
-    side: Side = "decoder"
+    in_first_stack: bool = False  # or else in the last
     pickers: frozenset[Picker] = frozenset()
     last_layer: bool = False
     opens_at: Callable[[Scene], Positions] | None = None  # measured, for those that the link leaves unnamed
@@ -69,6 +78,17 @@ class Experiment:
         applies = task is TRANSLATE and task.examples(family) == task.examples("")
         return Typed(self.sentence) if self.sentence and applies else None
 
+    def compared(self, model: Description) -> frozenset[Part]:
+        """The encoder's positions stand for those of whichever stack reads the text."""
+        first = POSITIONS[model.sides[0]]
+        return frozenset(first if part is Part.ENCODER_POSITIONS else part for part in self.compares)
+
+    def concerns(self, model: Description, stage: StageName) -> bool:
+        return stage in self.stages or (len(model.stacks) == 1 and stage in self.stages_alone)
+
     def why_not(self, checkpoint: Checkpoint) -> Problem | None:
-        missing = (switches.why_not(part, checkpoint.model.config) for part in sorted(self.compares))
+        config = checkpoint.model.config
+        if checkpoint.shape not in self.shapes:
+            return Problem("not_for_this_shape")
+        missing = (switches.why_not(part, config) for part in sorted(self.compared(describe(config))))
         return next(filter(None, missing), None) or self.requires(checkpoint.trained or checkpoint)

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import torch
 
 from explorer.lesson.experiments.bench.runs import prompt, typed
-from explorer.lesson.experiments.bench.words import Word, carries_meaning, similar_tokens, words_of
+from explorer.lesson.experiments.bench.words import Word, carries_meaning, script, similar_tokens, words_of
 from explorer.lesson.request import QUICK_WORK
 from explorer.lesson.scene import Scene
-from explorer.model.axes import Logits, PerToken
+from explorer.model.axes import Logits, Matrix, PerToken
+from explorer.model.shapes import stack_of
 from explorer.running import workshop
+from explorer.running.runs import Run
+from explorer.tasks.filling import TYPED_BLANK
 
 MOST_WORDS = 8
 REPLACEMENTS_OF_A_WORD = 3
@@ -37,6 +40,11 @@ def replaced(scene: Scene) -> Rewording:
     return _search(scene, _replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
+def replaced_later(scene: Scene) -> Rewording:
+    """The same, for a word after the first blank."""
+    return _search(scene, _later_replacements, ENOUGH_FOR_A_REPLACEMENT)
+
+
 def overturned(before: Logits, after: Logits, ids: tuple[int, ...]) -> PerToken:
     """The probability that each output token lost, at the steps where another token now wins; else 0."""
     lost = (before.softmax(-1) - after.softmax(-1))[range(len(ids)), ids]
@@ -47,7 +55,7 @@ def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float
     if text := scene.view.other.strip():
         return Rewording(text, 0)
     run = scene.run
-    work = (len(run.trace.source_ids) + run.steps) * run.checkpoint.parameter_count
+    work = (len(run.source_ids) + run.steps) * run.checkpoint.parameter_count
     tries = max(2, min(MOST_TRIES, int(MOST_WORK / work)))
 
     def best() -> Rewording:
@@ -66,13 +74,21 @@ def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float
 def _effect(scene: Scene, text: str) -> float:
     """One pass over the old output tells whether the new sentence would be given another."""
     run = scene.run
-    edited = run.model(torch.tensor(_ids(scene, text)), run.trace.decoder_ids, run.changes)
-    return float(overturned(run.trace.logits, edited.logits, run.output_ids).max())
+    edited = run.replayed(run.changes, torch.tensor(_ids(scene, text)))
+    effect = float(overturned(run.step_logits, edited, run.output_ids).max())
+    if isinstance(run, Run):
+        return effect
+    # Where many tokens would do, even the leader has little to lose, so the whole distribution counts.
+    return (effect > 0) * ENOUGH_FOR_A_SWAP + float(
+        (run.step_logits[0].softmax(-1) - edited[0].softmax(-1)).abs().sum()
+    ) / 2
 
 
 def _swaps(scene: Scene) -> Iterator[str]:
-    sentence, ids = typed(scene).text, scene.run.trace.source_ids.tolist()
-    words, vectors = _telling_words(scene), scene.run.model.encoder.embedding.table
+    sentence, ids = typed(scene).text, scene.run.source_ids
+    words, vectors = _telling_words(scene), _table(scene)
+    if scene.run.first_side == "decoder":  # the last token is the one that predicts, so it must stay
+        words = [word for word in words if word.end < len(sentence.rstrip())]
 
     def promise(pair: tuple[Word, Word]) -> tuple[int, float]:
         """Two nouns that are alike, such as `dog` and `cat`, swap into a sentence that still makes sense."""
@@ -88,10 +104,14 @@ def _swaps(scene: Scene) -> Iterator[str]:
             yield text
 
 
-def _replacements(scene: Scene) -> Iterator[str]:
-    sentence, tokenizer = typed(scene).text, scene.checkpoint.source
-    table = scene.run.model.encoder.embedding.table
-    for word in _telling_words(scene):
+def _later_replacements(scene: Scene) -> Iterator[str]:
+    blank = TYPED_BLANK.search(typed(scene).text)
+    return _replacements(scene, blank.end() if blank else 0)
+
+
+def _replacements(scene: Scene, start: int = 0) -> Iterator[str]:
+    sentence, tokenizer, table = typed(scene).text, scene.checkpoint.source, _table(scene)
+    for word in _telling_words(scene, start):
         for token in similar_tokens(table, tokenizer, word.ids, REPLACEMENTS_OF_A_WORD):
             new = tokenizer.decode([token])
             new = new.capitalize() if word.text.istitle() else new
@@ -100,15 +120,24 @@ def _replacements(scene: Scene) -> Iterator[str]:
                 yield text
 
 
-def _telling_words(scene: Scene) -> list[Word]:
+def _telling_words(scene: Scene, start: int = 0) -> list[Word]:
     """Those likeliest to matter come first: what the output repeats, and then rare words (high ids)."""
     sentence, output = typed(scene).text, scene.run.text.casefold()
 
-    def weight(word: Word) -> tuple[bool, bool, bool, int]:
+    def weight(word: Word) -> tuple[int, ...]:
         is_repeated = word.text.casefold() in output
-        return carries_meaning(word, sentence), is_repeated, len(word.ids) == 1, max(word.ids)
+        is_grammar = start > 0 and script(word.text[0]) == "hiragana"  # after a blank, a verb tells most
+        meaning = carries_meaning(word, sentence) - is_grammar
+        return meaning, is_repeated, len(word.ids) == 1, max(word.ids)
 
-    return sorted(words_of(scene.checkpoint.source, sentence), key=weight, reverse=True)[:MOST_WORDS]
+    blanks = {n for blank in TYPED_BLANK.finditer(sentence) for n in range(*blank.span())}
+    words = words_of(scene.checkpoint.source, sentence)
+    usable = (word for word in words if word.start >= start and word.start not in blanks)
+    return sorted(usable, key=weight, reverse=True)[:MOST_WORDS]
+
+
+def _table(scene: Scene) -> Matrix:
+    return stack_of(scene.run.model, scene.run.first_side).embedding.table
 
 
 def _ids(scene: Scene, text: str) -> list[int]:

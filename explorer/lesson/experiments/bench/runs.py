@@ -11,16 +11,17 @@ from explorer.lesson.scene import Scene
 from explorer.model import Part
 from explorer.model.axes import Logits, PerToken
 from explorer.running import switches
+from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
-from explorer.running.runs import Run, Settings
+from explorer.running.runs import Settings
 from explorer.tasks import Typed
 
 
-def honoured(experiment: Experiment, scene: Scene) -> Run:
+def honoured(experiment: Experiment, scene: Scene) -> AnyRun:
     """The scene's run with only the changes that the experiment honours. What it compares starts on."""
     kinds, checkpoint, asked = experiment.honours, scene.checkpoint, scene.run.settings
     settings = Settings(
-        off=asked.off - experiment.compares if Kind.OFF in kinds else frozenset(),
+        off=asked.off - experiment.compared(scene.model) if Kind.OFF in kinds else frozenset(),
         target=asked.target if Kind.TARGET in kinds else None,
         prefix=asked.prefix if Kind.PREFIX in kinds else (),
         beams=asked.beams if Kind.BEAMS in kinds else 1,
@@ -35,7 +36,7 @@ def honoured(experiment: Experiment, scene: Scene) -> Run:
 
 
 def typed(scene: Scene) -> Typed:
-    return request.typed(scene.view, scene.checkpoint.family)
+    return Typed(scene.view.text or "", scene.view.question or "")
 
 
 def prompt(scene: Scene, text: str | None) -> str:
@@ -54,7 +55,7 @@ def rerun(
     prefix: tuple[int, ...] = (),
     beams: int = 1,
     sampling: Sampling = GREEDY,
-) -> Run:
+) -> AnyRun:
     """The scene's model, with its switches and also those in `off`, on its text or another."""
     source = prompt(scene, text)
     settings = dataclasses.replace(
@@ -72,18 +73,20 @@ def logits_along(
     scene: Scene, ids: tuple[int, ...], text: str | None = None, off: switches.Off = frozenset()
 ) -> Logits:
     """What the model would predict at each step of writing `ids`, as the lesson would show it."""
+    if scene.run.last_side == "encoder":  # nothing is written, so no output need be held fixed
+        return rerun(scene, text, off=off).step_logits
     if not scene.is_off(Part.FUTURE_MASK):  # then one pass gives the same, and sooner
         return rerun(scene, text, off=off, target=ids).step_logits
     settings = Settings(scene.run.settings.off | off, prefix=ids, max_tokens=len(ids))
     return request.shared_run(scene.checkpoint, prompt(scene, text), settings).step_logits
 
 
-def log_probabilities(run: Run) -> PerToken:
+def log_probabilities(run: AnyRun) -> PerToken:
     """Of the output's tokens. Unlike probabilities, they never round to nothing."""
     return run.step_logits.log_softmax(-1)[range(run.steps), run.output_ids].double()
 
 
-def walk_link(scene: Scene, run: Run, other_text: str | None = None, **changes: Unpack[Changes]) -> str:
+def walk_link(scene: Scene, run: AnyRun, other_text: str | None = None, **changes: Unpack[Changes]) -> str:
     """Opens the lesson on this run, keeping all that is needed to come back."""
     view, words = scene.view, typed(scene)
     opened = UNCHANGED | Changes(

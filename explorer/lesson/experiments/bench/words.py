@@ -73,7 +73,10 @@ def similar_tokens(table: Tensor, tokenizer: Tokenizer, ids: tuple[int, ...], co
 
     def suitability(token: int) -> tuple[bool, ...]:
         other = tokenizer.decode([token])
-        is_whole = tokenizer.piece(token).startswith(SPACE) or script(other[0]) != "alphabet"
+        is_whole = (
+            tokenizer.piece(token).startswith(SPACE) == tokenizer.marks_spaces
+            or script(other[0]) != "alphabet"
+        )
         is_new = text[:3].casefold() not in other.casefold() and other.casefold() not in text.casefold()
         return other.isalnum(), is_new, is_whole, _sort(other) == _sort(text)
 

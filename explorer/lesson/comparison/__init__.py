@@ -1,0 +1,79 @@
+"""How GPT and BERT relate to the translator: a short tour of its own, after the main one."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import NamedTuple
+
+from explorer.figures.style import Display
+from explorer.lesson.comparison import reading, sizes, three, writing
+from explorer.lesson.experiments import refusal
+from explorer.lesson.experiments.bench.fields import Unusable
+from explorer.lesson.links import Changes, link
+from explorer.lesson.place import Place
+from explorer.lesson.request import task_of
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Progress, Screen
+from explorer.lesson.view import View, index
+from explorer.lesson.voice import Voice
+from explorer.locales import say
+from explorer.running.any_shape import AnyRun
+from explorer.tasks import CHAT, CONTINUE, FILL, TRANSLATE, Task, Typed
+
+
+class Point(NamedTuple):
+    name: str  # its words are under `shapes.NAME`
+    task: Task  # whose default model it runs, on the text in the box
+    show: Callable[[Scene], Screen]
+    pickers: frozenset[str] = frozenset()
+    follows: Callable[[AnyRun], int] | None = None  # this token, until the student picks one
+
+
+POINTS = (
+    Point("halves", TRANSLATE, three.halves),
+    Point("looks", TRANSLATE, three.looks, frozenset({"layer"})),
+    Point("guesses", TRANSLATE, three.guesses),
+    Point("rows", CONTINUE, writing.rows, frozenset({"layer", "head", "step"})),
+    Point("temperature", CONTINUE, writing.temperature),
+    Point("both_sides", FILL, reading.both_sides),
+    Point("chat", CHAT, writing.chat),
+    Point("turning", CHAT, writing.turning, frozenset({"layer", "head", "token"}), writing.last_word),
+    Point("sizes", TRANSLATE, sizes.to_scale),
+)
+
+
+def point_of(view: View) -> Point | None:
+    return POINTS[index(view.shapes, len(POINTS))] if view.shapes and not view.experiment else None
+
+
+def link_to(view: View, number: int) -> str:
+    """`number` counts from 1. The text stays for as long as the task does."""
+    task = POINTS[number - 1].task
+    go = Changes(shapes=number, experiment=None, step=None, focus=None, token=None, pick=None, other=None)
+    return link(**go if task is task_of(view) else go | Changes(task=task.name))
+
+
+def progress(view: View) -> Progress:
+    """Back from the first point is the recap of the main tour."""
+    number, total = index(view.shapes, len(POINTS)) + 1, len(POINTS)
+    back = link_to(view, number - 1) if number > 1 else link(stage="next-token", part="recap")
+    return Progress(back, link_to(view, number + 1) if number < total else None, number, total)
+
+
+def scene_of(point: Point, view: View, typed: Typed, run: AnyRun, lang: str, display: Display) -> Scene:
+    token = view.token or (point.follows(run) + 1 if point.follows else 0)
+    view = dataclasses.replace(view, text=typed.text, token=token)
+    place = Place.of(view, run, run.first_side, telling=True)
+    voice = Voice.of(lang, [f"shapes.{point.name}"], run, point.task, place)
+    return Scene(view, point.task, run, place, voice, display)
+
+
+def screen_of(point: Point, scene: Scene) -> Screen:
+    try:
+        return point.show(scene)
+    except Unusable as unusable:
+        return refusal(scene, unusable)
+
+
+def without_model(point: Point, lang: str) -> Screen:
+    """What can be said while its model is not downloaded."""
+    return Screen(say(lang, f"shapes.{point.name}.title"), say(lang, f"shapes.{point.name}.text"))

@@ -1,0 +1,79 @@
+"""A word after the blank is changed. BERT's guess moves, and GPT's at that place cannot."""
+
+from explorer.figures import tables
+from explorer.figures.bars import Series, paired_panels
+from explorer.figures.chart import Axis
+from explorer.figures.style import GREY, OUTPUT, percent
+from explorer.lesson.comparison.siblings import through_gpt
+from explorer.lesson.experiments.bench.fields import misread, second_text
+from explorer.lesson.experiments.bench.pictures import legends
+from explorer.lesson.experiments.bench.rewording import replaced_later
+from explorer.lesson.experiments.bench.runs import typed
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Screen
+from explorer.model.axes import Vector
+from explorer.running.any_shape import AnyRun
+
+EACH_SENTENCES_BEST = 3
+
+
+def both_sides(scene: Scene) -> Screen:
+    other, _ = replaced_later(scene)
+    field, second = second_text(scene, other)
+    runs, spelling = (scene.run, second), scene.checkpoint.target.spelling
+    shares = {
+        scene.say("shapes.name.fill"): [run.step_logits[0].double().softmax(-1) for run in runs],
+        scene.say("shapes.name.continue"): list(map(_gpt_at_blank, runs)),
+    }
+    names, panels, moves = legends(typed(scene).text, other), {}, []
+    for model, pair in shares.items():
+        ranked = (
+            pair[0].topk(EACH_SENTENCES_BEST).indices.tolist()
+            + pair[1].topk(EACH_SENTENCES_BEST).indices.tolist()
+        )
+        ids = list(dict.fromkeys(ranked))
+        series = [
+            Series(name, one[ids].tolist(), colour, percent)
+            for name, one, colour in zip(names, pair, (GREY, OUTPUT), strict=True)
+        ]
+        panels[model] = Axis(list(map(spelling, ids))), series
+        moves.append(
+            {"best": spelling(ids[0]), "a": percent(series[0].values[0]), "b": percent(series[1].values[0])}
+        )
+
+    before, before_second = (run.source_ids[: run.rows[0]] for run in runs)
+    case = (
+        "same"
+        if scene.run.source_ids == second.source_ids
+        else "later"
+        if before == before_second
+        else "earlier"
+    )
+    values = {
+        f"{model}_{name}": one
+        for model, move in zip(("bert", "gpt"), moves, strict=True)
+        for name, one in move.items()
+    }
+    return scene.screen(
+        {},
+        summary=scene.voice.caption(case, **values),
+        aside=misread(scene, field),
+        chart=paired_panels(scene.display, panels),
+        table=lambda: tables.stacked(
+            {
+                model: tables.columns(axis.labels, {one.name: one.values for one in series})
+                for model, (axis, series) in panels.items()
+            }
+        ),
+        controls=[field],
+    )
+
+
+def _gpt_at_blank(run: AnyRun) -> Vector:
+    """GPT is given the whole sentence too, as BERT has filled it."""
+    ids = run.source_ids[: -len(run.checkpoint.source.closing)]
+    for row, token in zip(run.rows, run.output_ids, strict=True):
+        ids[row] = token
+    return (
+        through_gpt(ids[: run.checkpoint.generation.input_limit - 1]).logits[run.rows[0]].double().softmax(-1)
+    )

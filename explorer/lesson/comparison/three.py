@@ -1,0 +1,162 @@
+"""The three bundled models side by side: their parts, who looks at whom, and what each guesses."""
+
+import math
+
+import torch
+
+from explorer.figures import sentences, tables
+from explorer.figures.drawing import Chip
+from explorer.figures.sentences import Line
+from explorer.figures.shapes import Shape, Sight, sights, three_shapes
+from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
+from explorer.lesson.comparison.siblings import sibling, through_bert, through_gpt, tokens_of
+from explorer.lesson.links import link
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Screen
+from explorer.lesson.stages import sublayer_stages
+from explorer.lesson.telling import worth_of
+from explorer.lesson.view import index
+from explorer.model.axes import Matrix, Vector
+from explorer.model.description import describe
+from explorer.model.trace import AttentionTrace
+from explorer.running.runs import Run
+from explorer.tasks import CONTINUE, FILL, TRANSLATE
+
+MOST_TOKENS, MOST_WRITTEN = 8, 5
+
+
+def halves(scene: Scene) -> Screen:
+    """The translator's parts, of which each sibling has those that its description lists."""
+    parts = [(stack.side, one) for stack in scene.model.stacks for one in stack.sublayers]
+    names = [scene.say(f"map.{sublayer_stages(*part)[0]}") for part in parts]
+    shapes = []
+    for task in (FILL, TRANSLATE, CONTINUE):
+        model = scene.model if task is TRANSLATE else describe(sibling(task).model.config)
+        has = [side in model.sides and one in model.stack(side).sublayers for side, one in parts]
+        opens = link(stage="overview", part=None) + ("" if task is TRANSLATE else f"&{link(task=task.name)}")
+        shapes.append(
+            Shape(scene.say(f"shapes.name.{task.name}"), scene.say(f"shapes.does.{task.name}"), has, opens)
+        )
+    sides = {side: scene.say(f"map.{side}") for side in scene.model.sides}
+    rows = [f"{sides[side]}: {' '.join(name.split())}" for (side, _), name in zip(parts, names, strict=True)]
+    return scene.screen(
+        {},
+        drawing=three_shapes(scene.display, shapes, [side for side, _ in parts], names, sides),
+        table=lambda: tables.columns(rows, {shape.name: list(map(int, shape.has)) for shape in shapes}),
+    )
+
+
+def looks(scene: Scene) -> Screen:
+    run, layer, ids = scene.run, scene.place.layer, tokens_of(scene.run.source_text)
+    assert isinstance(run, Run)
+    bert, gpt, labels = through_bert(ids), through_gpt(ids), sibling(FILL).source.labels
+    encoder, decoder = run.trace.encoder.layers[layer], run.trace.decoder.layers[layer]
+    read, written = min(len(run.source_tokens), MOST_TOKENS), min(run.steps, MOST_WRITTEN)
+    unseen = torch.full((read, written), math.nan)  # the encoder has finished before anything is written
+    translator = torch.cat(
+        [
+            torch.cat([_mean(encoder.self_attention)[:read, :read], unseen], 1),
+            torch.cat(
+                [
+                    _mean(decoder.cross_attention)[:written, :read],
+                    _mean(decoder.self_attention)[:written, :written],
+                ],
+                1,
+            ),
+        ]
+    )
+    count = min(len(ids) + 1, MOST_TOKENS)
+    panels = [
+        Sight(
+            scene.say("shapes.name.fill"),
+            labels(bert.source_ids.tolist())[:count],
+            [ENCODER] * count,
+            _mean(bert.encoder.layers[layer].self_attention)[:count, :count],
+        ),
+        Sight(
+            scene.say("shapes.name.translate"),
+            run.source_tokens[:read] + run.decoder_tokens[:written],
+            [ENCODER] * read + [DECODER] * written,
+            translator,
+        ),
+        Sight(
+            scene.say("shapes.name.continue"),
+            labels(gpt.decoder_ids.tolist())[:count],
+            [DECODER] * count,
+            _mean(gpt.decoder.layers[layer].self_attention)[:count, :count],
+        ),
+    ]
+    is_whole = count > len(ids) and read == len(run.source_tokens) and written == run.steps
+    return scene.screen(
+        {"cells": count * count, "open": int(panels[2].weights.isfinite().sum())},
+        aside="" if is_whole else scene.voice.caption("part"),
+        drawing=sights(scene.display, panels),
+        table=lambda: tables.stacked(
+            {
+                one.name: tables.columns(
+                    [query for query in one.tokens for _ in one.tokens],
+                    {
+                        scene.say("label.key"): [*one.tokens] * len(one.tokens),
+                        scene.say("label.weight"): one.weights.flatten(),
+                    },
+                )
+                for one in panels
+            }
+        ),
+    )
+
+
+def _mean(attention: AttentionTrace) -> Matrix:
+    """Of the heads, with NaN where the mask hides a key."""
+    return attention.weights.mean(0).masked_fill(attention.masked_scores[0].isinf(), math.nan)
+
+
+def guesses(scene: Scene) -> Screen:
+    """Both siblings guess the same hidden token. It is a word with a past, until the student picks one."""
+    run, tokenizer, ids = scene.run, sibling(FILL).source, tokens_of(scene.run.source_text)
+    assert isinstance(run, Run) and tokenizer.blank_id is not None
+    worth, labels = worth_of(tokenizer, ids), tokenizer.labels(ids)
+    hidden = index(scene.view.pick, len(ids), max(range(len(ids)), key=lambda n: worth[n] * (0.1 + (n > 0))))
+    shares = {
+        FILL: through_bert([*ids[:hidden], tokenizer.blank_id, *ids[hidden + 1 :]])
+        .logits[hidden]
+        .softmax(-1),
+        CONTINUE: through_gpt(ids[:hidden]).logits[hidden].softmax(-1),
+    }
+
+    def guess(probabilities: Vector) -> Chip:
+        best = int(probabilities.argmax())
+        return Chip(tokenizer.labels([best])[0], OUTPUT, 1, below=percent(float(probabilities[best])))
+
+    def line(colour: str, probabilities: Vector, sees_later: bool) -> list[Chip]:
+        return [
+            guess(probabilities)
+            if n == hidden
+            else Chip(labels[n], colour, link=link(pick=n + 1))
+            if n < hidden or sees_later
+            else Chip(labels[n], GREY, 0, dashed=True, ink=GREY, link=link(pick=n + 1))
+            for n in window(len(ids), hidden, 12)
+        ]
+
+    step = scene.place.step
+    translating = [
+        *(Chip(label, ENCODER) for label in run.source_tokens[:-1][:12]),
+        Chip("→", strength=0),
+        *(Chip(label, DECODER) for label in run.output_tokens[:step][-MOST_WRITTEN:]),
+        Chip(run.output_tokens[step], OUTPUT, 1, below=percent(float(run.output_probabilities[step]))),
+    ]
+    lines = (
+        Line(scene.voice.caption("bert"), line(ENCODER, shares[FILL], sees_later=True)),
+        Line(scene.voice.caption("gpt"), line(DECODER, shares[CONTINUE], sees_later=False)),
+        Line(scene.voice.caption("translator"), translating),
+    )
+    right = {task: float(probabilities[ids[hidden]]) for task, probabilities in shares.items()}
+    sizes = (size for size in (26, 22) if all(sentences.fits(scene.display, one, size) for one in lines))
+    return scene.screen(
+        {"hidden": labels[hidden], "bert": percent(right[FILL]), "gpt": percent(right[CONTINUE])},
+        drawing=sentences.lines(scene.display, *lines, size=next(sizes, 18)),
+        table=lambda: tables.columns(
+            list(map(tokenizer.spelling, range(len(shares[FILL])))),
+            {scene.say(f"shapes.name.{task.name}"): one for task, one in shares.items()},
+        ),
+    )

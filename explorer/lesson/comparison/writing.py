@@ -1,0 +1,58 @@
+"""How GPT writes: a row at a time, more or less by chance, and in a chat."""
+
+import dataclasses
+
+from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.runs import rerun
+from explorer.lesson.links import link
+from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Buttons, Link, Screen
+from explorer.lesson.screens import lesson_screen
+from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import PartName, StageName
+from explorer.lesson.telling import source_worth
+from explorer.running.any_shape import AnyRun
+from explorer.running.decoding import Sampling
+
+TEMPERATURES = {"cold": 0.0, "warm": 0.7, "hot": 1.4}
+
+
+def rows(scene: Scene) -> Screen:
+    return _from_lesson(scene, "next-token", "kept")
+
+
+def chat(scene: Scene) -> Screen:
+    return _from_lesson(scene, "tokens", "main")
+
+
+def turning(scene: Scene) -> Screen:
+    return _from_lesson(scene, "masked-attention", "turning")
+
+
+def last_word(run: AnyRun) -> int:
+    """The position of the student's last, since a template's tokens come after it."""
+    worth = source_worth(run)[: len(run.source_ids)]
+    return max(range(len(worth)), key=lambda n: (worth[n] > 0, n))
+
+
+def temperature(scene: Scene) -> Screen:
+    seed = scene.view.pick + 1
+    runs = {
+        scene.voice.caption(name, temperature=f"{value:g}"): rerun(scene, sampling=Sampling(value, seed=seed))
+        for name, value in TEMPERATURES.items()
+    }
+    lines = (output_line(caption, run, scored=True, room=14) for caption, run in runs.items())
+    return scene.screen(
+        {"different": len({run.output_ids for run in runs.values()})},
+        drawing=comparison(scene, *lines, size=26),
+        table=outputs_table(scene, runs),
+        controls=[Buttons("", [Link(scene.say("ui.sample_again"), link(pick=seed))])],
+    )
+
+
+def _from_lesson(scene: Scene, stage: StageName, part: PartName) -> Screen:
+    """That screen of this model's own lesson, under this tour's words."""
+    view = dataclasses.replace(scene.view, stage=stage, part=part)
+    screen = lesson_screen(StageScene.of(view, scene.task, scene.run, scene.voice.lang, scene.display))
+    title, text, hint = map(scene.voice.caption, ("title", "text", "hint"))
+    return dataclasses.replace(screen, title=title, text=text, hint=hint, formula="")

@@ -1,0 +1,107 @@
+"""What later decoders add to attention: rotary positions, shared keys and values, and keeping them."""
+
+import math
+
+from torch import nn
+
+from explorer.figures import kept, tables
+from explorer.figures.drawing import Chip
+from explorer.figures.sharing import shared_heads
+from explorer.figures.style import QUERY
+from explorer.figures.turning import Pair, dials
+from explorer.lesson.keys import token_key
+from explorer.lesson.links import link
+from explorer.lesson.screen import Screen
+from explorer.lesson.screens.qkv import head_part
+from explorer.lesson.stage_scene import StageScene
+from explorer.model import Part
+from explorer.model.interventions import POSITIONS
+
+DRAWN_PAIRS = (0, 3, 8)  # fast, slower and slow
+
+
+def turning(scene: StageScene) -> Screen:
+    position, head, half = scene.place.position, scene.place.head, scene.config.d_head // 2
+    before = scene.module(nn.Linear, ".w_q")(scene.sublayer_input[position])[head_part(scene, "Q")].tolist()
+    after = scene.attention.queries[head, position].tolist()
+    steps = 0 if scene.is_off(POSITIONS[scene.place.side]) else position
+    angles = {n: steps / scene.config.rotary_base ** (n / half) for n in DRAWN_PAIRS if n < half}
+    pairs = [
+        Pair(
+            scene.say("diagram.turning.pair", first=n + 1, second=n + half + 1),
+            complex(before[n], before[n + half]),
+            complex(after[n], after[n + half]),
+            angle,
+            _in_turns(scene, angle),
+        )
+        for n, angle in angles.items()
+    ]
+    words = {name: scene.say(f"diagram.turning.{name}") for name in ("before", "after")}
+    return scene.screen(
+        {"position": position, "fast": pairs[0].turned, "slow": pairs[-1].turned, "pairs": half},
+        drawing=dials(scene.display, pairs, words),
+        table=lambda: tables.columns(
+            range(1, 2 * half + 1), {words["before"]: before, words["after"]: after}
+        ),
+    )
+
+
+def _in_turns(scene: StageScene, angle: float) -> str:
+    turns, rest = divmod(round(math.degrees(angle)), 360)
+    return scene.say("diagram.turning.turns", turns=turns, rest=rest) if turns else f"{rest}°"
+
+
+def shared(scene: StageScene) -> Screen:
+    position, model, head = scene.place.position, scene.model, scene.place.head
+    group = model.heads // model.key_value_heads
+    queries, keys, values = (
+        vectors[:, position]
+        for vectors in (scene.attention.queries, scene.attention.keys, scene.attention.values)
+    )
+    heads = [Chip(str(n + 1), QUERY, marked=n == head, link=link(head=n + 1)) for n in range(model.heads)]
+    first = head - head % group
+    facts = {
+        "groups": model.key_value_heads,
+        "group": group,
+        "first": first + 1,
+        "last": first + group,
+    }
+    words, names = scene.voice.words("diagram.shared", **facts), scene.numbered("head", model.heads).labels
+    return scene.screen(
+        facts,
+        drawing=shared_heads(scene.display, heads, queries, keys[::group], values[::group], words),
+        table=lambda: tables.stacked(
+            {
+                letter: tables.matrix(one, names)
+                for letter, one in zip("QKV", (queries, keys, values), strict=True)
+            }
+        ),
+    )
+
+
+def kept_rows(scene: StageScene) -> Screen:
+    """At the first step every row is new. So it is without the mask, where no row can be kept."""
+    place, count = scene.place, len(scene.labels)
+    attention, shown = scene.block.self_attention, slice(max(0, count - kept.MOST_ROWS), count)
+    keeps = place.step > 0 and not scene.is_off(Part.FUTURE_MASK)
+    chips = [
+        Chip(label, colour, key=token_key("read", n))
+        for n, (label, colour) in enumerate(zip(scene.labels, scene.label_colours, strict=True))
+    ][shown]
+    hidden = attention.masked_scores[place.head, shown, shown].isinf()
+    rows = kept.Rows(
+        chips,
+        attention.keys[place.head, shown],
+        attention.values[place.head, shown],
+        attention.weights[place.head, shown, shown].masked_fill(hidden, math.nan),
+        len(chips) - 1 if keeps else 0,
+    )
+    words = scene.voice.words("diagram.kept")
+    values = {"count": count, "earlier": count - 1, "shown": len(chips)}
+    return scene.screen(
+        values,
+        summary=scene.voice.caption("summary" if keeps else "at_once", **values),
+        aside=scene.voice.caption("windowed", **values) if shown.start else "",
+        drawing=kept.kept_and_new(scene.display, rows, words if keeps else words | {"new": words["at_once"]}),
+        table=lambda: tables.matrix(attention.weights[place.head], scene.labels, scene.labels),
+    )

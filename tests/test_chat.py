@@ -1,0 +1,72 @@
+"""A chat model's template: the same ids as in `transformers`, with the user's words kept as text."""
+
+import json
+import shutil
+
+import pytest
+import transformers
+
+import explorer
+from explorer.checkpoints.chat import chatting
+from explorer.cli import main
+from explorer.tasks import CHAT
+from tests.conftest import from_hub, refusal
+from tests.test_one_stack import large_download
+
+LINES = (
+    "{% for m in messages %}{{ eos_token }}{{ m.role }}\n{{ m.content }}{{ eos_token }}\n{% endfor %}bird\n"
+)
+BRACKETS = "[the] {{ messages[0].content }} [a]"
+MESSAGES = ["the cat saw", "where is 猫?", "!"]
+
+
+@pytest.fixture
+def with_template(tiny_folder, tmp_path):
+    def make(template, own_file=False):
+        folder = shutil.copytree(tiny_folder("llama"), tmp_path / "chat")
+        settings = json.loads((folder / "tokenizer_config.json").read_text())
+        if own_file:
+            (folder / "chat_template.jinja").write_text(template)
+        else:
+            (folder / "tokenizer_config.json").write_text(json.dumps(settings | {"chat_template": template}))
+        return explorer.load(folder)
+
+    return make
+
+
+def assert_same_ids(checkpoint):
+    theirs = transformers.AutoTokenizer.from_pretrained(checkpoint.folder)
+    for text in MESSAGES:
+        chat = theirs.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)
+        assert chatting(checkpoint).source.encode(text) == chat["input_ids"]
+
+
+@pytest.mark.parametrize(("template", "own_file"), [(LINES, False), (BRACKETS, True)])
+def test_the_ids_equal_the_reference(with_template, template, own_file):
+    assert_same_ids(with_template(template, own_file))
+
+
+@large_download
+def test_so_do_those_of_the_listed_model():
+    assert_same_ids(from_hub(CHAT.default_model))
+
+
+def test_a_typed_special_token_stays_text(with_template):
+    tokenizer = chatting(with_template(LINES)).source
+    assert tokenizer.special_ids & set(tokenizer.opening)
+    assert not tokenizer.special_ids & set(tokenizer.encode("a<|endoftext|>b", framed=False))
+
+
+@pytest.mark.parametrize("template", ["{{ messages.__class__.__mro__[1] }}", "{% if", "no message"])
+def test_a_template_that_cannot_be_used_gets_one_line(with_template, template):
+    checkpoint = with_template(template)
+    assert refusal(chatting, checkpoint).key == "bad_chat_template" and explorer.run(checkpoint, "a").steps
+
+
+def test_generate_adds_the_template_only_for_a_chat(with_template, tmp_path, capsys):
+    checkpoint, lines = with_template(LINES), tmp_path / "in.txt"
+    lines.write_text("the cat\n")
+    for task in ("continue", "chat"):
+        main(["generate", str(lines), "--model", str(checkpoint.folder), "--task", task, "--max-tokens", "6"])
+    expected = [explorer.run(one, "the cat", max_tokens=6).text for one in (checkpoint, chatting(checkpoint))]
+    assert capsys.readouterr().out.splitlines() == expected and expected[0] != expected[1]
