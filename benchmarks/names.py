@@ -1,8 +1,9 @@
 """How a translator copes with what a class shouts: `python -m benchmarks.names`.
 
-Each line of `names-tune.tsv` and `names-report.tsv` holds a kind, a sentence and its key words, as patterns
-that the output must match; all are model-written. Study the tuning half only: the other gives the reported
-score. The page's "Unsure" warning is counted on the same outputs.
+Each line of `names-*.tsv` holds a kind, a sentence and its key words, as patterns that the output must match;
+all are model-written. `tune` and `report` are two halves of a hard set, and `class-report` holds ordinary
+sentences. Study `tune` only: the others give the reported scores. The page's "Unsure" warning is counted on
+the same outputs.
 """
 
 import argparse
@@ -66,9 +67,9 @@ def main() -> None:
     options = parser.parse_args()
     model = explorer.load(options.model)
 
-    for half in ["tune"] if options.tuning else ["tune", "report"]:
+    for part in ["tune"] if options.tuning else ["tune", "report", "class-report"]:
         whole, warned = defaultdict(list), defaultdict(list)
-        for line in Path(__file__).with_name(f"names-{half}.tsv").read_text("utf-8").splitlines():
+        for line in Path(__file__).with_name(f"names-{part}.tsv").read_text("utf-8").splitlines():
             kind, sentence, *patterns = line.split("\t")
             run = explorer.run(model, sentence)
             kept = all(re.search(pattern, run.text, re.IGNORECASE) for pattern in patterns)
@@ -76,7 +77,7 @@ def main() -> None:
             warned["keep every key word" if kept else "lose one"].append(unsure_step(run) is not None)
             if options.tuning and not kept:
                 print("  ", sentence, "→", run.text)
-        print(f"The {half} half keeps every key word in", share(k for kind in whole.values() for k in kind))
+        print(f"names-{part}.tsv keeps every key word in", share(k for kind in whole.values() for k in kind))
         print("   " + "; ".join(f"{kind} {share(kept)}" for kind, kept in whole.items()))
         print("   warned: " + "; ".join(f"of those that {name}, {share(w)}" for name, w in warned.items()))
 

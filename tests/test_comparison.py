@@ -47,10 +47,10 @@ def test_who_looks_at_whom_is_each_models_own_attention(show):
 
 
 def test_both_siblings_guess_the_same_hidden_token(show):
-    summary = show(shapes=NUMBERS["guesses"], text="私は水を飲む。", pick=3).screen.summary
+    aside = show(shapes=NUMBERS["guesses"], text="私は水を飲む。", pick=3).screen.aside
     gpt, bert = explorer.load("bundled-gpt"), explorer.load("bundled-bert")
     for run in (explorer.run(gpt, "私は", max_tokens=1), explorer.run(bert, "私は＿を飲む。")):
-        assert percent(float(run.step_logits[0].softmax(-1)[gpt.source.ids["水"]])) in summary
+        assert percent(float(run.step_logits[0].softmax(-1)[gpt.source.ids["水"]])) in aside
 
 
 def test_a_later_word_moves_only_berts_guess(show):
@@ -73,3 +73,10 @@ def test_any_text_gives_a_screen_or_a_message(show, text):
     for number in NUMBERS.values():
         page = show(shapes=number, text=text, off="ffn", pick=99)
         assert (page.screen or page.problem) and not page.changes
+
+
+@pytest.mark.parametrize("shapes", [0, 2])
+def test_after_the_recap_another_task_opens_on_its_first_screen(show, shapes):
+    page = show(stage="next-token", part="recap", shapes=shapes)
+    opened = [page.view.following(task.go) for task in Controls(page).tasks()[1:]]
+    assert {(view.stage, view.part, view.shapes) for view in opened} == {("overview", "", 0)}

@@ -27,10 +27,11 @@ def test_why_opens_the_least_sure_step_and_names_the_fragments(show):
     assert "Unsure" in content.regions(page)["output"] and opened.scene.stage.name == "softmax"
     assert opened.scene.place.step == int(run.output_probabilities.argmin())
     assert "".join(doubt.fragmented_words(run)[0]) == "xylophagous"
-    assert (
-        "·".join(doubt.fragmented_words(run)[0]) in opened.screen.note
-        and "sure and wrong" in opened.screen.note
-    )
+    fragments = "·".join(doubt.fragmented_words(run)[0])
+    assert fragments in opened.screen.text and "hesitated" in opened.screen.title
+    assert "sure and wrong" in opened.screen.note
+    in_the_tour = show(**opened.view.parameters() | {"why": 0}).screen
+    assert fragments in in_the_tour.note and "hesitated" not in in_the_tour.title
 
 
 @pytest.mark.parametrize("view", [{}, {"target": "Rain eats blue."}, {"untrained": 1}])

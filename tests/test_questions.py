@@ -3,10 +3,13 @@
 import pytest
 
 import explorer
+from explorer.figures.drawing import Chip
 from explorer.lesson import origins
 from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View
 from explorer.tasks import QUESTION
+from explorer.ui import content
 from explorer.ui.controls import Controls
 from explorer.ui.exports import handout_file
 from explorer.ui.shelf import Shelf
@@ -56,7 +59,7 @@ def test_every_screen_draws_and_none_shows_the_raw_prompt(show):
         assert not any("|妹" in text or "|猫" in text for text in writing(page.screen))
     page = pages[0]
     handout = handout_file(page.view, page.task, page.scene.run, "ja").decode()
-    assert f"<p>{PASSAGE}</p>" in handout and "|妹" not in handout
+    assert f"<small>文章</small> {PASSAGE}</p>" in handout and "|妹" not in handout
 
 
 def test_each_token_is_known_as_question_passage_or_prompt():
@@ -107,3 +110,31 @@ def test_it_is_an_ordinary_marian_folder_of_at_most_20_mb():
     written = theirs.generate(**tokenizer(f"{ASKED}|{PASSAGE}", return_tensors="pt"))
     assert tokenizer.decode(written[0], skip_special_tokens=True) == "傘"
     assert sum(path.stat().st_size for path in model.folder.iterdir()) <= 20e6
+
+
+def test_the_tour_follows_a_word_of_the_question_into_the_passage(show):
+    page = show(
+        text="弟は庭で本を読んだ。妹は公園でテニスをした。",
+        question="妹はどこでテニスをした？",
+        model="bundled-questions",
+        lang="en",
+    )
+    run, row = page.scene.run, telling_row(page.scene.run, "encoder")
+    key = int(run.trace.encoder.layers[row.layer].self_attention.weights[row.head, row.query].argmax())
+    assert [origins.origins(run)[n] for n in (page.scene.place.token, key)] == ["question", "passage"]
+    assert {"Question", "Passage"} <= set(writing(page.screen))
+
+
+def test_the_separator_closes_the_question_and_is_named(show):
+    run = show(model="bundled-questions", lang="ja").scene.run
+    question, passage = origins.apart(run, "en", "", list(map(Chip, run.source_tokens)))
+    assert question.content[-1].label == "|" and "“|”" in question.caption and passage.caption == "Passage"
+
+
+def test_an_experiments_edit_is_announced_and_can_be_undone(show):
+    edited = show(
+        model="bundled-questions", text="猫は庭にいる。", question="猫はどこ？", own="猫は台所にいる。"
+    )
+    assert "edited your text" in content.regions(edited)["banner"]
+    restored = edited.view.following(Controls(edited).restore)
+    assert (restored.text, restored.own) == ("猫は台所にいる。", "")

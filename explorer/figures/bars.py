@@ -53,7 +53,7 @@ def paired_panels(display: Display, panels: Mapping[str, tuple[Axis, Sequence[Se
         rows, series = panels[name]
         _draw(panel, rows, [one._replace(span=span) for one in series])
         panel.label(panel.y, rows, slots=most)
-        panel.note(f"<b>{literal(name)}</b>", 0.95, 0.02, size=26, paper=True)
+        panel.note(f"<b>{literal(name)}</b>", 0.6, 0.02, size=26, paper=True)
     for trace in chart.traces:
         trace["showlegend"] = trace["xaxis"] == "x"
     return chart

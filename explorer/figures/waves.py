@@ -44,7 +44,7 @@ def sine_waves(
             size=17,
             xanchor="left",
             xshift=6,
-            yshift=22,
+            yshift=-18 if values[cursor] > 0.5 else 22,
         )
     panel.shape("line", (cursor, cursor), (-0.5, len(curves) - 0.5), GREY, 2, dash="dot")
     panel.label(panel.x, tokens)

@@ -113,6 +113,9 @@ def _stack(scene: StageScene, trace: AnyTrace, described: StackDescription, most
         if reads_text
         else range(followed, -1, -1),
         at_once=reads_text and (place.step == 0 or not writes or scene.is_off(Part.FUTURE_MASK)),
+        groups={origins.COLOURS[one]: scene.say(f"label.{one}_line") for one in origins.FIELDS}
+        if reads_text and origins.asked(run)
+        else {},
         reads_source=any(one.attention == "cross" for one in described.sublayers),
     )
 

@@ -26,6 +26,7 @@ class Changes(TypedDict, total=False):
     query: int | None
     key: int | None
     unit: int | None
+    why: int
     word: str
     focus: int | None
     resume: str | None

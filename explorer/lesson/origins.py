@@ -85,9 +85,14 @@ def apart(run: AnyRun, lang: str, caption: str, chips: Sequence[Chip]) -> list[L
     if not asked(run):
         return [Line(caption, chips)]
     typed = [origin for origin in found if origin != "prompt"] or ["passage"]
-    # A prompt's words introduce what follows them.
+    # A prompt's words introduce what follows them, but a bare separator closes the first part.
     homes = [next((one for one in found[n:] if one != "prompt"), typed[-1]) for n in range(len(found))]
+    captions = {home: say(lang, f"label.{home}_line") for home in FIELDS}
+    border = homes.count(homes[0])
+    if found[border : border + 2] == ["prompt", typed[-1]] and not chips[border].label.isalpha():
+        homes[border] = homes[0]
+        captions[homes[0]] = say(lang, "label.separated", part=captions[homes[0]], mark=chips[border].label)
     return [
-        Line(say(lang, f"label.{home}_line"), [chips[n] for n in positions])
+        Line(captions[home], [chips[n] for n in positions])
         for home, positions in groupby(range(len(chips)), homes.__getitem__)
     ]

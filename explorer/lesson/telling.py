@@ -13,7 +13,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from explorer.analysis.measures import attentions
-from explorer.lesson.origins import origins
+from explorer.lesson.origins import FIELDS, origins
 from explorer.model.description import Side
 from explorer.model.interventions import AttentionKind
 from explorer.model.trace import ids_in
@@ -71,7 +71,11 @@ def _in_encoder(run: Run) -> Row:
     same_word = ((key - query).abs() == 1) & is_fragment[key] & is_fragment
     merit = weight * worth * worth[key] * (ids[key] != ids) * torch.where(same_word, 0.1, 1)
     merit[1:] *= OTHER_LAYERS
-    return _best(merit) or Row(0, 0, int(worth.argmax()), tells=False)
+    # With a question, the thing to see is a word of it that looks into the passage.
+    asks, tells = (torch.tensor([one == field for one in origins(run)]) for field in FIELDS)
+    meeting = weight * worth * worth[key] * asks * tells[key]
+    meeting[1:] *= OTHER_LAYERS
+    return _best(meeting) or _best(merit) or Row(0, 0, int(worth.argmax()), tells=False)
 
 
 def _in_decoder(run: Run) -> Row:

@@ -11,7 +11,7 @@ TEXTS = ("text", "question")  # absent means "the example"; empty means empty
 RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
 LARGEST = 999_999
 
-_SELECTION = ("query", "key", "unit")
+_SELECTION = ("query", "key", "unit", "why")
 _ABOUT_EXPERIMENT = ("preface", "guess", "other", "point", "pick")
 _ALTERNATIVES = ("target", "own", "other", "pick", "word")
 _ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", *_ALTERNATIVES, *_SELECTION)
@@ -46,6 +46,7 @@ class View:
     query: int = 0  # with `key`, the attention cell whose arithmetic is shown
     key: int = 0
     unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
+    why: int = 0  # the least sure step is explained as such
     word: str = ""  # whose senses are shown
 
     focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on

@@ -94,6 +94,12 @@ class Controls:
         return options
 
     @property
+    def restore(self) -> str | None:
+        """Back to the visitor's own text, while the lesson shows an experiment's edit of it."""
+        view = self.page.view
+        return link(text=view.own) if view.own and not view.experiment else None
+
+    @property
     def lab(self) -> str:
         """To the experiment that is open, or was last, or else the first."""
         view, task = self.page.view, self.page.task
@@ -128,7 +134,7 @@ class Controls:
         step = None if self.page.changes else doubt.unsure_step(scene.run)
         if step is None or self.page.point:
             return None
-        return link(experiment=None, stage="softmax", step=step + 1, focus=None, resume=None)
+        return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None, resume=None)
 
     def what_ifs(self, scene: Scene) -> dict[str, Link]:
         """The experiments that concern this stage, and can run on this model."""
@@ -228,6 +234,10 @@ class Controls:
         if task is self.page.task:
             return Changes(shapes=None) if self.page.point else Changes()
         open_one = self.page.experiment
+        if self.page.point or (
+            self.page.view.part == "recap" and not open_one
+        ):  # a finished tour starts anew
+            return Changes(task=task.name, stage="overview", part=None)
         leaves = open_one and (open_one.task or task.shape not in open_one.shapes)
         return Changes(task=task.name, experiment=None) if leaves else Changes(task=task.name)
 

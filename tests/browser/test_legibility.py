@@ -119,3 +119,8 @@ def test_the_save_menu_holds_its_items(visit):
     assert visitor.page.eval_on_selector(
         ".popover[open] > div", "menu => menu.scrollWidth <= menu.clientWidth"
     )
+
+
+def test_on_a_phone_next_stays_in_sight_beside_a_tall_picture(visit):
+    box = visit(size=PHONE, shapes=1).page.locator("[data-id=next]").bounding_box()
+    assert 0 < box["y"] < PHONE[1] - box["height"]

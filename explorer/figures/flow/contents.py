@@ -1,7 +1,7 @@
 """What the flow shows. It holds values, words and links, and knows nothing of where they are drawn."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from jaxtyping import Float
@@ -54,6 +54,7 @@ class Stack:
     notable: Sequence[int] = ()  # lanes that keep their labels, while there is room, when the others thin
     at_once: bool = False  # every lane is computed at this step, not only the followed one
     reads_source: bool = False
+    groups: Mapping[str, str] = field(default_factory=dict)  # what the tokens of each colour are
 
 
 class Candidate(NamedTuple):

@@ -47,7 +47,7 @@ def _heading(canvas: Canvas, along: float, title: str, does: str, colour: str) -
 
 def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
     """What the marks mean: in a row on a slide, in a column on a phone. Those with no caption are omitted."""
-    captions = {name: words[name] for name in KEYED if words[name]}
+    captions = {**stack.groups, **{name: words[name] for name in KEYED if words[name]}}
     widths = {name: text_width(caption, KEY_SIZE) for name, caption in captions.items()}
     if canvas.downwards:
         room = (canvas.width - 34) / max(widths.values())
@@ -59,7 +59,9 @@ def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
     size = KEY_SIZE * min(1, 1.12 * room)  # `text_width` errs on the wide side
     for name, caption in captions.items():
         with canvas.marks("key"):
-            if name == "ribbon":
+            if name in stack.groups:  # which are keyed by their colours
+                canvas.box(x, y - 7, 24, 14, name, 0.3, radius=4)
+            elif name == "ribbon":
                 canvas.tooltip(words["ribbon_exactly"])
                 canvas.line(f"M{x} {y + 3}c12 0 12 -6 24 -6", stack.colour, 6, STRONG)
             elif name == "vector":

@@ -1,6 +1,7 @@
 """One stack: its tokens, and their lanes through its layers."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from explorer.figures.drawing import Chip
 from explorer.figures.flow.canvas import Canvas, Span
@@ -10,6 +11,7 @@ from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_
 from explorer.figures.flow.source import Source
 from explorer.figures.style import INK, SMALL_SIZE, TOKEN_SIZE
 
+GROUP_NAME_SIZE = 16
 CELLS = 6  # the values drawn of each vector
 NODE = 7  # the feed-forward network's mark, along the lane
 JUNCTION = 24  # where cross-attention joins a lane
@@ -83,6 +85,18 @@ class StackPicture:
                 bar = Span.around(lane.middle, 0.7 * lane.size)
                 canvas.block(along, bar, min(3, bar.size / 2), fill=chip.colour, opacity=0.2)
                 canvas.tooltip(chip.label)
+        for colour, name in stack.groups.items():
+            self._name_group(colour, name)
+
+    def _name_group(self, colour: str, name: str) -> None:
+        """Across its longest run of lanes that are too thin for their own labels."""
+        is_thin = [n not in self.named and chip.colour == colour for n, chip in enumerate(self.stack.tokens)]
+        runs = [list(run) for thin, run in groupby(range(len(is_thin)), is_thin.__getitem__) if thin]
+        if run := max(runs, key=len, default=None):
+            across = Span(self.lanes[run[0]].start, self.lanes[run[-1]].end)
+            if across.size >= GROUP_NAME_SIZE:
+                with self.canvas.marks(pointer_events="none"):
+                    self.canvas.label(self.layout.tokens, across, name, GROUP_NAME_SIZE, colour, bold=True)
 
     def _vectors(
         self, vectors: Vectors, along: Span, door: Door, lanes: Sequence[int], keys: Sequence[str] = ()

@@ -22,7 +22,8 @@ from explorer.model.trace import AttentionTrace
 from explorer.running.runs import Run
 from explorer.tasks import CONTINUE, FILL, TRANSLATE
 
-MOST_TOKENS, MOST_WRITTEN = 8, 5
+MOST_TOKENS, MOST_WRITTEN, MOST_CHIPS = 8, 5, 12
+MORE = Chip("…", strength=0)
 
 
 def halves(scene: Scene) -> Screen:
@@ -126,34 +127,42 @@ def guesses(scene: Scene) -> Screen:
 
     def guess(probabilities: Vector) -> Chip:
         best = int(probabilities.argmax())
-        return Chip(tokenizer.labels([best])[0], OUTPUT, 1, below=percent(float(probabilities[best])))
+        verdict = f"{'✓' if best == ids[hidden] else '✗'} {percent(float(probabilities[best]))}"
+        return Chip(tokenizer.labels([best])[0], OUTPUT, 1 if best == ids[hidden] else 0.25, below=verdict)
+
+    shown = window(len(ids), hidden, MOST_CHIPS)
 
     def line(colour: str, probabilities: Vector, sees_later: bool) -> list[Chip]:
-        return [
+        chips = [
             guess(probabilities)
             if n == hidden
             else Chip(labels[n], colour, link=link(pick=n + 1))
             if n < hidden or sees_later
             else Chip(labels[n], GREY, 0, dashed=True, ink=GREY, link=link(pick=n + 1))
-            for n in window(len(ids), hidden, 12)
+            for n in shown
         ]
+        return [*[MORE] * (shown.start > 0), *chips, *[MORE] * (shown.stop < len(ids))]
 
     step = scene.place.step
     translating = [
-        *(Chip(label, ENCODER) for label in run.source_tokens[:-1][:12]),
+        *(Chip(label, ENCODER) for label in run.source_tokens[:-1][:MOST_CHIPS]),
+        *[MORE] * (len(run.source_tokens) - 1 > MOST_CHIPS),
         Chip("→", strength=0),
+        *[MORE] * (step > MOST_WRITTEN),
         *(Chip(label, DECODER) for label in run.output_tokens[:step][-MOST_WRITTEN:]),
         Chip(run.output_tokens[step], OUTPUT, 1, below=percent(float(run.output_probabilities[step]))),
     ]
+    right = {task: float(probabilities[ids[hidden]]) for task, probabilities in shares.items()}
     lines = (
+        Line(scene.voice.caption("answer"), [Chip(labels[hidden], GREY, marked=True)]),
         Line(scene.voice.caption("bert"), line(ENCODER, shares[FILL], sees_later=True)),
         Line(scene.voice.caption("gpt"), line(DECODER, shares[CONTINUE], sees_later=False)),
         Line(scene.voice.caption("translator"), translating),
     )
-    right = {task: float(probabilities[ids[hidden]]) for task, probabilities in shares.items()}
     sizes = (size for size in (26, 22) if all(sentences.fits(scene.display, one, size) for one in lines))
     return scene.screen(
-        {"hidden": labels[hidden], "bert": percent(right[FILL]), "gpt": percent(right[CONTINUE])},
+        {"hidden": labels[hidden], "bert": percent(right[FILL]), "gpt": percent(right[CONTINUE])}
+        | {"bert_best": guess(shares[FILL]).label, "gpt_best": guess(shares[CONTINUE]).label},
         drawing=sentences.lines(scene.display, *lines, size=next(sizes, 18)),
         table=lambda: tables.columns(
             list(map(tokenizer.spelling, range(len(shares[FILL])))),

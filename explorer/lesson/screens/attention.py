@@ -45,9 +45,10 @@ def heads(scene: StageScene) -> Screen:
     if len(gaze.all_keys.labels) > WHOLE_MATRIX and scene.stage.attention != "decoder":
         row = gaze.attention.weights[scene.place.head, gaze.query].tolist()
         axis = gaze.all_keys if scene.place.in_decoder else gaze.all_queries
-        drawing = sentences.lines(
-            scene.display, Line(scene.say("label.shaded", **gaze.facts), shaded(axis, row)), size=15
+        caption = scene.say(
+            "label.shaded_question" if origins.asked(scene.run) else "label.shaded", **gaze.facts
         )
+        drawing = sentences.lines(scene.display, Line(caption, shaded(axis, row)), size=15)
     return _of_one_head(gaze, chart, drawing)
 
 

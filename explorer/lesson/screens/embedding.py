@@ -150,7 +150,7 @@ def waves(scene: StageScene) -> Screen:
     tokens = scene.token_axis()._replace(
         labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )
-    chart = sine_waves(scene.display, tokens.within(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
+    chart = sine_waves(scene.display, tokens.only(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
     encodings = sinusoids(0, len(scene.labels), d_model)[:, list(slowness.values())]
     return scene.screen(
         {

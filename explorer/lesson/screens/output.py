@@ -1,5 +1,6 @@
 """What each stack hands on: the encoder's vectors, then logits, probabilities and the next token."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import torch
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 CANDIDATES = 8
 MOST_FRAGMENTS = 8
+RECALLED = 14  # characters of the output before its least sure step
 
 
 def memory(scene: StageScene) -> Screen:
@@ -84,13 +86,14 @@ def softmax(scene: StageScene) -> Screen:
         "end": percent(float(probabilities[scene.checkpoint.generation.end_id])),
         "bits": number(float(entropy(probabilities))),
     }
-    return scene.screen(
+    screen = scene.screen(
         values,
-        note=_about_doubt(scene),
         chart=bars(scene.display, rows, series, axis_title=scene.say("label.probability_total")),
         table=lambda: _vocabulary(scene, series.name, probabilities),
         worked=arithmetic,
     )
+    is_least_sure = doubt.unsure_step(scene.run) == scene.place.step and not changes.mark(scene.run, "en")
+    return _about_doubt(scene, screen) if is_least_sure else screen
 
 
 def next_token(scene: StageScene) -> Screen:
@@ -126,16 +129,25 @@ def next_token(scene: StageScene) -> Screen:
     )
 
 
-def _about_doubt(scene: StageScene) -> str:
-    sentences = [scene.voice.caption("note")]
-    if doubt.unsure_step(scene.run) == scene.place.step and not changes.mark(scene.run, "en"):
-        words = [
-            "·".join(word[:MOST_FRAGMENTS]) + "…" * (len(word) > MOST_FRAGMENTS)
-            for word in doubt.fragmented_words(scene.run)[:2]
-        ]
-        fragments = [scene.say("doubt.fragments", words=" / ".join(words))] if words else []
-        sentences = [scene.say("doubt.least_sure"), *fragments, *sentences]
-    return scene.say("label.between_sentences").join(sentences)
+def _about_doubt(scene: StageScene, screen: Screen) -> Screen:
+    """For one who asked why, the doubt is the screen's subject. In the tour it is a note."""
+    run, step, joined = scene.run, scene.place.step, scene.say("label.between_sentences").join
+    words = [
+        "·".join(word[:MOST_FRAGMENTS]) + "…" * (len(word) > MOST_FRAGMENTS)
+        for word in doubt.fragmented_words(run)[:2]
+    ]
+    reasons = [scene.say("doubt.least_sure")]
+    reasons += [scene.say("doubt.fragments", words=" / ".join(words))] if words else []
+    if not scene.view.why:
+        return replace(screen, note=joined([*reasons, screen.note]))
+    before = run.text_after(step - 1) if step and run.last_side == "decoder" else ""
+    title = scene.say("doubt.after", before="…" * (len(before) > RECALLED) + before[-RECALLED:])
+    return replace(
+        screen,
+        title=title if before else scene.say("doubt.here"),
+        text=joined(reasons),
+        aside=scene.say("doubt.shading"),
+    )
 
 
 def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
