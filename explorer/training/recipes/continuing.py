@@ -56,7 +56,11 @@ class Continue(PlainTextRecipe[DecoderOnly]):
     @classmethod
     def borrowed(cls, translator: Weights, config: Config) -> Weights:
         """Only the embeddings: the translator's layers expect their norms in another place."""
-        return {"decoder.embedding.table": with_blank_row(translator["decoder.embedding.table"])}
+        return {
+            "decoder.embedding.table": with_blank_row(translator["decoder.embedding.table"]),
+            # From zero, so that a picture of it shows only what was learned.
+            "decoder.embedding.position_table": torch.zeros(LONGEST, config.d_model),
+        }
 
     def quiz(self, ids: list[int], rng: random.Random) -> Quiz:
         return Quiz(read=[START_ID, *ids], wanted=[*ids, END_ID])
