@@ -31,7 +31,7 @@ def assert_caption_is_in_picture(scene, screen):
     if scene.part == "main" and scene.stage.kind == "memory":  # it names two of the small matrices' means
         squares = [torch.tensor(trace["z"]) for trace in screen.chart.traces if "z" in trace]
         values = [float(square[~torch.eye(len(square), dtype=bool)].mean()) for square in squares]
-    for number in DECIMAL.findall(screen.summary):
+    for number in DECIMAL.findall(screen.summary.removesuffix(scene.run.text_after(scene.place.step))):
         half = 0.5001 * 10.0 ** -len(number.partition(".")[2])
         is_drawn = any(abs(value - as_float(number)) <= half for value in values)
         assert is_drawn or any(number in text for text in printed), (number, *where)

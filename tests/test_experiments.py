@@ -389,7 +389,7 @@ def test_the_top_choice_opens_where_greedy_loses(screen):
 
 
 def test_a_beam_that_is_less_likely_than_greedy_is_explained(screen):
-    shown = screen("choice", text="I love you.")
+    shown = screen("choice", text="I like dogs.")
     greedy, _, beam, _ = shown.table()["Log-probability"]
     beam_mean, greedy_mean = map(as_float, NUMBER.findall(shown.aside))
     assert beam < greedy and "mean per token" in shown.summary and beam_mean >= greedy_mean

@@ -62,9 +62,7 @@ def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
     layered = [page.scene for page in pages if page.scene.stage.sublayer]
     assert len({(scene.place.layer, scene.place.head, scene.place.position) for scene in layered}) == 2
     self_attention, cross = (page.screen for page in pages if page.scene.part == "heads")
-    assert (
-        "“好き” gives the most weight to “猫”" in self_attention.summary and "chosen" in self_attention.note
-    )
+    assert "“私” gives the most weight to “猫”" in self_attention.summary and "chosen" in self_attention.note
     assert "weight to “猫”" in cross.summary and "token, “cats”" in cross.text and "chosen" in cross.note
 
 

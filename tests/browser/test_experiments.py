@@ -18,7 +18,7 @@ def test_each_prepared_experiment_asks_then_shows(visit):
             assert visitor.trouble() == [] and visitor.text(".summary") and visitor.text(".guess") == ""
             visitor.press("PageDown")
         assert visitor.view["experiment"] == experiment.name and visitor.text(".summary") == ""
-        offered, usual = experiment.guesses
+        offered, usual = experiment.guesses.offered, experiment.guesses.usual
         visitor.control("guess2")
         assert visitor.trouble() == [] and visitor.text(".summary")
         assert say("en", f"experiment.{experiment.name}.guess.{usual}") in visitor.text(".guess")

@@ -96,7 +96,7 @@ EXPERIMENT = Experiment(
     shapes=WRITERS,
     guesses=Guesses(("carries_on", "nonsense", "corrects"), usual="carries_on"),
     stages=("softmax",),
-    sentence="彼は足が速い。",
+    sentence="黄色のもあるよ。",
     pickers=frozenset({"step"}),
     opens_at=_parting_step,
 )
