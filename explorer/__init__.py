@@ -5,7 +5,7 @@
     result = explorer.run(explorer.load(), "私は猫が好きです。")
     result.text, result.trace, result.figure("cross-attention")
 
-`load`, `run` and the `Problem` that they raise are the public Python surface. Everything else is internal.
+`load`, `run`, `learn` and the `Problem` that they raise are the public Python surface. The rest is internal.
 """
 
 from __future__ import annotations
@@ -18,9 +18,10 @@ from explorer.errors import Problem
 
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
+    from explorer.lab.learned import Learned
     from explorer.ui.notebook import AnyResult
 
-__all__ = ["Problem", "load", "run"]
+__all__ = ["Problem", "learn", "load", "run"]
 
 
 def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
@@ -68,3 +69,23 @@ def run(
     question = None if question is None else arguments.text("question", question)
     result = any_shape.run(checkpoint, tasks.model_input(checkpoint, text, question), settings)
     return notebook.illustrated(result, tasks.task_for(checkpoint, question))
+
+
+def learn(
+    task: str,
+    off: Iterable[str] | str = (),
+    seed: int = 0,
+    *,
+    layers: int = 1,
+    heads: int = 2,
+    width: int = 32,
+) -> Learned:
+    """Train a very small model to "reverse" digits, "sort" them or rewrite "dates", as the page's Lab does.
+
+    `off` names parts to leave out during training. The result has the run's `history`, a `checkpoint`
+    to give to `run`, and `save(folder)`.
+    """
+    from explorer.lab.learned import Learned, plan_from
+    from explorer.lab.learning import learning
+
+    return Learned(list(learning(plan_from(task, off, seed=seed, layers=layers, heads=heads, width=width))))

@@ -218,3 +218,15 @@ def test_export_writes_that_shapes_tour(model, text, tmp_path):
 def test_the_example_is_in_the_readers_language_if_the_model_can_read_it(show):
     assert not show(lang="ja", **GPT).typed.text.isascii() and show(lang="en", **GPT).typed.text.isascii()
     assert show(lang="ja", model="gpt2").typed.text.isascii()
+
+
+def test_a_hidden_word_is_shown_beside_the_guess_and_comes_back(show):
+    def click(page, n):
+        return show(**page.view.following(page.pieces[n].link).parameters())
+
+    page = click(click(show(model="bundled-bert", text="The dog ran to the ＿.", stage="filled-blank"), 2), 1)
+    assert [piece.hidden for piece in page.pieces if piece.step is not None] == ["dog", "ran", ""]
+    assert "You hid “ran”" in page.screen.drawing.svg
+    page = click(page, 2)
+    assert (page.view.text, page.view.hidden) == ("The ＿ ran to the ＿.", "dog")
+    assert page.view.following("text=Another ＿.").hidden == ""

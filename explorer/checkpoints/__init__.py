@@ -13,6 +13,7 @@ from explorer.checkpoints.prompts import read_tasks
 from explorer.checkpoints.reader import explaining_settings
 from explorer.errors import Problem
 from explorer.files.paths import PRETRAINED
+from explorer.model import Part
 
 __all__ = ["Checkpoint", "bundled_folders", "declared_tasks", "folder_of", "load", "load_folder"]
 
@@ -69,4 +70,5 @@ def load_folder(folder: Path) -> Checkpoint:
             target=target,
             generation=reader.generation(folder, stored, config),
             tasks=read_tasks(folder, reader, stored),
+            left_out=frozenset(map(Part, stored.get("left_out", ()))),
         )

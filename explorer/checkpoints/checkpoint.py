@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from explorer.checkpoints.generation import Generation
+from explorer.model import Part
 from explorer.model.description import Shape, Side, describe
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
@@ -21,6 +22,7 @@ class Checkpoint:
     target: Tokenizer = field(repr=False)
     generation: Generation
     tasks: Mapping[str, str]  # each task's prompt, for `str.format`; the first is the one to open on
+    left_out: frozenset[Part] = frozenset()  # it was trained without these, so every run leaves them out too
     trained: "Checkpoint | None" = field(default=None, repr=False)  # set on an untrained copy
 
     @property

@@ -13,10 +13,13 @@ PLACEHOLDERS = ("{question}", "{passage}")
 
 def read_tasks(folder: Path, reader: Reader, stored: Stored) -> Mapping[str, str]:
     """Templates for `str.format`. A question prompt in config.json comes first, in place of the family's."""
+    declared = stored.get("task_specific_params") or {}
+    if "toy" in declared:
+        return {str(declared["toy"]["name"]): "{text}"}
     tasks: dict[str, str] = dict(reader.tasks(stored).items())
     if "continue" in tasks and read_template(folder):
         tasks["chat"] = "{text}"  # the template holds special tokens, so it is the tokenizer's to add
-    prompt = ((stored.get("task_specific_params") or {}).get("question") or {}).get("prompt")
+    prompt = (declared.get("question") or {}).get("prompt")
     if prompt is None:
         return tasks
     tasks.pop("question", None)

@@ -63,9 +63,10 @@ def parser() -> argparse.ArgumentParser:
     trace.add_argument("--target", help="feed the decoder this sentence instead of its own output")
     trace.add_argument("--question", help=QUESTION)
 
-    export = commands.add_parser("export", help="write the lesson for one sentence as a handout")
+    export = commands.add_parser("export", help="write a handout, a worksheet or its key for one sentence")
     export.add_argument("text")
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    export.add_argument("--kind", choices=("handout", "worksheet", "key"), default="handout")
     export.add_argument("--lang", choices=LANGUAGES, default="en")
     export.add_argument("--question", help=QUESTION)
 

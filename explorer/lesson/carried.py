@@ -41,7 +41,7 @@ def strip(scene: StageScene) -> Drawing | None:
 
 def leg(scene: StageScene) -> Leg | None:
     """None where the whole model is shown, or every token alike."""
-    if scene.part in (*WHOLE_MODEL, "kept"):
+    if scene.part in (*WHOLE_MODEL, "kept", "numbers"):
         return None
     match scene.stage.kind:
         case "tokens":

@@ -35,9 +35,9 @@ def changes(checkpoint: Checkpoint, settings: Settings, lang: str) -> list[Chang
         Change(
             Kind.OFF,
             say(lang, "change.off", part=part_name(lang, part)),
-            link(off=switches.written(settings.off - {part})),
+            link(off=switches.written(settings.off - checkpoint.left_out - {part})),
         )
-        for part in sorted(settings.off, key=str)
+        for part in sorted(settings.off - checkpoint.left_out, key=str)
     ]
     searches = settings.target is None and settings.beams > 1
     writes = settings.target is None and not searches

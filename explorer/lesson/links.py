@@ -28,6 +28,8 @@ class Changes(TypedDict, total=False):
     unit: int | None
     why: int
     word: str
+    sheet: int | None
+    hidden: str | None
     focus: int | None
     resume: str | None
     off: str | None
@@ -44,6 +46,14 @@ class Changes(TypedDict, total=False):
     other: str | None
     point: int | None
     pick: int | None
+    lab: str | None
+    trial: str | None
+    first: str
+    second: str | None
+    editing: int | None
+    depth: int
+    updates: int | None
+    train: int | None
     present: int | None
     formula: int | None
 

@@ -17,7 +17,7 @@ from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Settings
 from explorer.running.workshop import shared
-from explorer.tasks import FILL, QUESTION, TASKS, TRANSLATE, Example, Task, Typed
+from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 
@@ -29,7 +29,7 @@ class Request(NamedTuple):
 
 
 def task_of(view: View) -> Task:
-    return TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
+    return ALL_TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
 
 
 def examples(task: Task, family: str, checkpoint: Checkpoint | None, lang: str) -> Mapping[str, Example]:

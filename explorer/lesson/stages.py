@@ -17,7 +17,7 @@ StageName = Literal[
     "decoder-output", "filled-blank",  # only where a stack stands alone
 ]  # fmt: skip
 PartName = Literal[  # in teaching order
-    "flow", "sizes", "shift", "sum", "map", "neighbours", "waves", "table", "distance",
+    "flow", "sizes", "shift", "numbers", "sum", "map", "neighbours", "waves", "table", "distance",
     "qkv", "shared", "turning", "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix",
     "units", "tokens", "add", "triangle", "histogram", "statistics",
     "layers", "senses", "main", "kept", "recap",
@@ -39,6 +39,17 @@ FFN_STAGES: dict[Side, tuple[StageName, StageName]] = {
     "encoder": ("encoder-ffn", "encoder-ffn-norm"),
     "decoder": ("decoder-ffn", "decoder-ffn-norm"),
 }
+
+# The operations of each kind of stage, where the model is small enough to work out by hand.
+SHEETS: dict[Kind, tuple[str, ...]] = {
+    "embedding": ("look_up", "position"),
+    "attention": ("query", "key", "value", "products", "scale", "weights", "mix", "output"),
+    "norm": ("add", "normalise", "stretch"),
+    "ffn": ("widen", "relu", "narrow"),
+    "linear": ("logits",),
+    "softmax": ("probabilities",),
+}
+NEED_WORDS: tuple[PartName, ...] = ("map", "senses")
 
 
 class Stage(NamedTuple):
@@ -90,7 +101,12 @@ def stages_of(model: Description) -> Mapping[str, Stage]:
     else:
         kept: tuple[PartName, ...] = ("kept",) if first == last else ()
         found.append(Stage("next-token", last, "next", ("main", "recap", *kept)))
-    return {stage.name: stage for stage in found}
+    return {stage.name: _fitted(stage, model) for stage in found}
+
+
+def _fitted(stage: Stage, model: Description) -> Stage:
+    parts = tuple(part for part in stage.parts if model.has_words or part not in NEED_WORDS)
+    return stage._replace(parts=(*parts, "numbers") if model.by_hand and stage.kind in SHEETS else parts)
 
 
 def stop_named(model: Description, stage: str, part: str) -> Stop:

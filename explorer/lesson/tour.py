@@ -10,7 +10,8 @@ from explorer.lesson.links import Changes, link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Progress
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import PartName, Stage, StageName, Stop, stages_of, stop_named
+from explorer.lesson.stages import SHEETS, PartName, Stage, StageName, Stop, stages_of, stop_named
+from explorer.lesson.view import index
 from explorer.model.description import Description
 
 # Parts that a model lacks are skipped. The decoder's Add & Norm stages would only repeat the encoder's.
@@ -59,6 +60,12 @@ def every_stop(model: Description) -> tuple[Stop, ...]:
 
 @lru_cache(maxsize=32)
 def route(model: Description) -> tuple[Stop, ...]:
+    if model.by_hand:
+        return tuple(
+            Stop(stage, part)
+            for stage, part in every_stop(model)
+            if part in ("flow", "shift", "numbers", "recap") or stage.kind in ("tokens", "next")
+        )
     visited = VISITED if len(model.stacks) > 1 else VISITED_ALONE
     return tuple(stop for stop in every_stop(model) if stop.part in visited.get(stop.stage.name, ()))
 
@@ -78,6 +85,35 @@ def sections(model: Description) -> Mapping[str, list[Stop]]:
 
 
 def progress(scene: StageScene) -> Progress:
+    return _through_sheets(scene, _by_stops(scene)) if scene.model.by_hand else _by_stops(scene)
+
+
+def sheets_at(stop: Stop) -> int:
+    return len(SHEETS[stop.stage.kind]) if stop.part == "numbers" else 1
+
+
+def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
+    """A stop has a screen for each of its operations."""
+    here, stops = Stop(scene.stage, scene.part), route(scene.model)
+    sheet = index(scene.view.sheet, sheets_at(here))
+    passed = stops[: by_stops.number - (here in stops)]
+
+    def to(go: str | None, sheet: int) -> str | None:
+        return (
+            None
+            if go is None
+            else f"{go}&{link(sheet=sheet + 1 if sheet else None, query=None, key=None)}".lstrip("&")
+        )
+
+    return Progress(
+        back=to("", sheet - 1) if sheet else to(by_stops.back, sheets_at(passed[-1]) - 1 if passed else 0),
+        next=to("", sheet + 1) if sheet + 1 < sheets_at(here) else to(by_stops.next, 0),
+        number=by_stops.number + sum(sheets_at(stop) - 1 for stop in passed) + sheet,
+        total=by_stops.total + sum(sheets_at(stop) - 1 for stop in stops),
+    )
+
+
+def _by_stops(scene: StageScene) -> Progress:
     """From a screen that is not on the route, Next and Back lead to its neighbours that are."""
     shown, step, focus = Stop(scene.stage, scene.part), scene.place.step, scene.place.focus
     stage, _, part = scene.view.resume.partition(".")
@@ -124,7 +160,7 @@ def jump(scene: Scene, stage: Stage, part: PartName | None = None) -> str:
     """A click on the map. A paused step is worth following there, but the end of Play is not."""
     place = scene.place
     stays = stage.side == scene.run.last_side and place.step + 1 < scene.run.steps
-    part = part or ("layers" if "layers" in stage.parts else None)
+    part = part or next((one for one in stage.parts if one in ("layers", "numbers")), None)
     return _link(scene, stage, part, place.step if stays else place.focus)
 
 

@@ -13,17 +13,22 @@ LARGEST = 999_999
 
 _SELECTION = ("query", "key", "unit", "why")
 _ABOUT_EXPERIMENT = ("preface", "guess", "other", "point", "pick")
-_ALTERNATIVES = ("target", "own", "other", "pick", "word")
+_ALTERNATIVES = ("target", "own", "other", "pick", "word", "hidden")
 _ABOUT_SENTENCE = ("token", "step", "focus", "prefix", "seed", *_ALTERNATIVES, *_SELECTION)
+_ABOUT_TRIAL = ("guess", "pick", "depth", "updates", "train")
 # Changing a key drops the values that described the old one.
 DEPENDENTS = {
     "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
     "model": ("untrained", *_ABOUT_SENTENCE),
     "text": _ABOUT_SENTENCE,
     "question": _ABOUT_SENTENCE,
-    "stage": ("part", "resume", *_SELECTION),
+    "stage": ("part", "resume", "sheet", *_SELECTION),
     "experiment": _SELECTION,
     "step": _SELECTION,
+    "lab": ("attempt", *_ABOUT_TRIAL),
+    "trial": _ABOUT_TRIAL,
+    **dict.fromkeys(("first", "second", "depth"), ("updates", "train")),
+    "updates": ("train",),
 }
 
 
@@ -48,6 +53,8 @@ class View:
     unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
     why: int = 0  # the least sure step is explained as such
     word: str = ""  # whose senses are shown
+    sheet: int = 0  # among a stage's operations, in a model that is worked out by hand
+    hidden: str = ""  # what each blank stands in place of, a line for each
 
     focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on
     resume: str = ""  # the screen that Play left, as `stage.part`
@@ -72,6 +79,16 @@ class View:
     other: str = ""  # an experiment's second sentence
     point: int = 0  # in the training record
     pick: int = 0  # among the alternatives that an experiment offers
+
+    lab: str = ""  # its toy task
+    trial: str = ""  # its prepared question
+    first: str = ""  # a run's plan
+    second: str = ""
+    editing: int = 0  # the run whose settings are shown
+    depth: int = 0
+    attempt: str = ""  # the visitor's own input
+    updates: int = 0  # how far the runs are shown
+    train: int = 0  # `updates` moves on by itself
 
     present: int = 0
     formula: int = 0
@@ -113,8 +130,18 @@ class View:
         latest, entered = self.experiment or self.left, changes.get("experiment", self.experiment)
         if entered and entered != latest:
             stale.update(_ABOUT_EXPERIMENT)
-        if changes.keys() & {"experiment", "stage", "task", "model"}:  # any of them leads out of that tour
-            stale.add("shapes")
+        if changes.keys() & {
+            "experiment",
+            "stage",
+            "task",
+            "model",
+        }:  # these lead out of that tour and the lab
+            stale.update(
+                [
+                    "shapes",
+                    *(("lab", "trial", *DEPENDENTS["lab"]) if self.lab and "lab" not in changes else ()),
+                ]
+            )
         kept = {name: value for name, value in now.items() if name not in stale}
         return View.read(kept | {"left": "" if entered else latest} | changes)
 

@@ -10,6 +10,9 @@ from explorer.model.interventions import POSITIONS, AttentionKind, Head, Part, S
 
 __all__ = ["Description", "Shape", "Side", "StackDescription", "Sublayer", "describe"]
 
+FEWEST_FOR_WORDS = 32  # entries in a vocabulary
+BY_HAND = Config(7, 7, d_model=4, d_head=4, d_ffn=8, heads=1, encoder_layers=1, decoder_layers=1)
+
 
 class Shape(StrEnum):
     ENCODER_DECODER = "encoder-decoder"
@@ -46,6 +49,8 @@ class Description:
     activation: Activation
     scales_scores: bool
     output_transform: bool
+    has_words: bool  # a toy's vocabulary has only a few symbols
+    by_hand: bool  # it is the paper's, and so small that all its numbers can be shown
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -129,4 +134,6 @@ def describe(config: Config) -> Description:
         activation=config.activation,
         scales_scores=config.scale_scores,
         output_transform=config.output_transform,
+        has_words=config.source_vocab >= FEWEST_FOR_WORDS,
+        by_hand=config == BY_HAND,
     )

@@ -41,19 +41,19 @@ def settings(
 ) -> Settings:
     sampling = Sampling(
         temperature=_number("temperature", temperature),
-        top_k=_whole("top_k", top_k),
+        top_k=whole("top_k", top_k),
         top_p=_number("top_p", top_p),
-        seed=_whole("seed", seed),
+        seed=whole("seed", seed),
     )
     if sampling.seed not in SEEDS:
         raise wrong("seed", "seed", seed)
     is_unlimited = max_tokens is None or _number("max_tokens", max_tokens) == math.inf
     return Settings(
-        off=_parts(off),
+        off=parts(off),
         target=_target(target, vocab),
-        beams=_whole("beams", beams),
+        beams=whole("beams", beams),
         sampling=sampling,
-        max_tokens=None if is_unlimited else _whole("max_tokens", max_tokens),
+        max_tokens=None if is_unlimited else whole("max_tokens", max_tokens),
     )
 
 
@@ -71,13 +71,13 @@ def _number(name: str, value: object) -> float:
     raise wrong("number", name, value)
 
 
-def _whole(name: str, value: Any) -> int:
+def whole(name: str, value: Any) -> int:
     if not _number(name, value).is_integer():
         raise wrong("whole_number", name, value)
     return int(value)
 
 
-def _parts(off: object) -> switches.Off:
+def parts(off: object) -> switches.Off:
     names = [off] if isinstance(off, str | Head) or not isinstance(off, Iterable) else list(off)
     if not all(isinstance(name, str | Head) for name in names):
         raise wrong("parts", "off", off)
@@ -89,7 +89,7 @@ def _target(target: Any, vocab: int) -> str | tuple[int, ...] | None:
     if target is None or isinstance(target, str):
         return target
     try:
-        ids = () if isinstance(target, bytes) else tuple(_whole("target", token) for token in target)
+        ids = () if isinstance(target, bytes) else tuple(whole("target", token) for token in target)
     except (Problem, TypeError):
         ids = ()
     if not ids or not all(0 <= token < vocab for token in ids):

@@ -1,6 +1,7 @@
 """Many texts at once, without traces."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -25,6 +26,7 @@ def generate_all(
     limit: int | None = None,
 ) -> list[list[int]]:
     """Each source's output ids: a translation or answer, a continuation, or a token for each blank."""
+    changes = replace(changes, off=changes.off | checkpoint.left_out)
     outputs: dict[int, list[int]] = {}
     for rows in _batches(checkpoint, sources, beams, limit):
         texts = [sources[row] for row in rows]

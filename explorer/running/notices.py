@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.model.description import Shape
+from explorer.model.description import Shape, describe
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.labels import printable
 
@@ -16,6 +16,12 @@ def notices(
     checkpoint: Checkpoint, text: str, output_ids: Sequence[int], target: object = None
 ) -> list[Problem]:
     found = _about_text(checkpoint.source, text)
+    if not describe(
+        checkpoint.model.config
+    ).has_words:  # a toy knows no script, and its separators mean nothing
+        unknown = [one for one in checkpoint.source.tokens(text) if one.id == checkpoint.source.unknown_id]
+        names = _listed(printable(token.typed(text)) for token in unknown)
+        found = [Problem("unknown_characters", characters=names)] if unknown else []
     if isinstance(target, str):
         found += [Problem(f"target_{p.key}", **p.values) for p in misreadings(checkpoint.target, target)]
     elif checkpoint.target.unknown_id in output_ids and checkpoint.shape is not Shape.ENCODER_ONLY:

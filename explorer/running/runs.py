@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import torch
@@ -191,6 +191,7 @@ class Run(BaseRun):
 def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> Run:
     model, generation = encoder_decoder(checkpoint), checkpoint.generation
     switches.check(settings.off, model.config)
+    settings = replace(settings, off=settings.off | checkpoint.left_out)
     changes = Interventions(settings.off)
     source_ids = torch.tensor(encode(checkpoint.source, text, generation.input_limit))
     encoder = model.encode(source_ids, changes)

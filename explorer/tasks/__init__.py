@@ -5,20 +5,24 @@ from explorer.tasks.continuing import CHAT, CONTINUE
 from explorer.tasks.filling import FILL
 from explorer.tasks.question import QUESTION
 from explorer.tasks.task import Example, Task, Typed
+from explorer.tasks.toys import TOYS
 from explorer.tasks.translate import TRANSLATE
 
 __all__ = [
-    "CHAT", "CONTINUE", "FILL", "QUESTION", "TASKS", "TRANSLATE",
+    "ALL_TASKS", "CHAT", "CONTINUE", "FILL", "QUESTION", "TASKS", "TRANSLATE",
     "Example", "Task", "Typed", "model_input", "task_for",
 ]  # fmt: skip
 
 TASKS = {task.name: task for task in (TRANSLATE, QUESTION, CONTINUE, FILL, CHAT)}
+ALL_TASKS = TASKS | TOYS  # menus and `--task` leave the toys out
 BY_SHAPE = {task.shape: task for task in (TRANSLATE, CONTINUE, FILL)}
 
 
 def task_for(checkpoint: Checkpoint, question: str | None) -> Task:
     """For commands and Python, where none is named."""
-    return BY_SHAPE[checkpoint.shape] if question is None else QUESTION
+    if question is not None:
+        return QUESTION
+    return next((TOYS[name] for name in checkpoint.tasks if name in TOYS), BY_SHAPE[checkpoint.shape])
 
 
 def model_input(checkpoint: Checkpoint, text: str, question: str | None) -> str:

@@ -15,7 +15,12 @@ from explorer.training.trainer import Weights
 
 
 def write_marian(
-    folder: Path, config: Config, weights: Weights, tokenizer: TokenizerFiles, declared: dict[str, Any]
+    folder: Path,
+    config: Config,
+    weights: Weights,
+    tokenizer: TokenizerFiles,
+    declared: dict[str, Any],
+    longest: int = LONGEST,
 ) -> None:
     """Weights that only training needs are left out."""
     names = marian.names(config)
@@ -33,13 +38,13 @@ def write_marian(
         "vocab.json": {spm.id_to_piece(i): i for i in range(len(spm))},
         "tokenizer_config.json": {
             "tokenizer_class": "MarianTokenizer",
-            "model_max_length": LONGEST,
+            "model_max_length": longest,
             "separate_vocabs": False,
             "split_special_tokens": True,
             "extra_special_tokens": ["<s>"],
         },
         "generation_config.json": special
-        | {"bad_words_ids": [[UNKNOWN_ID], [PAD_ID], [START_ID]], "max_length": LONGEST + 1, "num_beams": 1},
+        | {"bad_words_ids": [[UNKNOWN_ID], [PAD_ID], [START_ID]], "max_length": longest + 1, "num_beams": 1},
         "config.json": special
         | {
             "model_type": "marian",

@@ -2,7 +2,13 @@
 
 import string
 import sys
+import tempfile
 import unicodedata
+from pathlib import Path
+from typing import Any
+
+import sentencepiece
+from sentencepiece import sentencepiece_model_pb2
 
 Rules = dict[str, str]
 
@@ -33,6 +39,20 @@ def source_rules(chinese: bool) -> Rules:
         if character not in rules and character != character.lower():
             rules[character] = character.lower()
     return _dropping_spaces(rules, CLOSING)
+
+
+def compiled(rules: Rules) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "rules.tsv")
+        table.write_text(as_table(rules), encoding="ascii", newline="\n")
+        sentencepiece.set_min_log_level(2)
+        return sentencepiece.SentencePieceNormalizer(rule_tsv=str(table))
+
+
+def build_into(model: Any, normalizer: Any) -> None:
+    rules = sentencepiece_model_pb2.NormalizerSpec.FromString(normalizer.serialized_normalizer_spec())
+    model.normalizer_spec.name = "user_defined"
+    model.normalizer_spec.precompiled_charsmap = rules.precompiled_charsmap
 
 
 def as_table(rules: Rules) -> str:

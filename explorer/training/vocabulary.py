@@ -4,7 +4,6 @@ import io
 import random
 import re
 import string
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -77,15 +76,8 @@ def _as_both_sides_see_it(
 
 
 def _normalizers(chinese: bool) -> tuple[Any, Any]:
-    return _normalizer(normalization.source_rules(chinese)), _normalizer(normalization.target_rules(chinese))
-
-
-def _normalizer(rules: normalization.Rules) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "rules.tsv")
-        table.write_text(normalization.as_table(rules), encoding="ascii", newline="\n")
-        sentencepiece.set_min_log_level(2)
-        return sentencepiece.SentencePieceNormalizer(rule_tsv=str(table))
+    source, target = normalization.source_rules(chinese), normalization.target_rules(chinese)
+    return normalization.compiled(source), normalization.compiled(target)
 
 
 def _add_spaced_ascii(model: Any) -> None:
@@ -100,8 +92,6 @@ def _add_spaced_ascii(model: Any) -> None:
 def _with_rules(model: Any, normalizers: tuple[Any, Any]) -> TokenizerFiles:
     files = {}
     for name, normalizer in zip(FILES, normalizers, strict=True):
-        rules = sentencepiece_model_pb2.NormalizerSpec.FromString(normalizer.serialized_normalizer_spec())
-        model.normalizer_spec.name = "user_defined"
-        model.normalizer_spec.precompiled_charsmap = rules.precompiled_charsmap
+        normalization.build_into(model, normalizer)
         files[name] = bytes(model.SerializeToString())
     return files

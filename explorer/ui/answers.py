@@ -35,6 +35,7 @@ class Answers:
             shelf.request_download(view)
         with progress.reporting_to(report_progress):
             page = self._page(view, ask)
+        view = dataclasses.replace(view, updates=page.view.updates, train=page.view.train)  # the lab moves on
         try:
             return self._as_json(view, page)
         except Exception:  # in a chart's layout or a template, which `compose` does not reach

@@ -8,14 +8,18 @@ from explorer.figures.sentences import differences
 from explorer.figures.style import Display
 from explorer.lesson import blanks, carried, comparison, experiments, request
 from explorer.lesson.changes import changes
+from explorer.lesson.lab import lab_of
+from explorer.lesson.lab.bench import Bench
 from explorer.lesson.map import lesson_map
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.toy_notices import trained_without, unlike_its_training
 from explorer.lesson.view import View
 from explorer.model import Part
 from explorer.running import switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.filling import Filling
+from explorer.tasks.toys import Toy
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
 from explorer.ui.state import Page
@@ -24,17 +28,23 @@ from explorer.web.markup import templates
 REGIONS = (
     "top", "input", "output", "banner", "map", "heading", "drawing", "summary", "carried", "words", "steps",
 )  # fmt: skip
+LAB_REGIONS = ("input", "output", "map", "heading", "words", "steps")  # it has its own
 
 
 def compose(server: Server, view: View, lang: str, display: Display) -> Page:
     """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
-    if view.experiment not in experiments.EXPERIMENTS:
-        view = dataclasses.replace(view, experiment="")
+    if view.experiment not in experiments.EXPERIMENTS or view.lab:
+        view = dataclasses.replace(view, experiment="", shapes=0 if view.lab else view.shapes)
     entry, view = server.shelf.choose(view, lang)
     if point := comparison.point_of(view):  # it compares the models as they were trained
         view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)
     page = Page(server, entry, view, lang)
     try:
+        if view.lab:
+            lab = lab_of(Bench(view, lang, display))
+            return dataclasses.replace(
+                page, view=lab.view, lab=lab, screen=lab.screen, notices=tuple(lab.notices)
+            )
         if (checkpoint := entry.open()) is None:
             return dataclasses.replace(page, screen=point and comparison.without_model(point, lang))
         asked = request.requested(view, checkpoint, page.typed)
@@ -42,9 +52,9 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
         run = request.shared_run(*asked)
         plain = request.plain_run(page.task, run) if page.changes else run
         original = differences(run.output_tokens, plain.output_tokens) if page.changes else ()
-        page = dataclasses.replace(page, notices=_notices(view, run), original=original)
+        page = dataclasses.replace(page, notices=_notices(page, run), original=original)
         if isinstance(run, Filling):
-            page = dataclasses.replace(page, pieces=blanks.pieces(run))
+            page = dataclasses.replace(page, pieces=blanks.pieces(run, view))
         if not run.steps:
             return dataclasses.replace(page, problem=Problem("click_for_blank"))
         if point:
@@ -77,13 +87,21 @@ def regions(page: Page) -> dict[str, str]:
     context["strip"] = (
         carried.strip(page.scene) if page.screen and isinstance(page.scene, StageScene) else None
     )
+    folders = {name: "lab" if page.lab and name in LAB_REGIONS else "regions" for name in REGIONS}
     return {
-        name: templates(page.lang).get_template(f"regions/{name}.html").render(context) for name in REGIONS
+        name: templates(page.lang).get_template(f"{folder}/{name}.html").render(context)
+        for name, folder in folders.items()
     }
 
 
-def _notices(view: View, run: AnyRun) -> tuple[Problem, ...]:
+def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
     """The run's own, and one for each switch in the view that this model lacks."""
-    parts = (part for part in Part if part in request.named_parts(view))
+    parts = (part for part in Part if part in request.named_parts(page.view))
     lacking = (switches.why_not(part, run.checkpoint.model.config) for part in parts)
-    return (*(one for one in run.notices if one.key != "no_blank"), *filter(None, lacking))
+    toy = (
+        unlike_its_training(page.task, run.checkpoint.source, run.source_text)
+        if isinstance(page.task, Toy)
+        else []
+    )
+    own = (one for one in run.notices if one.key != "no_blank")
+    return (*trained_without(run.checkpoint, page.lang), *toy, *own, *filter(None, lacking))

@@ -7,16 +7,25 @@ from explorer.figures.style import percent, window
 from explorer.lesson import comparison, doubt, experiments, flow_contents, glossary, playing, tour
 from explorer.lesson.changes import UNCHANGED
 from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.lab import choices
 from explorer.lesson.links import Changes, link, links
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Link, Progress
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import Stop
 from explorer.locales import phrases
-from explorer.tasks import CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
+from explorer.tasks import ALL_TASKS, CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
+from explorer.tasks.toys import REVERSE, Toy
+from explorer.ui.shelf import LabEntry
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
+SEQUELS = {
+    "mask": "mask",
+    "order": "positions",
+    "source": "cross",
+    "parts": "depth",
+}  # experiments, and trials
 
 
 class Section(NamedTuple):
@@ -43,7 +52,7 @@ class Controls:
             Link(
                 self.say(f"task.{name}.name"),
                 link(**self._to_task(task)),
-                task is self.page.task and not self.page.point,
+                task is self.page.task and not (self.page.point or self.page.view.lab),
             )
             for name, task in TASKS.items()
         ]
@@ -73,12 +82,16 @@ class Controls:
 
     def models(self) -> list[Link]:
         """Each opens on a chat if it can, or else on the first task that it declares."""
-        options = []
-        for name, entry in self.page.server.shelf.entries.items():
+        options, here = [], self.page.entry
+        for name, entry in (self.page.server.shelf.entries | {here.name: here}).items():
             task = (
-                CHAT if CHAT.name in entry.tasks else TASKS.get(next(iter(entry.tasks), ""), self.page.task)
+                CHAT
+                if CHAT.name in entry.tasks
+                else ALL_TASKS.get(next(iter(entry.tasks), ""), self.page.task)
             )
-            label = phrases(self.page.lang).get(f"model.{name}", name)
+            label = phrases(self.page.lang).get(
+                "model.lab" if isinstance(entry, LabEntry) else f"model.{name}", name
+            )
             options.append(
                 Link(label, link(**self._to_task(task) | Changes(model=name)), entry is self.page.entry)
             )
@@ -101,8 +114,18 @@ class Controls:
 
     @property
     def lab(self) -> str:
-        """To the experiment that is open, or was last, or else the first."""
+        """To the run that made the open model, or else the first screen."""
+        entry = self.page.entry
+        if isinstance(entry, LabEntry) and not self.page.view.lab:
+            return choices.back_to(entry.plan)
+        return choices.to_toy(self.page.lab.bench.toy.name if self.page.lab else REVERSE.name)
+
+    @property
+    def to_experiments(self) -> str:
+        """To the one that is open, or was last, or else the first. They are meant for sentences."""
         view, task = self.page.view, self.page.task
+        if isinstance(task, Toy):
+            return link(task=TRANSLATE.name, experiment=experiments.first(TRANSLATE).name)
         latest = EXPERIMENTS.get(view.experiment or view.left)
         is_offered = latest and latest.task in (None, task) and task.shape in latest.shapes
         chosen = latest if latest and is_offered else experiments.first(task)
@@ -142,6 +165,7 @@ class Controls:
             name: self._experiment(name)
             for name, one in EXPERIMENTS.items()
             if isinstance(scene, StageScene)
+            and scene.model.has_words
             and one.concerns(scene.model, scene.stage.name)
             and not one.why_not(scene.checkpoint)
         }
@@ -152,14 +176,19 @@ class Controls:
             isinstance(scene, StageScene)
             and scene.stage.name == "cross-attention"
             and scene.part == "reading"
+            and scene.model.has_words
         ):
             task = QUESTION if scene.task is TRANSLATE else TRANSLATE
             return Link(self.say(f"task.{task.name}.same"), link(task=task.name))
         return None
 
     def sequel(self, scene: Scene) -> Link | None:
-        """Where the tour ends, the comparison begins."""
+        """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
+        if trial := SEQUELS.get(scene.view.experiment):
+            return Link(self.say("lab.sequel"), choices.to_trial(trial))
         ends = isinstance(scene, StageScene) and scene.part == "recap"
+        if ends and isinstance(scene.task, Toy):
+            return Link(self.say("lab.back"), self.lab)
         return Link(self.say("shapes.sequel"), self.points()[0].go) if ends else None
 
     def pickers(self, scene: Scene) -> frozenset[str]:
@@ -178,6 +207,8 @@ class Controls:
             in_use |= {"layer": True, "head": True}
         if playing.shows_flow(scene):
             in_use |= {"token": len(scene.model.stacks) > 1, "step": True}
+        if scene.part == "numbers":
+            in_use |= {"layer": False, "head": False}
         if playing.shows_flow(scene) or scene.part == "layers":
             in_use["layer"] = flow_contents.folds(scene)
         return frozenset(name for name, used in in_use.items() if used)
@@ -208,7 +239,7 @@ class Controls:
             found.append(Section(opens, len(visited), sum(stop in passed for stop in visited)))
         return found
 
-    def explained(self, scene: Scene, *paragraphs: str) -> list[list[glossary.Piece]]:
+    def explained(self, scene: Scene | None, *paragraphs: str) -> list[list[glossary.Piece]]:
         about_attention = isinstance(scene, StageScene) and scene.stage.kind == "attention"
         return glossary.marked(self.page.lang, list(paragraphs), about_attention)
 
@@ -232,7 +263,9 @@ class Controls:
     def _to_task(self, task: Task) -> Changes:
         """An experiment that belongs to the present task, or is not for the new one, is left behind."""
         if task is self.page.task:
-            return Changes(shapes=None) if self.page.point else Changes()
+            return (
+                Changes(shapes=None, experiment=None) if self.page.point or self.page.view.lab else Changes()
+            )
         open_one = self.page.experiment
         if self.page.point or (
             self.page.view.part == "recap" and not open_one

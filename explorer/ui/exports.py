@@ -9,6 +9,7 @@ from explorer.lesson import changes, origins, tour
 from explorer.lesson.place import Place
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.stages import Stop
 from explorer.lesson.view import View, index
 from explorer.model.description import describe
 from explorer.running.any_shape import AnyRun
@@ -46,8 +47,10 @@ def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
             head=view.head,
             token=view.token,
             step=step + 1 + (part == "kept"),
+            sheet=sheet + 1,
         )
         for stage, part in tour.route(describe(run.checkpoint.model.config))
+        for sheet in range(tour.sheets_at(Stop(stage, part)))
     )
     scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
     page = templates(lang).get_template("handout.html")

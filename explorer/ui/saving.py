@@ -1,7 +1,13 @@
 """Files that the server makes on request."""
 
+import shutil
+import tempfile
+from pathlib import Path
+
 from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
+from explorer.lab.moment import Moment
+from explorer.lesson.request import plain_run
 from explorer.lesson.stage_scene import StageScene
 from explorer.model.trace import named_tensors
 from explorer.running import workshop
@@ -9,20 +15,24 @@ from explorer.running.archive import as_npz
 from explorer.tasks import QUESTION, TRANSLATE
 from explorer.ui.exports import csv_file, handout_file
 from explorer.ui.state import Page
+from explorer.ui.worksheets import worksheet_file
 
 LARGEST_TRACE = 60_000_000  # bytes
+LAB_MODELS = {"model1": 0, "model2": 1}
 
 
 def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     """Its name and its contents."""
     scene, screen = page.scene, page.screen
-    if not (scene and screen):
+    if kind == "csv" and screen and screen.table:
+        name = scene.stage.name if isinstance(scene, StageScene) else page.view.experiment or "shapes"
+        return f"{'lab' if page.lab else name}.csv", csv_file(screen.table, page.mark)
+    if page.lab and (end := page.lab.finished.get(LAB_MODELS.get(kind, -1))):
+        return f"{end.plan.model_name}.zip", _zipped(end)
+    if not (scene and screen) or kind == "csv":
         raise page.problem or Problem("unexpected")
-    if kind == "csv":
-        if screen.table is None:
-            raise Problem("unexpected")
-        name = scene.stage.name if isinstance(scene, StageScene) else scene.view.experiment or "shapes"
-        return f"{name}.csv", csv_file(screen.table, page.mark)
+    if kind == "worksheet":
+        return "worksheet.html", worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang)
     if kind == "npz":
         if sum(tensor.nbytes for _, tensor in named_tensors(scene.run.trace)) > LARGEST_TRACE:
             raise Problem(
@@ -33,6 +43,14 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     return "handout.html", workshop.shared(
         key, lambda: handout_file(scene.view, scene.task, scene.run, page.lang), slow=True
     )
+
+
+def _zipped(end: Moment) -> bytes:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary, end.plan.model_name)
+        folder.mkdir()
+        end.write(folder)
+        return Path(shutil.make_archive(str(folder), "zip", temporary, folder.name)).read_bytes()
 
 
 def _trace_command(page: Page) -> str:

@@ -10,10 +10,14 @@ from pathlib import Path
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint, families, hub
 from explorer.errors import Problem
+from explorer.lab.learning import UPDATES
+from explorer.lab.plan import Plan
+from explorer.lab.rota import ROTA, Standing
 from explorer.lesson import comparison
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.view import View
-from explorer.tasks import CHAT, QUESTION, TASKS, TRANSLATE, Typed
+from explorer.tasks import ALL_TASKS, CHAT, QUESTION, TASKS, TRANSLATE, Typed
+from explorer.tasks.toys import IN_THE_LAB
 from explorer.ui.listing import LISTED
 
 
@@ -27,6 +31,7 @@ class Entry:
     received: int | None = None  # None unless a download is running
     failure: Problem | None = None
     checkpoint: Checkpoint | None = None
+    standing: Standing | None = None  # None unless it is being trained
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self) -> Checkpoint | None:
@@ -68,11 +73,35 @@ class Entry:
             self.look_inside().received = None
 
 
+@dataclass
+class LabEntry(Entry):
+    """A model that its name describes, so that any server can train it again."""
+
+    plan: Plan = field(kw_only=True)
+
+    @classmethod
+    def of(cls, plan: Plan) -> "LabEntry":
+        return cls(plan.model_name, None, (plan.toy.name,), "marian", plan=plan)
+
+    def open(self) -> Checkpoint | None:
+        standing = ROTA.ask(self.plan, UPDATES)
+        if standing.failure:
+            raise standing.failure
+        if standing.moments[-1].step < UPDATES:
+            self.standing = standing
+        else:
+            self.checkpoint = standing.moments[-1].checkpoint
+        return self.checkpoint
+
+    def request_download(self) -> None:
+        """There is nothing to download."""
+
+
 class Shelf:
     def __init__(self, listed: list[str]) -> None:
         self.entries: dict[str, Entry] = {}
         bundled = [
-            name for task in TASKS.values() for name in (task.default_model, task.japanese_model) if name
+            name for task in ALL_TASKS.values() for name in (task.default_model, task.japanese_model) if name
         ]
         ours = [*(name for name in bundled if name not in LISTED), *LISTED]
         for model in dict.fromkeys([*listed, *ours]):
@@ -87,21 +116,27 @@ class Shelf:
         """The model for this view, and the view with its task settled."""
         if point := comparison.point_of(view):
             return self.entries[point.task.default_model], dataclasses.replace(view, task=point.task.name)
-        entry, task = self.entries.get(view.model), _named_task(view)
-        cannot = entry and task and task not in entry.tasks and TASKS.keys() & entry.tasks
+        plan, task = Plan.of_model(view.model), _named_task(view)
+        entry = self.entries.get(view.model) or (LabEntry.of(plan) if plan else None)
+        cannot = entry and task and task not in entry.tasks and ALL_TASKS.keys() & entry.tasks
         if entry is None or cannot:
             entry = self._first_for(task) if task else next(iter(self.entries.values()))
-            if task and entry.name == TASKS[task].default_model:
+            if task in TASKS and entry.name == TASKS[task].default_model:
                 entry = self.entries[TASKS[task].model_for(Typed(view.text or "", view.question or ""), lang)]
         if not task:  # a text with no question is for translating, if this model can
-            known = [name for name in entry.tasks if name in TASKS] or [TRANSLATE.name]
+            known = [name for name in entry.tasks if name in ALL_TASKS] or [TRANSLATE.name]
             task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]
         return entry, dataclasses.replace(view, task=task)
 
     def _first_for(self, task: str) -> Entry:
         """One that the teacher named and that is made for it; or else the task's own."""
         made_for = (one for one in self.asked_for if task in one.tasks[: None if task == CHAT.name else 1])
-        return next(made_for, self.entries[TASKS[task].default_model])
+        own = (
+            LabEntry.of(Plan(IN_THE_LAB[task]))
+            if task in IN_THE_LAB
+            else self.entries[ALL_TASKS[task].default_model]
+        )
+        return next(made_for, own)
 
     def request_download(self, view: View) -> None:
         self.choose(view)[0].request_download()
@@ -123,4 +158,4 @@ def _named_task(view: View) -> str:
     experiment = EXPERIMENTS.get(view.experiment)
     if experiment and experiment.task:
         return experiment.task.name
-    return view.task if view.task in TASKS else "" if view.question is None else QUESTION.name
+    return view.task if view.task in ALL_TASKS else "" if view.question is None else QUESTION.name

@@ -11,6 +11,7 @@ from explorer.lesson.blanks import Piece
 from explorer.lesson.changes import Change, listed
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.experiments.bench.record import Experiment
+from explorer.lesson.lab import Lab
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.view import View
@@ -18,6 +19,8 @@ from explorer.locales import say, worded
 from explorer.tasks import Example, Task, Typed
 from explorer.ui.server import Server
 from explorer.ui.shelf import Entry
+
+POLL_PAUSE = 600  # milliseconds between looks at a model that is being downloaded or trained
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Page:
     changes: Sequence[Change] = ()
     original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
     pieces: Sequence[Piece] = ()  # of a text in which blanks can be made
+    lab: Lab | None = None
 
     @property
     def task(self) -> Task:
@@ -84,12 +88,12 @@ class Page:
     @property
     def flags(self) -> dict[str, Any]:
         """What the style sheet and the script need to know."""
-        screen = self.screen
+        screen, is_coming = self.screen, self.entry.received is not None or self.entry.standing is not None
         return {
             "lang": self.lang,
             "theme": self.view.theme if self.view.theme in ("light", "dark") else "",
             "present": self.presenting,
             "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
-            "polling": self.entry.received is not None,
-            "onTour": screen is not None and not (self.experiment or self.point),
+            "pollPause": self.lab.poll_pause if self.lab else POLL_PAUSE * is_coming,
+            "onTour": screen is not None and not (self.experiment or self.point or self.lab),
         }

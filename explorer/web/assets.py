@@ -10,7 +10,7 @@ STATIC = Path(__file__).with_name("static")
 # Later ones win.
 STYLES = (
     "streamlit.css", "layout.css", "look.css", "flow.css", "motion.css", "phone.css", "learning.css",
-    "print.css",
+    "lab.css", "print.css",
 )  # fmt: skip
 PLOTLY = "plotly.min.js"
 

@@ -59,9 +59,9 @@ def arrange(flow: Flow, downwards: bool) -> Layout:
     measures, first = PHONE if downwards else SLIDE, flow.stacks[0]
     across, has_rails = measures.across, len(flow.stacks) > 1
     rails = _rails(len(first.tokens), flow.stacks[-1], across, downwards) if has_rails else []
-    rooms = (
-        [across, Span(across.start, rails[0] - 18)] if has_rails else [Span(across.start, across.end - 18)]
-    )
+    above_names = Span(across.start, across.end - 18)  # a long layer names its sublayers below its lanes
+    rooms = [across if has_rails and len(first.layers) > 1 else above_names]
+    rooms += [Span(across.start, rails[0] - 18)] if has_rails else []
     lanes = [_lanes(stack, room, downwards) for stack, room in zip(flow.stacks, rooms, strict=True)]
     labels = [_label_room(stack, *one, downwards) for stack, one in zip(flow.stacks, lanes, strict=True)]
     bend = min(4 * len(first.tokens), 40) + 22 if has_rails else 0

@@ -7,13 +7,16 @@ import dataclasses
 import importlib
 import pkgutil
 from collections.abc import Mapping
+from functools import partial
 
 from explorer.figures.sentences import Line
 from explorer.figures.style import Display
+from explorer.lesson import guessing
 from explorer.lesson.experiments.bench.fields import Unusable
 from explorer.lesson.experiments.bench.pictures import comparison
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import Experiment, Finding
 from explorer.lesson.experiments.bench.runs import honoured
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import Changes, link
 from explorer.lesson.names import part_name
 from explorer.lesson.place import Place
@@ -107,7 +110,7 @@ def progress(view: View, awaits_guess: bool) -> Progress:
         link_to(view, names[here + 1]) if here + 1 < len(names) else None,
     ]
     at = 1 + list(own_screens).index(on_show(view).name)
-    onward = _no_guess(experiment.guesses) if experiment.guesses and awaits_guess else stops[at + 1]
+    onward = experiment.guesses.skip if experiment.guesses and awaits_guess else stops[at + 1]
     return Progress(stops[at - 1], onward, here + 1, len(names))
 
 
@@ -164,25 +167,16 @@ def refusal(scene: Scene, unusable: Unusable) -> Screen:
 
 
 def _question(scene: Scene, guesses: Guesses) -> Screen:
-    options = [Link(_worded(scene, name), link(guess=n)) for n, name in enumerate(guesses.offered, 1)]
-    options.append(Link(scene.say("ui.no_guess"), _no_guess(guesses)))
+    options = guessing.options(scene.voice.lang, guesses, partial(_worded, scene))
     return Screen(scene.voice.caption("title"), scene.voice.caption("question"), guesses=options)
 
 
 def _verdict(scene: Scene, guesses: Guesses, outcome: str | None) -> str:
-    """A tick needs this very run to bear the guess out."""
-    guessed = dict(enumerate(guesses.offered, 1)).get(scene.view.guess)
     usual = guesses.usual_for(scene.model.shape)
-    if outcome != usual:
-        key = "unusual"
-    else:
-        key = "right" if guessed == outcome else "wrong" if guessed else "plain"
-    return scene.say(f"verdict.{key}", usual=_worded(scene, usual))
+    return guessing.verdict(
+        scene.voice.lang, guesses, scene.view.guess, outcome, usual, partial(_worded, scene)
+    )
 
 
 def _worded(scene: Scene, guess: str) -> str:
     return scene.voice.caption(f"guess.{guess}")
-
-
-def _no_guess(guesses: Guesses) -> str:
-    return link(guess=len(guesses.offered) + 1)

@@ -4,8 +4,9 @@ from decimal import Decimal
 
 from explorer.figures.style import number, percent
 from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import WRITERS, Experiment, Finding, Guesses, Positions
+from explorer.lesson.experiments.bench.record import WRITERS, Experiment, Finding, Positions
 from explorer.lesson.experiments.bench.runs import ids_link, log_probabilities, rerun, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link

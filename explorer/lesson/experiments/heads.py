@@ -24,8 +24,9 @@ from explorer.lesson.experiments.bench.pictures import (
     named_token,
     output_row,
 )
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses, Positions
+from explorer.lesson.experiments.bench.record import Experiment, Finding, Positions
 from explorer.lesson.experiments.bench.runs import logits_along, rerun, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import link
 from explorer.lesson.names import part_name
 from explorer.lesson.request import shared_run

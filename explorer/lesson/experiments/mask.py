@@ -7,9 +7,10 @@ from explorer.figures.style import DECODER, ENCODER, number
 from explorer.lesson.changes import Kind
 from explorer.lesson.experiments.bench.fields import target_field
 from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import MODEL_CHANGES, WRITERS, Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import MODEL_CHANGES, WRITERS, Experiment, Finding
 from explorer.lesson.experiments.bench.runs import rerun
 from explorer.lesson.experiments.bench.words import similar_tokens
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link

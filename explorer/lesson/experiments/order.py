@@ -4,9 +4,10 @@ from explorer.figures.style import percent
 from explorer.lesson.experiments.bench.abridging import abridged, shortened
 from explorer.lesson.experiments.bench.fields import misread, second_text
 from explorer.lesson.experiments.bench.pictures import SHOWN_TOKENS, comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import Experiment, Finding
 from explorer.lesson.experiments.bench.rewording import swapped
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
 from explorer.model import Part
 from explorer.model.description import Shape

@@ -3,8 +3,9 @@
 from explorer.errors import Problem
 from explorer.figures.sentences import Line
 from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import Experiment, Finding
 from explorer.lesson.experiments.bench.runs import rerun, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.names import part_name
 from explorer.lesson.scene import Scene
 from explorer.model import Part

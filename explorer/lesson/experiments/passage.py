@@ -5,8 +5,9 @@ import re
 from explorer.lesson.experiments.bench.abridging import abridged, shortened
 from explorer.lesson.experiments.bench.fields import check_source, misread, reading
 from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Field
 from explorer.running.any_shape import AnyRun

@@ -6,8 +6,9 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import DECODER, ENCODER, number, window
 from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import Experiment, Finding
 from explorer.lesson.experiments.bench.runs import rerun, walk_link
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
 from explorer.model import Part
 from explorer.running.any_shape import AnyRun

@@ -7,9 +7,10 @@ from explorer.figures.style import DECODER, ENCODER, GREY, percent
 from explorer.lesson.experiments.bench.abridging import GAP
 from explorer.lesson.experiments.bench.fields import misread, second_text
 from explorer.lesson.experiments.bench.pictures import legends
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
 from explorer.lesson.experiments.bench.rewording import overturned, replaced
 from explorer.lesson.experiments.bench.runs import logits_along, typed
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
 from explorer.model import Part
 

@@ -14,7 +14,8 @@ from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, perce
 from explorer.lesson import origins
 from explorer.lesson.experiments.bench.abridging import shortened
 from explorer.lesson.experiments.bench.pictures import comparison
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding, Guesses
+from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import link
 from explorer.lesson.request import before_training, shared_run, training_record
 from explorer.lesson.scene import Scene

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
+from explorer.lesson import by_hand
 from explorer.lesson.formulas import formula
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens import (
@@ -74,7 +75,8 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
 
 
 def lesson_screen(scene: StageScene) -> Screen:
-    screen = BY_PART[scene.stage.kind][scene.part](scene)
+    show = by_hand.numbers if scene.part == "numbers" else BY_PART[scene.stage.kind][scene.part]
+    screen = show(scene)
     switched = [
         str(part) if isinstance(part, Part) else "head"
         for part in _switches_here(scene)

@@ -21,14 +21,17 @@ def filled_in(scene: StageScene) -> Screen:
         Chip(piece.text, GREY, link=piece.link)
         if piece.step is None
         else Chip(piece.text, OUTPUT, 1, link=piece.link, key=token_key("written", piece.step))
-        for piece in blanks.pieces(run)
+        for piece in blanks.pieces(run, scene.view)
     ]
     best = run.step_logits.double().softmax(-1).topk(min(CANDIDATES, scene.config.target_vocab))
     names = [scene.say("label.step_n", n=n + 1) for n in range(run.steps)]
     labels = [list(map(spelling, ids)) for ids in best.indices.tolist()]
+    hidden = blanks.hidden_words(run, scene.view)
     candidates = [
         Line(
-            scene.say("label.candidates", blank=names[n]),
+            scene.say(
+                "label.candidates_hid" if hidden[n] else "label.candidates", blank=names[n], word=hidden[n]
+            ),
             [
                 Chip(
                     label, OUTPUT, 0.08 + 0.6 * share, marked=token == run.output_ids[n], below=percent(share)

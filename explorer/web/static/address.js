@@ -5,12 +5,12 @@ export function addressedView() {
   return history.state?.view ?? location.search.slice(1);
 }
 
-/** @param {import("./source.js").Screen} screen */
-export function pushAddress({ view, link }) {
+/** @param {import("./source.js").Screen} screen @param {"pushState" | "replaceState"} how */
+export function putAddress({ view, link }, how) {
   if (view === addressedView()) return;
   const url = link ? `?${link}` : location.pathname;
   try {
-    history.pushState(view === link ? null : { view }, "", url);
+    history[how](view === link ? null : { view }, "", url);
   } catch {
     // Safari refuses more than ten a second. The next step puts the address right.
   }

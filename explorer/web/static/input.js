@@ -96,6 +96,7 @@ function scrollStrip(event) {
 
 /** @param {Shell} shell @param {Element} target */
 function typed(shell, target) {
+  if (target instanceof HTMLInputElement && "live" in target.dataset) shell.follow(target);
   if (shell.screen && target.matches(TEXT_FIELDS))
     shell.drafts.typed(shell.screen, /** @type {import("./drafts.js").Field} */ (target));
 }

@@ -29,7 +29,7 @@ function fromSource(shell, kind, screen) {
 /** @param {Shell} shell @param {"png" | "svg"} kind */
 async function picture(shell, kind) {
   const view = new URLSearchParams(shell.screen?.view);
-  const name = `${view.get("experiment") || view.get("stage") || "overview"}.${kind}`;
+  const name = `${view.get("lab") || view.get("experiment") || view.get("stage") || "overview"}.${kind}`;
   await shell.chart.ready();
   const svg = new File([pictureAsSvg(shell)], name, { type: "image/svg+xml" });
   return kind === "svg" ? svg : new File([await asPng(svg)], name);

@@ -1,6 +1,6 @@
 // Asks the source for a screen for each of the visitor's actions, one at a time, and shows it.
 
-import { addressedView, pushAddress } from "./address.js";
+import { addressedView, putAddress } from "./address.js";
 import { ChartArea } from "./chart.js";
 import { applyFlags, display } from "./display.js";
 import { addDiv } from "./dom.js";
@@ -16,11 +16,10 @@ import { Store } from "./storage.js";
 
 /**
  * @typedef {import("./source.js").Screen} Screen
- * @typedef {{ view?: string, change?: string, download?: boolean }} Action
+ * @typedef {{ view?: string, change?: string, download?: boolean, passing?: boolean }} Action A passing one leaves no entry in the history.
  */
 
-const POLL_PAUSE = 600; // milliseconds between looks at a running download
-const PLOTLY_PAUSE = 100; // so that the first screen is painted before Plotly is loaded
+const PLOTLY_PAUSE = 100; // milliseconds, so that the first screen is painted before Plotly is loaded
 const LOOK_AHEAD_PAUSE = 100; // likewise, before the next screen is asked for
 const MOST_QUEUED_STEPS = 30;
 
@@ -61,6 +60,11 @@ export class Shell {
   go(change) {
     this.player.pause();
     if (change) this.send(() => ({ change }));
+  }
+
+  /** While a slider is dragged: its latest value, whenever the last has been shown. @param {HTMLInputElement} slider */
+  follow(slider) {
+    if (!this.queue.length) this.send(() => ({ change: `${slider.name}=${slider.value}`, passing: true }));
   }
 
   /** Five quick presses move five screens. @param {string} direction */
@@ -131,10 +135,12 @@ export class Shell {
     this.ahead = undefined;
     const screen =
       known ?? (await this.source.screen(ask, (state) => this.waiting(state)).finally(() => this.status.replaceChildren()));
-    if (before && action.change) {
+    if (before && action.passing) {
+      if (screen.view !== before.view && address === addressedView()) putAddress(screen, "replaceState");
+    } else if (before && action.change) {
       this.drafts.answered(before, action.change, screen, drafts);
       for (const { task, taskView } of [before, screen]) this.tasks.put(task, taskView);
-      if (address === addressedView()) pushAddress(screen); // unless the browser's Back came in between
+      if (address === addressedView()) putAddress(screen, "pushState"); // unless the browser's Back came in between
     }
     this.shownDisplay = ask;
     this.show(screen);
@@ -168,7 +174,7 @@ export class Shell {
     this.player.shown();
     showInvitation(this);
     clearTimeout(this.poll);
-    if (screen.flags.polling) this.poll = setTimeout(() => this.send(() => ({})), POLL_PAUSE);
+    if (screen.flags.pollPause) this.poll = setTimeout(() => this.send(() => ({ passing: true })), screen.flags.pollPause);
     if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
     setTimeout(() => this.lookAhead(screen), LOOK_AHEAD_PAUSE);
   }

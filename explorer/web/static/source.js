@@ -18,7 +18,7 @@
  * @property {Record<string, string>} regions The HTML of each.
  * @property {import("./plotly.js").Figure | null} figure
  * @property {import("./motion.js").Script | null} motion
- * @property {{ lang: string, theme: string, present: boolean, chartHeight: number, polling: boolean, onTour: boolean }} flags
+ * @property {{ lang: string, theme: string, present: boolean, chartHeight: number, pollPause: number, onTour: boolean }} flags
  * @property {{ working: string, offline: string, failed: string, tooLarge: string }} words
  *
  * @typedef {{ address: string, link: string, code: string, notice: string }} Invitation

@@ -19,7 +19,7 @@ from explorer.lesson.links import link
 from explorer.lesson.names import layer_name
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Link
-from explorer.lesson.view import index
+from explorer.lesson.view import View, index
 from explorer.model import Head, Part
 from explorer.model.axes import Matrix
 from explorer.model.trace import AnyTrace
@@ -76,7 +76,7 @@ def _filled_in(run: Filling, original: AnyRun, go: str, room: int) -> list[Chip]
         differences(original.output_tokens, run.output_tokens, go),
         run.output_probabilities.tolist(),
     )
-    pieces = blanks.pieces(run)
+    pieces = blanks.pieces(run, View())
     shown = window(
         len(pieces), next(n for n, one in enumerate(pieces) if one.step is not None), min(room, 12)
     )

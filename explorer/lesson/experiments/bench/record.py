@@ -1,12 +1,13 @@
 """Everything that the page needs to know about one experiment."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.lesson.changes import Kind
+from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Screen
 from explorer.lesson.stages import StageName
@@ -29,17 +30,6 @@ class Positions(NamedTuple):
     layer: int = 0
     token: int = 0
     step: int = 0
-
-
-class Guesses(NamedTuple):
-    """Each is worded under `guess.<name>` in the experiment's part of the language files."""
-
-    offered: tuple[str, ...]
-    usual: str
-    unless: Mapping[Shape, str] = {}  # what is usual instead, for some shapes
-
-    def usual_for(self, shape: Shape) -> str:
-        return self.unless.get(shape, self.usual)
 
 
 class Finding(NamedTuple):
@@ -90,5 +80,7 @@ class Experiment:
         config = checkpoint.model.config
         if checkpoint.shape not in self.shapes:
             return Problem("not_for_this_shape")
+        if checkpoint.left_out:  # every run of it lacks those parts, so no comparison would be what it says
+            return Problem("no_experiments_here")
         missing = (switches.why_not(part, config) for part in sorted(self.compared(describe(config))))
         return next(filter(None, missing), None) or self.requires(checkpoint.trained or checkpoint)

@@ -1,0 +1,1 @@
+"""Training a very small model while somebody watches. Start at `learning.py`."""

@@ -1,0 +1,83 @@
+"""The two kinds of sheet. Each works out one cell from the numbers as they are printed."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from explorer.figures.drawing import Drawing
+from explorer.figures.squared import Cell, Linker, Lit, Numbers, cell_by_cell, multiplication
+from explorer.figures.style import Display, number
+
+Lines = list[tuple[str, str]]  # what is done, and the numbers
+
+
+class Working(NamedTuple):
+    operands: Sequence[Lit]
+    lines: Lines
+    result: float
+
+
+@dataclass(frozen=True)
+class Product:
+    left: Numbers
+    right: Numbers
+    bias: Numbers | None
+    result: Numbers
+    total: str  # the word for it
+
+    @property
+    def grids(self) -> list[Numbers]:
+        return [grid for grid in (self.left, self.right, self.bias, self.result) if grid]
+
+    def drawn(self, display: Display, at: Cell, link: Linker) -> tuple[Drawing, str]:
+        """The picture, and the cell's value as it comes out on paper."""
+        (row, column), left, right = at, self.left, self.right
+        digits, terms, total = left.digits + right.digits, [], 0.0  # with so many digits, each line is exact
+        for n in range(left.shape[1]):
+            total += (term := left.printed(row, n) * right.printed(n, column))
+            terms.append(
+                f"{left.written(row, n)} × {bracketed(right.written(n, column))} = {number(term, digits)}"
+            )
+        if self.bias:
+            total += self.bias.printed(0, column)
+            terms.append(f"{self.bias.name}   {number(self.bias.printed(0, column), digits)}")
+        terms.append(f"{self.total}   {number(total, digits)}")
+        drawing = multiplication(display, left, right, self.bias, self.result, at, terms, link)
+        return drawing, number(total, self.result.digits)
+
+
+@dataclass(frozen=True)
+class CellByCell:
+    result: Numbers
+    sign: str
+    work: Callable[[int, int], Working]
+
+    @property
+    def grids(self) -> list[Numbers]:
+        return [*(lit.numbers for lit in self.work(0, 0).operands), self.result]
+
+    def drawn(self, display: Display, at: Cell, link: Linker) -> tuple[Drawing, str]:
+        operands, lines, result = self.work(*at)
+        drawing = cell_by_cell(display, [*operands, Lit(self.result, (), self.sign)], at, lines, link)
+        return drawing, number(result, self.result.digits)
+
+
+class Softmax(NamedTuple):
+    powers: list[Decimal]  # exp of each score, as it is written
+    total: Decimal
+
+    @classmethod
+    def of(cls, scores: Sequence[float]) -> "Softmax":
+        """With enough decimals to give the largest power three digits."""
+        digits = max(2, 2 - math.floor(max(scores) / math.log(10)))
+        powers = [Decimal(f"{Decimal(score).exp():.{digits}f}") for score in scores]
+        return cls(powers, sum(powers, Decimal(0)))
+
+    def share(self, n: int) -> float:
+        return float(self.powers[n] / self.total)
+
+
+def bracketed(written: str) -> str:
+    return f"({written})" if written.startswith("−") else written

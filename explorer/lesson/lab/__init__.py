@@ -1,0 +1,142 @@
+"""The lab, where a student trains a very small model: freely, or to answer a prepared question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from explorer.errors import Problem
+from explorer.figures.training_runs import BADGES, Sample
+from explorer.lab.learning import MEASURED_EVERY, UPDATES
+from explorer.lab.moment import Moment
+from explorer.lab.symbols import tokenizer_for
+from explorer.lesson import guessing
+from explorer.lesson.lab import choices, watching
+from explorer.lesson.lab.bench import Bench
+from explorer.lesson.lab.one_update import one_update
+from explorer.lesson.lab.trials import ONE_UPDATE, TRIALS
+from explorer.lesson.links import link
+from explorer.lesson.screen import Link, Progress, Screen, Slider
+from explorer.lesson.toy_notices import unlike_its_training
+from explorer.lesson.view import View
+from explorer.running import runs
+
+POLL_PAUSE, QUEUED_POLL_PAUSE = 200, 1000  # milliseconds
+
+
+@dataclass(frozen=True)
+class Lab:
+    """One screen of the lab, and the controls around it."""
+
+    bench: Bench
+    view: View  # as it stands after this screen
+    screen: Screen
+    notices: Sequence[Problem] = ()
+    button: Link | None = None  # Train, Stop or Replay
+    slider: Slider | None = None
+    tabs: Sequence[Link] = ()
+    outputs: Sequence[Sample] = ()  # each run's, for the text in the box
+    finished: dict[int, Moment] = field(default_factory=dict)  # by run
+    poll_pause: int = 0  # until the page should ask again, if it should
+
+    @property
+    def contents(self) -> dict[str, list[Link]]:
+        return choices.contents(self.bench)
+
+    @property
+    def walks(self) -> dict[int, Link]:
+        text = self.outputs[0].text if self.outputs else ""
+        return {
+            n: Link(self.bench.say("walk", badge=BADGES[n]), choices.into_lesson(end.plan, text))
+            for n, end in self.finished.items()
+        }
+
+    @property
+    def progress(self) -> Progress:
+        """For a clicker: on each screen, Next first gets past the guess, or trains."""
+        bench, trial = self.bench, self.bench.trial
+        stops = [None, choices.to_toy(bench.toy.name), *map(choices.to_trial, TRIALS), choices.BY_HAND]
+        here = 2 + list(TRIALS).index(self.view.trial) if trial else 1
+        onward = stops[here + 1]
+        if self.screen.guesses:
+            onward = self.screen.guesses[-1].go
+        elif self.button and not (self.view.train or self.view.updates):
+            onward = self.button.go
+        return Progress(stops[here - 1], onward, here, len(stops) - 1)
+
+
+def lab_of(bench: Bench) -> Lab:
+    if bench.trial and bench.awaits_guess:
+        starts = "" if bench.view.trial == ONE_UPDATE else "&" + link(train=1)
+        options = guessing.options(bench.lang, bench.trial.guesses, lambda name: _worded(bench, name))
+        question = bench.say(f"{bench.topic}.title"), bench.say(f"{bench.topic}.question")
+        return Lab(
+            bench,
+            bench.view,
+            Screen(*question, guesses=[one._replace(go=one.go + starts) for one in options]),
+        )
+
+    text, notices = _attempt(bench)
+    if bench.view.trial == ONE_UPDATE:
+        screen, outcome = one_update(bench, text)
+        return Lab(bench, bench.view, replace(screen, verdict=_verdict(bench, outcome)), notices)
+
+    watched = watching.watch(bench)
+    screen = replace(watching.screen_of(bench, watched, text), controls=choices.settings(bench))
+    if bench.trial:
+        outcome = bench.trial.outcome(watched.now) if watched.has_ended else None
+        # The explanation waits until the runs have shown what it explains.
+        text_key = "text" if outcome == bench.trial.guesses.usual else "question"
+        verdict = _verdict(bench, outcome) if watched.has_ended else ""
+        screen = replace(screen, text=bench.say(f"{bench.topic}.{text_key}"), verdict=verdict)
+    looks = enumerate(() if bench.trial else ("cross", "self"), 1)
+    return Lab(
+        bench,
+        watched.view,
+        screen,
+        notices,
+        button=_button(bench, watched),
+        slider=_slider(bench, watched.view),
+        tabs=[
+            Link(bench.say(f"tab.{name}"), link(pick=n), (n == 2) == bench.shows_self_attention)
+            for n, name in looks
+        ],
+        outputs=[watching.sight(bench, moment, text).samples[0] for moment in watched.now[:2]],
+        finished={n: moment for n, moment in enumerate(watched.now[:2]) if moment.step == UPDATES},
+        poll_pause=QUEUED_POLL_PAUSE if watched.place else POLL_PAUSE * watched.waits,
+    )
+
+
+def _attempt(bench: Bench) -> tuple[str, list[Problem]]:
+    """The visitor's own input; or if the model cannot take it, the example and the reason."""
+    tokenizer = tokenizer_for(bench.toy)
+    try:
+        runs.encode(tokenizer, bench.attempt, bench.toy.longest)
+    except Problem as problem:
+        return bench.examples[0], [problem]
+    text = bench.attempt if len(bench.attempt) <= bench.toy.longest else tokenizer.normalized(bench.attempt)
+    return text, unlike_its_training(bench.toy, tokenizer, text)
+
+
+def _button(bench: Bench, watched: watching.Watching) -> Link:
+    if watched.waits:  # its link stays the same from screen to screen, or a press might fall between two
+        return Link(bench.say("button.stop"), link(train=None) if bench.view.train else link(updates=None))
+    if watched.has_ended:
+        return Link(bench.say("button.replay"), link(updates=None, train=1))
+    return Link(bench.say("button.go_on" if watched.step else "button.train"), link(train=1))
+
+
+def _slider(bench: Bench, view: View) -> Slider | None:
+    if view.train or not view.updates:
+        return None
+    return Slider(bench.say("slider"), "updates", view.updates, MEASURED_EVERY, UPDATES, MEASURED_EVERY)
+
+
+def _worded(bench: Bench, guess: str) -> str:
+    return bench.say(f"{bench.topic}.guess.{guess}")
+
+
+def _verdict(bench: Bench, outcome: str | None) -> str:
+    assert bench.trial
+    guesses = bench.trial.guesses
+    return guessing.verdict(
+        bench.lang, guesses, bench.view.guess, outcome, guesses.usual, lambda name: _worded(bench, name)
+    )

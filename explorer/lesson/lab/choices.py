@@ -1,0 +1,97 @@
+"""The lab's links: between its screens, to other settings, and on into the lesson."""
+
+from dataclasses import replace
+from typing import Any
+
+from explorer.figures.training_runs import BADGES
+from explorer.lab.learning import UPDATES
+from explorer.lab.plan import CHOICES, Plan
+from explorer.lesson.lab.bench import Bench
+from explorer.lesson.lab.trials import DEPTHS, TRIALS
+from explorer.lesson.links import link
+from explorer.lesson.screen import Buttons, Control, Link, Menu
+from explorer.model import Part
+from explorer.tasks.toys import IN_THE_LAB, LETTERS, REVERSE
+
+SEEDS_OFFERED = 20
+BY_HAND = link(task=LETTERS.name, model=LETTERS.default_model, stage="overview", part=None)
+
+
+def to_toy(name: str) -> str:
+    return link(lab=name, trial=None, experiment=None)
+
+
+def to_trial(name: str) -> str:
+    return link(lab=REVERSE.name, trial=name, experiment=None)
+
+
+def back_to(plan: Plan) -> str:
+    """From the lesson on a model that was trained here."""
+    return f"{to_toy(plan.toy.name)}&{link(first=plan.written, second=None, updates=UPDATES)}"
+
+
+def into_lesson(plan: Plan, text: str) -> str:
+    return link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
+
+
+def contents(bench: Bench) -> dict[str, list[Link]]:
+    """Under their headings."""
+    toys = [
+        Link(bench.say(f"free.{name}.name"), to_toy(name), toy is bench.toy and not bench.trial)
+        for name, toy in IN_THE_LAB.items()
+    ]
+    trials = [
+        Link(bench.say(f"trial.{name}.name"), to_trial(name), name == bench.view.trial) for name in TRIALS
+    ]
+    groups = {"free": toys, "trials": trials, "by_hand": [Link(bench.say("tiny"), BY_HAND)]}
+    return {bench.say(f"contents.{name}"): links for name, links in groups.items()}
+
+
+def settings(bench: Bench) -> list[Control]:
+    """A prepared question offers only what keeps its point."""
+    if not bench.trial:
+        return _of_a_run(bench)
+    depths = [Link(str(depth), link(depth=depth), depth == bench.depth) for depth in DEPTHS]
+    return [*[Buttons(bench.say("setting.depth"), depths)] * (bench.view.trial == "depth"), _seeds(bench, 0)]
+
+
+def _of_a_run(bench: Bench) -> list[Control]:
+    edited = 1 if bench.view.editing == 2 and len(bench.plans) > 1 else 0
+    plan = bench.plans[edited]
+    which = [
+        Link(bench.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
+        for n in range(len(bench.plans))
+    ]
+    if len(which) == 1:
+        which.append(Link(bench.say("setting.add"), link(second=plan.written, editing=2)))
+    else:
+        which.append(Link(bench.say("setting.remove"), link(second=None, editing=None)))
+    sizes = [
+        Buttons(
+            bench.say(f"setting.{name}"),
+            [
+                Link(str(size), _changed(bench, edited, **{name: size}), size == getattr(plan, name))
+                for size in choices
+            ],
+        )
+        for name, choices in CHOICES.items()
+    ]
+    parts = [
+        Link(bench.say(f"part.{part}"), _changed(bench, edited, off=plan.off ^ {part}), part in plan.off)
+        for part in Part
+    ]
+    return [Buttons("", which), *sizes, _seeds(bench, edited), Buttons(bench.say("setting.off"), parts)]
+
+
+def _seeds(bench: Bench, run: int) -> Menu:
+    chosen = bench.plans[run].seed
+    options = [
+        Link(str(seed), _changed(bench, run, seed=seed), seed == chosen)
+        for seed in sorted({*range(SEEDS_OFFERED), chosen})
+    ]
+    return Menu(bench.say("setting.seed"), options)
+
+
+def _changed(bench: Bench, run: int, **values: Any) -> str:
+    written = replace(bench.plans[1] if run else bench.first, **values).written
+    return link(second=written) if run else link(first=written)

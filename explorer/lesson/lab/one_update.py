@@ -1,0 +1,97 @@
+"""One update in slow motion: one guess, its loss, and the same guess afterwards."""
+
+import copy
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import torch
+
+from explorer.figures import tables
+from explorer.figures.drawing import Chip
+from explorer.figures.nudge import nudge
+from explorer.figures.sentences import Line
+from explorer.figures.style import DECODER, ENCODER, OUTPUT, number, percent
+from explorer.lab.moment import Moment
+from explorer.lab.rota import ROTA
+from explorer.lesson.lab.bench import Bench
+from explorer.lesson.links import link
+from explorer.lesson.screen import Buttons, Link, Screen
+from explorer.lesson.view import index
+from explorer.training.batches import START_ID
+
+RATE = 0.004  # how far each parameter moves, for each unit of its gradient
+MOST_UPDATES = 30
+CERTAIN = 0.99
+
+
+class Update(NamedTuple):
+    screen: Screen
+    outcome: str | None
+
+
+def one_update(bench: Bench, text: str) -> Update:
+    untrained = ROTA.ask(bench.plans[0], 0).moments[0]
+    checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
+    text = text if bench.toy.answer(tokenizer, text) else bench.examples[0]
+    source, answer = tokenizer.encode(text), tokenizer.encode(bench.toy.answer(tokenizer, text) or "")
+    position, count = index(bench.view.pick, len(answer), 2), index(bench.view.updates, MOST_UPDATES) + 1
+    read, right = (START_ID, *answer[:position]), answer[position]
+    before, after = _guesses(untrained, tuple(source), read, right, count)[-2:]
+
+    labels = list(map(tokenizer.spelling, range(tokenizer.size)))
+    written = [
+        Chip(labels[token], DECODER, link=link(pick=n, updates=None) * bool(n))
+        for n, token in enumerate(read)
+    ]
+    written.append(Chip(labels[right], OUTPUT, 0.2, marked=True))
+    written += [
+        Chip(labels[token], strength=0.05, link=link(pick=n, updates=None))
+        for n, token in enumerate(answer[position + 1 :], position + 2)
+    ]
+    context = [
+        Line(bench.say("update.input"), [Chip(labels[token], ENCODER) for token in source]),
+        Line(bench.say("update.answer"), written),
+    ]
+    words = {side: bench.say(f"update.{side}", n=count) for side in ("before", "after")}
+    was, now = before[right], after[right]
+    losses = [Line(bench.say("update.loss"), " → ".join(map(_loss, (was, now))))]
+    buttons = [Link(bench.say("update.again"), link(updates=count + 1))] * (count < MOST_UPDATES)
+    buttons += [Link(bench.say("update.anew"), link(updates=None))] * (count > 1)
+    screen = Screen(
+        title=bench.say(f"{bench.topic}.title"),
+        text=bench.say(f"{bench.topic}.text", parameters=f"{checkpoint.parameter_count:,}"),
+        summary=bench.say(
+            "update.summary", guess=labels[before.index(max(before))], right=labels[right],
+            before=percent(was), after=percent(now),
+        ),
+        aside=bench.say("update.aside"),
+        drawing=nudge(bench.display, [*context, *losses], labels, right, before, after, words),
+        table=lambda: tables.columns(labels, {words["before"]: before, words["after"]: after}),
+        controls=[Buttons("", buttons)],
+    )  # fmt: skip
+    first, second = (one[right] for one in _guesses(untrained, tuple(source), read, right, count)[:2])
+    return Update(screen, "certain" if second > CERTAIN else "higher" if second > first else None)
+
+
+def _loss(probability: float) -> str:
+    """From the probability as it is written, so that it holds on a calculator."""
+    written = f"{probability:#.3g}"
+    return f"−ln {written} = {number(-math.log(float(written)))}"
+
+
+@lru_cache(maxsize=64)
+def _guesses(
+    start: Moment, source: tuple[int, ...], read: tuple[int, ...], right: int, updates: int
+) -> list[list[float]]:
+    """The next token's probabilities: at first, and after each plain step downhill on this one guess."""
+    model, found = copy.deepcopy(start.checkpoint.model).requires_grad_(), []
+    parameters = list(model.parameters())
+    for _ in range(updates + 1):
+        with torch.enable_grad():
+            probabilities = model(torch.tensor(source), torch.tensor(read)).logits[-1].softmax(-1)
+            gradients = torch.autograd.grad(-probabilities[right].log(), parameters)
+        found.append(probabilities.tolist())
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.data -= RATE * gradient
+    return found

@@ -1,0 +1,161 @@
+"""The screen on which runs learn. Each request for it moves a running view a little further."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import torch
+
+from explorer.analysis.measures import attentions
+from explorer.errors import Problem
+from explorer.figures import tables
+from explorer.figures.training_runs import BADGES, Sample, Shown, Sight, loss_text, share, training_runs
+from explorer.lab.learning import MEASURED_EVERY, UPDATES
+from explorer.lab.moment import Moment
+from explorer.lab.plan import Plan
+from explorer.lab.rota import ROTA
+from explorer.lesson.lab.bench import Bench
+from explorer.lesson.lab.trials import fate
+from explorer.lesson.screen import Screen
+from explorer.lesson.view import View
+from explorer.running import runs
+from explorer.running.batch import generate_all
+
+PACE = 2 * MEASURED_EVERY  # the most updates from one screen to the next, so that a finished run replays
+SAMPLES = 3
+MOST_NAMED = 2  # parts in a run's name
+
+
+@dataclass(frozen=True)
+class Watching:
+    view: View  # with `updates` and `train` as they now stand
+    histories: Sequence[Sequence[Moment]]  # each run, as far as it is shown
+    place: int  # in the queue
+    waits: bool  # for more than is shown
+    failures: dict[int, Problem]  # by run
+
+    @property
+    def now(self) -> list[Moment]:
+        return [history[-1] for history in self.histories]
+
+    @property
+    def step(self) -> int:
+        return max(moment.step for moment in self.now)
+
+    @property
+    def has_ended(self) -> bool:
+        return all(moment.step == UPDATES or n in self.failures for n, moment in enumerate(self.now))
+
+
+def watch(bench: Bench) -> Watching:
+    view = bench.view
+    named = min(view.updates - view.updates % MEASURED_EVERY, UPDATES)
+    wanted = UPDATES if view.train else named
+    standings = [ROTA.ask(plan, wanted) for plan in bench.plans]
+    ready = min((one.moments[-1].step for one in standings if not one.failure), default=UPDATES)
+    step = min(ready, named + PACE if view.train else named)
+    histories = [[moment for moment in one.moments if moment.step <= step] for one in standings]
+    failures = {
+        n: one.failure for n, one in enumerate(standings) if one.failure and one.moments[-1].step < step
+    }
+    settled = replace(view, updates=max(step, named), train=int(step < wanted)) if view.train else view
+    return Watching(settled, histories, max(one.place for one in standings), step < wanted, failures)
+
+
+def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
+    own_keys = bench.shows_self_attention
+    shown = [
+        Shown(
+            name=name_of(bench, history[-1].plan),
+            sizes=_sizes(bench, history[-1].plan),
+            steps=[moment.step for moment in history],
+            losses=[moment.loss for moment in history],
+            accuracies=[moment.accuracy for moment in history],
+            sight=sight(bench, history[-1], text) if n < 2 else None,
+        )
+        for n, history in enumerate(watching.histories)
+    ]
+    words = {name: bench.say(f"picture.{name}") for name in ("loss", "accuracy")}
+    words |= {
+        side: bench.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
+    }
+    words["updates"] = bench.say("picture.updates", step=watching.step, last=UPDATES)
+    return Screen(
+        title=bench.say(f"{bench.topic}.title"),
+        text=bench.say(f"{bench.topic}.text"),
+        summary=_summary(bench, watching),
+        aside=bench.say("legend_self" if own_keys else "legend"),
+        drawing=training_runs(bench.display, shown, UPDATES, own_keys, words),
+        table=lambda: tables.stacked(
+            {
+                f"{BADGES[n]} {run.name}": tables.columns(
+                    run.steps, {"loss": run.losses, "accuracy": run.accuracies}
+                )
+                for n, run in enumerate(shown)
+            }
+        ),
+    )
+
+
+def sight(bench: Bench, moment: Moment, text: str) -> Sight:
+    return _sight(moment, tuple(dict.fromkeys([text, *bench.examples]))[:SAMPLES], bench.shows_self_attention)
+
+
+@lru_cache(maxsize=256)
+def _sight(moment: Moment, texts: tuple[str, ...], own_keys: bool) -> Sight:
+    """The attention is that for the first text, with the right answer fed in as in training."""
+    checkpoint, toy = moment.checkpoint, moment.plan.toy
+    answers = [toy.answer(checkpoint.source, text) for text in texts]
+    outputs = generate_all(
+        checkpoint, list(map(checkpoint.source.encode, texts)), limit=toy.longest_output(0)
+    )
+    samples = [
+        Sample(text, output, None if answer is None else output == answer)
+        for text, output, answer in zip(texts, map(checkpoint.target.decode, outputs), answers, strict=True)
+    ]
+    run = runs.run(checkpoint, texts[0], runs.Settings(target=answers[0] or tuple(outputs[0])))
+    layers = attentions(run.trace, "decoder" if own_keys else "cross")
+    heads = torch.cat([layer.weights for layer in layers])
+    if own_keys:  # one head is enough to peek, and a mean would blur it
+        peeks_most = heads.diagonal(1, 1, 2).sum(-1).argmax()
+        return Sight(heads[peeks_most], run.decoder_tokens, run.decoder_tokens, samples)
+    return Sight(heads.mean(0), run.output_tokens, checkpoint.source.labels(run.source_ids), samples)
+
+
+def name_of(bench: Bench, plan: Plan) -> str:
+    if len({other.toy for other in bench.plans}) > 1:
+        return bench.say(f"free.{plan.toy.name}.name")
+    if len(plan.off) > MOST_NAMED:
+        return bench.say("run.without_many", count=len(plan.off))
+    return without(bench, plan)
+
+
+def without(bench: Bench, plan: Plan) -> str:
+    parts = bench.say("run.and").join(bench.say(f"part.{part}") for part in sorted(plan.off, reverse=True))
+    return bench.say("run.without", parts=parts) if parts else bench.say("run.whole")
+
+
+def _sizes(bench: Bench, plan: Plan) -> str:
+    if len({other.toy for other in bench.plans}) > 1:
+        return without(bench, plan)
+    return bench.say("run.sizes", layers=plan.layers, heads=plan.heads, width=plan.width)
+
+
+def _summary(bench: Bench, watching: Watching) -> str:
+    if watching.place:
+        return bench.say("queued", place=watching.place)
+    if watching.waits:
+        return bench.say("training")
+    if not (watching.step or watching.failures):
+        return bench.say("untrained")
+    said = []
+    for n, moment in enumerate(watching.now):
+        badge = f"{BADGES[n]} " * (len(watching.now) > 1)
+        if n in watching.failures:
+            said.append(badge + watching.failures[n].message(bench.lang))
+        else:
+            key = fate(moment) if moment.step == UPDATES else "so_far"
+            said.append(
+                badge + bench.say(f"fate.{key}", loss=loss_text(moment.loss), right=share(moment.accuracy))
+            )
+    return " ".join(said)
