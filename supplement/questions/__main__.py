@@ -14,6 +14,7 @@ from supplement.questions.passages import write_passage
 from supplement.questions.stories import Storyteller
 
 SHORT, LONG = 40, 120  # characters; between them, ever fewer passages are kept, as long ones learn slowly
+LIST_SHARE = 0.18
 
 
 def triples(pairs: list[tuple[str, str]], seed: int) -> Iterator[tuple[str, str, str]]:
@@ -27,9 +28,10 @@ def triples(pairs: list[tuple[str, str]], seed: int) -> Iterator[tuple[str, str,
         predicate for _, predicate in teller.lexicon.causes if predicate.is_verb and len(predicate.base) < 6
     ]
     while True:
-        facts = teller.story()
+        as_list = rng.random() < LIST_SHARE
+        facts = teller.listing() if as_list else teller.story()
         asides = rng.choices(short, k=min(rng.choices([0, 1, 2], [80, 16, 4])[0], 5 - len(facts)))
-        passage = write_passage(facts, asides, rng)
+        passage = write_passage(facts, asides, rng, as_list)
         asked = ask_about(facts, verbs, rng) or ask_about(facts, verbs, rng)
         if asked and asked[1] in passage and rng.random() ** 3 * (LONG - SHORT) >= len(passage) - SHORT:
             yield passage, *asked

@@ -196,7 +196,7 @@ class Lexicon:
             "product": lambda: any_of("noun", "noun", "noun", "latin"),
             "brand": lambda: any_of("latin", "latin", "katakana", "name"),
             "name": lambda: any_of(
-                *["known name", "latin"] * 2, "kanji", "katakana", "hiragana", "full name"
+                *["known name", "latin"] * 2, *["kanji", "hiragana"] * 2, "katakana", "full name"
             ),
             "place": lambda: suffixed(
                 ("known place",) * 3 + ("kanji", "katakana", "latin"), "||||市|県|町|島"
@@ -212,7 +212,7 @@ class Lexicon:
     def number(self, most: int, fewest: int = 1) -> str:
         value = self.rng.randint(fewest, most)
         if most > 999 and fewest == 1 and self.rng.random() < 0.6:
-            value = round(value, -self.rng.randint(1, 2)) or value
+            value = round(value, -self.rng.randint(1, 3)) or value
         if value < 10000 and self.rng.random() < (0.5 if value < 100 else 0.15):
             return in_kanji(value)
         return f"{value:,}" if fewest == 1 and self.rng.random() < 0.2 else str(value)

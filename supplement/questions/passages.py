@@ -49,7 +49,7 @@ def as_subject(phrase: str) -> str:
     return re.sub("(?<![にでと])は$", "が", phrase)
 
 
-def write_passage(facts: list[Fact], asides: list[str], rng: random.Random) -> str:
+def write_passage(facts: list[Fact], asides: list[str], rng: random.Random, as_list: bool = False) -> str:
     polite = rng.random() < 0.68
     text = ""
     joined = relative = False
@@ -67,7 +67,11 @@ def write_passage(facts: list[Fact], asides: list[str], rng: random.Random) -> s
         if previous and previous.topic and fact.topic == previous.topic and not joined:
             texts |= _pronoun(fact, previous.topic, rng)
 
-        joined = following is not None and "reason" not in following.fillers and rng.random() < 0.42
+        joined = (
+            following is not None
+            and "reason" not in following.fillers
+            and rng.random() < (0.85 if as_list else 0.42)
+        )
         afterthought = ""
         if not joined and texts.get("reason", "").endswith(("から", "ため")) and "。" not in texts["reason"]:
             if rng.random() < 0.55:
@@ -85,7 +89,7 @@ def write_passage(facts: list[Fact], asides: list[str], rng: random.Random) -> s
                 predicate.before_noun(),
             )
         elif following and joined:
-            ending = _link(fact, following, polite, rng)
+            ending = _link(fact, following, polite, 0.85 if as_list else 0.45, rng)
         else:
             formal = predicate.conjugation == "copula" and not polite and rng.random() < 0.4
             ending = predicate.polite() if polite else predicate.plain()
@@ -146,9 +150,9 @@ def _recast(phrases: list[str], fact: Fact, rng: random.Random) -> tuple[list[st
     return [*rest, verb + "のは", f"{{{slot}}}"], Predicate("", "copula")
 
 
-def _link(fact: Fact, following: Fact, polite: bool, rng: random.Random) -> str:
+def _link(fact: Fact, following: Fact, polite: bool, bare_share: float, rng: random.Random) -> str:
     predicate = fact.predicate
-    if following.frame is fact.frame and rng.random() < 0.45:  # the twin's predicate serves both
+    if following.frame is fact.frame and rng.random() < bare_share:  # the twin's predicate serves both
         is_amount = predicate.is_verb and re.search(r"{(count|heads|people|parts)}$", fact.phrases[-1])
         return "と" if is_amount and rng.random() < 0.5 else "、"
     whole = predicate.polite() if polite else predicate.plain()

@@ -42,7 +42,7 @@ class Storyteller:
     def story(self) -> list[Fact]:
         rng = self.rng
         facts = [self.fact(rng.choice(self.found if rng.random() < CORPUS_SHARE else self.written))]
-        for _ in range(rng.choices([0, 1, 2], [50, 42, 8])[0]):
+        for _ in range(rng.choices([0, 1, 2], [42, 48, 10])[0]):
             facts.append(self.twin(facts[0], facts[-1]))
         if len(facts) == 1 and rng.random() < CONTRAST_SHARE and (contrast := self.contrast(facts[0])):
             facts.insert(rng.randint(0, 1), contrast)
@@ -52,6 +52,23 @@ class Storyteller:
             if all(other.frame is not fact.frame for fact in facts):
                 facts.insert(at + (rng.random() < 0.7), other)
         return facts[:5]
+
+    def listing(self) -> list[Fact]:
+        """Two to four short facts of one kind, as in a price list."""
+        rng = self.rng
+        while True:
+            first = self.fact(rng.choice(self.written))
+            is_amount = any(filler.counter for filler in first.fillers.values())
+            if (
+                len(first.fillers) in (2, 3)
+                and "reason" not in first.fillers
+                and (is_amount or rng.random() < 0.3)
+            ):
+                break
+        facts = [first]
+        for _ in range(rng.choices([1, 2, 3], [50, 42, 8])[0]):
+            facts.append(self.twin(first, facts[-1]))
+        return facts
 
     def fact(self, frame: Frame, wording: str = "", topic: Filler | None = None) -> Fact:
         rng = self.rng
