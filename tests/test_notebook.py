@@ -6,7 +6,11 @@ from tests.conftest import ROOT
 
 def test_the_japanese_notebook_has_the_same_code():
     english, japanese = (
-        [cell.source.replace(', lang="ja"', "") for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        [
+            cell.source.replace(', lang="ja"', "")
+            for cell in nbformat.read(path, 4).cells
+            if cell.cell_type == "code"
+        ]
         for path in (ROOT / "examples" / "notebook.ipynb", ROOT / "examples" / "notebook.ja.ipynb")
     )
     assert english == japanese

@@ -67,6 +67,12 @@ def assert_same_filling(checkpoint, text, tolerance=1e-4):
     return run
 
 
+@pytest.mark.parametrize("text", ["昨日、Tomは図書館で", "When I  was ｔｅｎ, my"])
+def test_the_bundled_siblings_equal_transformers(text):
+    assert_same_continuation(explorer.load("bundled-gpt"), text)
+    assert_same_filling(explorer.load("bundled-bert"), f"{text} [MASK]を読んだ。[MASK]")
+
+
 @pytest.mark.parametrize("name", tiny.DECODERS)
 def test_tiny_decoders(name, tiny_folder):
     assert_same_continuation(explorer.load(tiny_folder(name)), PROMPT)

@@ -186,6 +186,8 @@ class Controls:
         """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
         if trial := SEQUELS.get(scene.view.experiment):
             return Link(self.say("lab.sequel"), choices.to_trial(trial))
+        if self.page.point is comparison.POINTS[-1]:
+            return Link(self.say("lab.after_shapes"), self.lab)
         ends = isinstance(scene, StageScene) and scene.part == "recap"
         if ends and isinstance(scene.task, Toy):
             return Link(self.say("lab.back"), self.lab)

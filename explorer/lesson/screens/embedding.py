@@ -24,6 +24,7 @@ from explorer.model.shapes import stack_of
 from explorer.model.variants.segments import SegmentedEmbeddingTrace
 from explorer.running.runs import Run
 
+LIKE_WAVES = 0.6  # a cosine; an unrelated table has about 0
 SHOWN_DIMENSIONS = 16
 SAMPLES_PER_TOKEN = 12
 
@@ -172,8 +173,11 @@ def position_table(scene: StageScene) -> Screen:
     sample, chart = rows[shown][:, dimensions], Chart(scene.display)
     scale = Scale.around(scene.colour, scene.say("label.value"), sample)
     heatmap(chart.panel(), sample, axis.within(shown), columns, scale, legend=True)
+    waves = sinusoids(0, *rows.shape).to(rows)
+    began_as_waves = torch.cosine_similarity(rows.flatten(), waves.flatten(), 0) > LIKE_WAVES
     return scene.screen(
         {"position": position, "rows": f"{scene.config.learned_positions:,}", "shown": len(dimensions)},
+        aside=scene.voice.caption("like_waves") if began_as_waves else "",
         chart=chart,
         table=lambda: tables.matrix(rows, labels),
     )
