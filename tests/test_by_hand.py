@@ -9,6 +9,7 @@ import pytest
 
 import explorer
 from explorer.lesson import experiments, tour
+from explorer.lesson.by_hand.operations import to_two
 from explorer.lesson.stages import SHEETS
 from explorer.model import Part
 from tests.screens import as_float, every_screen, writing
@@ -100,6 +101,10 @@ def test_each_cell_on_paper_is_close_to_the_models(show, off):
         model, paper = (re.findall(r"−?(?:\d+\.\d\d|∞)", page.screen.summary) * 2)[:2]
         assert model in writing(page.screen) and "…" not in page.screen.drawing.svg
         assert model == paper or as_float(paper) == pytest.approx(as_float(model), abs=0.1), place
+
+
+def test_halves_are_rounded_as_people_do():
+    assert list(map(to_two, (5.05 / 2, -6.01 / 2, 0.124))) == [2.53, -3.01, 0.12]
 
 
 def test_a_products_terms_are_its_lit_row_and_column(show):

@@ -80,6 +80,7 @@ def test_unseen_inputs_are_never_trained_on(toy, monkeypatch):
     [
         ("4 july, 1776", "1776-07-04"),
         ("１２ ＪＵＮ　２０１７", "2017-06-12"),
+        ("03 Mar 1999", "1999-03-03"),
         ("30 Feb 2020", None),
         ("1 Jan 99", None),
     ],
@@ -188,6 +189,7 @@ def test_own_input(show, text, notice):
     page = settled(show, updates=UPDATES, attempt=text)
     assert [one.key for one in page.notices] == [notice] * bool(notice)
     assert "a <b>" not in "".join(content.regions(page).values())
+    assert bool(page.lab.outputs) == (notice not in ("too_long", "empty"))
     assert notice or page.lab.outputs[0] == (text, text[::-1], True)
 
 
@@ -208,7 +210,21 @@ def test_the_trained_model_walks_through_every_stage_with_its_parts_off(show):
     assert page.scene.run.text == lab.lab.outputs[1].output and page.scene.is_off(Part.FUTURE_MASK)
     assert show(model=view["model"], experiment="mask").problem.key == "no_experiments_here"
     back = View.read(view).following(content.Controls(page).lab)
-    assert (back.lab, back.first, back.updates) == ("reverse", NO_MASK.written, UPDATES)
+    assert (back.lab, back.second, back.updates, back.attempt) == (
+        "reverse",
+        NO_MASK.written,
+        UPDATES,
+        "4096",
+    )
+
+
+def test_a_finished_question_is_found_again_from_the_lesson_and_from_the_next(show):
+    done = settled(show, trial="mask", guess=1, updates=UPDATES)
+    walking, following = (show(**after(done, go)) for go in (done.lab.walks[1].go, done.lab.progress.next))
+    for page in (walking, following):
+        controls = content.Controls(page)
+        back = page.lab.progress.back if page.lab else controls.progress().back
+        assert show(**after(page, back)).screen.summary == done.screen.summary and controls.in_lab
 
 
 def test_a_saved_folder_opens_with_the_same_parts_off(show, tmp_path, capsys):

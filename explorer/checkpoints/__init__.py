@@ -55,7 +55,9 @@ def declared_tasks(folder: Path) -> Mapping[str, str]:
 
 def load_folder(folder: Path) -> Checkpoint:
     if not folder.is_dir():
-        raise Problem("no_folder", folder=folder)
+        raise Problem(
+            "zipped_folder" if folder.suffix == ".zip" and folder.is_file() else "no_folder", folder=folder
+        )
     reader, stored = families.identify(folder)
     with explaining_settings(folder):
         config = reader.config(folder, stored)

@@ -120,7 +120,7 @@ def _grid(
     for n, label in enumerate(numbers.columns):
         drawing.text(x + (n + 0.5) * cell, y - 0.35 * ROW, label, 15 if len(label) < 5 else 13, GREY)
     for n, label in enumerate(numbers.rows if labels else ()):
-        drawing.text(x - 5, y + (n + 0.5) * ROW, label, 17 if len(label) < 5 else 13, anchor="end")
+        drawing.text(x - 5, y + (n + 0.5) * ROW, label, 17 if len(label) < 5 else 15, anchor="end")
 
     cells = list(product(range(height), range(width)))
     size = min(20, *(20 * (cell - 1) / text_width(numbers.written(*one), 20) for one in cells))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from explorer.figures.drawing import Drawing, Words
 from explorer.figures.style import (
-    ASKED,
     DECODER,
     ENCODER,
     GREY,
@@ -19,7 +18,7 @@ from explorer.figures.style import (
 )
 from explorer.model.axes import Matrix
 
-COLOURS = OUTPUT, ASKED, GREY
+COLOURS = OUTPUT, "#8250df", GREY  # not red, which would read as wrong
 BADGES = "①②③"
 HEIGHT = 420
 LONGEST_OUTPUT = 12  # characters; no right answer is longer
@@ -92,7 +91,13 @@ def training_runs(
         _column(drawing, Box(area.x + n * width, area.y, width - 8, area.height), run, n, own_keys, words)
     drawing.height = area.y + area.height
     for n, run in list(enumerate(runs))[len(columns) :]:
-        drawing.paragraph(drawing.height, f"{BADGES[n]} {run.name} · {run.sizes}", 15, COLOURS[n], bold=True)
+        drawing.paragraph(
+            drawing.height + 4,
+            f"{BADGES[n]} {words['only_curves']} {run.name} · {run.sizes}",
+            15,
+            COLOURS[n],
+            bold=True,
+        )
     return drawing
 
 

@@ -10,7 +10,7 @@ from explorer.figures.style import Display, number, percent
 from explorer.figures.training_runs import loss_text, share
 from explorer.lab.moment import Moment
 from explorer.lab.plan import Plan
-from explorer.lesson.by_hand.operations import Softmax
+from explorer.lesson.by_hand.operations import Softmax, to_two
 from explorer.lesson.lab.bench import Bench
 from explorer.lesson.lab.trials import DEPTHS, TRIALS
 from explorer.lesson.lab.watching import without
@@ -117,12 +117,11 @@ def attention_row(sentence: str) -> AttentionRow:
         return [numbers.written(*at) for at in numbers.row(row)]
 
     products = [
-        round(sum(queries.printed(row, d) * keys.printed(n, d) for d in range(width)), 2)
-        for n in range(count)
+        to_two(sum(queries.printed(row, d) * keys.printed(n, d) for d in range(width))) for n in range(count)
     ]
-    scores = [round(product / attention.divisor, 2) for product in products]
+    scores = [to_two(product / attention.divisor) for product in products]
     softmax = Softmax.of(scores)
-    shares = [round(softmax.share(n), 2) for n in range(count)]
+    shares = [softmax.share(n) for n in range(count)]
     workings = zip(
         map(number, products),
         map(number, scores),
@@ -139,7 +138,9 @@ def attention_row(sentence: str) -> AttentionRow:
             for n, one in enumerate(workings)
         ],
         total=f"{softmax.total:f}",
-        mixed=[number(sum(shares[n] * values.printed(n, d) for n in range(count))) for d in range(width)],
+        mixed=[
+            number(to_two(sum(shares[n] * values.printed(n, d) for n in range(count)))) for d in range(width)
+        ],
         models_weights=written(weights, row),
     )
 

@@ -51,7 +51,8 @@ class Changes(TypedDict, total=False):
     first: str
     second: str | None
     editing: int | None
-    depth: int
+    depth: int | None
+    attempt: str | None
     updates: int | None
     train: int | None
     present: int | None

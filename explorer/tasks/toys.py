@@ -51,11 +51,11 @@ def _are_digits(text: str) -> bool:
 
 def _date(rng: random.Random) -> str:
     date = datetime.date.fromordinal(rng.choice(DATES))
-    return f"{date.day} {MONTHS[date.month - 1]} {date.year}"
+    return f"{date.day:{rng.choice(['', '02'])}} {MONTHS[date.month - 1]} {date.year}"
 
 
 def _year_first(text: str) -> str | None:
-    if found := re.fullmatch("([1-9][0-9]?)([A-Za-z]+)([12][0-9]{3})", text):
+    if found := re.fullmatch("([0-9]{1,2})([A-Za-z]+)([12][0-9]{3})", text):
         with suppress(ValueError):  # no such month, or no such day
             return datetime.date(int(found[3]), MONTHS.index(found[2]) + 1, int(found[1])).isoformat()
     return None

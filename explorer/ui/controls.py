@@ -39,13 +39,22 @@ class Controls:
     page: Page
 
     home = link(experiment=None, stage="overview", part=None, step=None, focus=None, resume=None)
-    lesson = link(experiment=None)
     reset = link(**UNCHANGED)
     formula_on, formula_off = link(formula=1), link(formula=None)
     close_arithmetic = link(key=None, unit=None, query=None)
 
     def say(self, key: str, /, **values: object) -> str:
         return self.page.say(key, **values)
+
+    @property
+    def in_lab(self) -> bool:
+        """The lesson on a toy model counts as part of it."""
+        return bool(self.page.view.lab) or (isinstance(self.page.task, Toy) and not self.page.experiment)
+
+    @property
+    def lesson(self) -> str:
+        leaves_toy = self.in_lab and isinstance(self.page.task, Toy)
+        return link(task=TRANSLATE.name, stage="overview") if leaves_toy else link(experiment=None)
 
     def tasks(self) -> list[Link]:
         return [
@@ -117,7 +126,7 @@ class Controls:
         """To the run that made the open model, or else the first screen."""
         entry = self.page.entry
         if isinstance(entry, LabEntry) and not self.page.view.lab:
-            return choices.back_to(entry.plan)
+            return choices.back_to(self.page.view, entry.plan)
         return choices.to_toy(self.page.lab.bench.toy.name if self.page.lab else REVERSE.name)
 
     @property
@@ -142,7 +151,10 @@ class Controls:
             return comparison.progress(self.page.view)
         if self.page.experiment:
             return experiments.progress(self.page.view, awaits_guess=bool(screen and screen.guesses))
-        return tour.progress(scene) if isinstance(scene, StageScene) else None
+        if not isinstance(scene, StageScene):
+            return None
+        found = tour.progress(scene)
+        return found._replace(back=found.back or self.lab) if self.in_lab else found
 
     # The rest need a run.
 

@@ -18,7 +18,8 @@ def numbers(scene: StageScene) -> Screen:
     result = sheet.result
     of_source = scene.stage.name == "cross-attention" and name in ("key", "value")
     row = index(scene.view.query, result.shape[0], scene.place.token if of_source else scene.place.position)
-    column = index(scene.view.key, result.shape[1], int(result.values[row].argmax()))
+    telling = sheet.grids[0].values[row].argmin() if name == "relu" else result.values[row].argmax()
+    column = index(scene.view.key, result.shape[1], int(telling))
 
     drawing, on_paper = sheet.drawn(scene.display, (row, column), lambda r, c: link(query=r + 1, key=c + 1))
     values = {"name": result.name, "row": row + 1, "column": column + 1, "value": result.written(row, column)}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from explorer.figures.drawing import Drawing
@@ -45,7 +45,7 @@ class Product:
             terms.append(f"{self.bias.name}   {number(self.bias.printed(0, column), digits)}")
         terms.append(f"{self.total}   {number(total, digits)}")
         drawing = multiplication(display, left, right, self.bias, self.result, at, terms, link)
-        return drawing, number(total, self.result.digits)
+        return drawing, number(to_two(total))
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class CellByCell:
     def drawn(self, display: Display, at: Cell, link: Linker) -> tuple[Drawing, str]:
         operands, lines, result = self.work(*at)
         drawing = cell_by_cell(display, [*operands, Lit(self.result, (), self.sign)], at, lines, link)
-        return drawing, number(result, self.result.digits)
+        return drawing, number(to_two(result))
 
 
 class Softmax(NamedTuple):
@@ -76,7 +76,14 @@ class Softmax(NamedTuple):
         return cls(powers, sum(powers, Decimal(0)))
 
     def share(self, n: int) -> float:
-        return float(self.powers[n] / self.total)
+        return to_two(float(self.powers[n] / self.total))
+
+
+def to_two(value: float) -> float:
+    """Two decimals, as people round: 2.525 becomes 2.53, though its float lies just below."""
+    if math.isinf(value):
+        return value
+    return float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
 
 
 def bracketed(written: str) -> str:

@@ -9,7 +9,7 @@ from torch import nn
 
 from explorer.figures.squared import Lit, Numbers
 from explorer.figures.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, number
-from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, bracketed
+from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, bracketed, to_two
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part
 from explorer.model.add_norm import LayerNorm
@@ -57,7 +57,9 @@ def _vocabulary(scene: StageScene) -> list[str]:
 
 def _look_up(scene: StageScene) -> Sheet:
     whole = stack_of(scene.checkpoint.model, scene.place.side).embedding.table
-    table = _parameters(scene.say("grid.table"), whole, _vocabulary(scene))
+    table = _parameters(
+        scene.say("grid.table"), whole, [f"{n} {name}" for n, name in enumerate(_vocabulary(scene))]
+    )
     picked = _of_tokens(scene, "picked", scene.stack.embedding.looked_up)
 
     def work(row: int, column: int) -> Working:
@@ -206,10 +208,10 @@ def _normalise(scene: StageScene) -> Sheet:
         if scene.is_off(Part.LAYER_NORM):
             return Working([Lit(total, [(row, column)])], [], total.printed(row, column))
         values = [total.printed(*at) for at in total.row(row)]
-        mean = round(fmean(values), 2)
+        mean = to_two(fmean(values))
         gaps = [value - mean for value in values]
-        deviation = max(round(math.sqrt(fmean(gap**2 for gap in gaps)), 2), 0.01)
-        result, count = gaps[column] / deviation, len(values)
+        deviation = max(to_two(math.sqrt(fmean(gap**2 for gap in gaps))), 0.01)
+        result, count = to_two(gaps[column] / deviation), len(values)
         added = " + ".join(bracketed(number(value)) for value in values)
         squares = " + ".join(f"{bracketed(number(gap))}²" for gap in gaps)
         centred = f"{number(values[column])} − {bracketed(number(mean))}"

@@ -35,6 +35,7 @@ class Lab:
     tabs: Sequence[Link] = ()
     outputs: Sequence[Sample] = ()  # each run's, for the text in the box
     finished: dict[int, Moment] = field(default_factory=dict)  # by run
+    has_ended: bool = False
     poll_pause: int = 0  # until the page should ask again, if it should
 
     @property
@@ -43,9 +44,9 @@ class Lab:
 
     @property
     def walks(self) -> dict[int, Link]:
-        text = self.outputs[0].text if self.outputs else ""
+        text, _ = _attempt(self.bench)
         return {
-            n: Link(self.bench.say("walk", badge=BADGES[n]), choices.into_lesson(end.plan, text))
+            n: Link(self.bench.say("walk", badge=BADGES[n]), choices.into_lesson(self.view, end.plan, text))
             for n, end in self.finished.items()
         }
 
@@ -53,14 +54,19 @@ class Lab:
     def progress(self) -> Progress:
         """For a clicker: on each screen, Next first gets past the guess, or trains."""
         bench, trial = self.bench, self.bench.trial
-        stops = [None, choices.to_toy(bench.toy.name), *map(choices.to_trial, TRIALS), choices.BY_HAND]
-        here = 2 + list(TRIALS).index(self.view.trial) if trial else 1
-        onward = stops[here + 1]
+        ahead = [*map(choices.to_trial, TRIALS), choices.BY_HAND]
+        behind = [
+            None,
+            f"{choices.to_toy(bench.toy.name)}&{link(updates=UPDATES)}",
+            *map(choices.to_result, TRIALS),
+        ]
+        here = 1 + list(TRIALS).index(self.view.trial) if trial else 0
+        onward = ahead[here]
         if self.screen.guesses:
             onward = self.screen.guesses[-1].go
-        elif self.button and not (self.view.train or self.view.updates):
+        elif self.button and not (self.poll_pause or self.has_ended):
             onward = self.button.go
-        return Progress(stops[here - 1], onward, here, len(stops) - 1)
+        return Progress(behind[here], onward, here + 1, len(ahead) + 1)
 
 
 def lab_of(bench: Bench) -> Lab:
@@ -87,6 +93,7 @@ def lab_of(bench: Bench) -> Lab:
         text_key = "text" if outcome == bench.trial.guesses.usual else "question"
         verdict = _verdict(bench, outcome) if watched.has_ended else ""
         screen = replace(screen, text=bench.say(f"{bench.topic}.{text_key}"), verdict=verdict)
+    is_own = not notices or notices[0].key.startswith("unlike")  # or else the example stands in for it
     looks = enumerate(() if bench.trial else ("cross", "self"), 1)
     return Lab(
         bench,
@@ -99,7 +106,8 @@ def lab_of(bench: Bench) -> Lab:
             Link(bench.say(f"tab.{name}"), link(pick=n), (n == 2) == bench.shows_self_attention)
             for n, name in looks
         ],
-        outputs=[watching.sight(bench, moment, text).samples[0] for moment in watched.now[:2]],
+        outputs=[watching.sight(bench, moment, text).samples[0] for moment in watched.now[:2] if is_own],
+        has_ended=watched.has_ended,
         finished={n: moment for n, moment in enumerate(watched.now[:2]) if moment.step == UPDATES},
         poll_pause=QUEUED_POLL_PAUSE if watched.place else POLL_PAUSE * watched.waits,
     )

@@ -7,9 +7,10 @@ from explorer.figures.training_runs import BADGES
 from explorer.lab.learning import UPDATES
 from explorer.lab.plan import CHOICES, Plan
 from explorer.lesson.lab.bench import Bench
-from explorer.lesson.lab.trials import DEPTHS, TRIALS
+from explorer.lesson.lab.trials import DEPTHS, ONE_UPDATE, TRIALS
 from explorer.lesson.links import link
 from explorer.lesson.screen import Buttons, Control, Link, Menu
+from explorer.lesson.view import View
 from explorer.model import Part
 from explorer.tasks.toys import IN_THE_LAB, LETTERS, REVERSE
 
@@ -25,13 +26,25 @@ def to_trial(name: str) -> str:
     return link(lab=REVERSE.name, trial=name, experiment=None)
 
 
-def back_to(plan: Plan) -> str:
+def to_result(trial: str) -> str:
+    """Past the guess and the training."""
+    updates = None if trial == ONE_UPDATE else UPDATES
+    return f"{to_trial(trial)}&{TRIALS[trial].guesses.skip}&{link(updates=updates)}"
+
+
+def into_lesson(view: View, plan: Plan, text: str) -> str:
+    """The question is kept, for the way back."""
+    model = link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
+    return f"{model}&{link(trial=view.trial, depth=view.depth or None)}"
+
+
+def back_to(view: View, plan: Plan) -> str:
     """From the lesson on a model that was trained here."""
-    return f"{to_toy(plan.toy.name)}&{link(first=plan.written, second=None, updates=UPDATES)}"
-
-
-def into_lesson(plan: Plan, text: str) -> str:
-    return link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
+    kept = link(attempt=view.text, depth=view.depth or None)
+    if view.trial in TRIALS:
+        return f"{to_result(view.trial)}&{kept}"
+    first = view.first if plan.written == view.second else plan.written
+    return f"{to_toy(plan.toy.name)}&{kept}&{link(first=first, updates=UPDATES)}"
 
 
 def contents(bench: Bench) -> dict[str, list[Link]]:
@@ -62,10 +75,11 @@ def _of_a_run(bench: Bench) -> list[Control]:
         Link(bench.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
         for n in range(len(bench.plans))
     ]
+    shown = None if bench.view.train else bench.view.updates or None  # neither changes what has been learned
     if len(which) == 1:
-        which.append(Link(bench.say("setting.add"), link(second=plan.written, editing=2)))
+        which.append(Link(bench.say("setting.add"), link(second=plan.written, editing=2, updates=shown)))
     else:
-        which.append(Link(bench.say("setting.remove"), link(second=None, editing=None)))
+        which.append(Link(bench.say("setting.remove"), link(second=None, editing=None, updates=shown)))
     sizes = [
         Buttons(
             bench.say(f"setting.{name}"),

@@ -75,7 +75,7 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
         )
         for n, history in enumerate(watching.histories)
     ]
-    words = {name: bench.say(f"picture.{name}") for name in ("loss", "accuracy")}
+    words = {name: bench.say(f"picture.{name}") for name in ("loss", "accuracy", "only_curves")}
     words |= {
         side: bench.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
     }
@@ -125,6 +125,8 @@ def _sight(moment: Moment, texts: tuple[str, ...], own_keys: bool) -> Sight:
 def name_of(bench: Bench, plan: Plan) -> str:
     if len({other.toy for other in bench.plans}) > 1:
         return bench.say(f"free.{plan.toy.name}.name")
+    if bench.view.trial == "depth":
+        return bench.say("run.shallow" if plan.layers == 1 else "run.deep", layers=plan.layers)
     if len(plan.off) > MOST_NAMED:
         return bench.say("run.without_many", count=len(plan.off))
     return without(bench, plan)
@@ -136,7 +138,7 @@ def without(bench: Bench, plan: Plan) -> str:
 
 
 def _sizes(bench: Bench, plan: Plan) -> str:
-    if len({other.toy for other in bench.plans}) > 1:
+    if len({other.toy for other in bench.plans}) > 1 or bench.view.trial == "depth":
         return without(bench, plan)
     return bench.say("run.sizes", layers=plan.layers, heads=plan.heads, width=plan.width)
 
