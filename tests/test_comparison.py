@@ -8,6 +8,7 @@ import explorer
 from explorer.figures.style import percent
 from explorer.lesson.comparison import POINTS
 from explorer.ui.controls import Controls
+from explorer.ui.controls import Controls
 from tests.screens import MARKUP, PAIRS, writing
 
 NUMBERS = {point.name: number for number, point in enumerate(POINTS, 1)}
@@ -80,3 +81,9 @@ def test_after_the_recap_another_task_opens_on_its_first_screen(show, shapes):
     page = show(stage="next-token", part="recap", shapes=shapes)
     opened = [page.view.following(task.go) for task in Controls(page).tasks()[1:]]
     assert {(view.stage, view.part, view.shapes) for view in opened} == {("overview", "", 0)}
+
+
+def test_the_last_point_leads_to_the_lab_and_a_missing_model_leads_nowhere(show):
+    last = show(shapes=9)
+    assert "lab=reverse" in Controls(last).sequel(last.scene).go
+    assert Controls(show(shapes=7)).sequel(None) is None

@@ -194,14 +194,14 @@ class Controls:
             return Link(self.say(f"task.{task.name}.same"), link(task=task.name))
         return None
 
-    def sequel(self, scene: Scene) -> Link | None:
+    def sequel(self, scene: Scene | None) -> Link | None:
         """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
-        if trial := SEQUELS.get(scene.view.experiment):
+        if trial := SEQUELS.get(self.page.view.experiment):
             return Link(self.say("lab.sequel"), choices.to_trial(trial))
         if self.page.point is comparison.POINTS[-1]:
             return Link(self.say("lab.after_shapes"), self.lab)
         ends = isinstance(scene, StageScene) and scene.part == "recap"
-        if ends and isinstance(scene.task, Toy):
+        if ends and self.in_lab:
             return Link(self.say("lab.back"), self.lab)
         return Link(self.say("shapes.sequel"), self.points()[0].go) if ends else None
 
