@@ -8,7 +8,6 @@ import explorer
 from explorer.figures.style import percent
 from explorer.lesson.comparison import POINTS
 from explorer.ui.controls import Controls
-from explorer.ui.controls import Controls
 from tests.screens import MARKUP, PAIRS, writing
 
 NUMBERS = {point.name: number for number, point in enumerate(POINTS, 1)}

@@ -11,6 +11,7 @@ import torch
 from streamlit.testing.v1 import AppTest
 
 import explorer
+from explorer.cli import main
 from explorer.figures import tables
 from explorer.lesson import tour
 from explorer.model.description import describe
@@ -134,3 +135,17 @@ def test_someones_own_page_runs():
         expected.table("cross-attention", layer=page.slider[0].value, head=4).to_numpy().tolist()
     )
     assert page.text_input[0].set_value(" ").run().warning and not page.exception
+
+
+@pytest.mark.parametrize(
+    "texts, kind, cause",
+    [
+        (["猫", "犬"], "handout", "Only --kind lesson"),
+        (["猫"] * 11, "lesson", "10 texts"),
+        (["猫と" * 60], "lesson", "100 tokens"),
+    ],
+)
+def test_export_names_its_limits(tmp_path, texts, kind, cause):
+    with pytest.raises(SystemExit, match=cause):
+        main(["export", *texts, "--kind", kind, "--max-tokens", "3", "--out", str(tmp_path / "out.html")])
+    assert not (tmp_path / "out.html").exists()

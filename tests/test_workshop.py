@@ -33,3 +33,10 @@ def test_the_cache_is_bounded_by_bytes():
 def test_too_large_a_head_grid_is_refused(bundled, monkeypatch):
     monkeypatch.setattr(ablation, "WORK_LIMIT", 1e9)
     assert refusal(ablation.probability_lost, explorer.run(bundled, "Birds sing.")).key == "too_much_work"
+
+
+def test_slow_work_may_ask_for_more_slow_work():
+    def outer():
+        return workshop.shared("inner", lambda: 2, slow=True) + 1
+
+    assert workshop.shared("outer", outer, slow=True) == 3

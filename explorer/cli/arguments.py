@@ -63,10 +63,12 @@ def parser() -> argparse.ArgumentParser:
     trace.add_argument("--target", help="feed the decoder this sentence instead of its own output")
     trace.add_argument("--question", help=QUESTION)
 
-    export = commands.add_parser("export", help="write a handout, a worksheet or its key for one sentence")
-    export.add_argument("text")
+    export = commands.add_parser(
+        "export", help="write a handout, the lesson in one file, a worksheet or its key"
+    )
+    export.add_argument("texts", nargs="+", metavar="TEXT", help="a lesson may have several")
     export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
-    export.add_argument("--kind", choices=("handout", "worksheet", "key"), default="handout")
+    export.add_argument("--kind", choices=("handout", "lesson", "worksheet", "key"), default="handout")
     export.add_argument("--lang", choices=LANGUAGES, default="en")
     export.add_argument("--question", help=QUESTION)
 

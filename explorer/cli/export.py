@@ -1,12 +1,15 @@
 import sys
 from argparse import Namespace
 from collections import deque
+from dataclasses import replace
 from functools import partial
 
 from tqdm import tqdm
 
 from explorer import tasks
+from explorer.checkpoints import Checkpoint
 from explorer.cli.models import load_to_read
+from explorer.errors import Problem
 from explorer.files.writing import check_replaceable, write_whole
 from explorer.lab.learning import learning
 from explorer.lab.moment import Moment
@@ -15,26 +18,46 @@ from explorer.lesson import homework, request
 from explorer.lesson.view import View
 from explorer.running import any_shape, runs
 from explorer.ui.exports import handout_file, is_handout
+from explorer.ui.lesson_file import is_lesson, lesson_file
+from explorer.ui.server import Server
+from explorer.ui.shelf import Shelf
 from explorer.ui.worksheets import is_of_kind, worksheet_file
 
 
 def main(arguments: Namespace) -> None:
+    kind = arguments.kind
+    if len(arguments.texts) > 1 and kind != "lesson":
+        raise Problem("one_text_only")
+    check_replaceable(
+        arguments.out, {"handout": is_handout, "lesson": is_lesson}.get(kind, partial(is_of_kind, kind))
+    )
+    checkpoint = load_to_read(arguments.texts[0], arguments.question, arguments.model)
+    write_whole(arguments.out, (_lesson if kind == "lesson" else _for_paper)(checkpoint, arguments))
+
+
+def _lesson(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
+    limit = runs.output_limit(checkpoint, arguments.max_tokens)
+    shelf, task = Shelf([]), tasks.task_for(checkpoint, arguments.question)
+    model = shelf.add(replace(checkpoint, generation=replace(checkpoint.generation, output_limit=limit)))
+    views = [
+        View(task=task.name, model=model, text=text, question=arguments.question) for text in arguments.texts
+    ]
+    return lesson_file(Server(shelf, None), views, arguments.lang)
+
+
+def _for_paper(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
     kind, lang = arguments.kind, arguments.lang
-    check_replaceable(arguments.out, is_handout if kind == "handout" else partial(is_of_kind, kind))
-    checkpoint = load_to_read(arguments.text, arguments.question, arguments.model)
-    text = tasks.model_input(checkpoint, arguments.text, arguments.question)
+    text = tasks.model_input(checkpoint, arguments.texts[0], arguments.question)
     task = tasks.task_for(checkpoint, arguments.question)
     settings = runs.Settings(max_tokens=arguments.max_tokens)
     if kind != "handout" and not arguments.max_tokens:  # students will check it against the page
         settings = request.plain_settings(task, checkpoint, text)
     run = any_shape.run(checkpoint, text, settings)
-    if kind == "handout":
-        data = handout_file(View(), task, run, lang)
-    else:
-        data = worksheet_file(task, run, lang, _trained() if kind == "key" and run.steps else None)
-    write_whole(arguments.out, data)
     for notice in run.notices:
         print(notice, file=sys.stderr)
+    if kind == "handout":
+        return handout_file(View(), task, run, lang)
+    return worksheet_file(task, run, lang, _trained() if kind == "key" and run.steps else None)
 
 
 def _trained() -> dict[Plan, Moment]:

@@ -46,14 +46,18 @@ _lanes = {slow: ThreadPoolExecutor(1, "slow" if slow else "quick") for slow in (
 
 def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Result:
     """The result of `work`, which `key` must describe completely. Its progress is passed on."""
+    would_wait_for_itself = slow and threading.current_thread().name.startswith("slow")
     with _lock:
         if key in _cache:
             return cast(Result, _cache[key])
-        if key not in _jobs:
+        if key not in _jobs and not would_wait_for_itself:
             if sum(job.slow == slow for job in _jobs.values()) >= MOST_WAITING:
                 raise Problem("busy")
             _jobs[key] = _Job(slow, _lanes[slow].submit(_do, key, work))
-        job = _jobs[key]
+        job = None if would_wait_for_itself else _jobs[key]
+    if job is None:
+        with progress.reporting_to(lambda _: None):  # it is only a small part of the outer work
+            return _kept(key, work())
     while not wait([job.future], timeout=0.25).done:
         if job.done is not None:
             progress.report(job.done)
@@ -65,10 +69,13 @@ def _do(key: Hashable, work: Callable[[], Result]) -> Result:
         job = _jobs[key]
     try:
         with progress.reporting_to(lambda done: setattr(job, "done", done)):
-            result = work()
-        with _lock:
-            _cache[key] = result
-        return result
+            return _kept(key, work())
     finally:
         with _lock:
             del _jobs[key]
+
+
+def _kept(key: Hashable, result: Result) -> Result:
+    with _lock:
+        _cache[key] = result
+    return result

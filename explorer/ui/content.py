@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 
 from explorer.errors import Problem
 from explorer.figures.sentences import differences
@@ -75,7 +76,7 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
         return dataclasses.replace(page, problem=Problem("unexpected"))
 
 
-def regions(page: Page) -> dict[str, str]:
+def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
     """The browser redraws only those whose HTML has changed."""
     context = {
         "page": page,
@@ -84,10 +85,9 @@ def regions(page: Page) -> dict[str, str]:
         "lesson_map": lesson_map,
         "say": page.say,
     }
-    context["strip"] = (
-        carried.strip(page.scene) if page.screen and isinstance(page.scene, StageScene) else None
-    )
-    folders = {name: "lab" if page.lab and name in LAB_REGIONS else "regions" for name in REGIONS}
+    has_strip = "carried" in names and page.screen
+    context["strip"] = carried.strip(page.scene) if has_strip and isinstance(page.scene, StageScene) else None
+    folders = {name: "lab" if page.lab and name in LAB_REGIONS else "regions" for name in names}
     return {
         name: templates(page.lang).get_template(f"{folder}/{name}.html").render(context)
         for name, folder in folders.items()

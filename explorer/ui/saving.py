@@ -9,11 +9,13 @@ from explorer.errors import Problem
 from explorer.lab.moment import Moment
 from explorer.lesson.request import plain_run
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.view import View
 from explorer.model.trace import named_tensors
 from explorer.running import workshop
 from explorer.running.archive import as_npz
 from explorer.tasks import QUESTION, TRANSLATE
 from explorer.ui.exports import csv_file, handout_file
+from explorer.ui.lesson_file import lesson_file
 from explorer.ui.state import Page
 from explorer.ui.worksheets import worksheet_file
 
@@ -31,6 +33,14 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
         return f"{end.plan.model_name}.zip", _zipped(end)
     if not (scene and screen) or kind == "csv":
         raise page.problem or Problem("unexpected")
+    if kind == "lesson":
+        typed = page.typed
+        view = View(
+            task=page.task.name, model=page.entry.name, text=typed.text, question=typed.question or None
+        )
+        return "lesson.html", workshop.shared(
+            ("lesson", view, page.lang), lambda: lesson_file(page.server, [view], page.lang), slow=True
+        )
     if kind == "worksheet":
         return "worksheet.html", worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang)
     if kind == "npz":

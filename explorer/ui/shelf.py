@@ -112,6 +112,12 @@ class Shelf:
             entry.tasks, entry.size = entry.tasks or known.tasks, known.download_bytes
         self.asked_for = list(self.entries.values())[: len(dict.fromkeys(listed))]
 
+    def add(self, checkpoint: Checkpoint) -> str:
+        """One that is open already. Returns its name."""
+        name, tasks = checkpoint.name, tuple(checkpoint.tasks)
+        self.entries[name] = Entry(name, checkpoint.folder, tasks, checkpoint.family, checkpoint=checkpoint)
+        return name
+
     def choose(self, view: View, lang: str = "") -> tuple[Entry, View]:
         """The model for this view, and the view with its task settled."""
         if point := comparison.point_of(view):

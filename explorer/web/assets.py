@@ -1,5 +1,6 @@
 """The files that a browser loads: our scripts and styles, and the plotly package's own Plotly."""
 
+import base64
 import gzip
 import hashlib
 from functools import cache
@@ -10,7 +11,7 @@ STATIC = Path(__file__).with_name("static")
 # Later ones win.
 STYLES = (
     "streamlit.css", "layout.css", "look.css", "flow.css", "motion.css", "phone.css", "learning.css",
-    "lab.css", "print.css",
+    "lab.css", "file.css", "print.css",
 )  # fmt: skip
 PLOTLY = "plotly.min.js"
 
@@ -46,5 +47,18 @@ def script_urls() -> dict[str, object]:
     """Relative to the page, so that they hold under any sub-path."""
     return {
         "folder": f"explorer/scripts/{version()}/",
-        "modules": [name for name in scripts() if name != PLOTLY],
+        "modules": [name for name in scripts() if name != PLOTLY and not name.startswith("file_")],
+    }
+
+
+def inlined_modules() -> dict[str, str]:
+    """An import map that holds the modules themselves. Such a module has no folder, so imports go by name."""
+    named = {
+        name: code.replace(b'from "./', b'from "explorer/')
+        for name, code in scripts().items()
+        if name != PLOTLY
+    }
+    return {
+        f"explorer/{name}": f"data:text/javascript;base64,{base64.b64encode(code).decode()}"
+        for name, code in named.items()
     }

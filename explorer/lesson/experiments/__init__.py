@@ -81,6 +81,17 @@ def experiment_screen(scene: Scene) -> Screen:
     )
 
 
+def other_verdicts(scene: Scene, screen: Screen) -> dict[int, str]:
+    """Given the result after no guess: the verdict after each guess, without running anything again."""
+    if not (guesses := on_show(scene.view).guesses):
+        return {}
+    usual = guesses.usual_for(scene.model.shape)
+    if screen.verdict != _verdict(scene, guesses, usual):
+        return {}
+    guessed = (dataclasses.replace(scene.view, guess=n + 1) for n in range(len(guesses.offered)))
+    return {view.guess: _verdict(dataclasses.replace(scene, view=view), guesses, usual) for view in guessed}
+
+
 def link_to(view: View, name: str, from_start: bool = True) -> str:
     """Opens an experiment, or with no name, the lesson. A task or text that was borrowed is given back."""
     if not name:

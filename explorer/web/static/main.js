@@ -8,10 +8,10 @@ import { ServerSource } from "./source.js";
 /** @type {Shell | undefined} */
 let shell;
 
-/** @param {HTMLElement} parent */
-export function showIn(parent) {
+/** @param {HTMLElement} parent @param {import("./source.js").Source} [source] */
+export function showIn(parent, source) {
   if (!shell) {
-    shell = new Shell(new ServerSource(new URL("explorer/", document.baseURI)));
+    shell = new Shell(source ?? new ServerSource(new URL("explorer/", document.baseURI)));
     listen(shell);
     lightRibbons(shell.root);
     shell.arrive();

@@ -16,6 +16,12 @@ const RETRY_PAUSE = 1000; // milliseconds
 
 /** @type {Promise<void> | undefined} */
 let loading;
+let address = async () => new URL("plotly.min.js", import.meta.url).href;
+
+/** @param {() => Promise<string>} other */
+export function usePlotlyAt(other) {
+  address = other;
+}
 
 /** @returns {Plotly | undefined} */
 export function loadedPlotly() {
@@ -24,14 +30,16 @@ export function loadedPlotly() {
 
 /** Keeps trying while the server is away. */
 export function loadPlotly() {
-  loading ??= new Promise(function attempt(resolve) {
-    const script = Object.assign(document.createElement("script"), { src: new URL("plotly.min.js", import.meta.url).href });
-    script.onload = () => resolve();
-    script.onerror = () => {
-      script.remove();
-      setTimeout(attempt, RETRY_PAUSE, resolve);
-    };
-    document.head.append(script);
-  });
+  loading ??= address().then((src) => new Promise((resolve) => attempt(src, resolve)));
   return loading;
+}
+
+/** @param {string} src @param {() => void} loaded */
+function attempt(src, loaded) {
+  const script = Object.assign(document.createElement("script"), { src, onload: () => loaded() });
+  script.onerror = () => {
+    script.remove();
+    setTimeout(attempt, RETRY_PAUSE, src, loaded);
+  };
+  document.head.append(script);
 }
