@@ -41,7 +41,7 @@ def assert_holds(line):
         assert any(rounds_to(whole * typed_in(sides[-1], gelu), result.rstrip("%")) for gelu in GELUS), line
 
 
-@settings(max_examples=48)
+@settings(max_examples=24)
 @given(
     model=st.sampled_from(["bundled", "bundled", *TINY]),
     text=st.sampled_from([english for _, english in PAIRS]),

@@ -68,8 +68,9 @@ def test_axe_finds_nothing_serious(visit, scheme, size, lang):
         {"stage": "overview", "part": "sizes"},
         {"experiment": "order"},
         {"experiment": "sampling"},
+        {"model": "bundled-tiny", "stage": "cross-attention", "part": "numbers"},
     ):
-        violations = Axe().run(visitor.open(lang=lang, **view).page).response["violations"]
+        violations = Axe().run(visitor.jump(lang=lang, **view).page).response["violations"]
         found |= {
             one["id"]: (view, [node["html"][:150] for node in one["nodes"][:3]])
             for one in violations

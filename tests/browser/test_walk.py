@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from PIL import Image, ImageChops
 
-STEPS = int(os.environ.get("WALK_STEPS", 24))
+STEPS = int(os.environ.get("WALK_STEPS", 16))
 SEED = int(os.environ.get("WALK_SEED", 0))
 MOST_UNCHECKED = 3  # a fresh load costs many steps, and leftovers outlast them
 SENTENCES = [

@@ -25,6 +25,12 @@ class Visitor:
         self.page.goto(f"{self.url}/?{urlencode(parameters)}")
         return self.settle()
 
+    def jump(self, **parameters):
+        """As the browser's Forward does, which is far quicker than loading the page again."""
+        moved = "to => { history.pushState(null, '', to); dispatchEvent(new PopStateEvent('popstate')); }"
+        self.page.evaluate(moved, f"?{urlencode(parameters)}")
+        return self.settle()
+
     def reload(self):
         self.page.reload()
         return self.settle()
