@@ -11,7 +11,7 @@ import explorer
 from benchmarks.student import student_at
 from tests import servers
 
-SEEDS, STUDENTS, SECONDS = 20, 40, 40
+SEEDS, STUDENTS, SECONDS = 20, 40, 30
 
 
 def seeds() -> None:
@@ -37,8 +37,8 @@ def depths() -> None:
         )
 
 
-async def trains(url: str, seed: int, until: float) -> tuple[list[float], bool]:
-    """As the page does. Returns each answer's time, and whether the run ended."""
+async def trains(url: str, seed: int, until: float) -> tuple[list[float], float | None]:
+    """As the page does. Returns each answer's time, and when the run ended, if it did."""
     async with student_at(url) as student:
         await student.open(f"lab=reverse&first=1_2_32_{seed}")
         await asyncio.sleep(until - SECONDS - time.perf_counter())
@@ -47,7 +47,7 @@ async def trains(url: str, seed: int, until: float) -> tuple[list[float], bool]:
             assert any(word in student.screen["regions"]["summary"] for word in ("Training", "queue"))
             await asyncio.sleep(pause / 1000)
             times.append(await student.go(""))
-        return times, not pause
+        return times, None if pause else time.perf_counter() - until + SECONDS
 
 
 async def steps(url: str, until: float) -> list[float]:
@@ -76,7 +76,10 @@ async def a_class(server: servers.Running) -> None:
         until = time.perf_counter() + 5 + SECONDS
         lab = (trains(server.url, seed_of(n), until) for n in range(STUDENTS))
         lesson, *results = await asyncio.gather(steps(server.url, until), *lab)
-        print(f"{STUDENTS} press Train, {name}: {sum(ended for _, ended in results)} end in {SECONDS} s")
+        ends = [end for _, end in results if end]
+        print(
+            f"{STUDENTS} press Train, {name}: {len(ends)} have ended after {max(ends, default=SECONDS):.0f} s"
+        )
         print("  their screens:", in_words([one for times, _ in results for one in times]))
         print(
             "  the lesson's steps:",

@@ -2,15 +2,19 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 import orjson
+from cachetools import LRUCache
 
 from explorer.errors import Problem
 from explorer.figures.style import Display
+from explorer.lesson.lab import while_training
+from explorer.lesson.lab.bench import Bench
 from explorer.lesson.motion import motion
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
@@ -21,6 +25,9 @@ from explorer.ui import content, navigation, saving
 from explorer.ui.asking import Ask
 from explorer.ui.server import Server
 from explorer.ui.state import Page
+
+_lab_screens: LRUCache[Hashable, bytes] = LRUCache(256)
+_drawing_lab = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,15 @@ class Answers:
         view = navigation.next_view(shelf, ask)
         if ask.download:
             shelf.request_download(view)
+        if view.lab and (key := _training_key(view, ask)):
+            # A class asks for the same few screens again and again. Drawing each would starve the run.
+            with _drawing_lab:
+                if key not in _lab_screens:
+                    _lab_screens[key] = self._drawn(view, ask, report_progress)
+                return _lab_screens[key]
+        return self._drawn(view, ask, report_progress)
+
+    def _drawn(self, view: View, ask: Ask, report_progress: Callable[[float], object]) -> bytes:
         with progress.reporting_to(report_progress):
             page = self._page(view, ask)
         view = dataclasses.replace(view, updates=page.view.updates, train=page.view.train)  # the lab moves on
@@ -78,3 +94,9 @@ class Answers:
     def _page(self, view: View, ask: Ask) -> Page:
         lang = view.lang if view.lang in LANGUAGES else ask.lang
         return content.compose(self.server, view, lang, Display(ask.narrow, ask.scale))
+
+
+def _training_key(view: View, ask: Ask) -> Hashable:
+    with suppress(Problem):  # the page will say it
+        return while_training(Bench(view, ask.lang, Display(ask.narrow, ask.scale)))
+    return None

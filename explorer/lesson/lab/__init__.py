@@ -1,6 +1,6 @@
 """The lab, where a student trains a very small model: freely, or to answer a prepared question."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from explorer.errors import Problem
@@ -19,7 +19,7 @@ from explorer.lesson.toy_notices import unlike_its_training
 from explorer.lesson.view import View
 from explorer.running import runs
 
-POLL_PAUSE, QUEUED_POLL_PAUSE = 200, 1000  # milliseconds
+POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,14 @@ def lab_of(bench: Bench) -> Lab:
         finished={n: moment for n, moment in enumerate(watched.now[:2]) if moment.step == UPDATES},
         poll_pause=QUEUED_POLL_PAUSE if watched.place else POLL_PAUSE * watched.waits,
     )
+
+
+def while_training(bench: Bench) -> Hashable:
+    """Equal for requests that would get the same screen. None unless the view is training."""
+    if not bench.view.train or bench.awaits_guess or bench.view.trial == ONE_UPDATE:
+        return None
+    watched = watching.watch(bench)
+    return watched.view, bench.lang, bench.display, watched.step, watched.place, tuple(watched.failures)
 
 
 def _attempt(bench: Bench) -> tuple[str, list[Problem]]:
