@@ -472,7 +472,7 @@ def test_a_part_that_is_compared_is_said_to_be_shown_on(screen):
 def test_experiments_leads_back_from_a_run_that_was_inspected(show, name, row):
     page = show(**SCREENS[name], text="太郎が花子を呼んだ。", step=2)
     lesson = follow(show, page, go_of(page.screen, row))
-    back = follow(show, lesson, Controls(lesson).lab)
+    back = follow(show, lesson, Controls(lesson).to_experiments)
     assert not lesson.experiment and lesson.scene.run.text in list(page.screen.table()["Output"])
     assert back.view.experiment == name and back.screen.table().equals(page.screen.table())
 

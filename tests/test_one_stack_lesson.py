@@ -171,7 +171,7 @@ def test_a_click_hides_a_token_and_another_writes_the_guess_in(show):
     assert [piece.text for piece in page.pieces] == ["The", "dog", "ran", "home", "."]
     page = click(page, 1)
     assert page.view.text == "The ＿ ran home." and page.scene.run.steps == 1
-    page = click(page, 2)
+    page = show(text=click(page, 2).view.text, **BERT)  # as if the blanks were typed
     guess = page.scene.run.output_tokens[0]
     assert page.scene.run.steps == 2 and click(page, 1).view.text.replace(" ", "") == f"The{guess}＿home."
     touching = click(click(show(text="猫が寝た。", **BERT), 0), 1)
