@@ -17,20 +17,20 @@ from explorer.lab.plan import Plan
 from explorer.lesson import homework, request
 from explorer.lesson.view import View
 from explorer.running import any_shape, runs
-from explorer.ui.exports import handout_file, is_handout
-from explorer.ui.lesson_file import is_lesson, lesson_file
+from explorer.ui.exports import HANDOUT_TITLE, handout_file, is_export
+from explorer.ui.lesson_file import LESSON_TITLE, lesson_file
 from explorer.ui.server import Server
 from explorer.ui.shelf import Shelf
-from explorer.ui.worksheets import is_of_kind, worksheet_file
+from explorer.ui.worksheets import SHEET_TITLES, worksheet_file
+
+TITLES = {"handout": HANDOUT_TITLE, "lesson": LESSON_TITLE, **SHEET_TITLES}
 
 
 def main(arguments: Namespace) -> None:
     kind = arguments.kind
     if len(arguments.texts) > 1 and kind != "lesson":
         raise Problem("one_text_only")
-    check_replaceable(
-        arguments.out, {"handout": is_handout, "lesson": is_lesson}.get(kind, partial(is_of_kind, kind))
-    )
+    check_replaceable(arguments.out, partial(is_export, TITLES[kind]))
     checkpoint = load_to_read(arguments.texts[0], arguments.question, arguments.model)
     write_whole(arguments.out, (_lesson if kind == "lesson" else _for_paper)(checkpoint, arguments))
 

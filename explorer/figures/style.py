@@ -55,6 +55,15 @@ def number(value: float, digits: int = 2) -> str:
     return text.lstrip("-") if float(text) == 0 else text.replace("-", "−")
 
 
+def bracketed(written: str) -> str:
+    """A negative number, as it stands after an operator."""
+    return f"({written})" if written.startswith("−") else written
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def percent(share: float | Decimal) -> str:
     """With as many digits as it takes to tell it from 0 and from 100. A Decimal never underflows."""
     value = 100 * Decimal(share)

@@ -14,6 +14,7 @@ from explorer.figures.style import (
     OUTPUT,
     Display,
     number,
+    shortened,
     text_width,
 )
 from explorer.model.axes import Matrix
@@ -32,7 +33,7 @@ class Sample(NamedTuple):
 
     @property
     def shortened(self) -> str:
-        return self.output if len(self.output) <= LONGEST_OUTPUT else self.output[: LONGEST_OUTPUT - 1] + "…"
+        return shortened(self.output, LONGEST_OUTPUT)
 
     @property
     def tick(self) -> str:

@@ -12,6 +12,10 @@ def check_replaceable(path: Path, is_same_kind: Callable[[Path], bool]) -> None:
         raise Problem("other_kind", file=path)
 
 
+def is_occupied(folder: Path) -> bool:
+    return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Written aside and then renamed, so that a full disk or a kill leaves the old file as it was."""
     if path.exists() and not path.is_file():  # a pipe or a device has nothing to lose

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
+from explorer.files.writing import is_occupied
 from explorer.lab.moment import Moment
 from explorer.lab.plan import Plan
 from explorer.model import Part
@@ -50,7 +51,7 @@ class Learned:
     def save(self, folder: str | PathLike[str]) -> None:
         """`explorer.load` and `--model` open it, with the same parts off."""
         path = Path(folder).expanduser()
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        if is_occupied(path):
             raise Problem("folder_in_use", folder=path)
         path.mkdir(parents=True, exist_ok=True)
         self.moments[-1].write(path)

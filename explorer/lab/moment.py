@@ -66,7 +66,7 @@ def unseen_inputs(toy: Toy) -> tuple[str, ...]:
 @cache
 def _exam(toy: Toy) -> tuple[list[list[int]], list[list[int]]]:
     tokenizer, texts = tokenizer_for(toy), unseen_inputs(toy)
-    answers = (toy.solve(tokenizer.normalized(text)) or "" for text in texts)
+    answers = (toy.answer(tokenizer, text) or "" for text in texts)
     return list(map(tokenizer.encode, texts)), list(map(tokenizer.encode, answers))
 
 

@@ -82,7 +82,7 @@ class Rota:
     def _tidy(self) -> None:
         self.queue = [run for run in self.queue if run.is_wanted]
         excess = sum(run.size for run in self.runs.values()) - KEPT_BYTES
-        for plan, run in list(self.runs.items())[:-1] if excess > 0 else ():
+        for plan, run in list(self.runs.items())[:-1]:
             if excess > 0 and run not in self.queue:
                 excess -= self.runs.pop(plan).size
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from explorer.figures.carried import Load, Step, carried_strip
 from explorer.figures.drawing import STRIP_CELLS, Drawing
-from explorer.figures.style import OUTPUT, window
+from explorer.figures.style import OUTPUT, shortened, window
 from explorer.lesson import tour
 from explorer.lesson.keys import tensor_key, token_key
 from explorer.lesson.place import Place
@@ -34,7 +34,7 @@ def strip(scene: StageScene) -> Drawing | None:
     passed = {"softmax": "in_logits", "next": "in_probabilities", "blank": "in_probabilities"}.get(
         scene.stage.kind, passed
     )
-    caption = scene.say(f"carried.{passed}", token=_short(token), last=way.passed)
+    caption = scene.say(f"carried.{passed}", token=shortened(token, LONGEST_LABEL), last=way.passed)
     before, after = way.before._replace(caption=caption), way.after._replace(caption=scene.say("carried.out"))
     return carried_strip(scene.display, before, way.steps, after)
 
@@ -187,7 +187,3 @@ def _vector(scene: StageScene, path: str, vectors: Vectors) -> Load:
 
 def _step(scene: StageScene, name: str) -> Step:
     return Step(scene.say(f"carried.step.{name}"))
-
-
-def _short(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"

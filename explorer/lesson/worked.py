@@ -11,7 +11,7 @@ from torch import nn
 from explorer.analysis import arithmetic
 from explorer.analysis.arithmetic import SHOWN_PRODUCTS, Step
 from explorer.figures.chart import Axis
-from explorer.figures.style import number, percent_digits
+from explorer.figures.style import bracketed, number, percent_digits
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.links import link
 from explorer.lesson.schemes import NORMS
@@ -199,7 +199,7 @@ def _through_softmax(
         [*(line.step for line in lines), exponential, share], digits
     )
     score, shift = power.operands
-    exponent = score if shift == "0" else f"{score} − {_term(shift)}"
+    exponent = score if shift == "0" else f"{score} − {bracketed(shift)}"
     last = f"exp({exponent}) ÷ Σ = {_equation('{} ÷ {}', quotient)}{'%' * in_percent}"
     return [
         *((line.label, _equation(line.form, one)) for line, one in zip(lines, numbers, strict=True)),
@@ -211,12 +211,10 @@ def _equation(form: str, numbers: arithmetic.Rounded) -> str:
     """A negative operand gets brackets, unless it opens the line or stands `bare` in brackets already."""
     first, *rest = numbers.operands
     return (
-        f"{form.format(first, *map(_term, rest), bare=first)} = {numbers.result}" if form else numbers.result
+        f"{form.format(first, *map(bracketed, rest), bare=first)} = {numbers.result}"
+        if form
+        else numbers.result
     )
-
-
-def _term(written: str) -> str:
-    return f"({written})" if written.startswith("−") else written
 
 
 def _on_numbers(function: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[float], float]:

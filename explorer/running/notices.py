@@ -15,13 +15,8 @@ MOST_NAMED = 20
 def notices(
     checkpoint: Checkpoint, text: str, output_ids: Sequence[int], target: object = None
 ) -> list[Problem]:
-    found = _about_text(checkpoint.source, text)
-    if not describe(
-        checkpoint.model.config
-    ).has_words:  # a toy knows no script, and its separators mean nothing
-        unknown = [one for one in checkpoint.source.tokens(text) if one.id == checkpoint.source.unknown_id]
-        names = _listed(printable(token.typed(text)) for token in unknown)
-        found = [Problem("unknown_characters", characters=names)] if unknown else []
+    about = _about_text if describe(checkpoint.model.config).has_words else _about_symbols
+    found = about(checkpoint.source, text)
     if isinstance(target, str):
         found += [Problem(f"target_{p.key}", **p.values) for p in misreadings(checkpoint.target, target)]
     elif checkpoint.target.unknown_id in output_ids and checkpoint.shape is not Shape.ENCODER_ONLY:
@@ -47,6 +42,12 @@ def _about_text(tokenizer: Tokenizer, text: str) -> list[Problem]:
     elif not any(character.isalnum() for character in text):
         found.append(Problem("no_words"))
     return found + misreadings(tokenizer, text, named_already=letters[:SAMPLE_LETTERS])
+
+
+def _about_symbols(tokenizer: Tokenizer, text: str) -> list[Problem]:
+    """A toy knows no script, and its separators mean nothing."""
+    unknown = [printable(one.typed(text)) for one in tokenizer.tokens(text) if one.id == tokenizer.unknown_id]
+    return [Problem("unknown_characters", characters=_listed(unknown))] if unknown else []
 
 
 def misreadings(tokenizer: Tokenizer, text: str, named_already: str = "") -> list[Problem]:

@@ -16,10 +16,8 @@ MONTH_NAMES = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 MONTHS = tuple(name[:3] for name in MONTH_NAMES)
-FEWEST_DIGITS, MOST_DIGITS = (
-    4,
-    7,
-)  # with one length only, reversing is as easy as peeking, and it may not peek
+# With one length only, reversing is as easy as peeking, so a model without the mask may not peek.
+FEWEST_DIGITS, MOST_DIGITS = 4, 7
 DATES = range(datetime.date(1000, 1, 1).toordinal(), datetime.date(3000, 1, 1).toordinal())
 
 

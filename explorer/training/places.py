@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from explorer.errors import Problem
+from explorer.files.writing import is_occupied
 from explorer.training.workspace import Workspace
 
 
@@ -30,7 +31,7 @@ def claimed(out: Path, state: Path, only_exporting: bool) -> Iterator[None]:
 
 
 def check_empty(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if is_occupied(out):
         raise Problem("would_overwrite", folder=out)
 
 

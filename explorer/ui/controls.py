@@ -20,12 +20,8 @@ from explorer.ui.shelf import LabEntry
 from explorer.ui.state import Page
 
 MOST_OPTIONS = 80
-SEQUELS = {
-    "mask": "mask",
-    "order": "positions",
-    "source": "cross",
-    "parts": "depth",
-}  # experiments, and trials
+# The lab's question that follows each experiment.
+SEQUELS = {"mask": "mask", "order": "positions", "source": "cross", "parts": "depth"}
 
 
 class Section(NamedTuple):

@@ -17,7 +17,7 @@ from explorer.tasks import FILL, QUESTION, Task
 from explorer.web.markup import templates
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
-HANDOUT_TITLE = b"<title>Transformer Explorer: "
+HANDOUT_TITLE = "Transformer Explorer: "
 
 
 def csv_file(table: Table, mark: str) -> bytes:
@@ -66,9 +66,10 @@ def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
     ).encode(errors="ignore")
 
 
-def is_handout(path: Path) -> bool:
+def is_export(title: str, path: Path) -> bool:
+    """Each kind of HTML file is known by how its title begins."""
     with path.open("rb") as file:
-        return HANDOUT_TITLE in file.read(1000)
+        return f"<title>{title}".encode() in file.read(1000)
 
 
 def _as_text(cell: object) -> object:

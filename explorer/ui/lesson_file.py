@@ -7,7 +7,6 @@ import base64
 import gzip
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -27,7 +26,7 @@ from explorer.ui.state import Page
 from explorer.web import assets
 from explorer.web.markup import templates
 
-TITLE = "Transformer Explorer lesson: "
+LESSON_TITLE = "Transformer Explorer lesson: "
 MOST_TEXTS = 10
 MOST_TOKENS = 100  # in a text, and in its output
 DRAWN = tuple(name for name in content.REGIONS if name not in ("top", "input"))  # it has its own of those
@@ -70,7 +69,7 @@ def lesson_file(server: Server, views: Sequence[View], lang: str) -> bytes:
         .get_template("file/page.html")
         .render(
             lang=lang,
-            title=TITLE + (openings[0].typed.question or openings[0].typed.text)[:60],
+            title=LESSON_TITLE + (openings[0].typed.question or openings[0].typed.text)[:60],
             style=assets.style_sheet(),
             imports={"imports": assets.inlined_modules()},
             lesson=_packed(gzip.compress(orjson.dumps(lesson), compresslevel=5)),
@@ -78,11 +77,6 @@ def lesson_file(server: Server, views: Sequence[View], lang: str) -> bytes:
         )
         .encode(errors="ignore")
     )
-
-
-def is_lesson(path: Path) -> bool:
-    with path.open("rb") as file:
-        return f"<title>{TITLE}".encode() in file.read(1000)
 
 
 def _views(opening: Page) -> Iterator[View]:

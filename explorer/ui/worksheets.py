@@ -1,7 +1,6 @@
 """Homework on paper: a worksheet, and its key as a file of its own."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from explorer.errors import Problem
 from explorer.figures.style import FONT
@@ -15,7 +14,7 @@ from explorer.tasks import FILL, QUESTION, Task
 from explorer.tasks.filling import with_lines
 from explorer.web.markup import templates
 
-TITLES = {"worksheet": "Transformer Explorer worksheet: ", "key": "Transformer Explorer key: "}
+SHEET_TITLES = {"worksheet": "Transformer Explorer worksheet: ", "key": "Transformer Explorer key: "}
 
 
 def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Moment] | None = None) -> bytes:
@@ -31,7 +30,7 @@ def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Momen
             lang=lang,
             font=FONT,
             is_key=ends is not None,
-            title_start=TITLES["worksheet" if ends is None else "key"],
+            title_start=SHEET_TITLES["worksheet" if ends is None else "key"],
             text=with_lines(run.source_text) if task is FILL else run.source_text,
             asked=origins.asked(run) if task is QUESTION else None,
             model=phrases(lang).get(f"model.{name}", name),
@@ -46,8 +45,3 @@ def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Momen
         )
         .encode(errors="ignore")
     )
-
-
-def is_of_kind(kind: str, path: Path) -> bool:
-    with path.open("rb") as file:
-        return f"<title>{TITLES[kind]}".encode() in file.read(1000)

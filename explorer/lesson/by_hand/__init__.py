@@ -1,7 +1,6 @@
 """A model so small that each of its operations fits on one screen, with every number written out."""
 
 from explorer.figures import tables
-from explorer.figures.squared import Numbers
 from explorer.lesson.by_hand.sheets import sheet_of
 from explorer.lesson.links import link
 from explorer.lesson.screen import Buttons, Link, Screen
@@ -40,13 +39,14 @@ def numbers(scene: StageScene) -> Screen:
             "sheet.same" if on_paper == values["value"] else "sheet.rounded", **values, paper=on_paper
         ),
         drawing=drawing,
-        table=lambda: tables.stacked({grid.name: _table(grid)() for grid in sheet.grids}),
+        table=lambda: tables.stacked(
+            {
+                grid.name: tables.matrix(grid.values, grid.rows or range(1, grid.shape[0] + 1))
+                for grid in sheet.grids
+            }
+        ),
         controls=[Buttons("", tabs)] * (len(tabs) > 1) + _symbols(scene),
     )
-
-
-def _table(grid: Numbers) -> tables.Table:
-    return lambda: tables.matrix(grid.values, grid.rows or range(1, grid.shape[0] + 1))
 
 
 def _symbols(scene: StageScene) -> list[Buttons]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from explorer.figures.drawing import Drawing
 from explorer.figures.squared import Cell, Linker, Lit, Numbers, cell_by_cell, multiplication
-from explorer.figures.style import Display, number
+from explorer.figures.style import Display, bracketed, number
 
 Lines = list[tuple[str, str]]  # what is done, and the numbers
 
@@ -84,7 +84,3 @@ def to_two(value: float) -> float:
     if math.isinf(value):
         return value
     return float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
-
-
-def bracketed(written: str) -> str:
-    return f"({written})" if written.startswith("−") else written

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 
 from explorer.figures.squared import Lit, Numbers
-from explorer.figures.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, number
-from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, bracketed, to_two
+from explorer.figures.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, bracketed, number
+from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, to_two
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part
 from explorer.model.add_norm import LayerNorm

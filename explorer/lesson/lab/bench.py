@@ -1,6 +1,6 @@
 """What a view of the lab asks for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from explorer.figures.style import Display
@@ -45,7 +45,7 @@ class Bench:
     def plans(self) -> list[Plan]:
         """A prepared question takes only the seed from what the visitor has chosen."""
         if self.trial:
-            return list(self.trial.plans(replace(Plan(self.toy), seed=self.first.seed), self.depth))
+            return list(self.trial.plans(Plan(self.toy, seed=self.first.seed), self.depth))
         second = Plan.read(self.toy, self.view.second)
         return [self.first, second] if second else [self.first]
 

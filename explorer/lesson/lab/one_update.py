@@ -37,7 +37,8 @@ def one_update(bench: Bench, text: str) -> Update:
     source, answer = tokenizer.encode(text), tokenizer.encode(bench.toy.answer(tokenizer, text) or "")
     position, count = index(bench.view.pick, len(answer), 2), index(bench.view.updates, MOST_UPDATES) + 1
     read, right = (START_ID, *answer[:position]), answer[position]
-    before, after = _guesses(untrained, tuple(source), read, right, count)[-2:]
+    guesses = _guesses(untrained, tuple(source), read, right, count)
+    before, after = guesses[-2:]
 
     labels = list(map(tokenizer.spelling, range(tokenizer.size)))
     written = [
@@ -70,7 +71,7 @@ def one_update(bench: Bench, text: str) -> Update:
         table=lambda: tables.columns(labels, {words["before"]: before, words["after"]: after}),
         controls=[Buttons("", buttons)],
     )  # fmt: skip
-    first, second = (one[right] for one in _guesses(untrained, tuple(source), read, right, count)[:2])
+    first, second = guesses[0][right], guesses[1][right]
     return Update(screen, "certain" if second > CERTAIN else "higher" if second > first else None)
 
 
