@@ -16,7 +16,9 @@ from explorer.model.description import Shape, Side, describe
 from explorer.model.trace import EncoderTrace
 from explorer.running import switches
 from explorer.running.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
+from explorer.running.decoding.draft import draft
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.decoding.stepper import without_banned
 from explorer.running.notices import notices, reached_limit
 from explorer.tokenization import Tokenizer
 
@@ -31,6 +33,11 @@ class Settings:
     beams: int = 1
     sampling: Sampling = GREEDY
     max_tokens: int | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Nothing is off, and each token is the model's own first choice."""
+        return self == Settings(max_tokens=self.max_tokens)
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,23 +195,31 @@ class Run(BaseRun):
 
 
 @torch.inference_mode()
-def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> Run:
+def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings(), guess: Sequence[int] = ()) -> Run:
+    """A right `guess` at the whole greedy output spares the steps. A wrong one is found out."""
     model, generation = encoder_decoder(checkpoint), checkpoint.generation
     switches.check(settings.off, model.config)
     settings = replace(settings, off=settings.off | checkpoint.left_out)
-    changes = Interventions(settings.off)
+    changes, limit = Interventions(settings.off), output_limit(checkpoint, settings.max_tokens)
     source_ids = torch.tensor(encode(checkpoint.source, text, generation.input_limit))
     encoder = model.encode(source_ids, changes)
     check_finite("encoder", encoder, thorough=bool(settings.off))
 
     beams = cache = None
+    if settings.is_plain and not guess and checkpoint.family == "marian":
+        guess, cache = draft(model, encoder.output, generation, limit)
+    if settings.is_plain and guess:
+        trace = _pass(checkpoint, source_ids, encoder, guess, changes, cache)
+        if without_banned(trace.logits, checkpoint).argmax(-1).tolist() == list(guess):
+            return Run(checkpoint, text, settings, tuple(guess), trace, None)
+
     if isinstance(settings.target, str):
         output = encode(checkpoint.target, settings.target, generation.input_limit)
     elif settings.target is not None:
         output = list(settings.target)
     else:
         stepper = Stepper.starting(checkpoint, encoder.output[None], changes)
-        output, beams = search(stepper, settings, output_limit(checkpoint, settings.max_tokens))
+        output, beams = search(stepper, settings, limit)
         cache = stepper.rewound()
     trace = _pass(checkpoint, source_ids, encoder, output, changes, cache)
     return Run(checkpoint, text, settings, tuple(output), trace, beams)
