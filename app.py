@@ -9,4 +9,4 @@ from explorer.ui.page import show_page
 from explorer.ui.settings import Settings
 
 host = Host(Settings.from_arguments(sys.argv[1:]))
-app = st.App(show_page, routes=host.routes(), lifespan=host.lifespan)
+app = st.App(show_page, routes=host.routes, middleware=host.middleware, lifespan=host.lifespan)

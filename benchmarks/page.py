@@ -1,38 +1,45 @@
-"""Key press to painted stage, and start to first picture, against a bare Streamlit page."""
+"""Click to painted screen, and start to first picture, against a bare Streamlit page."""
 
 import os
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser
 
+import explorer
 from benchmarks.common import chromium, new_sentences
+from benchmarks.timing import click, press
+from explorer.lesson import tour
+from explorer.model.description import describe
 from tests import servers
 from tests.browser.visitor import CHART, SETTLED, Visitor
 
 ROUNDS = 3
 # The bare page gets the same server settings as ours, through .streamlit/config.toml.
 BARE = "benchmarks/bare.py"
-# Timed inside the page: from the key event to the frame after the picture is in place.
-TIMER = """ready => {
-    window.painted = new Promise(resolve => addEventListener('keydown', event => {
-        const done = () => resolve(performance.now() - event.timeStamp);
-        const look = () => eval(ready)() ? setTimeout(done) : requestAnimationFrame(look);
-        requestAnimationFrame(look);
-    }, {capture: true, once: true}));
-}"""
+STOPS = tour.route(describe(explorer.load().model.config))[1:]
+MOTION = 300  # milliseconds more, so that our transition has ended before the bare page is timed
+NUMBERS = count(1)
+HELD = 90  # milliseconds, as a finger holds a button
 
 
-def press(page: Page, key: str, ready: str) -> float:
-    page.bring_to_front()
-    page.wait_for_timeout(250)
-    page.evaluate(TIMER, ready)
-    page.keyboard.press(key)
-    return float(page.evaluate("window.painted"))
+def clicks(visitor: Visitor, held: int) -> Iterator[tuple[str, float]]:
+    """Each stop of the tour is opened by a click that jumps there, and then each picker in use is clicked."""
+    for stage, part in STOPS:
+        # An idle setting makes it a view that the page has not fetched ahead.
+        go, name = f"stage={stage.name}&part={part}&top_k={next(NUMBERS)}", f"{stage.name} {part}"
+        visitor.page.evaluate("go => document.querySelector('[data-id=home]').dataset.go = go", go)
+        yield name, click(visitor.page, "[data-id=home]", SETTLED, held=held)
+        other = visitor.page.locator(".picker:not(.idle) button:not([aria-current])")
+        if other.count():
+            picker = f"[data-id={other.last.get_attribute('data-id')}]"
+            yield f"{name}, a picker", click(visitor.page, picker, SETTLED, held=held)
 
 
-def stepping(browser: Browser) -> None:
+def clicking(browser: Browser, held: int) -> None:
     port, sentences = servers.free_port(), new_sentences()
     with servers.the_app() as app, servers.serving(servers.streamlit_run(BARE, port), port) as bare_server:
         visitor = Visitor(browser.new_context(viewport={"width": 1280, "height": 720}), app.url)
@@ -46,20 +53,20 @@ def stepping(browser: Browser) -> None:
             # Like the bare page, ours has loaded Plotly before the timing starts.
             visitor.open(stage="softmax").control("home").page.fill("[data-id=text]", next(sentences))
             typing.append(press(visitor.page, "Enter", SETTLED))
-            for _ in range(24):
-                taken = press(visitor.page, "ArrowRight", SETTLED)
-                ours[f"{visitor.view['stage']} {visitor.view.get('part', '')}"].append(taken)
-                theirs.append(
-                    press(bare, "ArrowRight", f"() => {CHART}?.layout?.meta === '{len(theirs) + 1}'")
-                )
+            for n, (name, taken) in enumerate(clicks(visitor, held)):
+                ours[name].append(taken)
+                if n % 3 == 0:
+                    shown = f"() => {CHART}?.layout?.meta === '{len(theirs) + 1}'"
+                    visitor.page.wait_for_timeout(MOTION)
+                    theirs.append(press(bare, "ArrowRight", shown))
         memory = servers.memory(app)
 
     yardstick = statistics.median(theirs)
     stages = {name: statistics.median(times) for name, times in ours.items()}
-    for name, taken in sorted(stages.items(), key=lambda item: item[1]):
+    for name, taken in sorted(stages.items(), key=lambda item: item[1])[-5:]:
         print(f"  {taken:4.0f} ms  × {taken / yardstick:.2f}  {name}")
     median, slowest = statistics.median(stages.values()) / yardstick, max(stages.values()) / yardstick
-    print(f"bare page {yardstick:.0f} ms; median stage × {median:.2f}; slowest × {slowest:.2f}")
+    print(f"bare page {yardstick:.0f} ms; median click × {median:.2f}; slowest × {slowest:.2f}")
     print(f"a new sentence is on screen in {statistics.median(typing):.0f} ms; {memory / 1e6:.0f} MB")
 
 
@@ -76,7 +83,9 @@ def first_picture(browser: Browser, script: str, picture: str, query: str = "") 
 def main() -> None:
     print(f"{os.cpu_count()} cores")
     with chromium() as browser:
-        stepping(browser)
+        for held in (HELD, 0):
+            print(f"Each button is held down for {held} ms")
+            clicking(browser, held)
         chart = ".js-plotly-plot .infolayer"
         starts = [
             (BARE, chart, ""),

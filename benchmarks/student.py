@@ -1,71 +1,136 @@
-"""A visitor without a browser. Like the page, it holds a Streamlit session and asks for each screen."""
+"""A visitor without a browser, who does all that the page does.
+
+It downloads the scripts, holds a Streamlit session, asks for each screen, fetches ahead as `nearby.js` does,
+and repeats a request whose connection was lost.
+"""
 
 import asyncio
-import gzip
-import html
-import json
 import re
 import time
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
-from http.client import HTTPConnection
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+import aiohttp
+import orjson
+from cachetools import LRUCache
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
 
-NEXT = re.compile(r'data-id="next" data-go="([^"]*)"')
-HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+from explorer.web import assets
+
+Screen = dict[str, Any]
+LOOK_AHEAD_PAUSE, RETRY_PAUSE, MOST_KEPT = 0.03, 1, 40  # as in the scripts
+FIRST_SCREEN = "stage=overview&part=&step=&focus="
+
+
+class Refused(Exception):
+    """The server said that it is busy."""
 
 
 class Student:
-    def __init__(self, connection: HTTPConnection) -> None:
-        self.connection, self.thread = connection, ThreadPoolExecutor(1)
-        self.screen: dict[str, Any] = {}
+    def __init__(self, http: aiohttp.ClientSession, url: str, lang: str, narrow: bool) -> None:
+        self.http, self.url, self.display = http, url, {"lang": lang, "narrow": narrow}
+        self.screen: Screen = {}
+        self.nearby: LRUCache[str, Screen] = LRUCache(MOST_KEPT)
+        self.wanted: Iterator[str] = iter(())
+        self.fetching: asyncio.Task[None] | None = None
+        self.round_trips = self.repeats = 0
 
     async def open(self, view: str) -> float:
-        """Returns the seconds until the whole screen has arrived, as do the methods below."""
-        return await self._ask(view, "")
+        """Returns the seconds until the whole screen is at hand, as do the methods below."""
+        return await self._show(view, "", view)
 
     async def go(self, change: str) -> float:
-        return await self._ask(self.screen["view"], change)
+        views = {one["change"]: one["view"] for one in self.screen["neighbours"].values()}
+        return await self._show(self.screen["view"], change, views.get(change))
 
     async def step(self) -> float:
-        return await self.go(self.onward or "stage=overview&step=")
+        return await self.go(self.onward or FIRST_SCREEN)
 
     @property
     def onward(self) -> str:
         """What Next would change; nothing at the end of the tour."""
-        found = NEXT.search(self.screen["regions"]["steps"])
-        return html.unescape(found[1]) if found else ""
+        return self.screen["neighbours"].get("next", {}).get("change", "")
 
-    async def _ask(self, view: str, change: str) -> float:
-        start, body = time.perf_counter(), json.dumps({"view": view, "change": change})
-        try:
-            self.screen = await asyncio.wrap_future(self.thread.submit(self._post, body))
-        except ConnectionError:  # the server has closed an idle connection; a browser opens another too
-            self.connection.close()
-            self.screen = await asyncio.wrap_future(self.thread.submit(self._post, body))
-        if not self.screen["regions"]["summary"]:
-            raise RuntimeError(f"no picture at {self.screen['view']}")
+    async def save(self, kind: str) -> int:
+        """Returns the file's length."""
+        async with self._post("file", view=self.screen["view"], kind=kind) as response:
+            if response.status != 200:
+                raise Refused(await response.text())
+            return sum([len(piece) async for piece in response.content.iter_any()])
+
+    async def _show(self, view: str, change: str, leads_to: str | None) -> float:
+        start, stepped = time.perf_counter(), bool(change) and change == self.onward
+        screen = self.nearby.get(leads_to) or await self._ask(view, change)
+        if "refused" in screen:
+            raise Refused(screen["refused"])
+        if not screen["regions"]["summary"]:
+            raise RuntimeError(f"no picture at {screen['view']}")
+        self.screen = screen
+        self._keep(screen)
+        self.wanted = self._around(screen, stepped)
+        if not self.fetching or self.fetching.done():
+            self.fetching = asyncio.create_task(self._fetch_ahead())
         return time.perf_counter() - start
 
-    def _post(self, body: str) -> Any:
-        self.connection.request("POST", "/explorer/screen", body, HEADERS)
-        return json.loads(gzip.decompress(self.connection.getresponse().read()).splitlines()[-1])
+    async def _ask(self, view: str, change: str) -> Screen:
+        self.round_trips += 1
+        while True:
+            with suppress(aiohttp.ClientConnectionError):
+                return await self._ask_once(view=view, change=change)
+            self.repeats += 1
+            await asyncio.sleep(RETRY_PAUSE)
+
+    async def _ask_once(self, **ask: object) -> Screen:
+        async with self._post("screen", **ask) as response:
+            return orjson.loads((await response.read()).splitlines()[-1])
+
+    def _post(self, route: str, **ask: object) -> Any:
+        return self.http.post(f"{self.url}/explorer/{route}", json=ask | self.display)
+
+    def _keep(self, screen: Screen) -> None:
+        if screen.get("flags", {}).get("lasting"):
+            self.nearby[screen["view"]] = screen
+
+    def _around(self, screen: Screen, stepped: bool) -> Iterator[str]:
+        yield from (one["view"] for one in screen["neighbours"].values())
+        following = self.nearby.get(screen["neighbours"].get("next", {}).get("view"))
+        if stepped and following and "next" in following["neighbours"]:
+            yield following["neighbours"]["next"]["view"]
+
+    async def _fetch_ahead(self) -> None:
+        await asyncio.sleep(LOOK_AHEAD_PAUSE)
+        while (view := next(self.wanted, None)) is not None:
+            if view not in self.nearby:
+                with suppress(aiohttp.ClientConnectionError):
+                    self._keep(await self._ask_once(view=view, ahead=True))
+
+
+async def _download_scripts(http: aiohttp.ClientSession, url: str) -> None:
+    async with http.get(f"{url}/") as page:
+        names = re.findall(r'"\./(static/[^"]+)"', await page.text())
+    ours: Any = assets.script_urls()
+    for name in [*names, *(ours["folder"] + one for one in [*ours["modules"], assets.PLOTLY])]:
+        async with http.get(f"{url}/{name}", auto_decompress=False, raise_for_status=True) as response:
+            await response.read()
 
 
 @asynccontextmanager
-async def student_at(url: str) -> AsyncIterator[Student]:
-    host = url.removeprefix("http://")
-    async with connect(f"ws://{host}/_stcore/stream", proxy=None, max_size=None) as socket:
-        request, message = BackMsg(), ForwardMsg()
-        request.rerun_script.SetInParent()
-        await socket.send(request.SerializeToString())
-        while not message.HasField("script_finished"):
-            raw: Any = await asyncio.wait_for(socket.recv(), 60)
-            message = ForwardMsg.FromString(raw)
-        with closing(HTTPConnection(host, timeout=120)) as connection:
-            yield Student(connection)
+async def student_at(url: str, lang: str = "en", narrow: bool = False) -> AsyncIterator[Student]:
+    # A browser repeats at once on a connection that the server has closed while idle; this one avoids those.
+    connections = aiohttp.TCPConnector(limit=7, keepalive_timeout=4)
+    async with aiohttp.ClientSession(connector=connections, timeout=aiohttp.ClientTimeout(300)) as http:
+        await _download_scripts(http, url)
+        async with http.ws_connect(f"{url}/_stcore/stream", max_msg_size=0) as socket:
+            request, message = BackMsg(), ForwardMsg()
+            request.rerun_script.SetInParent()
+            await socket.send_bytes(request.SerializeToString())
+            while not message.HasField("script_finished"):
+                message = ForwardMsg.FromString(await socket.receive_bytes(timeout=120))
+            student, answers_pings = Student(http, url, lang, narrow), asyncio.create_task(socket.receive())
+            try:
+                yield student
+            finally:
+                for task in filter(None, (student.fetching, answers_pings)):
+                    task.cancel()

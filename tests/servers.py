@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ import psutil
 
 ROOT = Path(__file__).parent.parent
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+JSON = {"Content-Type": "application/json"}
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -60,6 +62,14 @@ def the_app(*arguments, port=None, **environment):
 def memory(server):
     """Resident bytes."""
     return psutil.Process(server.process.pid).memory_info().rss
+
+
+def fetch(url, body=None, headers=JSON):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        return direct.open(urllib.request.Request(url, body, headers), timeout=120)
+    except urllib.error.HTTPError as response:
+        return response
 
 
 def _wait_until_healthy(url, process):

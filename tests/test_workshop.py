@@ -1,27 +1,141 @@
+"""The server's cache and queues. Work here waits for an event, never for a time."""
+
+import asyncio
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from itertools import count
+
+import pytest
 
 import explorer
 from explorer.analysis import ablation
-from explorer.running import workshop
+from explorer.errors import Problem
+from explorer.running import progress, workshop
+from explorer.ui import desk as limits
+from explorer.ui.desk import Desk
 from tests.conftest import refusal
 
 
-def test_slow_work_is_done_once_and_does_not_hold_up_quick_work(monkeypatch):
-    started, release, calls = threading.Event(), threading.Event(), []
+def at_a_desk(test):
+    @wraps(test)
+    def run(*arguments, **keywords):
+        asyncio.run(asyncio.wait_for(test(*arguments, **keywords), 60))
 
-    def slow():
-        calls.append(started.set())
-        return release.wait(30)
+    return run
 
-    with ThreadPoolExecutor(5) as visitors:
-        waiting = [visitors.submit(workshop.shared, "same", slow, slow=True) for _ in range(5)]
-        started.wait(30)
-        assert workshop.shared("quick", lambda: 7) == 7
-        monkeypatch.setattr(workshop, "MOST_WAITING", 1)
-        assert refusal(workshop.shared, "another", slow, slow=True).key == "busy"
-        release.set()
-    assert [future.result() for future in waiting] == [True] * 5 and len(calls) == 1
+
+class Held:
+    """Work that goes on, and reports, until it is released."""
+
+    def __init__(self):
+        self.started, self.release, self.ended, self.calls = *(threading.Event() for _ in range(3)), 0
+
+    def __call__(self):
+        self.calls += 1
+        self.started.set()
+        try:
+            while not self.release.wait(0.01):
+                progress.report(0.5)
+            return "made"
+        finally:
+            self.ended.set()
+
+    def asked_at(self, desk, slow=True, **more):
+        return asyncio.create_task(desk.serve(partial(workshop.shared, self, self, slow), **more))
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.005)
+
+
+@at_a_desk
+async def test_slow_work_is_done_once_with_progress_and_does_not_hold_up_quick_work():
+    desk, slow, shares = Desk(), Held(), []
+    waiting = [slow.asked_at(desk, report=shares.append) for _ in range(5)]
+    await until(lambda: 0.5 in shares)
+    assert await desk.serve(partial(workshop.shared, object(), lambda: 7)) == 7
+    slow.release.set()
+    assert await asyncio.gather(*waiting) == ["made"] * 5 and slow.calls == 1
+
+
+@at_a_desk
+async def test_a_full_queue_refuses_but_a_kept_answer_is_still_given(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SLOW_ORDERS", 1)
+    monkeypatch.setattr(limits, "MOST_WAITING", 2)
+    desk, slow, quick = Desk(), Held(), Held()
+    waiting = [slow.asked_at(desk)]
+    await until(slow.started.is_set)
+    with pytest.raises(Problem, match="Too many"):
+        await Held().asked_at(desk)
+    waiting += [quick.asked_at(desk, slow=False) for _ in range(2)]
+    await until(quick.started.is_set)
+    with pytest.raises(Problem, match="Too many"):
+        await desk.serve(lambda: "drawn")
+    assert await desk.serve(lambda: "drawn", lambda: "kept") == "kept"
+    slow.release.set(), quick.release.set()
+    assert await asyncio.gather(*waiting) == ["made"] * 3
+    assert await desk.serve(lambda: "drawn") == "drawn"
+
+
+@at_a_desk
+async def test_work_is_dropped_when_its_last_visitor_leaves():
+    desk, running, queued = Desk(), Held(), Held()
+    first, second, third = running.asked_at(desk), running.asked_at(desk), queued.asked_at(desk)
+    await until(lambda: len(desk.slow.jobs) == 2)
+    first.cancel(), third.cancel()
+    await until(lambda: len(desk.slow.jobs) == 1)
+    assert not running.ended.is_set()
+    second.cancel()
+    await until(running.ended.is_set)
+    assert await desk.serve(partial(workshop.shared, object(), lambda: 7, True)) == 7
+    assert queued.calls == 0 and running not in workshop._cache
+
+
+@at_a_desk
+async def test_looking_ahead_waits_for_real_requests_and_never_runs_the_model():
+    desk, real, unwanted, drawn = Desk(), Held(), Held(), threading.Event()
+    assert await desk.serve_ahead(partial(workshop.shared, unwanted, unwanted), lambda: None) is None
+    waiting = real.asked_at(desk, slow=False)
+    await until(real.started.is_set)
+    ahead = asyncio.create_task(desk.serve_ahead(lambda: drawn.set() or "ahead", lambda: None))
+    assert await desk.serve(lambda: "real") == "real" and not drawn.is_set()
+    real.release.set()
+    assert (await waiting, await ahead, unwanted.calls) == ("made", "ahead", 0)
+
+
+@at_a_desk
+async def test_a_slow_drawing_does_not_keep_its_turn():
+    desk, opening = Desk(), Held()
+    waiting = asyncio.create_task(desk.serve(opening))
+    await until(opening.started.is_set)
+    assert await desk.serve(lambda: "drawn") == "drawn"
+    opening.release.set()
+    await waiting
+
+
+@at_a_desk
+async def test_a_screen_gets_all_its_results_though_the_cache_holds_only_one(monkeypatch):
+    monkeypatch.setattr(workshop, "SMALL_RESULT", workshop.CACHE_BYTES)
+    made = count(1)
+
+    def draw():
+        return [workshop.shared(("outsize", n), lambda: next(made)) for n in range(3)]
+
+    assert await Desk().serve(draw) == [1, 2, 3]
+
+
+@at_a_desk
+async def test_work_may_ask_for_more_work_and_its_failure_reaches_the_screen():
+    def outer():
+        return workshop.shared("inner", lambda: 2, slow=True) + 1
+
+    def fails():
+        raise Problem("empty")
+
+    desk = Desk()
+    assert await desk.serve(partial(workshop.shared, "outer", outer, True)) == 3
+    assert (await desk.serve(partial(refusal, workshop.shared, "fails", fails))).key == "empty"
 
 
 def test_the_cache_is_bounded_by_bytes():
@@ -33,10 +147,3 @@ def test_the_cache_is_bounded_by_bytes():
 def test_too_large_a_head_grid_is_refused(bundled, monkeypatch):
     monkeypatch.setattr(ablation, "WORK_LIMIT", 1e9)
     assert refusal(ablation.probability_lost, explorer.run(bundled, "Birds sing.")).key == "too_much_work"
-
-
-def test_slow_work_may_ask_for_more_slow_work():
-    def outer():
-        return workshop.shared("inner", lambda: 2, slow=True) + 1
-
-    assert workshop.shared("outer", outer, slow=True) == 3

@@ -25,7 +25,7 @@ def main(arguments: Namespace) -> None:
 
     host = Host(settings)
     sys.argv = [str(APP)]  # Streamlit reads the `.streamlit/config.toml` beside the script that starts it
-    app = st.App(show_page, routes=host.routes(), lifespan=host.lifespan)
+    app = st.App(show_page, routes=host.routes, middleware=host.middleware, lifespan=host.lifespan)
     app.run(config={"server.address": interface, "server.port": port})
 
 

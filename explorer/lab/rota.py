@@ -69,6 +69,10 @@ class Rota:
             place = self.queue.index(run) + 1 if run in self.queue else 0
             return Standing(tuple(run.moments), max(0, place - AT_ONCE), run.failure)
 
+    def has_ended(self, plan: Plan) -> bool:
+        run = self.runs.get(plan)
+        return run is not None and run.moments[-1].step == UPDATES
+
     def _enqueue(self, run: _Run, updates: int) -> None:
         if run not in self.queue:
             if len(self.queue) >= MOST_WAITING:

@@ -12,7 +12,7 @@ from explorer.errors import Problem
 from explorer.lesson.view import View
 from explorer.model.description import Shape
 from explorer.model.untrained import untrained_model
-from explorer.running import any_shape, continuation, runs, switches
+from explorer.running import any_shape, continuation, guesses, runs, switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Settings
@@ -20,6 +20,7 @@ from explorer.running.workshop import shared
 from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
+ONE_PASS = 5  # times as quick as writing the output step by step, at least
 
 
 class Request(NamedTuple):
@@ -126,11 +127,14 @@ def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
     source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
     written = settings.max_tokens or 0 if checkpoint.shape is Shape.DECODER_ONLY else len(source)
     work = (len(source) + written) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
-    return shared(
-        (checkpoint, text, settings),
-        lambda: any_shape.run(checkpoint, text, settings),
-        slow=work > QUICK_WORK,
-    )
+    wanted, is_slow = guesses.Wanted(checkpoint, text, settings), work > QUICK_WORK
+    if checkpoint.shape is not Shape.ENCODER_DECODER or not settings.is_plain:
+        return shared(wanted, lambda: any_shape.run(*wanted), is_slow)
+    if guesses.is_known(wanted):
+        is_slow = work > QUICK_WORK * ONE_PASS
+    elif not is_slow:
+        guesses.announce(wanted, source)
+    return shared(wanted, lambda: guesses.run(wanted), is_slow)
 
 
 def plain_run(task: Task, run: AnyRun) -> AnyRun:

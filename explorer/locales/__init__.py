@@ -20,7 +20,10 @@ def phrases(lang: str) -> dict[str, str]:
 
 
 def say(lang: str, key: str, /, **values: object) -> str:
-    return phrases(lang)[key].format(**{name: _isolated(value) for name, value in values.items()})
+    phrase = phrases(lang)[key]
+    if "{" not in phrase:  # most have no placeholder, and a screen says a hundred
+        return phrase
+    return phrase.format(**{name: _isolated(value) for name, value in values.items()})
 
 
 def worded(lang: str, key: str, groups: Sequence[str]) -> str:

@@ -1,10 +1,10 @@
-"""Long work says how far it has come, to whoever is listening."""
+"""Long work says how far it has come, to whoever is listening. A listener ends the work by raising."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
-Listener = Callable[[float], object]
+Listener = Callable[[float | None], object]
 
 _listener: ContextVar[Listener] = ContextVar("listener", default=lambda _: None)
 
@@ -21,3 +21,9 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def as_a_detail() -> AbstractContextManager[None]:
+    """For a small part of larger work: the listener hears of it, but not of its share."""
+    outer = _listener.get()
+    return reporting_to(lambda _: outer(None))

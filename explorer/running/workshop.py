@@ -1,78 +1,90 @@
-"""Where a server runs the model: two lanes and one bounded cache, shared by every visitor.
+"""The model's results, kept for every visitor in one bounded cache.
 
-Quick work never waits behind slow work, and forty requests for the same thing compute it once.
+A server must not wait for the model while it draws. So in an `attempt`, a result that is missing is not
+computed, but handed back as an order; `ui/lanes.py` has it made, and the server attempts again.
 """
 
 import threading
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Hashable, Mapping
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from cachetools import LRUCache
 
-from explorer.errors import Problem
 from explorer.model.trace import named_tensors
 from explorer.running import progress
 from explorer.running.any_shape import AnyRun
 
 Result = TypeVar("Result")
 
-CACHE_BYTES = 300_000_000
+CACHE_BYTES = 600_000_000  # seven of the bundled model's longest runs
 SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
-MOST_WAITING = 48  # in each lane
 
 
-@dataclass
-class _Job:
+class Order(NamedTuple):
+    key: Hashable
+    work: Callable[[], object]
     slow: bool
-    future: Future[Any]
-    done: float | None = None
+
+
+class Delivery(NamedTuple):
+    result: object = None
+    error: Exception | None = None
+
+
+class _Missing(BaseException):
+    """Not an `Exception`, which a screen would take for a failure."""
+
+    def __init__(self, order: Order) -> None:
+        self.order = order
 
 
 def _size(result: object) -> int:
-    if not isinstance(result, AnyRun):
-        return SMALL_RESULT + (len(result) if isinstance(result, bytes) else 0)
-    storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
-    size = SMALL_RESULT + sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
+    size = SMALL_RESULT + (len(result) if isinstance(result, bytes) else 0)
+    if isinstance(result, AnyRun):
+        storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
+        size += sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
     return min(size, CACHE_BYTES)  # an outsize run is kept, alone, so that stepping through it stays quick
 
 
 _lock = threading.Lock()
 _cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, _size)
-_jobs: dict[Hashable, _Job] = {}
-_lanes = {slow: ThreadPoolExecutor(1, "slow" if slow else "quick") for slow in (False, True)}
+_delivered: ContextVar[Mapping[Hashable, Delivery] | None] = ContextVar("delivered", default=None)
 
 
 def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Result:
-    """The result of `work`, which `key` must describe completely. Its progress is passed on."""
-    would_wait_for_itself = slow and threading.current_thread().name.startswith("slow")
+    """The result of `work`, which `key` must describe completely."""
+    delivered = _delivered.get()
+    if delivered and key in delivered:
+        result, error = delivered[key]
+        if error:
+            raise error
+        return cast(Result, result)
     with _lock:
         if key in _cache:
             return cast(Result, _cache[key])
-        if key not in _jobs and not would_wait_for_itself:
-            if sum(job.slow == slow for job in _jobs.values()) >= MOST_WAITING:
-                raise Problem("busy")
-            _jobs[key] = _Job(slow, _lanes[slow].submit(_do, key, work))
-        job = None if would_wait_for_itself else _jobs[key]
-    if job is None:
-        with progress.reporting_to(lambda _: None):  # it is only a small part of the outer work
-            return _kept(key, work())
-    while not wait([job.future], timeout=0.25).done:
-        if job.done is not None:
-            progress.report(job.done)
-    return cast(Result, job.future.result())
+    if delivered is not None:
+        raise _Missing(Order(key, work, slow))
+    with progress.as_a_detail():
+        return _kept(key, work())
 
 
-def _do(key: Hashable, work: Callable[[], Result]) -> Result:
-    with _lock:
-        job = _jobs[key]
+def attempt(draw: Callable[[], Result], delivered: Mapping[Hashable, Delivery]) -> Result | Order:
+    """`delivered` holds what earlier attempts ordered, since the cache may have dropped it meanwhile."""
+    token = _delivered.set(delivered)
     try:
-        with progress.reporting_to(lambda done: setattr(job, "done", done)):
-            return _kept(key, work())
+        return draw()
+    except _Missing as missing:
+        return missing.order
     finally:
-        with _lock:
-            del _jobs[key]
+        _delivered.reset(token)
+
+
+def make(order: Order) -> Delivery:
+    try:
+        return Delivery(_kept(order.key, order.work()))
+    except Exception as error:
+        return Delivery(error=error)
 
 
 def _kept(key: Hashable, result: Result) -> Result:

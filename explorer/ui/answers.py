@@ -1,102 +1,104 @@
-"""The screen or the file that a browser asked for."""
+"""The screen or the file that a browser asked for. A screen is drawn once for all who ask for it."""
 
 import dataclasses
 import logging
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
-from urllib.parse import urlencode
+from functools import partial
 
-import orjson
 from cachetools import LRUCache
 
 from explorer.errors import Problem
 from explorer.figures.style import Display
 from explorer.lesson.lab import while_training
 from explorer.lesson.lab.bench import Bench
-from explorer.lesson.motion import motion
-from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
-from explorer.locales import LANGUAGES, say
-from explorer.running import progress
-from explorer.running.runs import LONGEST_TEXT
+from explorer.locales import LANGUAGES
 from explorer.ui import content, navigation, saving
 from explorer.ui.asking import Ask
+from explorer.ui.desk import Desk
+from explorer.ui.packing import as_json
 from explorer.ui.server import Server
 from explorer.ui.state import Page
 
-_lab_screens: LRUCache[Hashable, bytes] = LRUCache(256)
-_drawing_lab = threading.Lock()
+KEPT_BYTES = 60_000_000
+SHORT_ASK = 30_000  # characters; reading a longer one is work that must wait for its turn
+NO_SCREEN = b"{}\n"
 
 
-@dataclass(frozen=True)
 class Answers:
-    server: Server
+    def __init__(self, server: Server) -> None:
+        self.server, self.desk = server, Desk()
+        self.screens: LRUCache[Hashable, bytes] = LRUCache(KEPT_BYTES, len)
+        self.lock = threading.Lock()
 
-    def screen(self, ask: Ask, report_progress: Callable[[float], object]) -> bytes:
+    async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
         """JSON, of the type that `web/static/source.js` calls `Screen`."""
-        shelf = self.server.shelf
-        view = navigation.next_view(shelf, ask)
-        if ask.download:
-            shelf.request_download(view)
-        if view.lab and (key := _training_key(view, ask)):
-            # A class asks for the same few screens again and again. Drawing each would starve the run.
-            with _drawing_lab:
-                if key not in _lab_screens:
-                    _lab_screens[key] = self._drawn(view, ask, report_progress)
-                return _lab_screens[key]
-        return self._drawn(view, ask, report_progress)
+        is_plain = ask.length < SHORT_ASK and not ask.download
+        view = navigation.next_view(self.server.shelf, ask) if is_plain else None
+        draw, kept = partial(self.draw, ask), partial(self._kept, view and self._key(view, ask))
+        if not ask.ahead:
+            return await self.desk.serve(draw, kept, report)
+        if view and not view.lab and self.server.shelf.is_open(view, _language(view, ask)):
+            return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
+        return NO_SCREEN  # looking ahead opens no model, and trains none
 
-    def _drawn(self, view: View, ask: Ask, report_progress: Callable[[float], object]) -> bytes:
-        with progress.reporting_to(report_progress):
-            page = self._page(view, ask)
+    async def file(self, ask: Ask) -> tuple[str, bytes]:
+        """Its name and its contents."""
+
+        def make() -> tuple[str, bytes]:
+            return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+
+        return await self.desk.serve(make)
+
+    def draw(self, ask: Ask) -> bytes:
+        view = navigation.next_view(self.server.shelf, ask)
+        if ask.download:
+            self.server.shelf.request_download(view)
+        # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
+        training = _training_key(view, ask) if view.lab else None
+        key = training or self._key(view, ask)
+        if screen := self._kept(key):
+            return screen
+
+        page = self._page(view, ask)
         view = dataclasses.replace(view, updates=page.view.updates, train=page.view.train)  # the lab moves on
         try:
-            return self._as_json(view, page)
+            screen = as_json(view, page)
         except Exception:  # in a chart's layout or a template, which `compose` does not reach
             logging.getLogger(__name__).exception("Could not send %s", view)
-        page = dataclasses.replace(page, screen=None, problem=Problem("unexpected"))
-        with suppress(Exception):  # with its scene, Back and Next still work
-            return self._as_json(view, page)
-        return self._as_json(view, dataclasses.replace(page, scene=None))
+            return _failure(view, page)
+        if page.is_lasting or (training and not page.problem):
+            with self.lock:
+                self.screens[key] = screen
+        return screen
 
-    def file(self, ask: Ask) -> tuple[str, bytes]:
-        """Its name and its contents."""
-        return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+    def _key(self, view: View, ask: Ask) -> Hashable:
+        """The menus name each model's tasks, which a download can bring to light."""
+        menus = tuple(entry.tasks for entry in self.server.shelf.entries.values())
+        return view, _language(view, ask), ask.narrow, ask.scale, menus
 
-    def _as_json(self, view: View, page: Page) -> bytes:
-        shelf = self.server.shelf
-        query, link = urlencode(view.parameters()), navigation.link_for(view)
-        if link != query:
-            page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
-        scene, screen = page.scene, page.screen
-        chart = screen.chart if screen else None
-        return orjson.dumps(
-            {
-                "view": query,
-                "link": link,
-                "task": navigation.task_of(shelf, view),
-                "taskView": urlencode(navigation.of_the_task(view.parameters())),
-                "regions": content.regions(page),
-                "figure": chart.spec() if chart else None,
-                "motion": motion(scene, screen) if isinstance(scene, StageScene) and screen else None,
-                "flags": page.flags,
-                "words": {
-                    "working": say(page.lang, "ui.working"),
-                    "offline": say(page.lang, "ui.offline"),
-                    "failed": say(page.lang, "problem.unexpected"),
-                    "tooLarge": say(page.lang, "problem.too_large_to_send", characters=LONGEST_TEXT),
-                },
-            }
-        )
+    def _kept(self, key: Hashable) -> bytes | None:
+        with self.lock:
+            return self.screens.get(key)
 
     def _page(self, view: View, ask: Ask) -> Page:
-        lang = view.lang if view.lang in LANGUAGES else ask.lang
-        return content.compose(self.server, view, lang, Display(ask.narrow, ask.scale))
+        return content.compose(self.server, view, _language(view, ask), Display(ask.narrow, ask.scale))
+
+
+def _language(view: View, ask: Ask) -> str:
+    return view.lang if view.lang in LANGUAGES else ask.lang
+
+
+def _failure(view: View, page: Page) -> bytes:
+    page = dataclasses.replace(page, screen=None, problem=Problem("unexpected"))
+    with suppress(Exception):  # with its scene, Back and Next still work
+        return as_json(view, page)
+    return as_json(view, dataclasses.replace(page, scene=None))
 
 
 def _training_key(view: View, ask: Ask) -> Hashable:
     with suppress(Problem):  # the page will say it
-        return while_training(Bench(view, ask.lang, Display(ask.narrow, ask.scale)))
+        return while_training(Bench(view, _language(view, ask), Display(ask.narrow, ask.scale)))
     return None

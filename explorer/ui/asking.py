@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import orjson
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 LARGEST_REQUEST = 1_000_000  # bytes, which is nginx's default too
 
@@ -19,6 +19,12 @@ class Ask:
     scale: float = 1.0
     download: bool = False  # they pressed the button that downloads the view's model
     kind: str = ""  # of file to save
+    ahead: bool = False  # nobody is waiting for this screen yet
+    speaks: str = "en"  # the language on their screen, for a refusal
+
+    @property
+    def length(self) -> int:
+        return len(self.view) + len(self.change) + sum(map(len, self.tasks.values()))
 
 
 async def read_ask(request: Request) -> Ask:
@@ -26,21 +32,27 @@ async def read_ask(request: Request) -> Ask:
     if request.headers.get("Content-Type") != "application/json":
         raise HTTPException(415)
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_REQUEST:
-            raise HTTPException(413)
     try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > LARGEST_REQUEST:
+                raise HTTPException(413)
         sent = orjson.loads(body)
         return Ask(
             view=str(sent.get("view", "")),
             change=str(sent.get("change", "")),
             tasks={task: str(query) for task, query in sent.get("tasks", {}).items()},
-            lang="ja" if str(sent.get("lang")).startswith("ja") else "en",
+            lang=_language(sent.get("lang")),
             narrow=bool(sent.get("narrow")),
             scale=max(0.75, min(float(sent.get("scale", 1)), 3)),
             download=bool(sent.get("download")),
             kind=str(sent.get("kind", "")),
+            ahead=bool(sent.get("ahead")),
+            speaks=_language(sent.get("speaks", sent.get("lang"))),
         )
-    except (AttributeError, TypeError, ValueError):
+    except (AttributeError, ClientDisconnect, TypeError, ValueError):
         raise HTTPException(400) from None
+
+
+def _language(tag: object) -> str:
+    return "ja" if str(tag).startswith("ja") else "en"

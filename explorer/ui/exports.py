@@ -7,11 +7,13 @@ from explorer.figures.style import FONT, Display
 from explorer.figures.tables import Table
 from explorer.lesson import changes, origins, tour
 from explorer.lesson.place import Place
+from explorer.lesson.screen import Screen
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.stages import Stop
 from explorer.lesson.view import View, index
 from explorer.model.description import describe
+from explorer.running import progress
 from explorer.running.any_shape import AnyRun
 from explorer.tasks import FILL, QUESTION, Task
 from explorer.web.markup import templates
@@ -53,6 +55,10 @@ def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
         for sheet in range(tour.sheets_at(Stop(stage, part)))
     )
     scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
+    screens: list[tuple[str, Screen]] = []
+    for scene in scenes:
+        progress.report(len(screens) / len(scenes))
+        screens.append((scene.whereabouts, lesson_screen(scene)))
     page = templates(lang).get_template("handout.html")
     return page.render(
         lang=lang,
@@ -60,7 +66,7 @@ def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
         run=run,
         asked=origins.asked(run) if task is QUESTION else None,
         mark=changes.mark(run, lang),
-        screens=[(scene.whereabouts, lesson_screen(scene)) for scene in scenes],
+        screens=screens,
         font=FONT,
         plotly=get_plotlyjs(),
     ).encode(errors="ignore")

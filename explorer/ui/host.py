@@ -1,46 +1,48 @@
-"""What the app adds to Streamlit's server: its routes, and what happens at the start.
-
-The routes keep nothing about a visitor, so any replica can answer any request.
-"""
+"""What the app adds to Streamlit's server, and what happens at its start and its end."""
 
 import asyncio
 import gc
+import os
+import signal
+import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from types import FrameType
 from typing import TYPE_CHECKING
 
-import orjson
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.routing import Route
+from starlette.middleware import Middleware
 
-from explorer.errors import Problem
 from explorer.ui import joining
-from explorer.ui.asking import Ask, read_ask
+from explorer.ui.routes import Routes
+from explorer.ui.sending import Lightened
 from explorer.ui.settings import Settings
 from explorer.web import assets
 
 if TYPE_CHECKING:
     from explorer.ui.answers import Answers
 
-PREFIX = "/{base:path}explorer"  # Streamlit does not put `server.baseUrlPath` before an app's routes
-THREADS = 128  # more than may wait in the workshop's lanes, so that a cached screen never queues behind them
-PROGRESS_EVERY = 0.4  # seconds
+OPEN_FILES = 8192  # a visitor holds up to seven
+GRACE = 1.0  # seconds between Ctrl-C and the end, at most
+SWITCH_EVERY = 0.001  # seconds; by default, each read and write would wait 5 ms behind a screen being drawn
 
 
 class Host:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.threads = ThreadPoolExecutor(THREADS, "visitor")
+        self.routes = Routes(lambda: asyncio.shield(self.answers), self.room_urls).table()
+        self.middleware = [Middleware(Lightened)]
 
     @cached_property
-    def answers(self) -> "Answers":
+    def answers(self) -> asyncio.Task["Answers"]:
+        return asyncio.create_task(asyncio.to_thread(self._open))
+
+    def _open(self) -> "Answers":
         """Imported late: torch takes seconds, which the first browser spends loading Streamlit."""
+        threading.Thread(target=assets.gzipped, args=(assets.PLOTLY,), daemon=True).start()
         gc.disable()  # importing leaves no garbage worth looking for
         try:
             from explorer.ui.answers import Answers
@@ -50,77 +52,49 @@ class Host:
         finally:
             gc.enable()
 
-    def routes(self) -> list[Route]:
-        return [
-            Route(PREFIX + "/scripts/{version}/{name}", self.script),
-            Route(PREFIX + "/screen", _asked(self.screen), methods=["POST"]),
-            Route(PREFIX + "/file", _asked(self.file), methods=["POST"]),
-            Route(PREFIX + "/invitation", _asked(self.invitation), methods=["POST"]),
-        ]
-
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
         """Under `st.App`, Streamlit leaves it to us to open the browser."""
-        self.threads.submit(lambda: self.answers)
+        sys.setswitchinterval(SWITCH_EVERY)
+        _allow_connections()
+        _end_promptly()
+        opening = self.answers
         url = _own_url()
         print(f"Transformer Explorer: {url}", flush=True)
         joining.print_invitation(self.room_urls())
         if not st.get_option("server.headless"):
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         yield
+        opening.cancel()
 
     def room_urls(self) -> list[str]:
         return self.settings.room_urls(st.get_option("server.port"), _base_path())
 
-    def script(self, request: Request) -> Response:
-        name = request.path_params["name"]
-        if name not in assets.scripts():
-            return Response(status_code=404)
-        # A page that was opened before an upgrade still gets a script, but must not keep it.
-        is_current = request.path_params["version"] == assets.version()
-        headers = {"Cache-Control": "public, max-age=31536000, immutable" if is_current else "no-store"}
-        body = assets.scripts()[name]
-        if "gzip" in request.headers.get("Accept-Encoding", ""):
-            body = assets.gzipped(name)
-            headers |= {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
-        return Response(body, headers=headers, media_type="text/javascript")
 
-    async def screen(self, ask: Ask) -> Response:
-        """Lines of JSON: while slow work runs, the share done; then the screen."""
-        shares: list[float] = []
-        work = self.threads.submit(lambda: self.answers.screen(ask, shares.append))
-        return StreamingResponse(
-            _lines(work, shares), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"}
-        )
+def _allow_connections() -> None:
+    """Each is an open file, and macOS allows a program only 256 unless it asks."""
+    if sys.platform != "win32":
+        import resource
 
-    async def file(self, ask: Ask) -> Response:
-        try:
-            name, data = await asyncio.wrap_future(self.threads.submit(lambda: self.answers.file(ask)))
-        except Problem as problem:
-            return Response(problem.message(ask.lang), 422, media_type="text/plain")
-        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        return Response(data, headers=headers, media_type="application/octet-stream")
-
-    async def invitation(self, ask: Ask) -> Response:
-        if not (urls := self.room_urls()):
-            return Response(status_code=404)
-        work = self.threads.submit(joining.invitation, urls[0], ask.view, ask.lang)
-        return JSONResponse(await asyncio.wrap_future(work))
+        allowed, at_most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if at_most == resource.RLIM_INFINITY else min(OPEN_FILES, at_most)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, wanted), at_most))
 
 
-def _asked(answer: Callable[[Ask], Awaitable[Response]]) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        return await answer(await read_ask(request))
+def _end_promptly() -> None:
+    """The server would wait for every download and every run. It holds nothing that could be lost."""
 
-    return endpoint
+    def end(usual: Callable[[int, FrameType | None], object], number: int, frame: FrameType | None) -> None:
+        last_word = threading.Timer(GRACE, os._exit, [0])
+        last_word.daemon = True
+        last_word.start()
+        usual(number, frame)
 
-
-async def _lines(work: Future[bytes], shares: list[float]) -> AsyncIterator[bytes]:
-    result = asyncio.wrap_future(work)
-    while not (await asyncio.wait([result], timeout=PROGRESS_EVERY))[0]:
-        if shares:
-            yield orjson.dumps({"done": shares[-1]}) + b"\n"
-    yield result.result() + b"\n"
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if threading.current_thread() is threading.main_thread() and callable(
+            usual := signal.getsignal(number)
+        ):
+            signal.signal(number, partial(end, usual))
 
 
 def _base_path() -> str:

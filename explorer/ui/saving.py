@@ -41,15 +41,20 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
         return "lesson.html", workshop.shared(
             ("lesson", view, page.lang), lambda: lesson_file(page.server, [view], page.lang), slow=True
         )
+    request = scene.checkpoint, scene.run.source_text, scene.run.settings
     if kind == "worksheet":
-        return "worksheet.html", worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang)
+        return "worksheet.html", workshop.shared(
+            ("worksheet", request, scene.task.name, page.lang),
+            lambda: worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang),
+            slow=True,
+        )
     if kind == "npz":
         if sum(tensor.nbytes for _, tensor in named_tensors(scene.run.trace)) > LARGEST_TRACE:
             raise Problem(
                 "trace_too_large", megabytes=LARGEST_TRACE // 1_000_000, command=_trace_command(page)
             )
-        return "trace.npz", as_npz(scene.run)
-    key = "handout", scene.checkpoint, scene.run.source_text, scene.view, page.lang
+        return "trace.npz", workshop.shared(("npz", request), lambda: as_npz(scene.run), slow=True)
+    key = "handout", request, scene.view, page.lang
     return "handout.html", workshop.shared(
         key, lambda: handout_file(scene.view, scene.task, scene.run, page.lang), slow=True
     )

@@ -134,6 +134,10 @@ class Shelf:
             task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]
         return entry, dataclasses.replace(view, task=task)
 
+    def is_open(self, view: View, lang: str) -> bool:
+        entry = self.choose(view, lang)[0]
+        return entry.checkpoint is not None or (isinstance(entry, LabEntry) and ROTA.has_ended(entry.plan))
+
     def _first_for(self, task: str) -> Entry:
         """One that the teacher named and that is made for it; or else the task's own."""
         made_for = (one for one in self.asked_for if task in one.tasks[: None if task == CHAT.name else 1])

@@ -86,6 +86,11 @@ class Page:
         return bool(self.view.present and (self.screen or (self.view.experiment and not self.problem)))
 
     @property
+    def is_lasting(self) -> bool:
+        """Whether the same view will always give this page: it waits for no download and no training."""
+        return bool(self.scene and self.screen)
+
+    @property
     def flags(self) -> dict[str, Any]:
         """What the style sheet and the script need to know."""
         screen, is_coming = self.screen, self.entry.received is not None or self.entry.standing is not None
@@ -95,5 +100,5 @@ class Page:
             "present": self.presenting,
             "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
             "pollPause": self.lab.poll_pause if self.lab else POLL_PAUSE * is_coming,
-            "onTour": screen is not None and not (self.experiment or self.point or self.lab),
+            "lasting": self.is_lasting,
         }

@@ -1,5 +1,6 @@
 """The documented ways to install and to serve a lecture hall."""
 
+import json
 import shutil
 import site
 import subprocess
@@ -11,14 +12,16 @@ from contextlib import ExitStack
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import pytest
-from playwright.sync_api import expect
 
 from tests import servers
 from tests.conftest import ROOT, unavailable
+from tests.servers import fetch
 
 HALL = 300
+UNDER_A_PATH = {"STREAMLIT_SERVER_BASE_URL_PATH": "class/room"}
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -49,7 +52,7 @@ def test_an_installed_copy_serves_from_an_empty_folder(visit, cats, tmp_path, so
         assert visitor.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 31)"
 
 
-def nginx_before(ports, folder, limit="true"):
+def nginx_before(ports, folder, limit="true", **environment):
     """Serves the shipped settings on loopback, after the shell command `limit`."""
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         unavailable("needs nginx")
@@ -70,7 +73,7 @@ def nginx_before(ports, folder, limit="true"):
         "-e",
         "stderr",
     ]
-    return servers.serving(line, port)
+    return servers.serving(line, port, **environment)
 
 
 class Replica(BaseHTTPRequestHandler):
@@ -113,17 +116,18 @@ def test_nginx_seats_a_lecture_hall_with_few_open_files(tmp_path, limit):
         assert [len(replica.visitors) for replica in replicas] == pytest.approx([HALL / 2] * 2, abs=5)
 
 
-def test_a_visitor_outlives_a_killed_replica_behind_nginx(visit, tmp_path):
+def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit, tmp_path):
     with ExitStack() as stack:
-        replicas = [stack.enter_context(servers.the_app()) for _ in range(2)]
+        replicas = [stack.enter_context(servers.the_app(**UNDER_A_PATH)) for _ in range(2)]
         front = stack.enter_context(
-            nginx_before([each.url.rpartition(":")[2] for each in replicas], tmp_path)
+            nginx_before([urlsplit(each.url).port for each in replicas], tmp_path, **UNDER_A_PATH)
         )
 
         visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").control("layer2")
         view, words = visitor.view, visitor.words
-        max(replicas, key=servers.memory).process.kill()  # only the one in use has loaded the model
-        visitor.page.keyboard.press("PageDown")  # pressed while the connection is down
-        expect(visitor.page.locator(".count")).to_contain_text("4 /", timeout=60_000)
-        visitor.settle().press("PageUp")
-        assert (visitor.view, visitor.words) == (view, words)
+        max(replicas, key=servers.memory).process.kill()
+        assert visitor.control("layer3").control("layer2").press("PageDown").text(".count").startswith("4 /")
+        assert (visitor.press("PageUp").view, visitor.words) == (view, words)
+        assert visitor.save("npz").startswith(b"PK")
+        passage = json.dumps({"view": urlencode({"text": "猫" * 5000})}).encode()
+        assert b"256" in fetch(f"{front.url}/explorer/screen", passage).read()  # the limit, in a message

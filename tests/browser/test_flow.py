@@ -32,8 +32,7 @@ def test_pointing_lights_a_tokens_ribbons_without_asking_the_server(visit):
     assert page.evaluate(STRONGEST) == [[2]] * 3
     expect(page.locator(".reading[data-of='1'] .name:visible")).to_have_count(3)
     expect(page.locator(".reading[data-of='2'] .name:visible")).to_have_count(0)
-    ahead = page.get_attribute("[data-id=next]", "data-go")
-    assert [one for one in asked if one.get("change") != ahead] == []
+    assert [one for one in asked if "change" in one or not one.get("ahead")] == []
 
 
 def test_a_click_or_the_enter_key_opens_a_part(visit):

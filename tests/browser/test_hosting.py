@@ -3,8 +3,6 @@
 import gzip
 import json
 import sys
-import urllib.error
-import urllib.request
 
 import pytest
 from playwright.sync_api import expect
@@ -20,16 +18,7 @@ from explorer.ui.shelf import Shelf
 from explorer.web import assets
 from tests import servers
 from tests.conftest import refusal
-
-JSON = {"Content-Type": "application/json"}
-
-
-def fetch(url, body=None, headers=JSON):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        return direct.open(urllib.request.Request(url, body, headers))
-    except urllib.error.HTTPError as response:
-        return response
+from tests.servers import JSON, fetch
 
 
 def test_it_prints_its_address_opens_the_browser_and_works_under_a_sub_path(visit, cats, tmp_path):
@@ -102,7 +91,7 @@ def test_a_link_may_repeat_off(app):
 )
 def test_a_fault_in_a_chart_or_a_template_becomes_the_pages_message(monkeypatch, broken, can_step):
     monkeypatch.setattr(f"explorer.{broken}", lambda *_: 1 / 0)
-    answer = Answers(Server(Shelf([]), None)).screen(Ask("stage=softmax"), print)
+    answer = Answers(Server(Shelf([]), None)).draw(Ask("stage=softmax"))
     regions = json.loads(answer)["regions"]
     assert say("en", "problem.unexpected") in regions["drawing"]
     assert ('data-id="next"' in regions["steps"]) == can_step

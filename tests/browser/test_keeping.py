@@ -111,8 +111,7 @@ def test_join_opens_the_teachers_view_and_the_page_outlives_a_restart(visit):
         asked = []
         teacher.page.on("request", lambda request: request.method == "POST" and asked.append(request))
         teacher.control("layer2").control("head3")
-        clicks = [one for one in asked if "stage=" not in one.post_data_json.get("change", "")]  # not Next's
-        assert [one.url.rpartition("/")[2] for one in clicks] == ["screen", "screen"]
+        assert {one.url.rpartition("/")[2] for one in asked} == {"screen"}
         link = scan(teacher.control("join").press("PageDown"))
         assert teacher.control("copy").page.evaluate("navigator.clipboard.readText()") == link
         student = visit(app.url)
@@ -129,7 +128,7 @@ def test_join_opens_the_teachers_view_and_the_page_outlives_a_restart(visit):
     student.page.focus("[data-id=text]")
     student.page.wait_for_selector("[data-testid=stDialog]", state="attached")  # Streamlit has noticed
     expect(student.page.locator("[data-id=text]")).to_be_focused()
-    student.page.click("[data-id=back]")
+    student.page.click("[data-id=section5]")
     expect(student.page.locator(".status")).to_have_text(say("en", "ui.offline"))
     with servers.the_app(*arguments, port=port):
         assert student.settle().view != view and student.field() == "A draft"

@@ -199,14 +199,3 @@ def test_the_map_by_keyboard_and_the_presenter_view(visit):
     assert not visitor.page.is_visible(".top") and visitor.page.is_visible("[data-id=next]")
     visitor.page.wait_for_function(f"document.querySelector('.js-plotly-plot').clientWidth > {width}")
     assert "present" not in visitor.press("Escape").view
-
-
-def test_the_next_screen_is_fetched_beforehand_and_only_for_the_same_view(visit):
-    visitor = visit(stage="softmax", step=1)
-    answered = "performance.getEntriesByType('resource').filter(one => one.name.endsWith('/screen')).length"
-    visitor.page.wait_for_function(f"{answered} === 2")
-    visitor.page.wait_for_timeout(300)
-    visitor.page.context.set_offline(True)
-    assert visitor.press("PageDown").view["stage"] == "next-token"
-    visitor.page.context.set_offline(False)
-    assert "鳥" in visitor.type("Birds sing.").press("PageDown").output

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -49,9 +50,8 @@ class Canvas(Drawing):
 
     def route(self, *steps: str | Point) -> str:
         """Path data, from SVG's command letters and the points that follow each."""
-        return "".join(
-            step if isinstance(step, str) else "{:.4g} {:.4g} ".format(*self.xy(*step)) for step in steps
-        ).rstrip()
+        point = "{1:.4g} {0:.4g} " if self.downwards else "{0:.4g} {1:.4g} "
+        return "".join([step if isinstance(step, str) else point.format(*step) for step in steps]).rstrip()
 
     @contextmanager
     def marks(self, kind: str = "", **attributes: str | float) -> Iterator[None]:
@@ -118,6 +118,7 @@ class Canvas(Drawing):
                 self.text(x, y - 0.36 * size, text, size, colour, bold=bold)
 
 
+@lru_cache(maxsize=16_384)
 def _written(**values: str | float) -> str:
     return "".join(
         ' {}="{}"'.format(

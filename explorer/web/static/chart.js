@@ -1,53 +1,79 @@
-// The chart. Each is drawn from nothing: `Plotly.react` would keep colour bars and labels of the one before.
+// The chart. Drawing one takes most of a step's time, so the last few are kept, and the next is drawn beforehand.
 
 import { chartMarks } from "./marks.js";
 import { loadedPlotly, loadPlotly } from "./plotly.js";
 
+/**
+ * @typedef {import("./plotly.js").Figure} Figure
+ * @typedef {{ plot: HTMLElement, figure: Figure, size: string }} Drawn
+ */
+
 const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false, typesetMath: false };
+const MOST_KEPT = 4;
 
 export class ChartArea {
-  /** @type {import("./plotly.js").Figure | null} */
+  /** @type {Figure | null} */
   figure = null;
-  drawnSize = "";
+  /** @type {Drawn | undefined} */
+  shown;
+  /** The latest come last. @type {Drawn[]} */
+  kept = [];
 
   /** @param {HTMLElement} area @param {(change: string) => void} go */
   constructor(area, go) {
     this.go = go;
     this.area = Object.assign(area, { role: "figure" });
-    this.plot = document.createElement("div");
     new ResizeObserver(() => this.draw()).observe(this.area);
   }
 
-  /** @param {import("./plotly.js").Figure | null} figure @param {string} summary */
+  /** @param {Figure | null} figure @param {string} summary */
   show(figure, summary) {
     this.figure = figure;
-    this.drawnSize = "";
     this.area.ariaLabel = summary;
-    if (!figure) this.plot.remove();
+    if (this.shown) loadedPlotly()?.Fx.unhover(this.shown.plot);
+    if (!figure) this.area.replaceChildren();
     else if (loadedPlotly()) this.draw();
     else loadPlotly().then(() => this.draw());
   }
 
   draw() {
-    const [plotly, width, height] = [loadedPlotly(), this.area.clientWidth, this.area.clientHeight];
+    if (!this.figure || matchMedia("print").matches) return;
+    this.shown = this.drawIn(this.area, this.figure, this.shown) ?? this.shown;
+  }
+
+  /** @param {Figure} figure */
+  holds(figure) {
+    return this.kept.some((one) => one.figure === figure);
+  }
+
+  /** @param {HTMLElement} area @param {Figure} figure @param {Drawn} [spare] One that may be drawn over. */
+  drawIn(area, figure, spare) {
+    const [plotly, width, height] = [loadedPlotly(), area.clientWidth, area.clientHeight];
+    if (!plotly || !width) return;
     const size = `${width} ${height}`;
-    if (!plotly || !this.figure || !width || size === this.drawnSize || matchMedia("print").matches) return;
-    this.drawnSize = size;
-    if (!this.plot.isConnected) this.area.append(this.plot);
-    const { data, layout } = structuredClone(this.figure); // Plotly writes its ranges into what it is given
+    const ready = this.kept.find((one) => one.figure === figure && one.size === size);
+    const alike = spare?.size === size && shapeOf(spare.figure) === shapeOf(figure) ? spare : undefined;
+    const plot = (ready ?? alike)?.plot ?? document.createElement("div");
+    if (plot.parentElement !== area) area.replaceChildren(plot);
+    const drawn = { plot, figure, size };
+    this.kept = [...this.kept.filter((one) => one.plot !== plot), drawn].slice(-MOST_KEPT);
+    if (ready) return drawn;
+
+    const { data, layout } = structuredClone(figure); // Plotly writes its ranges into what it is given
     fitRowLabels({ data, layout }, height);
-    plotly.newPlot(this.plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((plot) => {
-      plot.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
+    plotly[alike ? "react" : "newPlot"](plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((done) => {
+      if (!alike) done.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
       // With these, print.css can scale the chart to the paper.
       for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
       plot.style.setProperty("--shape", `${width} / ${height}`);
     });
+    return drawn;
   }
 
   /** Those with a key are listed under it too. @param {Record<string, string>} keys */
   marks(keys) {
     /** @type {import("./marks.js").Marks} */
-    const marks = this.figure ? chartMarks(this.plot, this.figure) : new Map();
+    const marks = this.figure ? chartMarks(this.area, this.figure) : new Map();
     for (const [name, key] of Object.entries(keys)) {
       const mark = marks.get(name);
       if (mark && !marks.has(key)) marks.set(key, mark);
@@ -63,6 +89,18 @@ export class ChartArea {
   layers() {
     return [...this.area.querySelectorAll(".main-svg")].slice(0, 2);
   }
+}
+
+/**
+ * `Plotly.react` is quicker than a new chart, but keeps colour bars and labels that a figure no longer has.
+ * So it is used only between figures that differ in nothing but their numbers and words. @param {Figure} figure
+ */
+function shapeOf(figure) {
+  const inBulk = ["z", "customdata", "hovertext", "meta"];
+  return JSON.stringify(figure, (name, value) => {
+    if (inBulk.includes(name) || typeof value === "number") return 0;
+    return typeof value === "string" && !["type", "mode"].includes(name) ? Boolean(value) : value;
+  });
 }
 
 /**

@@ -55,6 +55,7 @@ export class FileSource {
       link,
       task: "file",
       taskView: "",
+      neighbours: {},
       regions: Object.fromEntries(pooled.map(([name, n]) => [name, this.pruned(pool[n], view)])),
       figure: enlarged(picture.figure, scale),
       motion: picture.motion,
@@ -64,7 +65,7 @@ export class FileSource {
         present: Boolean(view.present),
         chartHeight: picture.chartHeight,
         pollPause: 0,
-        onTour: false,
+        lasting: false,
       },
       words: { working: "", offline: "", failed: absent, tooLarge: absent },
     };
@@ -127,6 +128,11 @@ export class FileSource {
       empty.remove();
     }
     return template.innerHTML;
+  }
+
+  /** Every screen is at hand already. */
+  async ahead() {
+    return undefined;
   }
 
   /** @returns {never} */

@@ -20,6 +20,7 @@ export function listen(shell) {
    */
   const on = (type, handler) =>
     document.addEventListener(type, (event) => event.target instanceof Element && handler(shell, event.target, event), true);
+  on("pointerdown", pressed);
   on("click", clicked);
   on("keydown", keyPressed);
   on("input", typed);
@@ -31,6 +32,12 @@ export function listen(shell) {
   for (const type of ["resize", "wheel", "touchmove"]) addEventListener(type, () => shell.motion.stop(), { passive: true });
   addEventListener("resize", () => shell.fit());
   DARK.addEventListener("change", () => shell.screen && applyFlags(shell.screen.flags));
+}
+
+/** @param {Shell} shell @param {Element} target */
+function pressed(shell, target) {
+  const change = target.closest(".shell [data-go]")?.getAttribute("data-go");
+  if (change) shell.anticipate(change);
 }
 
 /** @param {Shell} shell @param {Element} target */

@@ -25,6 +25,8 @@ const SVG = "http://www.w3.org/2000/svg";
 export class Motion {
   /** @type {Animation[]} */
   running = [];
+  /** @type {Promise<unknown>} */
+  ended = Promise.resolve();
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -66,7 +68,8 @@ export class Motion {
     }
 
     const { running } = this;
-    Promise.allSettled(running.map((animation) => animation.finished)).then(() => running === this.running && this.stop());
+    this.ended = Promise.allSettled(running.map((animation) => animation.finished));
+    this.ended.then(() => running === this.running && this.stop());
   }
 
   stop() {

@@ -9,7 +9,8 @@
  * @typedef {{ all?: string, points?: string[], cells?: string[][], rows?: string[], columns?: string[] }} Links
  * @typedef {{ data: { meta?: Links }, pointIndex: number | number[] }} Point
  * @typedef {HTMLElement & { on(event: "plotly_click", listener: (click: { points: Point[] }) => void): void }} Plot
- * @typedef {{ newPlot(element: HTMLElement, figure: object): Promise<Plot> }} Plotly
+ * @typedef {(element: HTMLElement, figure: object) => Promise<Plot>} Draw
+ * @typedef {{ newPlot: Draw, react: Draw, Fx: { unhover(plot: HTMLElement): void } }} Plotly
  */
 
 const RETRY_PAUSE = 1000; // milliseconds

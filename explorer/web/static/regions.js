@@ -27,16 +27,34 @@ export class Regions {
     return find(this.root, `[data-id="${CSS.escape(id)}"]`);
   }
 
-  /** @param {Record<string, string>} regions */
-  show(regions) {
+  /** @param {import("./source.js").Screen} screen */
+  show({ regions, flags }) {
     const focused = document.activeElement?.getAttribute("data-id");
     const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
     for (const name of changed) redraw(this.element(name), regions[name]);
     this.drawn = { ...regions };
+    this.picture.style.setProperty("--chart-height", `${flags.chartHeight}px`);
     // With `:has(.flow)`, the whole page would be restyled each time that Plotly measures a label.
     this.root.classList.toggle("has-flow", this.picture.querySelector(".flow") !== null);
     if (focused && document.activeElement === document.body) this.control(focused)?.focus({ preventScroll: true });
     return changed;
+  }
+
+  /**
+   * Lays a screen out unseen, for as long as `use` takes with its chart's area.
+   * @param {import("./source.js").Screen} screen @param {(area: HTMLElement) => void} use
+   */
+  rehearse(screen, use) {
+    const stage = Object.assign(document.createElement("div"), { className: "rehearsal has-chart" });
+    stage.style.width = `${this.root.offsetWidth}px`;
+    const twin = new Regions(addDiv(stage, "shell"));
+    twin.show(screen);
+    this.root.after(stage);
+    try {
+      use(twin.element("chart"));
+    } finally {
+      stage.remove();
+    }
   }
 
   /** Scrolls each to what is chosen in it. This measures, so it comes after every change to the page. @param {string[]} names */

@@ -8,8 +8,9 @@ import { Drafts } from "./drafts.js";
 import { showInvitation } from "./joining.js";
 import { drawnMarks } from "./marks.js";
 import { Motion } from "./motion.js";
+import { Nearby, wayOf } from "./nearby.js";
 import { Player } from "./player.js";
-import { loadPlotly } from "./plotly.js";
+import { loadedPlotly, loadPlotly } from "./plotly.js";
 import { Regions } from "./regions.js";
 import { Refusal } from "./source.js";
 import { Store } from "./storage.js";
@@ -20,7 +21,9 @@ import { Store } from "./storage.js";
  */
 
 const PLOTLY_PAUSE = 100; // milliseconds, so that the first screen is painted before Plotly is loaded
-const LOOK_AHEAD_PAUSE = 100; // likewise, before the next screen is asked for
+const LOOK_AHEAD_PAUSE = 30; // likewise, before the next screens are asked for
+const BUSY_PAUSE = 4000; // before a busy server is asked again, by a page that cannot go on without it
+const HURRIED_STEP = 650; // sooner than the motion ends
 const MOST_QUEUED_STEPS = 30;
 
 export class Shell {
@@ -34,13 +37,13 @@ export class Shell {
   tasks = new Store("tasks");
   player = new Player(this);
   shownDisplay = display(false);
+  shownAt = 0;
   poll = 0;
-  /** The answer to a press of Next, fetched beforehand. @type {{ asked: string, screen: Screen } | undefined} */
-  ahead;
 
   /** @param {import("./source.js").Source} source */
   constructor(source) {
     this.source = source;
+    this.nearby = new Nearby(source);
     this.root = Object.assign(document.createElement("div"), { className: "shell" });
     this.regions = new Regions(this.root);
     this.chart = new ChartArea(this.regions.element("chart"), (change) => this.go(change));
@@ -60,6 +63,11 @@ export class Shell {
   go(change) {
     this.player.pause();
     if (change) this.send(() => ({ change }));
+  }
+
+  /** Its button has gone down, but not yet up. @param {string} change */
+  anticipate(change) {
+    if (this.screen?.flags.lasting && !this.busy && !wayOf(change, this.screen)) this.nearby.anticipate(this.askFor({ change }));
   }
 
   /** While a slider is dragged: its latest value, whenever the last has been shown. @param {HTMLInputElement} slider */
@@ -91,7 +99,7 @@ export class Shell {
   /** @returns {import("./source.js").Ask} */
   ask() {
     const { view = addressedView(), flags } = this.screen ?? {};
-    return { view, lang: navigator.language, ...display(flags?.present ?? false) };
+    return { view, lang: navigator.language, speaks: flags?.lang, ...display(flags?.present ?? false) };
   }
 
   /** @param {Action} action */
@@ -100,13 +108,18 @@ export class Shell {
     return { ...this.ask(), tasks, ...action };
   }
 
-  /** Only on the tour, whose screens cost the server little. @param {Screen} from */
-  async lookAhead(from) {
-    const change = this.regions.control("next")?.dataset.go;
-    if (from !== this.screen || !from.flags.onTour || !change || this.busy || this.player.playing) return;
-    const ask = this.askFor({ change });
-    const screen = await this.source.screen(ask, () => {}).catch(() => undefined);
-    if (screen?.flags.onTour && from === this.screen) this.ahead = { asked: JSON.stringify(ask), screen };
+  /**
+   * Fetches the screens around this one, and draws the next chart: after the motion, unless the visitor skips that.
+   * @param {Screen} from @param {import("./nearby.js").Way | undefined} way @param {boolean} hurries
+   */
+  async lookAhead(from, way, hurries) {
+    const isStill = () => from === this.screen && !this.busy && !this.player.playing;
+    if (!isStill()) return;
+    const next = await this.nearby.fetchAround(this.ask(), from, way);
+    if (!hurries) await this.motion.ended;
+    const figure = next?.figure;
+    if (isStill() && figure && loadedPlotly() && !this.chart.holds(figure))
+      this.regions.rehearse(next, (area) => this.chart.drawIn(area, figure));
   }
 
   /** @param {() => Action | undefined} makeAction */
@@ -131,10 +144,9 @@ export class Shell {
   async perform(action) {
     const [before, drafts, address] = [this.screen, this.drafts.snapshot(), addressedView()];
     const ask = this.askFor(action);
-    const known = this.ahead?.asked === JSON.stringify(ask) ? this.ahead.screen : undefined;
-    this.ahead = undefined;
-    const screen =
-      known ?? (await this.source.screen(ask, (state) => this.waiting(state)).finally(() => this.status.replaceChildren()));
+    const screen = await this.nearby
+      .screen(ask, before, (state) => this.waiting(state))
+      .finally(() => this.status.replaceChildren());
     if (before && action.passing) {
       if (screen.view !== before.view && address === addressedView()) putAddress(screen, "replaceState");
     } else if (before && action.change) {
@@ -143,7 +155,11 @@ export class Shell {
       if (address === addressedView()) putAddress(screen, "pushState"); // unless the browser's Back came in between
     }
     this.shownDisplay = ask;
+    const way = wayOf(action.change, before);
+    const hurries = Boolean(way) && performance.now() - this.shownAt < HURRIED_STEP;
     this.show(screen);
+    this.shownAt = performance.now();
+    setTimeout(() => this.lookAhead(screen, way, hurries), LOOK_AHEAD_PAUSE);
     if (!this.queue.length && !this.fits()) this.queue.push(() => ({}));
   }
 
@@ -156,12 +172,11 @@ export class Shell {
     const earlier = script && script.run === before?.motion?.run ? this.marks() : new Map();
     this.screen = screen;
     applyFlags(screen.flags);
-    const changed = this.regions.show(screen.regions);
+    const changed = this.regions.show(screen);
     this.drafts.restore(screen, this.root);
     for (const slider of this.root.querySelectorAll("input")) {
       if (slider.type === "range" && !this.queue.length && !slider.matches(":active")) slider.value = slider.defaultValue;
     }
-    this.regions.picture.style.setProperty("--chart-height", `${screen.flags.chartHeight}px`);
     this.chart.show(screen.figure, this.regions.element("summary").textContent ?? "");
     this.regions.revealChoices(changed);
 
@@ -173,10 +188,14 @@ export class Shell {
 
     this.player.shown();
     showInvitation(this);
-    clearTimeout(this.poll);
-    if (screen.flags.pollPause) this.poll = setTimeout(() => this.send(() => ({ passing: true })), screen.flags.pollPause);
+    this.askAgain(screen.flags.pollPause);
     if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
-    setTimeout(() => this.lookAhead(screen), LOOK_AHEAD_PAUSE);
+  }
+
+  /** @param {number} pause None means never. */
+  askAgain(pause) {
+    clearTimeout(this.poll);
+    if (pause) this.poll = setTimeout(() => this.send(() => ({ passing: true })), pause);
   }
 
   marks() {
@@ -199,5 +218,6 @@ export class Shell {
     if (!(error instanceof Refusal)) reportError(error);
     const reason = error instanceof Refusal && (error.tooLarge ? words?.tooLarge : error.message);
     this.regions.notify(reason || words?.failed || String(error));
+    if (error instanceof Refusal && error.busy && (!this.screen || this.screen.flags.pollPause)) this.askAgain(BUSY_PAUSE);
   }
 }

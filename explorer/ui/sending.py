@@ -1,0 +1,84 @@
+"""Large responses, sent so that a hall on slow Wi-Fi costs the server little."""
+
+import asyncio
+import gzip
+import re
+import tempfile
+from collections.abc import AsyncIterator, Iterator, Mapping
+
+from starlette.datastructures import Headers
+from starlette.responses import Response, StreamingResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+PIECE = 256_000  # bytes; all that a slow connection makes the server hold
+FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
+VARIES = {"Vary": "Accept-Encoding"}
+GZIPPED = VARIES | {"Content-Encoding": "gzip"}
+STREAMLITS_CODE = re.compile(r"/static/(js|css)/[\w.-]+\.\1$")
+STREAMLITS_ICONS = "/static/media/MaterialSymbols"  # 370 kB, which every visitor fetches and none is shown
+
+
+def takes_gzip(headers: Headers) -> bool:
+    return "gzip" in headers.get("Accept-Encoding", "")
+
+
+def in_pieces(body: bytes, headers: Mapping[str, str], media_type: str) -> Response:
+    """For bytes that every visitor shares."""
+
+    async def pieces() -> AsyncIterator[bytes]:
+        for start in range(0, len(body), PIECE):
+            yield body[start : start + PIECE]
+
+    return StreamingResponse(pieces(), 200, {**headers, "Content-Length": str(len(body))}, media_type)
+
+
+def download(name: str, body: bytes) -> Response:
+    """One visitor's own file waits on disk, since it may take minutes to send."""
+    file = tempfile.SpooledTemporaryFile(PIECE)  # noqa: SIM115
+    file.write(body)
+    file.seek(0)
+
+    def pieces() -> Iterator[bytes]:
+        with file:
+            yield from iter(lambda: file.read(PIECE), b"")
+
+    is_zip = name.endswith((".npz", ".zip"))  # of floats, which gzip would barely shrink
+    return StreamingResponse(
+        pieces(),
+        headers={"Content-Disposition": f'attachment; filename="{name}"', "X-Accel-Buffering": "no"},
+        media_type="application/zip" if is_zip else "application/octet-stream",
+    )
+
+
+class Lightened:
+    """Streamlit's own files. It sends 2.5 MB of code uncompressed; here that is compressed, once for all."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self.kept: dict[str, tuple[bytes, str]] = {}
+        self.compressing = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") == "GET" and STREAMLITS_ICONS in scope["path"]:
+            return await Response(None, 204, {"Cache-Control": "no-store"})(scope, receive, send)
+        found = STREAMLITS_CODE.search(scope["path"]) if scope.get("method") == "GET" else None
+        if found and takes_gzip(Headers(scope=scope)):
+            async with self.compressing:
+                if found[0] not in self.kept:
+                    await self._keep(found[0], scope, receive)
+            if found[0] in self.kept:
+                body, media_type = self.kept[found[0]]
+                return await in_pieces(body, FOR_EVER | GZIPPED, media_type)(scope, receive, send)
+        return await self.app(scope, receive, send)
+
+    async def _keep(self, name: str, scope: Scope, receive: Receive) -> None:
+        sent: list[Message] = []
+
+        async def note(message: Message) -> None:
+            sent.append(message)
+
+        await self.app({**scope, "headers": [], "extensions": {}}, receive, note)
+        headers = Headers(raw=sent[0]["headers"])
+        if "immutable" in headers.get("Cache-Control", ""):  # for an unknown name, Streamlit sends its page
+            body = b"".join(message["body"] for message in sent[1:])
+            self.kept[name] = await asyncio.to_thread(gzip.compress, body, 6), headers["Content-Type"]
