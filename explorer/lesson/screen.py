@@ -29,6 +29,7 @@ class Field(NamedTuple):
     label: str
     name: str
     value: str
+    is_passage: bool = False
 
 
 class Slider(NamedTuple):

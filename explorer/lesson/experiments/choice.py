@@ -55,6 +55,8 @@ def show(scene: Scene) -> Finding:
         reason = "by_mean" if means["beam"] >= means["greedy"] else "pruned"
         summary = scene.say(f"experiment.choice.{reason}", before=summary)
         aside = scene.say("experiment.choice.means", **{name: number(one, 3) for name, one in means.items()})
+    if scene.checkpoint.generation.ends(runner_up):
+        aside = f"{scene.say('experiment.choice.ends')} {aside}".strip()
     screen = scene.screen(
         {},
         drawing=comparison(scene, *shown, size=18),

@@ -58,8 +58,10 @@ def shift(scene: StageScene) -> Screen:
     tokens = {words["read"]: scene.labels, words["predicted"]: run.output_tokens[: step + 1]}
     is_chosen = telling_row(run, "decoder") == Row(scene.place.layer, scene.place.head, step, tells=True)
     drawing = shifted_rows(scene.display, read, predicted, words)
+    values = {"start": run.decoder_tokens[0]}
     return scene.screen(
-        {"start": run.decoder_tokens[0]},
+        values,
+        text=scene.voice.caption("text" if step or run.steps == 1 else "first", **values),
         note=scene.voice.caption("chosen") if is_chosen else "",
         drawing=drawing,
         table=lambda: tables.columns(range(1, step + 2), tokens),

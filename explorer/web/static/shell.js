@@ -182,7 +182,7 @@ export class Shell {
 
     const isTyping = document.activeElement?.matches("input, textarea");
     if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping && !this.player.playing)
-      this.regions.element("output").scrollIntoView();
+      this.regions.element(screen.task === "continue" ? "input" : "output").scrollIntoView(); // a continuation needs its start
     if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
     if (script) this.motion.play(script.moves, earlier, this.marks());
 

@@ -34,7 +34,7 @@ def check_source(scene: Scene, text: str) -> None:
 
 def second_text(scene: Scene, text: str) -> tuple[Field, AnyRun]:
     """The box for a second sentence or passage, and the run on it."""
-    field = Field(scene.say("ui.other"), "other", text)
+    field = Field(scene.say("ui.other"), "other", text, is_passage=len(scene.task.fields) > 1)
     with reading(field):
         check_source(scene, text)
         if not (run := rerun(scene, text)).steps:
