@@ -70,3 +70,8 @@ def test_generate_adds_the_template_only_for_a_chat(with_template, tmp_path, cap
         main(["generate", str(lines), "--model", str(checkpoint.folder), "--task", task, "--max-tokens", "6"])
     expected = [explorer.run(one, "the cat", max_tokens=6).text for one in (checkpoint, chatting(checkpoint))]
     assert capsys.readouterr().out.splitlines() == expected and expected[0] != expected[1]
+
+
+def test_the_picker_and_the_picture_open_the_same_layer(show):
+    in_detail = show(task="chat", model="", stage="masked-attention").scene.place.layer
+    assert show(task="chat", model="", stage="decoder-output", part="layers").scene.place.layer == in_detail

@@ -37,3 +37,9 @@ def test_why_opens_the_least_sure_step_and_names_the_fragments(show):
 @pytest.mark.parametrize("view", [{}, {"target": "Rain eats blue."}, {"untrained": 1}])
 def test_a_sure_or_changed_run_gets_no_warning(show, view):
     assert "Unsure" not in content.regions(show(**view))["output"]
+
+
+def test_a_word_that_the_student_did_not_type_is_not_blamed(show, monkeypatch):
+    run = show(text=WILD).scene.run
+    monkeypatch.setattr(doubt, "origins", lambda _: ["prompt"] * len(run.source_ids))
+    assert doubt.fragmented_words(run) == []

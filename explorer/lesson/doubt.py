@@ -4,6 +4,7 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import NamedTuple
 
+from explorer.lesson.origins import origins
 from explorer.running.any_shape import AnyRun
 from explorer.running.continuation import Continuation
 from explorer.tokenization import Tokenizer
@@ -42,9 +43,10 @@ def fragmented_words(run: AnyRun) -> list[list[str]]:
     """Each source word that has no token of its own, and was spelled out in short pieces."""
     words: list[list[str]] = []
     previous = ""
-    for token, label in zip(run.source_ids, run.source_tokens, strict=True):
+    for token, label, origin in zip(run.source_ids, run.source_tokens, origins(run), strict=False):
         piece = run.checkpoint.source.piece(token)
         kind = "bytes" if run.checkpoint.source.is_rare(token) else _script(piece.removeprefix(SPACE))
+        kind = "" if origin == "prompt" else kind  # the student did not type it
         if kind and (kind != previous or piece.startswith(SPACE)):
             words.append([])
         if kind:

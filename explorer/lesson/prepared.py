@@ -6,6 +6,8 @@ from itertools import product
 
 from explorer.figures.style import Display
 from explorer.lesson import experiments, tour
+from explorer.lesson.experiments import training
+from explorer.lesson.request import training_record
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.running.any_shape import AnyRun
@@ -33,10 +35,13 @@ def stage_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
                 yield replace(here, step=step + 1, focus=place.step + 1)
 
 
-def experiment_views(view: View, task: Task) -> Iterator[View]:
+def experiment_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
     """Each prepared experiment's prefaces, its question, and its result as if no guess was made."""
     for name, one in experiments.offered(task).items():
         if one.guesses and one.task in (None, task):
             here = replace(view, experiment=name)
             yield from (replace(here, preface=n + 1) for n in range(len(one.prefaces)))
-            yield from (here, replace(here, guess=len(one.guesses.offered) + 1))
+            result = replace(here, guess=len(one.guesses.offered) + 1)
+            yield from (here, result)
+            if one is training.EXPERIMENT and (record := training_record(run.checkpoint)):
+                yield from (replace(result, point=n + 1) for n in range(1, len(record["points"])))

@@ -42,7 +42,8 @@ class StageScene(Scene):
     @classmethod
     def of(cls, view: View, task: Task, run: AnyRun, lang: str, display: Display) -> "StageScene":
         stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
-        place = Place.of(view, run, stage.side, last_layer=stage.kind == "memory", telling=True)
+        shows_output = stage.kind == "memory" and part != "layers"
+        place = Place.of(view, run, stage.side, last_layer=shows_output, telling=True)
         if stage.chooses:
             place = replace(place, moved_by="step")
         topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]

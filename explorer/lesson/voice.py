@@ -55,6 +55,7 @@ def _variants(run: AnyRun, task: Task) -> list[str]:
         model.positions: True,
         model.norm: True,
         model.norm_place: True,
+        "sharing": model.key_value_heads < model.heads,
         "unscaled": not model.scales_scores or Part.SCALING in settings.off,
     }
     return [variant for variant, true in applies.items() if true]

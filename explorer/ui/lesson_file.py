@@ -87,14 +87,19 @@ def _views(opening: Page) -> Iterator[View]:
         raise Problem("too_long_for_a_file", limit=MOST_TOKENS)
     yield from prepared.stage_views(opening.view, opening.task, run)
     if opening.scene.model.has_words:
-        yield from prepared.experiment_views(opening.view, opening.task)
+        yield from prepared.experiment_views(opening.view, opening.task, run)
 
 
 def _facts(page: Page) -> dict[str, object]:
     """Where it stands. Positions count from 1, as in a link."""
     view, scene = page.view, page.scene
     if not isinstance(scene, StageScene):
-        return {"experiment": view.experiment, "preface": view.preface, "guessed": bool(view.guess)}
+        return {
+            "experiment": view.experiment,
+            "preface": view.preface,
+            "guessed": bool(view.guess),
+            "point": view.point or 1,
+        }
     place = scene.place
     return {
         "stage": scene.stage.name,
@@ -110,7 +115,8 @@ def _facts(page: Page) -> dict[str, object]:
 
 def _without_hint(page: Page) -> Page:
     """Most invite a click that needs the model."""
-    return replace(page, screen=page.screen and replace(page.screen, hint=""))
+    hint = page.say("file.only_here") if page.view.part == "heads" else ""
+    return replace(page, screen=page.screen and replace(page.screen, hint=hint))
 
 
 def _own_regions(openings: Sequence[Page], n: int, page: Page, pool: Pool) -> dict[str, int]:

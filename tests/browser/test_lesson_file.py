@@ -93,10 +93,18 @@ def test_experiments_ask_first_and_users_text_stays_text(read, saved):
         titles.add(reader.press("PageDown").text("h1"))
         assert reader.trouble() == []
     assert len(titles) >= 8
+    untrained = reader.text(".summary")
+    reader.page.focus("[name=point]")
+    assert reader.press("End").text(".summary") != untrained and reader.text(".banner") == ""
     reader.control("lesson").page.select_option("[data-id=sentence]", "sentence=2")
     assert "a <b> & *c* </script>" in reader.settle().control("next").text(".given")
     assert "␣<" in reader.text(".drawing") and reader.page.locator(".given b").count() == 0
     assert not reader.page.locator("[data-id=leave]").is_visible()
+
+
+def test_a_tap_on_a_cell_only_shows_its_tooltip(read, saved):
+    reader = read(saved, size=(390, 800)).control("section4").control("part1")
+    assert reader.click_chart(0, 0).text(".banner") == "" and reader.page.text_content(".hoverlayer")
 
 
 def test_the_button_saves_one_too(visit, read, tmp_path):

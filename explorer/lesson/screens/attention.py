@@ -1,6 +1,7 @@
 """The attention weights, seen in four ways."""
 
 from collections.abc import Container, Sequence
+from dataclasses import replace
 
 import torch
 
@@ -49,7 +50,11 @@ def heads(scene: StageScene) -> Screen:
             "label.shaded_question" if origins.asked(scene.run) else "label.shaded", **gaze.facts
         )
         drawing = sentences.lines(scene.display, Line(caption, shaded(axis, row)), size=15)
-    return _of_one_head(gaze, chart, drawing)
+    screen = _of_one_head(gaze, chart, drawing)
+    is_masked = bool(gaze.whole_weights.isnan().any())
+    if is_masked and not gaze.weights().isnan().any():
+        return replace(screen, aside=scene.voice.caption("none_hidden"))
+    return screen
 
 
 def reading(scene: StageScene) -> Screen:
@@ -122,11 +127,15 @@ def grid(scene: StageScene) -> Screen:
     chart = tiled(scene.display, matrices, down.within(shown), drawn, gaze.scale)
     spread = torch.stack([entropy(layers[n].weights[:, : len(scene.labels)]).mean(-1) for n in shown])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
+    is_deep = len(shown) < len(layers)
     values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.numel()}
     return scene.screen(
         values,
         summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
-        aside=scene.voice.caption("deep") if len(shown) < len(layers) else "",
+        title=scene.voice.caption(
+            "some_layers" if is_deep else "title", first=shown.start + 1, last=shown.stop
+        ),
+        aside=scene.voice.caption("deep") if is_deep else "",
         chart=chart,
         table=lambda: tables.stacked(
             {

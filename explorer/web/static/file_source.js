@@ -1,6 +1,6 @@
 // Screens from a file, where `explorer/ui/lesson_file.py` has put them. A link leads to the nearest that it holds.
 
-import { Refusal } from "./source.js";
+import { Refusal, UNREMARKABLE } from "./source.js";
 
 /**
  * @typedef {import("./source.js").Screen} Screen
@@ -12,7 +12,7 @@ import { Refusal } from "./source.js";
  * @typedef {Record<string, string>} View
  */
 
-const POSITIONS = ["sheet", "layer", "head", "step"];
+const POSITIONS = ["sheet", "layer", "head", "step", "point"];
 const KEPT = [
   "sentence",
   "stage",
@@ -39,7 +39,8 @@ export class FileSource {
   async screen({ view: query, change = "", narrow, scale }) {
     const here = parsed(query);
     const view = change ? this.following(here, change) : here;
-    if (!view) throw new Refusal(422, this.lesson.absent);
+    // On a phone, a tap on a chart is how its tooltip is read, and deserves no notice.
+    if (!view) throw new Refusal(narrow && !/stage=|experiment=/.test(change) ? UNREMARKABLE : 422, this.lesson.absent);
     const stored = this.nearest(view) ?? this.lesson.screens[0];
     for (const name of ["stage", "part", ...POSITIONS]) if (name in stored.facts) view[name] = String(stored.facts[name]);
     if (!stored.facts.experiment) view.experiment = "";
@@ -79,7 +80,7 @@ export class FileSource {
     const moves = ["sentence", "stage", "part"].some((name) => name in named && named[name] !== view[name]);
     if (moves) for (const name of [...POSITIONS, "focus"]) delete next[name];
     if (named.stage && named.stage !== view.stage) delete next.part;
-    if (named.experiment && named.experiment !== view.experiment) Object.assign(next, { preface: "", guess: "" });
+    if (named.experiment && named.experiment !== view.experiment) Object.assign(next, { preface: "", guess: "", point: "" });
     for (const name of KEPT) if (name in named) next[name] = named[name];
 
     const facts = this.nearest(next)?.facts;
@@ -122,7 +123,8 @@ export class FileSource {
       else if (control instanceof HTMLButtonElement) control.disabled = !control.matches(".piece");
       for (const name of ["data-go", "role", "tabindex", "aria-label"]) control.removeAttribute(name);
     }
-    for (const idle of content.querySelectorAll("label.picker, .control:not(:has(.choices button + button))")) idle.remove();
+    for (const idle of content.querySelectorAll("label.picker, .control:not(:has(.choices button + button, [name=point]))"))
+      idle.remove();
     for (const empty of content.querySelectorAll(".list:not(:has(button))")) {
       empty.previousElementSibling?.remove(); // its heading
       empty.remove();

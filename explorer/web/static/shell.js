@@ -213,6 +213,7 @@ export class Shell {
 
   /** @param {unknown} error */
   refused(error) {
+    if (error instanceof Refusal && error.unremarkable) return;
     this.player.pause();
     const words = this.screen?.words;
     if (!(error instanceof Refusal)) reportError(error);

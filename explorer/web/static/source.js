@@ -37,6 +37,7 @@
 const RETRY_PAUSE = 1000; // milliseconds
 const GATEWAY_ERRORS = [502, 503, 504]; // nginx, while no replica is up
 const BUSY = 429;
+export const UNREMARKABLE = 204;
 const LONGEST_CHANGE = 250_000; // more than any text within the limits, and four fit in a request
 
 /** An answer that asking again at once would not change. */
@@ -46,6 +47,7 @@ export class Refusal extends Error {
     super(message);
     this.tooLarge = status === 413;
     this.busy = status === BUSY;
+    this.unremarkable = status === UNREMARKABLE;
   }
 }
 
