@@ -7,14 +7,18 @@ import subprocess
 import sys
 import sysconfig
 import threading
+import tomllib
 import venv
 from contextlib import ExitStack
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from tests import servers
 from tests.conftest import ROOT, unavailable
@@ -50,6 +54,16 @@ def test_an_installed_copy_serves_from_an_empty_folder(visit, cats, tmp_path, so
         visitor = visit(app.url, locale="ja-JP", scheme="dark")
         assert visitor.output == cats.text and "一度読んで" in visitor.text("h1")
         assert visitor.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 31)"
+        for task in ("question", "continue", "fill"):
+            assert visitor.jump(task=task).trouble() == [] and visitor.output
+
+
+def test_no_dependency_may_jump_to_a_major_version_that_is_not_tested():
+    """`transformers` holds some back here, but not in a user's environment."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for requirement in map(Requirement, project["dependencies"] + project["optional-dependencies"]["train"]):
+        tested = Version(version(requirement.name))
+        assert tested in requirement.specifier and f"{tested.major + 1}" not in requirement.specifier
 
 
 def nginx_before(ports, folder, limit="true", **environment):
