@@ -90,7 +90,7 @@ def _interest(fact: Fact, slot: str, facts: list[Fact]) -> float:
 def _wording(fact: Fact, slot: str, rng: random.Random) -> tuple[list[str], Predicate]:
     """The passage's own wording, or another of the same fact."""
     wordings = [wording for wording in fact.frame.wordings if f"{{{slot}}}" in wording or slot == "reason"]
-    if fact.frame.found or rng.random() < 0.5:
+    if fact.frame.found or rng.random() < 0.35:
         return fact.phrases, fact.predicate
     phrases, predicate = spell_out(rng.choice(wordings), rng)
     unknown = [phrase for phrase in phrases if not set(SLOT.findall(phrase)) <= set(fact.fillers)]

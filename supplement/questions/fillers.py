@@ -1,7 +1,6 @@
 """What goes into a slot, with the ways to ask for it and to mention it."""
 
 import random
-import string
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -54,6 +53,7 @@ COUNTED_AS = {
     "時間半": "何時間",
 }
 COLOURS = ("赤", "青", "白", "黒", "黄", "茶", "緑", "ピンク")
+MISFIT_SHARE = 0.14  # of the wrong kind altogether, so that only the grammar can find the answer
 WHY = ("なぜ", "なぜ", "どうして", "どうして", "なんで")
 
 
@@ -99,7 +99,7 @@ class Lexicon:
     nouns: list[str]
     names: list[str]
     places: list[str]
-    latin: list[str]
+    latin: Callable[[], str]
     causes: list[tuple[str, Predicate]]
 
     def draw(self, kind: str, counter: str = "") -> Filler:
@@ -115,7 +115,9 @@ class Lexicon:
         unseen = KINDS[kind].get("unseen")
         share = 0.6 if unseen in ("name", "title", "brand") else 0.35
         text = self.invent(unseen) if unseen and rng.random() < share else rng.choice(words)
-        if rng.random() < 0.03:
+        if unseen and rng.random() < MISFIT_SHARE:
+            text = self.invent(rng.choice(["latin", "latin", "name", "noun", "place"]))
+        elif rng.random() < 0.03:
             text = "".join(jaconv.kata2hira(word.feature.kana or word.surface) for word in tagger()(text))
         return self.dress(text, kind)
 
@@ -169,13 +171,6 @@ class Lexicon:
         def suffixed(styles: tuple[str, ...], suffixes: str) -> str:
             return any_of(*styles) + rng.choice(suffixes.split("|"))
 
-        def latin() -> str:
-            word = rng.choice(self.latin).capitalize()
-            syllables = "".join(some("bcdfghjklmnprstvwyz", 1, 1) + some("aeiou", 1, 1) for _ in range(4))
-            made_up = syllables[rng.randint(0, 1) : rng.randint(4, 8)].capitalize()
-            longer = word + rng.choice([" ", ""]) + rng.choice([made_up, str(rng.randint(1, 20))])
-            return rng.choice([word, word, made_up, made_up, longer, some(string.ascii_uppercase, 2, 4)])
-
         def title() -> str:
             parts = [any_of("word", "word", "compound", "katakana", "latin")]
             parts += rng.choice([[], [rng.choice("ののとはをの"), any_of("word")], ["物語"]])
@@ -189,7 +184,7 @@ class Lexicon:
             "katakana": lambda: rng.choice(KATAKANA[:60]) + some(KATAKANA, 1, 5),
             "hiragana": lambda: jaconv.kata2hira(some(KATAKANA[:60], 2, 3)),
             "full name": lambda: rng.choice(listed("name", "words")[:44]) + some(KANJI, 1, 2),
-            "latin": latin,
+            "latin": self.latin,
             "title": title,
             "compound": lambda: any_of("word") + rng.choice(["", "", "の"]) + any_of("word"),
             "noun": lambda: any_of("word", "word", "word", "word", "compound", "katakana"),
@@ -222,6 +217,9 @@ class Lexicon:
         number = self.number(
             rng.choice([most, max(most // 10, min(most, 9)), max(most // 100, min(most, 12))])
         )
+        if counter != "つ" and rng.random() < 0.15:  # a run of like digits is the hardest to copy
+            digits = rng.sample("0123456789", 3)
+            number = rng.choice("123456789") + "".join(rng.choices(digits, k=rng.randint(1, 5)))
         if kind in ("length", "weight", "degrees", "share") and number.isascii() and rng.random() < 0.15:
             number += f".{rng.randint(1, 9)}"
         if kind in ("length", "price", "people") and "万" not in counter and rng.random() < 0.06:

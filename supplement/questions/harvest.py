@@ -3,10 +3,11 @@
 import random
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from supplement.latin import Inventor
 from supplement.questions.fillers import KINDS, Filler, Lexicon, counted, listed, plain_filler
 from supplement.questions.frames import SLOT, Frame
 from supplement.questions.predicates import read_predicate, tagger
@@ -66,10 +67,9 @@ class Word(NamedTuple):
     detail: str
 
 
-def harvest(pairs: Iterable[tuple[str, str]], rng: random.Random) -> tuple[list[Frame], Lexicon]:
-    frames, lexicon = [], Lexicon(rng, [], [], [], [], [])
-    for japanese, english in pairs:
-        lexicon.latin += re.findall("[a-z]{3,10}", english.lower())
+def harvest(pairs: list[tuple[str, str]], rng: random.Random) -> tuple[list[Frame], Lexicon]:
+    frames, lexicon = [], Lexicon(rng, [], [], [], Inventor(pairs, rng).any_name, [])
+    for japanese, _ in pairs:
         sentence = unicodedata.normalize("NFKC", japanese)
         if not STATEMENT.fullmatch(sentence):
             continue
@@ -89,7 +89,7 @@ def harvest(pairs: Iterable[tuple[str, str]], rng: random.Random) -> tuple[list[
             )
             if 4 < len(start + ending) < 16 and "、" not in start and (predicate := read_predicate(ending)):
                 lexicon.causes.append((start, predicate))
-    for pool in (lexicon.nouns, lexicon.names, lexicon.places, lexicon.latin):
+    for pool in (lexicon.nouns, lexicon.names, lexicon.places):
         pool[:] = dict.fromkeys(pool)  # a rare word is then as likely as a common one
     return [frame for frame in frames if len(frame.found) > 1], lexicon
 

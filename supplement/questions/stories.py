@@ -7,8 +7,8 @@ from supplement.questions.fillers import Filler, Lexicon
 from supplement.questions.frames import SLOT, Frame, kind_of, spell_out, without
 from supplement.questions.predicates import Predicate
 
-CORPUS_SHARE = 0.3
-CONTRAST_SHARE = 0.3
+CORPUS_SHARE = 0.18
+CONTRAST_SHARE = 0.6
 PEOPLE = ("name", "kin", "role", "pronoun", "famous")
 
 
@@ -27,7 +27,9 @@ class Fact:
 
 class Storyteller:
     def __init__(self, written: list[Frame], found: list[Frame], lexicon: Lexicon) -> None:
-        self.written, self.found, self.lexicon, self.rng = written, found, lexicon, lexicon.rng
+        # A question in other words than its passage is the hardest, so such frames come up more often.
+        self.written = [frame for frame in written for _ in range(2 * len(frame.wordings) - 1)]
+        self.found, self.lexicon, self.rng = found, lexicon, lexicon.rng
         self.about: dict[str, list[tuple[Frame, str]]] = defaultdict(list)
         for frame in written:
             for wording in frame.wordings:
@@ -62,7 +64,7 @@ class Storyteller:
             if (
                 len(first.fillers) in (2, 3)
                 and "reason" not in first.fillers
-                and (is_amount or rng.random() < 0.3)
+                and (is_amount or rng.random() < 0.45)
             ):
                 break
         facts = [first]
