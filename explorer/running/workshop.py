@@ -18,6 +18,7 @@ from explorer.running.any_shape import AnyRun
 Result = TypeVar("Result")
 
 CACHE_BYTES = 600_000_000  # seven of the bundled model's longest runs
+LARGE_MODEL = 50_000_000  # parameters; they take memory too, so its runs count double
 SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
 
 
@@ -44,6 +45,7 @@ def _size(result: object) -> int:
     if isinstance(result, AnyRun):
         storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
         size += sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
+        size *= 2 if result.checkpoint.parameter_count > LARGE_MODEL else 1
     return min(size, CACHE_BYTES)  # an outsize run is kept, alone, so that stepping through it stays quick
 
 

@@ -9,7 +9,7 @@ from explorer.errors import Problem
 from explorer.running import progress, workshop
 from explorer.running.workshop import Delivery, Order
 
-REPORT_EVERY = 0.25  # seconds
+REPORT_EVERY = 0.4  # seconds
 REST_RATIO, LONGEST_REST = 4, 0.15  # to give way, a job rests that many times as long as it has worked
 
 

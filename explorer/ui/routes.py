@@ -47,11 +47,11 @@ class Routes:
 
     async def screen(self, request: Request) -> Response:
         """Lines of JSON: while it waits, the share done; then the screen, or why there is none."""
-        shares = [0.0]
-        work = _until_they_leave(request, self._screen(await read_ask(request), shares.append))
+        ask, shares = await read_ask(request), [0.0]
+        work = _until_they_leave(request, self._screen(ask, shares.append))
         headers, media_type = {"X-Accel-Buffering": "no"}, "application/x-ndjson"
-        if await _ends_soon(work):
-            return Response(work.result(), headers=headers, media_type=media_type)
+        if ask.ahead or await _ends_soon(work):
+            return Response(await work, headers=headers, media_type=media_type)
         return StreamingResponse(_lines(work, shares), headers=headers, media_type=media_type)
 
     async def _screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
@@ -114,7 +114,9 @@ async def _ends_soon(work: asyncio.Task[bytes | None]) -> bool:
 
 
 async def _lines(work: asyncio.Task[bytes | None], shares: list[float]) -> AsyncIterator[bytes]:
+    told = None
     while not work.done():
-        yield orjson.dumps({"done": shares[-1]}) + b"\n"
+        if told != shares[-1]:
+            yield orjson.dumps({"done": (told := shares[-1])}) + b"\n"
         await _ends_soon(work)
     yield work.result() or b""

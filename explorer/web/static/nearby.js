@@ -9,6 +9,7 @@
  */
 
 const MOST_KEPT = 40;
+const EARLY_PATIENCE = 80; // milliseconds; asking again at once would have the screen drawn twice
 const MOST_ASKED = 2; // at once, of the six connections that a browser opens
 
 export class Nearby {
@@ -41,7 +42,8 @@ export class Nearby {
   async screen(ask, from, waiting) {
     const early = this.pressed?.asked === JSON.stringify(ask) ? this.pressed.answer : undefined;
     this.pressed = undefined;
-    const known = this.find(ask, from) ?? (await Promise.race([early, undefined]));
+    const patience = new Promise((resolve) => setTimeout(resolve, EARLY_PATIENCE));
+    const known = this.find(ask, from) ?? (early && (await Promise.race([early, patience.then(() => undefined)])));
     const asked = known ?? this.source.screen(ask, waiting);
     const screen = await Promise.race([asked, early?.then((found) => found ?? asked) ?? asked]);
     this.keep(ask, screen);
