@@ -122,7 +122,7 @@ def test_share_opens_the_server_and_shows_its_address(monkeypatch, capsys):
 
     started = []
 
-    def app(script, routes, lifespan):
+    def app(script, routes, middleware, lifespan):
         return SimpleNamespace(run=lambda config: started.append((config, lifespan.__self__.settings)))
 
     monkeypatch.setattr(serve.st, "App", app)

@@ -153,7 +153,7 @@ def test_the_same_again_names_the_layers_that_there_are(show, model, title):
 
 
 @pytest.mark.parametrize(
-    ("count", "title", "opened"), [(1, "just the one layer", 1), (6, "layers 2 to 6", 6), (40, "2 to 40", 1)]
+    ("count", "title", "opened"), [(1, "just the one layer", 1), (6, "the 6 layers", 6), (40, "40 layers", 1)]
 )
 def test_the_same_again_is_true_at_any_depth(bundled, count, title, opened):
     run = with_layers(bundled, count)
