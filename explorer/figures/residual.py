@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from explorer.figures.board import Board
 from explorer.figures.chart import Axis, Chart, literal
 from explorer.figures.drawing import Words
-from explorer.figures.style import GREY, INK, OUTPUT, Display, tint
+from explorer.figures.style import GREY, INK, OUTPUT, Display, bracketed, tint
 from explorer.model.axes import Matrix
 
 ROW = 120  # the height of each row, on the board
@@ -39,7 +39,7 @@ def residual(
             meta={"points": list(dimensions.links)},
         )
         panel.shape("rect", (marked - 0.5, marked + 0.5), (low - room / 4, high), tint(GREY, 0.5), 1)
-        written = f"({numbers[n]})" if n == 1 and numbers[n].startswith("−") else numbers[n]
+        written = bracketed(numbers[n]) if n == 1 else numbers[n]
         sign = ("", "+ ", "= ")[n] if connected else ""
         panel.note(f"<b>{sign}{written}</b>", marked, high + room / 2, ink, 19)
         panel.label(panel.x, dimensions, size=13)

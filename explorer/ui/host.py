@@ -90,10 +90,10 @@ def _end_promptly() -> None:
         last_word.start()
         usual(number, frame)
 
+    if threading.current_thread() is not threading.main_thread():
+        return
     for number in (signal.SIGINT, signal.SIGTERM):
-        if threading.current_thread() is threading.main_thread() and callable(
-            usual := signal.getsignal(number)
-        ):
+        if callable(usual := signal.getsignal(number)):
             signal.signal(number, partial(end, usual))
 
 

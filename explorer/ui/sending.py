@@ -59,9 +59,10 @@ class Lightened:
         self.compressing = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") == "GET" and STREAMLITS_ICONS in scope["path"]:
+        path = scope["path"] if scope.get("method") == "GET" else ""
+        if STREAMLITS_ICONS in path:
             return await Response(None, 204, {"Cache-Control": "no-store"})(scope, receive, send)
-        found = STREAMLITS_CODE.search(scope["path"]) if scope.get("method") == "GET" else None
+        found = STREAMLITS_CODE.search(path)
         if found and takes_gzip(Headers(scope=scope)):
             async with self.compressing:
                 if found[0] not in self.kept:

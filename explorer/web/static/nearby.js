@@ -42,8 +42,7 @@ export class Nearby {
   async screen(ask, from, waiting) {
     const early = this.pressed?.asked === JSON.stringify(ask) ? this.pressed.answer : undefined;
     this.pressed = undefined;
-    const patience = new Promise((resolve) => setTimeout(resolve, EARLY_PATIENCE));
-    const known = this.find(ask, from) ?? (early && (await Promise.race([early, patience.then(() => undefined)])));
+    const known = this.find(ask, from) ?? (early && (await ifSoon(early)));
     const asked = known ?? this.source.screen(ask, waiting);
     const screen = await Promise.race([asked, early?.then((found) => found ?? asked) ?? asked]);
     this.keep(ask, screen);
@@ -89,6 +88,11 @@ export class Nearby {
 /** @param {string | undefined} change @param {Screen | undefined} from */
 export function wayOf(change, from) {
   return /** @type {const} */ (["next", "back"]).find((way) => change && from?.neighbours[way]?.change === change);
+}
+
+/** @param {Promise<Screen | undefined>} answer @returns {Promise<Screen | undefined>} */
+function ifSoon(answer) {
+  return Promise.race([answer, new Promise((resolve) => setTimeout(resolve, EARLY_PATIENCE))]);
 }
 
 /** @param {Ask} ask @param {string} view */
