@@ -1,6 +1,7 @@
 """The server's cache and queues. Work here waits for an event, never for a time."""
 
 import asyncio
+import dataclasses
 import threading
 from functools import partial, wraps
 from itertools import count
@@ -10,8 +11,10 @@ import pytest
 import explorer
 from explorer.analysis import ablation
 from explorer.errors import Problem
+from explorer.lesson import senses
 from explorer.running import progress, workshop
 from explorer.ui import desk as limits
+from explorer.ui import preparing
 from explorer.ui.desk import Desk
 from tests.conftest import refusal
 
@@ -147,3 +150,13 @@ def test_the_cache_is_bounded_by_bytes():
 def test_too_large_a_head_grid_is_refused(bundled, monkeypatch):
     monkeypatch.setattr(ablation, "WORK_LIMIT", 1e9)
     assert refusal(ablation.probability_lost, explorer.run(bundled, "Birds sing.")).key == "too_much_work"
+
+
+@at_a_desk
+async def test_a_prepared_model_draws_every_word_s_senses_without_running(bundled, monkeypatch):
+    monkeypatch.setattr(preparing, "FIRST_SCREEN_PAUSE", 0)
+    fresh = dataclasses.replace(bundled, name="fresh")
+    fetches = [partial(senses.shared_vectors, fresh, frozenset(), word) for word in senses.words().values()]
+    assert all(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)
+    await preparing.prepare(Desk(), fresh)
+    assert not any(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Unpack
 
 from explorer.checkpoints import Checkpoint
@@ -35,7 +36,7 @@ class Scene:
     def config(self) -> Config:
         return self.checkpoint.model.config
 
-    @property
+    @cached_property
     def model(self) -> Description:
         return describe(self.config)
 

@@ -16,7 +16,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions
 from explorer.model.shapes import stack_of
 from explorer.model.trace import EncoderTrace
-from explorer.running import switches
+from explorer.running import switches, workshop
 from explorer.tokenization import Tokenizer
 
 CUE = re.compile(r"\[(.+?)\]")
@@ -69,6 +69,12 @@ def states(encoder: EncoderTrace) -> Float[Tensor, "depth *batch token d_model"]
     """The input, and then each layer's output."""
     between = (layer.output for layer in encoder.layers[:-1])
     return torch.stack([encoder.embedding.output, *between, encoder.output])
+
+
+def shared_vectors(
+    checkpoint: Checkpoint, off: switches.Off, word: Word
+) -> Float[Tensor, "depth use d_model"]:
+    return workshop.shared((vectors, checkpoint, off, word), lambda: vectors(checkpoint, off, word))
 
 
 @torch.inference_mode()

@@ -1,5 +1,6 @@
 """The screen or the file that a browser asked for. A screen is drawn once for all who ask for it."""
 
+import asyncio
 import dataclasses
 import logging
 import threading
@@ -19,6 +20,7 @@ from explorer.ui import content, navigation, saving
 from explorer.ui.asking import Ask
 from explorer.ui.desk import Desk
 from explorer.ui.packing import as_json
+from explorer.ui.preparing import prepare
 from explorer.ui.server import Server
 from explorer.ui.state import Page
 
@@ -32,14 +34,17 @@ class Answers:
         self.server, self.desk = server, Desk()
         self.screens: LRUCache[Hashable, bytes] = LRUCache(KEPT_BYTES, len)
         self.lock = threading.Lock()
+        self.preparing: dict[str, asyncio.Task[None]] = {}  # by model
 
     async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
         """JSON, of the type that `web/static/source.js` calls `Screen`."""
         is_plain = ask.length < SHORT_ASK and not ask.download
         view = navigation.next_view(self.server.shelf, ask) if is_plain else None
-        draw, kept = partial(self.draw, ask), partial(self._kept, view and self._key(view, ask))
+        draw, kept = partial(self.draw, ask, view), partial(self._kept, view and self._key(view, ask))
         if not ask.ahead:
-            return await self.desk.serve(draw, kept, report)
+            screen = await self.desk.serve(draw, kept, report)
+            self._prepare_open_models()
+            return screen
         if view and not view.lab and self.server.shelf.is_open(view, _language(view, ask)):
             return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
         return NO_SCREEN  # looking ahead opens no model, and trains none
@@ -52,8 +57,8 @@ class Answers:
 
         return await self.desk.serve(make)
 
-    def draw(self, ask: Ask) -> bytes:
-        view = navigation.next_view(self.server.shelf, ask)
+    def draw(self, ask: Ask, view: View | None = None) -> bytes:
+        view = view or navigation.next_view(self.server.shelf, ask)
         if ask.download:
             self.server.shelf.request_download(view)
         # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
@@ -73,6 +78,11 @@ class Answers:
             with self.lock:
                 self.screens[key] = screen
         return screen
+
+    def _prepare_open_models(self) -> None:
+        for name, entry in self.server.shelf.entries.items():
+            if entry.checkpoint and name not in self.preparing:
+                self.preparing[name] = asyncio.create_task(prepare(self.desk, entry.checkpoint))
 
     def _key(self, view: View, ask: Ask) -> Hashable:
         """The menus name each model's tasks, which a download can bring to light."""

@@ -72,6 +72,14 @@ class Desk:
                 return None if isinstance(outcome, Order) else outcome
         return None
 
+    async def make_ahead(self, fetch: Callable[[], object]) -> None:
+        """In spare time, has the model make what `fetch` would ask the workshop for."""
+        while self.waiting:
+            await self.idle.wait()
+        if isinstance(outcome := await self._attempt(fetch, {}), Order):
+            with suppress(Problem):  # the queue is full
+                await self.slow.made(outcome, lambda _: None)
+
     def _attempt(
         self, draw: Callable[[], Answer], delivered: dict[Hashable, Delivery]
     ) -> asyncio.Future[Answer | Order]:

@@ -53,6 +53,17 @@ def test_a_chart_drawn_over_a_like_one_equals_a_new_one(visit):
         assert over and over == visitor.page.evaluate(PICTURE), (stage, part)
 
 
+def test_a_mended_region_equals_a_new_one(visit):
+    regions = """[...document.querySelectorAll(':is(.map, .steps) *')].map(one => [
+        one.localName, one.textContent, one.selected,
+        [...one.attributes].map(({ name, value }) => name + value).sort()])"""
+    visitor = visit(stage="encoder-attention")
+    visitor.page.evaluate("document.querySelector('.steps select').selectedIndex = 2")  # and is refused
+    for view in ({"layer": 2}, {"stage": "softmax", "step": 3}, {"experiment": "mask"}, {"experiment": ""}):
+        mended = visitor.jump(**view).page.evaluate(regions)
+        assert visitor.reload().page.evaluate(regions) == mended
+
+
 def test_a_busy_server_says_so_and_a_newcomer_tries_again(visit):
     visitor, busy = visit(lang="ja"), say("ja", "problem.busy")
     before = visitor.output

@@ -11,7 +11,6 @@ from explorer.lesson import senses
 from explorer.lesson.links import link
 from explorer.lesson.screen import Buttons, Link, Screen
 from explorer.lesson.stage_scene import StageScene
-from explorer.running import workshop
 
 PARTED = 0.75  # the share of points beside their own sense, below which the eye sees no two groups
 
@@ -21,8 +20,7 @@ def parting_senses(scene: StageScene) -> Screen:
     offered = {name: senses.words()[name] for name in senses.readable(tokenizer)}
     name = _chosen(scene, offered)
     word, count = offered[name], len(offered[name].uses)
-    asked = scene.checkpoint, run.settings.off, word
-    vectors = workshop.shared((senses.vectors, *asked), lambda: senses.vectors(*asked))
+    vectors = senses.shared_vectors(scene.checkpoint, run.settings.off, word)
     labels, sentences = [use.cue for use in word.uses], [use.sentence for use in word.uses]
     groups = [
         Group(

@@ -8,7 +8,14 @@ import { loadedPlotly, loadPlotly } from "./plotly.js";
  * @typedef {{ plot: HTMLElement, figure: Figure, size: string }} Drawn
  */
 
-const CONFIG = { displayModeBar: false, scrollZoom: false, doubleClick: false, showTips: false, typesetMath: false };
+const CONFIG = {
+  displayModeBar: false,
+  scrollZoom: false,
+  doubleClick: false,
+  showTips: false,
+  typesetMath: false,
+  showAxisDragHandles: false,
+};
 const MOST_KEPT = 4;
 
 export class ChartArea {
@@ -59,13 +66,13 @@ export class ChartArea {
     this.kept = [...this.kept.filter((one) => one.plot !== plot), drawn].slice(-MOST_KEPT);
     if (ready) return drawn;
 
+    // With this and a viewBox, print.css can scale the chart to the paper. Set later, it would restyle every mark.
+    plot.style.setProperty("--shape", `${width} / ${height}`);
     const { data, layout } = structuredClone(figure); // Plotly writes its ranges into what it is given
     fitRowLabels({ data, layout }, height);
     plotly[alike ? "react" : "newPlot"](plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((done) => {
       if (!alike) done.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
-      // With these, print.css can scale the chart to the paper.
       for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
-      plot.style.setProperty("--shape", `${width} / ${height}`);
     });
     return drawn;
   }

@@ -2,6 +2,8 @@
 
 import { addDiv, find } from "./dom.js";
 
+const MOSTLY_ALIKE = ["map", "steps"]; // from one screen to the next
+
 export class Regions {
   /** The HTML that each now shows. @type {Record<string, string>} */
   drawn = {};
@@ -31,9 +33,9 @@ export class Regions {
   show({ regions, flags }) {
     const focused = document.activeElement?.getAttribute("data-id");
     const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
-    for (const name of changed) redraw(this.element(name), regions[name]);
+    for (const name of changed) (MOSTLY_ALIKE.includes(name) ? mend : redraw)(this.element(name), regions[name]);
     this.drawn = { ...regions };
-    this.picture.style.setProperty("--chart-height", `${flags.chartHeight}px`);
+    this.element("chart").style.setProperty("--chart-height", `${flags.chartHeight}px`);
     // With `:has(.flow)`, the whole page would be restyled each time that Plotly measures a label.
     this.root.classList.toggle("has-flow", this.picture.querySelector(".flow") !== null);
     if (focused && document.activeElement === document.body) this.control(focused)?.focus({ preventScroll: true });
@@ -84,6 +86,38 @@ export class Regions {
   }
 }
 
+/** Keeps the elements that have not changed, with their styles and layout. @param {HTMLElement} region @param {string} html */
+function mend(region, html) {
+  mendChildren(region, Object.assign(document.createElement("div"), { innerHTML: html }));
+  for (const option of region.querySelectorAll("option")) option.selected = option.defaultSelected; // not as last picked
+}
+
+/** @param {Node} old @param {Node} fresh */
+function mendChildren(old, fresh) {
+  const twins = [...fresh.childNodes];
+  for (const [n, child] of [...old.childNodes].entries()) {
+    const twin = twins[n];
+    if (!twin) child.remove();
+    else if (child.isEqualNode(twin)) continue;
+    else if (child instanceof Element && twin instanceof Element && kindOf(child) === kindOf(twin)) {
+      copyAttributes(child, twin);
+      mendChildren(child, twin);
+    } else child.replaceWith(twin);
+  }
+  for (const twin of twins.slice(old.childNodes.length)) old.appendChild(twin);
+}
+
+/** A control never turns into another, which would take over its focus. @param {Element} element */
+function kindOf(element) {
+  return `${element.localName} ${element.getAttribute("data-id")}`;
+}
+
+/** @param {Element} kept @param {Element} twin */
+function copyAttributes(kept, twin) {
+  for (const name of kept.getAttributeNames()) if (!twin.hasAttribute(name)) kept.removeAttribute(name);
+  for (const { name, value } of twin.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
+}
+
 /**
  * The field in use is never replaced, which would end its IME composition or its drag.
  * @param {HTMLElement} region @param {string} html
@@ -108,8 +142,7 @@ function depth(element, top) {
 function replaceAround(kept, twin, top) {
   const [parent, twinParent] = [kept.parentElement, twin.parentElement];
   if (kept === top || !parent || !twinParent) return;
-  for (const name of kept.getAttributeNames()) if (!twin.hasAttribute(name)) kept.removeAttribute(name);
-  for (const { name, value } of twin.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
+  copyAttributes(kept, twin);
   if (kept instanceof HTMLTextAreaElement && twin instanceof HTMLTextAreaElement) kept.defaultValue = twin.defaultValue;
 
   const siblings = [...twinParent.childNodes];

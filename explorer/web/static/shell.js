@@ -67,7 +67,8 @@ export class Shell {
 
   /** Its button has gone down, but not yet up. @param {string} change */
   anticipate(change) {
-    if (this.screen?.flags.lasting && !this.busy && !wayOf(change, this.screen)) this.nearby.anticipate(this.askFor({ change }));
+    if (!this.screen?.flags.lasting || this.busy || wayOf(change, this.screen)) return;
+    this.nearby.anticipate(this.askFor({ change }, this.shownDisplay)); // measuring the window would lay the page out
   }
 
   /** While a slider is dragged: its latest value, whenever the last has been shown. @param {HTMLInputElement} slider */
@@ -97,15 +98,15 @@ export class Shell {
   }
 
   /** @returns {import("./source.js").Ask} */
-  ask() {
+  ask({ narrow, scale } = display(this.screen?.flags.present ?? false)) {
     const { view = addressedView(), flags } = this.screen ?? {};
-    return { view, lang: navigator.language, speaks: flags?.lang, ...display(flags?.present ?? false) };
+    return { view, lang: navigator.language, speaks: flags?.lang, narrow, scale };
   }
 
-  /** @param {Action} action */
-  askFor(action) {
+  /** @param {Action} action @param {ReturnType<typeof display>} [size] */
+  askFor(action, size) {
     const tasks = Object.fromEntries(Object.entries(this.tasks.entries).filter(([task]) => task !== this.screen?.task));
-    return { ...this.ask(), tasks, ...action };
+    return { ...this.ask(size), tasks, ...action };
   }
 
   /**
