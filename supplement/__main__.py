@@ -11,7 +11,7 @@ import jaconv
 
 from explorer.training.corpus import Pair, read_pairs
 from supplement import casual, dictionary, numbers, phrases, sentences
-from supplement.latin import Inventor
+from supplement.latin import Inventor, on_both_sides
 from supplement.lexicon import Frame, frames, in_frames, kinds, table
 
 NOUNS_IN_WORDS = 300  # words.tsv begins with nouns
@@ -35,7 +35,7 @@ class Supplement:
             *numbers.with_other_numbers(corpus, rng),
             *numbers.with_any_digits(corpus, rng),
             *numbers.dates(rng),
-            *self._copied(self.inventor.name, 24000),
+            *self._copied(self.inventor.name, 16000),
             *sentences.written("both_ways", self._fillers(self.inventor.name), 150, rng),
         ]
 
@@ -49,7 +49,7 @@ class Supplement:
         english = [(casual.casually(en, casual.ENGLISH, rng), ja) for ja, en in spoken[1::8]]
         from_english = [
             *sentences.written("from_english", self._fillers(self.inventor.name), 70, rng),
-            *self._copied(self.inventor.name, 24000),  # harder this way: the name hides among English words
+            *self._copied(self.inventor.name, 56000),  # harder this way: the name hides among English words
         ]
         return [
             *japanese,
@@ -57,6 +57,7 @@ class Supplement:
             *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 70, rng),
             *self._copied(self.inventor.any_name, 12000),
             *((en, ja) for ja, en in from_english),
+            *fuller_way(self.corpus),
         ]
 
     def from_dictionaries(self) -> list[Pair]:
@@ -70,7 +71,10 @@ class Supplement:
         ]
         surnames = dictionary.surnames_from(set("".join(name for name, _ in kinds()["surname"].words)))
         named = [phrases.addressed(name, "surname", rng) for name in in_kana + surnames] + in_hiragana
+        unknown = dictionary.english_words_outside(self.inventor.real)
         return [
+            *((en, ja) for ja, en in self._copied(partial(rng.choice, unknown), 20000)),
+            *self._copied(partial(rng.choice, unknown), 6000),
             *nouns,
             *in_frames(nouns, self.about_things, 4, rng),
             *in_frames(named, self.about_people, 1, rng),
@@ -81,18 +85,22 @@ class Supplement:
         pairs = []
         for choices, share in ((self.about_people, 0.25), (self.about_places, 0.1), (bare, 0.65)):
             names = [invent() for _ in range(int(share * count))]
-            pairs += in_frames(zip(names, names, strict=True), choices, 1, self.rng)
+            pairs += in_frames(map(on_both_sides, names), choices, 1, self.rng)
         return pairs
 
     def _fillers(self, invent: Callable[[], str]) -> sentences.Fillers:
-        def twice(make: Callable[[], str]) -> Pair:
-            return (text := make()), text
-
         return {name: partial(self.rng.choice, kind.words) for name, kind in kinds().items()} | {
             "noun": partial(self.rng.choice, self.nouns),
-            "latin": partial(twice, invent),
-            "number": partial(twice, partial(numbers.any_number, self.rng)),
+            "latin": lambda: on_both_sides(invent()),
+            "number": lambda: on_both_sides(numbers.any_number(self.rng)),
         }
+
+
+def fuller_way(corpus: list[Pair]) -> list[Pair]:
+    """Each pair once more, toward the side that says more. Free translations teach a model to drop words."""
+    by_growth = sorted(corpus, key=lambda pair: len(pair[1]) / len(pair[0]))
+    half = len(corpus) // 2
+    return [(second, first) for first, second in by_growth[:half]] + by_growth[half:]
 
 
 def without(held_out: list[Pair], pairs: list[Pair]) -> list[Pair]:

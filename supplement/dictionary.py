@@ -15,6 +15,8 @@ UNFIT = re.compile(
     r"sex|rape|porn|prostit|suicid|genital|penis|breast|nipple|naked|nud|erot|condom|brothel|slave|idiot"
     r"|negro|gay|lesbian|homo|virgin|testic|sperm|semen|anus|adulter|mistress|molest|pervert|bastard|bitch"
 )
+INFLECTION = re.compile("(e?s|e?d|ing|e|y|ie[sd])$")
+FOREIGN = "'company', 'product', 'organization', 'person', 'place', 'unclass'"
 # Each common noun's first spelling, with the first gloss of its first sense, unless that has a usage note.
 NOUNS = """
 SELECT coalesce((SELECT text FROM Kanji WHERE idseq = Sense.idseq), (SELECT text FROM Kana WHERE idseq = Sense.idseq)),
@@ -53,6 +55,19 @@ def kana_names() -> list[Pair]:
         if re.fullmatch("[A-Z][a-z]+", latin) and 2 <= len(kana) <= (4 if kanji else 7):
             names[jaconv.hira2kata(kana)] = _short_vowels(latin) if kanji else latin
     return sorted(names.items())
+
+
+def english_words_outside(known: set[str]) -> list[str]:
+    """Real words and foreign names that a model cannot know, which look unlike invented ones."""
+    glosses = " ".join(gloss for (gloss,) in _rows("SELECT text FROM SenseGloss"))
+    foreign = [latin for kanji, _, latin in _rows(NAMES.format(FOREIGN)) if not kanji]
+    found = set(re.findall(r"\b[a-z]{4,12}\b", " ".join([glosses, *foreign]).lower())) - known
+    stems = {re.sub(INFLECTION, "", word) for word in known}  # another form of a known word is no name
+    return sorted(
+        word.capitalize()
+        for word in found
+        if re.sub(INFLECTION, "", word) not in stems and not UNFIT.search(word)
+    )
 
 
 def surnames_from(kanji: set[str]) -> list[Pair]:

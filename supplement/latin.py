@@ -21,19 +21,26 @@ ONSETS = [*"bcdfghjklmnprstvwyz" * 2, "", "", "", "x", *CLUSTERS.split()]
 VOWELS = [*"aeiou" * 4, "y", "ai", "ea", "ee", "ie", "io", "oo", "ou"]
 CODAS = [""] * 14 + [*"bdgklmnnprrstxz", "ck", "ff", "ll", "ng", "nt", "sh", "st"]
 ENDINGS = ["ify", "ly", "io", "ix", "oo", "r", "a", "o", "ex", "ia", "ora", "er", "z", "y", "on", "is"]
+COMMON = 3000  # about as many English words as have a token of their own
+
+
+def on_both_sides(name: str) -> Pair:
+    """Into Japanese, a name is copied as the model reads it, in lower case, unless it is known by heart."""
+    return name if name in KNOWN else name.lower(), name
 
 
 class Inventor:
     def __init__(self, corpus: list[Pair], rng: random.Random) -> None:
         counts = Counter(word for _, english in corpus for word in re.findall(r"\b[a-z]+\b", english))
         self.real = set(counts)
-        self.short = sorted(word for word, count in counts.items() if 3 <= len(word) <= 8 and count > 1)
+        short = [word for word, count in counts.most_common() if 3 <= len(word) <= 8 and count > 1]
+        self.short = short + 2 * short[:COMMON]  # as part of a name, these tempt the model to translate
         self.rng = rng
 
     def name(self) -> str:
         """Never an English word, which the other direction should translate."""
         rng = self.rng
-        if rng.random() < 0.12:
+        if rng.random() < 0.1:
             return rng.choice(KNOWN)
         while (word := self._letters()) in self.real or len(word) > 13:
             pass
@@ -51,10 +58,10 @@ class Inventor:
         rng, draw = self.rng, self.rng.random()
         if draw < 0.14:
             return "".join(rng.choices(string.ascii_lowercase, k=rng.choice([2, 3, 3, 3, 4, 5])))
-        if draw < 0.45 or not self.short:
+        if draw < 0.4 or not self.short:
             return "".join(self._syllable() for _ in range(rng.choice([1, 2, 2, 2, 3])))
         first = rng.choice(self.short)
-        if draw < 0.53:  # a word may also hide at the end
+        if draw < 0.48:  # a word may also hide at the end
             return self._syllable() + first
         return first[: rng.choice([4, 5, 8, 8])] + rng.choice(
             [*rng.choices(self.short, k=2), rng.choice(ENDINGS), self._syllable()]

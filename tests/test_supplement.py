@@ -6,7 +6,8 @@ import re
 import pytest
 
 from supplement import casual, lexicon, numbers, phrases, sentences
-from supplement.__main__ import Supplement, without
+from supplement.__main__ import Supplement, fuller_way, without
+from supplement.latin import on_both_sides
 
 
 @pytest.mark.parametrize(
@@ -67,9 +68,21 @@ def test_whatever_is_latin_or_digits_stands_on_both_sides():
     for japanese, english in supplement.both_ways() + supplement.one_way():
         assert not re.search("[{}|\0]", japanese + english)
         for word in re.findall("[A-Za-z]{3,}|[0-9]{3,}", japanese) if not japanese.isascii() else []:
-            assert word in english
+            assert word.lower() in english.lower()
             copied += 1
     assert copied > 20000
+
+
+def test_only_a_known_name_keeps_its_capitals_in_japanese():
+    assert [on_both_sides(name) for name in ("YouTube", "Cameora")] == [
+        ("YouTube", "YouTube"),
+        ("cameora", "Cameora"),
+    ]
+
+
+def test_a_pair_is_repeated_toward_its_longer_side():
+    corpus = [("雨だ。", "It is raining now."), ("私は今とても眠いです。", "Sleepy.")]
+    assert fuller_way(corpus) == [("Sleepy.", "私は今とても眠いです。"), corpus[0]]
 
 
 def test_casual_speech_changes_only_the_manner():

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 from torch import Tensor
 
 END_ID, UNKNOWN_ID, PAD_ID, START_ID = range(4)  # in every vocabulary that we train
@@ -22,6 +22,7 @@ class Slice(NamedTuple):
     source: Int[Tensor, "example source"]
     target: Int[Tensor, "example target"]
     target_counts: Int[Tensor, " vocab"] | None = None  # over the epoch; with them, softmax is sampled
+    copied: Bool[Tensor, "example target"] | None = None  # these tokens get an extra loss
 
     @property
     def tokens(self) -> int:

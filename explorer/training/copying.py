@@ -2,28 +2,54 @@
 
 Left to itself, the tokenizer would cut "▁not|ion" in the source and "N|otion" in the target. With the
 same cuts on both sides, the model copies token by token, which works for words that it has never seen.
+
+A word that a Japanese target leaves in lower case takes the source's very tokens, with the space that the
+first one holds. To write "Drop" for "▁drop", the model would have to learn every token's spelling by heart.
 """
 
 import re
 from itertools import accumulate, pairwise
 
+import torch
+from jaxtyping import Bool
 from sentencepiece import SentencePieceProcessor
+from torch import Tensor
+
+from explorer.tasks.scripts import has_kana
+from explorer.training.batches import Slice
 
 WORD = re.compile("[A-Za-z]{2,}")
 SPACE = "▁"
+LETTERS = re.compile(f"{SPACE}?[a-z]+")
 
 
 def cut_as_source(source: list[int], target: list[int], spm: SentencePieceProcessor) -> list[int]:
-    cuts = {word.lower(): inner for word, _, _, inner in _words(source, spm)}
+    in_source = {word.lower(): (source[start:stop], cuts) for word, start, stop, cuts in _words(source, spm)}
+    into_japanese = has_kana(spm.decode(target))
     for word, start, stop, _ in reversed(_words(target, spm)):
-        if word.lower() in cuts:
-            chunks = [word[a:b] for a, b in pairwise([0, *cuts[word.lower()], len(word)])]
-            spaced = spm.id_to_piece(target[start]).startswith(SPACE)
+        if word.lower() not in in_source:
+            continue
+        tokens, cuts = in_source[word.lower()]
+        spaced = spm.id_to_piece(target[start]).startswith(SPACE)
+        if into_japanese and cuts and not spaced and spm.decode(tokens).strip() == word:
+            target = target[:start] + tokens + target[stop:]
+        else:
+            chunks = [word[a:b] for a, b in pairwise([0, *cuts, len(word)])]
             first = spm.encode(f"a {chunks[0]}")[1:] if spaced else spm.encode(chunks[0])
             rest = [token for chunk in chunks[1:] for token in spm.encode(chunk)]
             if spm.decode([target[0], *first, *rest]) == spm.decode([target[0], *target[start:stop]]):
                 target = target[:start] + first + rest + target[stop:]
     return target
+
+
+def letter_tokens(spm: SentencePieceProcessor) -> Bool[Tensor, " vocab"]:
+    return torch.tensor([bool(LETTERS.fullmatch(spm.id_to_piece(token))) for token in range(len(spm))])
+
+
+def with_copies_marked(batch: Slice, is_letters: Bool[Tensor, " vocab"]) -> Slice:
+    """Copied tokens are about one in a hundred, so without more weight they are learned slowly."""
+    in_source = (batch.target[:, :, None] == batch.source[:, None, :]).any(-1)
+    return batch._replace(copied=in_source & is_letters[batch.target])
 
 
 def _words(tokens: list[int], spm: SentencePieceProcessor) -> list[tuple[str, int, int, list[int]]]:

@@ -47,6 +47,9 @@ def pair_loss_and_encoder(
         loss, cross_entropy = sampled_softmax_loss(
             model.linear, hidden, labels, settings.label_smoothing, counts, generator
         )
+    if batch.copied is not None:
+        copied = batch.copied.to(generator.device)[:, 1:][real]
+        loss = loss + settings.copying * softmax_loss(model.logits(hidden[copied]), labels[copied], 0)[0]
     if settings.collapse_penalty:
         collapse = collapse_penalty(encoder, decoder, ~padding)
         loss = loss + settings.collapse_penalty * len(labels) * collapse

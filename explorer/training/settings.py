@@ -16,6 +16,7 @@ ADJUSTABLE = {
     "reverse_share",
     "adam_share",
     "tagging",
+    "copying",
     "blank_share",
 }  # when resuming
 SIZES = {"vocab", "layers", "heads", "d_model", "d_ffn"}  # a continued model keeps its own
@@ -27,12 +28,14 @@ MAY_BE_ZERO = {
     "label_smoothing",
     "collapse_penalty",
     "tagging",
+    "copying",
     "one_way",
     "seed",
 }
 ONLY_FOR = {
     "reverse_share": {"translate"},
     "one_way": {"translate"},
+    "copying": {"translate"},
     "tagging": {"question"},
     "blank_share": {"fill"},
 }
@@ -89,6 +92,7 @@ class Settings:
     batch_tokens: int = _setting(7200, "source and target tokens in one update")
     slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")
     seed: int = _setting(0, "seed of every random choice")
+    copying: float = _setting(0.0, "extra weight of the letters that a target copies from its source")
 
     def __post_init__(self) -> None:
         wrong = [

@@ -46,6 +46,9 @@ class Translate(PaperRecipe[Slice]):
         for pairs, share in ((self.segmented, 1.0), (reverse, self.settings.reverse_share)):
             examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
             slices += slices_of(examples, self.settings.slice_tokens, len(self.target_spm))
+        if self.settings.copying:
+            is_letters = copying.letter_tokens(self.target_spm)
+            slices = [copying.with_copies_marked(one, is_letters) for one in slices]
         return slices
 
     def _examples(self, pairs: list[Segmented], rng: random.Random) -> list[Example]:
