@@ -14,33 +14,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import explorer
-from benchmarks.reading import LATIN, share
+from benchmarks.reading import share
 from explorer.lesson.doubt import unsure_step
+from supplement.numbers import in_words
 
-# Neither these words nor these sentences are in the corpus or the supplement.
-UNSEEN = [
-    *LATIN[:-1],
-    "Figma",
-    "Kahoot",
-    "Quizlet",
-    "Trello",
-    "Shazam",
-    "Perplexity",
-    "Midjourney",
-    "Kubernetes",
-]
-UNSEEN += [
-    "TensorFlow",
-    "Overleaf",
-    "Valorant",
-    "Genshin",
-    "Pinterest",
-    "Airbnb",
-    "Lenovo",
-    "MATLAB",
-    "WebClass",
-]
-UNSEEN += ["Blorptik", "Vundara", "Snorgle", "Yuzzle", "Mixtral", "Grammarly", "Padlet", "Slido", "Coldplay"]
+# No training pair holds one of these words. Misses on the studied ones guided the supplement.
+STUDIED = """
+Zephyra Kwabena Xiomara Thandiwe Bixby Qwixel Roblox GitLab QZX Figma Kahoot Quizlet Trello Shazam
+Perplexity Midjourney Kubernetes TensorFlow Overleaf Valorant Genshin Pinterest Airbnb Lenovo MATLAB
+WebClass Blorptik Vundara Snorgle Yuzzle Mixtral Grammarly Padlet Slido Coldplay
+""".split()  # noqa: SIM905
+UNSTUDIED = """
+Canvasly Peardeck Nearpod Mentimeter Socrative Edmodo Brainly Photomath Symbolab Codecademy Replit Kaggle
+Colab RStudio Xcode Docker Heroku Vercel Obsidian Todoist Calendly Zapier CapCut Lightroom DaVinci
+GarageBand Ableton SoundCloud Deezer Crunchyroll Webtoon Wattpad Goodreads Letterboxd Strava Venmo Revolut
+Alipay Temu Shein Etsy Zalando Bandai Capcom Ubisoft Palworld Hearthstone Stardew Celeste Nirvana Weezer
+Gorillaz Rihanna Oladipo Anneliese Bartholomew Krzysztof Tbilisi Zanzibar
+""".split()  # noqa: SIM905
 ABOUT_A_WORD = {
     "ja→en": ["兄は昨日から{}を試しています。", "{}について友達と話しました。", "この写真は{}で見つけた。"],
     "en→ja": ["My brother tried {} yesterday.", "{} was on the news this morning.", "We talked about {}."],
@@ -51,13 +41,21 @@ ABOUT_A_NUMBER = {
 }
 
 
-def to_copy() -> Iterator[tuple[str, str, str]]:
+def to_copy(tuning: bool = False) -> Iterator[tuple[str, str, str]]:
     rng = random.Random(0)
     numbers = [str(rng.randrange(10 ** (digits - 1) + 3, 10**digits)) for digits in [2, 3, 4, 5] * 8]
-    for sort, things, frames in (("words", UNSEEN, ABOUT_A_WORD), ("numbers", numbers, ABOUT_A_NUMBER)):
+    for sort, things, frames in (
+        ("words, studied", STUDIED, ABOUT_A_WORD),
+        ("words, not studied", [] if tuning else UNSTUDIED, ABOUT_A_WORD),
+        ("numbers", numbers, ABOUT_A_NUMBER),
+    ):
         for direction, sentences in frames.items():
             for thing in things:
                 yield from ((f"{sort}, {direction}", text.format(thing), thing) for text in sentences)
+
+
+def holds(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){word}(?![a-z0-9]|-[a-z])", text.replace(",", ""), re.IGNORECASE))
 
 
 def main() -> None:
@@ -82,10 +80,13 @@ def main() -> None:
         print("   warned: " + "; ".join(f"of those that {name}, {share(w)}" for name, w in warned.items()))
 
     survived = defaultdict(list)
-    for sort, sentence, thing in to_copy():
+    for sort, sentence, thing in to_copy(options.tuning):
         text = explorer.run(model, sentence).text
-        whole_word = rf"(?<![a-z0-9]){thing}(?![a-z0-9])"
-        survived[sort].append(bool(re.search(whole_word, text.replace(",", ""), re.IGNORECASE)))
+        survived[sort].append(holds(text, thing))
+        if thing.isdigit() and sort.endswith("en"):
+            survived[f"{sort}, in digits or in words"].append(
+                holds(text, thing) or holds(text, in_words(int(thing)))
+            )
         if options.tuning and not survived[sort][-1]:
             print("  ", sentence, "→", text)
     for sort, results in survived.items():

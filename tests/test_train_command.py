@@ -200,3 +200,12 @@ def test_a_migrated_state_keeps_reading_its_file_the_first_way(during_step):
     assert (stored["version"], stored["reading"], stored["progress"]["step"]) == (2, 1, 182)
     main(["train", "pairs.tsv", "--out", "twice"])
     assert Path("twice/model.safetensors").read_bytes() == Path("unfinished/model.safetensors").read_bytes()
+
+
+def test_a_teacher_changes_what_is_learned_and_must_fit():
+    train(out="teacher")
+    assert train("--from teacher --teacher teacher --distilled 6", "a") != train("--from teacher", "b")
+    assert "go together" in refused("--from teacher --distilled 6", "c")
+    assert "go together" in refused("--from teacher --teacher teacher", "c")
+    assert "same vocabulary" in refused("--from teacher --teacher bundled --distilled 6", "c")
+    assert "same vocabulary" in refused("--from teacher --teacher bundled-gpt --distilled 6", "c")

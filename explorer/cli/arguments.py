@@ -91,6 +91,7 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--from", type=Path, dest="start_from", metavar="MODEL", help="continue a finished model"
     )
+    train.add_argument("--teacher", type=Path, metavar="MODEL", help="whose probabilities --distilled learns")
     train.add_argument(
         "--state", type=Path, metavar="FOLDER", help="where the unfinished run is kept (default: OUT.state)"
     )

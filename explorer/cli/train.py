@@ -26,6 +26,7 @@ def main(arguments: Namespace) -> None:
         dev=arguments.dev,
         watch=arguments.watch,
         start_from=folder_of(str(arguments.start_from)) if arguments.start_from else None,
+        teacher=folder_of(str(arguments.teacher)) if arguments.teacher else None,
         only_export=arguments.export,
         settings={name: value for name, value in given.items() if value is not None},
     )

@@ -23,6 +23,7 @@ class Slice(NamedTuple):
     target: Int[Tensor, "example target"]
     target_counts: Int[Tensor, " vocab"] | None = None  # over the epoch; with them, softmax is sampled
     copied: Bool[Tensor, "example target"] | None = None  # these tokens get an extra loss
+    distilled: bool = False  # the teacher's probabilities are learned in place of the target's tokens
 
     @property
     def tokens(self) -> int:

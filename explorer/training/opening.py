@@ -7,12 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.files import weight_files
 from explorer.checkpoints.record import read_record
 from explorer.errors import Problem
 from explorer.files.tables import Table
+from explorer.model import Transformer
 from explorer.training.corpus import read_examples
 from explorer.training.recipes import RECIPES, usual_task
 from explorer.training.recipes.recipe import Recipe
@@ -106,6 +109,19 @@ def resumed(request: Request, saved: State, examples: Table) -> State:
         raise Problem("finished_run", folder=request.state, step=step, what=flag(unmet[0]))
     tell("not_training", folder=request.state, step=step)
     return dataclasses.replace(saved, settings=settings)
+
+
+def teacher_of(request: Request, state: State, device: torch.device) -> Transformer | None:
+    if bool(request.teacher) != bool(state.settings.distilled):
+        raise Problem("teacher_and_distilled")
+    if request.teacher is None:
+        return None
+    teacher = checkpoints.load_folder(request.teacher)
+    files = {request.teacher / name: data for name, data in state.tokenizer.items()}
+    has_same_tokens = all(path.is_file() and path.read_bytes() == data for path, data in files.items())
+    if not (isinstance(teacher.model, Transformer) and has_same_tokens):
+        raise Problem("unlike_teacher", folder=request.teacher)
+    return teacher.model.to(device)
 
 
 def _asked_settings(request: Request, task: str) -> dict[str, Any]:

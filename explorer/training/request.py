@@ -16,3 +16,4 @@ class Request:
     start_from: Path | None = None
     only_export: bool = False
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user gave
+    teacher: Path | None = None

@@ -30,12 +30,14 @@ MAY_BE_ZERO = {
     "tagging",
     "copying",
     "one_way",
+    "distilled",
     "seed",
 }
 ONLY_FOR = {
     "reverse_share": {"translate"},
     "one_way": {"translate"},
     "copying": {"translate"},
+    "distilled": {"translate"},
     "tagging": {"question"},
     "blank_share": {"fill"},
 }
@@ -93,6 +95,7 @@ class Settings:
     slices: int = _setting(6, "parts of a batch, shared among the cores; 2 suits a GPU")
     seed: int = _setting(0, "seed of every random choice")
     copying: float = _setting(0.0, "extra weight of the letters that a target copies from its source")
+    distilled: int = _setting(0, "pairs at the start of the file that are learned from --teacher")
 
     def __post_init__(self) -> None:
         wrong = [

@@ -39,6 +39,7 @@ class Recipe(ABC, Generic[M, S]):
         self.rows = rows
         self.settings = settings
         self.tokenizer = tokenizer
+        self.teacher: M | None = None
 
     @classmethod
     @abstractmethod

@@ -15,6 +15,7 @@ from explorer.tasks.scripts import has_kana
 from explorer.training import augmentation, copying
 from explorer.training.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
 from explorer.training.corpus import PAIR, Row
+from explorer.training.distillation import distillation_loss
 from explorer.training.evaluation import evaluate, unwritable_references
 from explorer.training.japanese import Word, words
 from explorer.training.loss import Loss, pair_loss
@@ -40,15 +41,20 @@ class Translate(PaperRecipe[Slice]):
         return [index for index, row in enumerate(self.rows) if any(map(is_long, row))]
 
     def epoch(self, rng: random.Random) -> list[Slice]:
-        both_ways = self.segmented[: max(len(self.rows) - self.settings.one_way, 0)]
-        reverse = [(second, first) for first, second in both_ways]
-        slices = []
-        for pairs, share in ((self.segmented, 1.0), (reverse, self.settings.reverse_share)):
-            examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
-            slices += slices_of(examples, self.settings.slice_tokens, len(self.target_spm))
+        split, both_ways = self.settings.distilled, max(len(self.rows) - self.settings.one_way, 0)
+        distilled = self._slices(self.segmented[:split], both_ways, rng) if split else []
+        slices = self._slices(self.segmented[split:], max(both_ways - split, 0), rng)
         if self.settings.copying:
             is_letters = copying.letter_tokens(self.target_spm)
             slices = [copying.with_copies_marked(one, is_letters) for one in slices]
+        return slices + [one._replace(distilled=True) for one in distilled]
+
+    def _slices(self, forward: list[Segmented], both_ways: int, rng: random.Random) -> list[Slice]:
+        reverse = [(second, first) for first, second in forward[:both_ways]]
+        slices = []
+        for pairs, share in ((forward, 1.0), (reverse, self.settings.reverse_share)):
+            examples = self._examples(rng.sample(pairs, math.ceil(share * len(pairs))), rng)
+            slices += slices_of(examples, self.settings.slice_tokens, len(self.target_spm))
         return slices
 
     def _examples(self, pairs: list[Segmented], rng: random.Random) -> list[Example]:
@@ -64,6 +70,8 @@ class Translate(PaperRecipe[Slice]):
         ]
 
     def loss(self, model: Transformer, batch: Slice, generator: torch.Generator) -> Loss:
+        if batch.distilled and self.teacher:
+            return distillation_loss(model, self.teacher, self.settings, batch, generator)
         return pair_loss(model, self.settings, batch, generator)
 
     @classmethod
