@@ -55,7 +55,7 @@ class Supplement:
             *japanese,
             *english,
             *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 70, rng),
-            *self._copied(self.inventor.any_name, 12000),
+            *self._copied(self.inventor.any_name, 48000),
             *((en, ja) for ja, en in from_english),
             *fuller_way(self.corpus),
         ]

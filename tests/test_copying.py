@@ -63,6 +63,12 @@ def test_copying_adds_the_loss_of_the_copied_letters_alone(bundled):
     assert float(more - less) == pytest.approx(3 * float(each[marked.copied[0, 1:]].sum()), abs=1e-3)
 
 
+def test_the_capital_of_a_copied_word_is_marked_too(bundled):
+    taught = recipe(bundled, [("dropboxを使う。", "I use Dropbox.")], one_way=1, copying=1)
+    (batch,) = taught.epoch(random.Random(0))
+    assert taught.target_spm.id_to_piece(batch.target[batch.copied].tolist()) == ["▁D", "rop", "box"]
+
+
 def test_one_way_pairs_are_never_written(bundled):
     taught = recipe(bundled, [("猫だ", "A cat"), ("犬じゃん", "A dog")], one_way=1)
     targets = [row[row != PAD_ID].tolist() for part in taught.epoch(random.Random(0)) for row in part.target]

@@ -11,16 +11,14 @@ import re
 from itertools import accumulate, pairwise
 
 import torch
-from jaxtyping import Bool
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
 from explorer.tasks.scripts import has_kana
 from explorer.training.batches import Slice
 
 WORD = re.compile("[A-Za-z]{2,}")
 SPACE = "▁"
-LETTERS = re.compile(f"{SPACE}?[a-z]+")
+LETTERS = re.compile(f"{SPACE}?[A-Za-z]+")
 
 
 def cut_as_source(source: list[int], target: list[int], spm: SentencePieceProcessor) -> list[int]:
@@ -42,14 +40,19 @@ def cut_as_source(source: list[int], target: list[int], spm: SentencePieceProces
     return target
 
 
-def letter_tokens(spm: SentencePieceProcessor) -> Bool[Tensor, " vocab"]:
-    return torch.tensor([bool(LETTERS.fullmatch(spm.id_to_piece(token))) for token in range(len(spm))])
-
-
-def with_copies_marked(batch: Slice, is_letters: Bool[Tensor, " vocab"]) -> Slice:
+def with_copies_marked(slices: list[Slice], spm: SentencePieceProcessor) -> list[Slice]:
     """Copied tokens are about one in a hundred, so without more weight they are learned slowly."""
-    in_source = (batch.target[:, :, None] == batch.source[:, None, :]).any(-1)
-    return batch._replace(copied=in_source & is_letters[batch.target])
+    pieces = spm.id_to_piece(list(range(len(spm))))
+    is_letters = torch.tensor([bool(LETTERS.fullmatch(piece)) for piece in pieces])
+    goes_on = torch.tensor([not piece.startswith(SPACE) for piece in pieces])
+    marked = []
+    for batch in slices:
+        letters, continues = is_letters[batch.target], goes_on[batch.target]
+        copied = letters & (batch.target[:, :, None] == batch.source[:, None, :]).any(-1)
+        for n in reversed(range(1, copied.shape[1])):  # and the word's beginning, which gains a capital
+            copied[:, n - 1] |= letters[:, n - 1] & continues[:, n] & copied[:, n]
+        marked.append(batch._replace(copied=copied))
+    return marked
 
 
 def _words(tokens: list[int], spm: SentencePieceProcessor) -> list[tuple[str, int, int, list[int]]]:

@@ -99,7 +99,7 @@ EXPERIMENT = Experiment(
     shapes=WRITERS,
     guesses=Guesses(("carries_on", "nonsense", "corrects"), usual="carries_on"),
     stages=("softmax",),
-    sentence="黄色のもあるよ。",
+    sentence="彼は足が速い。",
     pickers=frozenset({"step"}),
     opens_at=_parting_step,
 )

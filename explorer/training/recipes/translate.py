@@ -45,8 +45,7 @@ class Translate(PaperRecipe[Slice]):
         distilled = self._slices(self.segmented[:split], both_ways, rng) if split else []
         slices = self._slices(self.segmented[split:], max(both_ways - split, 0), rng)
         if self.settings.copying:
-            is_letters = copying.letter_tokens(self.target_spm)
-            slices = [copying.with_copies_marked(one, is_letters) for one in slices]
+            slices = copying.with_copies_marked(slices, self.target_spm)
         return slices + [one._replace(distilled=True) for one in distilled]
 
     def _slices(self, forward: list[Segmented], both_ways: int, rng: random.Random) -> list[Slice]:
