@@ -89,7 +89,9 @@ def test_an_unknown_file_of_streamlits_is_not_kept(app):
     assert "immutable" not in fetch(f"{app}/static/js/unknown.js", None, gzip).headers["Cache-Control"]
 
 
-@pytest.mark.parametrize("view", ["model=bundled-tiny", "lab=sort&train=1", "text=Never+asked+before."])
+@pytest.mark.parametrize(
+    "view", ["task=continue&text=Nobody+asked+this", "lab=sort&train=1", "text=Never+asked+before."]
+)
 def test_looking_ahead_starts_no_work(app, view):
     assert (
         fetch(f"{app}/explorer/screen", json.dumps({"view": view, "ahead": True}).encode()).read() == b"{}\n"
