@@ -113,7 +113,7 @@ def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
 
 
 def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:
-    room = min(0.24, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 400)
+    room = min(0.38, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 380)
     panel.x["range"][1] += columns * room / (1 - room)
     writing = [(columns - 0.45, y, f"→ {literal(outcome)}", OUTPUT) for y, outcome in enumerate(outcomes)]
     write(panel, writing, 16, "middle right")
@@ -124,6 +124,7 @@ def small_copies(
 ) -> None:
     """Each has `room` for so many rows and columns."""
     (height, width), few = room, len(matrices) <= 4
+    names = []
     for n, matrix in enumerate(matrices):
         left, top, name = n % across * PITCH_ACROSS, n // across * PITCH_DOWN, literal(copies.labels[n])
         xs = [left + i / width for i in range(matrix.shape[1] + 1)]
@@ -132,7 +133,8 @@ def small_copies(
         panel.add("heatmap", z=cells(matrix), x=xs, y=ys, showscale=False, name=name, meta=click, **look)
         outline = (INK, 2.5) if n == (copies.marked or 0) else (tint(GREY, 0.5), 1)
         panel.shape("rect", (left, left + 1), (top, top + 1), *outline)
-        panel.note(name, left + 0.5, top, size=13 if few else 10, yanchor="bottom")
+        names.append((left + 0.5, top, name, INK))
+    write(panel, names, 13 if few else 10, "top center")
     right, bottom = across * PITCH_ACROSS - 0.09, math.ceil(len(matrices) / across) * PITCH_DOWN - 0.3
     bare = {"visible": False, "constrain": "domain"}
     panel.x |= bare | {"range": [-0.03, right]}

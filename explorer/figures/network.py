@@ -31,6 +31,20 @@ class Values(NamedTuple):
     output: Vector
 
 
+class Side(NamedTuple):
+    """The column of inputs, or of outputs."""
+
+    x: float
+    edge: float  # of the square of units
+    vector: Vector
+    weights: Vector  # between it and the chosen unit
+
+    @property
+    def nodes(self) -> list[Point]:
+        pitch = (SIDE - 52) / max(len(self.vector) - 1, 1)
+        return [(self.x, TOP + 14 + n * pitch) for n in range(len(self.vector))]
+
+
 def network(
     display: Display,
     values: Values,
@@ -64,11 +78,12 @@ def network(
     board.panel.chart.traces[-1]["colorscale"] = glow
     chosen = left + (unit.number % across + 0.5) * cell[0], TOP + (unit.number // across + 0.5) * cell[1]
 
-    for x, edge, vector, weights in (
-        (first, left, values.input, unit.weights_in),
-        (last, left + width, values.output, unit.weights_out),
-    ):
-        _nodes(board, x, edge, vector[:NODES], weights[:NODES], chosen, colour)
+    sides = (
+        Side(first, left, values.input[:NODES], unit.weights_in[:NODES]),
+        Side(last, left + width, values.output[:NODES], unit.weights_out[:NODES]),
+    )
+    _connections(board, sides, chosen, colour)
+    _nodes(board, sides, colour)
     ring = {"size": chart.px(20), "color": "rgba(0,0,0,0)", "line": {"color": INK, "width": 3}}
     board.panel.add("scatter", mode="markers", x=[chosen[0]], y=[chosen[1]], marker=ring, hoverinfo="skip")
 
@@ -79,33 +94,44 @@ def network(
     return chart
 
 
-def _nodes(
-    board: Board, x: float, edge: float, vector: Vector, weights: Vector, chosen: Point, colour: str
-) -> None:
+def _connections(board: Board, sides: Sequence[Side], chosen: Point, colour: str) -> None:
     """Every node is joined to every unit. The chosen unit's lines are as thick as their parameters."""
-    ys = [TOP + 14 + n * (SIDE - 52) / max(len(vector) - 1, 1) for n in range(len(vector))]
     fan = [
-        point for y in ys for n in range(7) for point in ((x, y), (edge, TOP + SIDE * n / 6), (None, None))
+        point
+        for side in sides
+        for node in side.nodes
+        for n in range(7)
+        for point in (node, (side.edge, TOP + SIDE * n / 6), (None, None))
     ]
     across, down = map(list, zip(*fan, strict=True))
     faint = {"color": tint(GREY, 0.25), "width": 1}
     board.panel.add("scatter", mode="lines", x=across, y=down, line=faint, hoverinfo="skip")
-    for y, weight in zip(ys, (weights / (weights.abs().max() or 1)).tolist(), strict=True):
-        board.line([(x, y), chosen], tint(colour if weight > 0 else GREY, 0.55), 0.5 + 3.5 * abs(weight))
+    for side in sides:
+        for node, weight in zip(side.nodes, _relative(side.weights), strict=True):
+            board.line([node, chosen], tint(colour if weight > 0 else GREY, 0.55), 0.5 + 3.5 * abs(weight))
+
+
+def _nodes(board: Board, sides: Sequence[Side], colour: str) -> None:
     fills = [
         tint(colour if value > 0 else GREY, 0.25 + 0.75 * abs(value))
-        for value in (vector / (vector.abs().max() or 1)).tolist()
+        for side in sides
+        for value in _relative(side.vector)
     ]
     board.panel.add(
         "scatter",
         mode="markers",
-        x=[x] * len(ys),
-        y=ys,
+        x=[x for side in sides for x, _ in side.nodes],
+        y=[y for side in sides for _, y in side.nodes],
         marker={"size": board.px(22), "color": fills, "opacity": 1, "line": {"color": GREY, "width": 1.5}},
-        customdata=vector.tolist(),
+        customdata=[value for side in sides for value in side.vector.tolist()],
         hovertemplate="%{customdata:.3f}<extra></extra>",
     )
-    board.text((x, TOP + SIDE - 8), "⋮", 18, GREY)
+    for side in sides:
+        board.text((side.x, TOP + SIDE - 8), "⋮", 18, GREY)
+
+
+def _relative(vector: Vector) -> list[float]:
+    return (vector / (vector.abs().max() or 1)).tolist()
 
 
 def _curve(

@@ -13,38 +13,39 @@ def sine_waves(
     """Each curve has `per_token` samples from one position to the next."""
     chart, cursor = Chart(display), tokens.marked or 0
     panel = chart.panel()
-    for row, curve in enumerate(curves.values()):
-        heights = (row - 0.36 * curve).tolist()
-        values = curve[::per_token].tolist()
-        panel.shape("line", (-0.5, len(tokens.labels) - 0.5), (row, row), tint(GREY, 0.35), 1)
-        panel.add(
-            "scatter",
-            mode="lines",
-            x0=0,
-            dx=1 / per_token,
-            y=heights,
-            line={"color": tint(colour, 0.55), "width": 3},
-            hoverinfo="skip",
-        )
-        sizes = [chart.px(16 if n == cursor else 8) for n in range(len(values))]
-        panel.add(
-            "scatter",
-            mode="markers",
-            x=list(range(len(values))),
-            y=heights[::per_token],
-            customdata=values,
-            marker={"color": colour, "size": sizes, "opacity": 1, "line": {"width": 0}},
-            hovertemplate="%{customdata:.3f}<extra></extra>",
-            meta={"points": list(tokens.links)},
-        )
+    places = list(range(len(tokens.labels)))
+    heights = [(row - 0.36 * curve).tolist() for row, curve in enumerate(curves.values())]
+    values = [curve[::per_token].tolist() for curve in curves.values()]
+    # All the waves are one line with gaps, since each trace takes Plotly a while.
+    panel.add(
+        "scatter",
+        mode="lines",
+        x=[n / per_token for wave in heights for n in range(len(wave) + 1)],
+        y=[height for wave in heights for height in (*wave, None)],
+        line={"color": tint(colour, 0.55), "width": 3},
+        hoverinfo="skip",
+    )
+    sizes = [chart.px(16 if n == cursor else 8) for n in places]
+    panel.add(
+        "scatter",
+        mode="markers",
+        x=places * len(curves),
+        y=[height for wave in heights for height in wave[::per_token]],
+        customdata=[value for wave in values for value in wave],
+        marker={"color": colour, "size": sizes * len(curves), "opacity": 1, "line": {"width": 0}},
+        hovertemplate="%{customdata:.3f}<extra></extra>",
+        meta={"points": list(tokens.links) * len(curves)},
+    )
+    for row, wave in enumerate(values):
+        panel.shape("line", (-0.5, len(places) - 0.5), (row, row), tint(GREY, 0.35), 1)
         panel.note(
-            f"<b>{number(values[cursor])}</b>",
+            f"<b>{number(wave[cursor])}</b>",
             cursor,
-            heights[cursor * per_token],
+            heights[row][cursor * per_token],
             size=17,
             xanchor="left",
             xshift=6,
-            yshift=-18 if values[cursor] > 0.5 else 22,
+            yshift=-18 if wave[cursor] > 0.5 else 22,
         )
     panel.shape("line", (cursor, cursor), (-0.5, len(curves) - 0.5), GREY, 2, dash="dot")
     panel.label(panel.x, tokens)

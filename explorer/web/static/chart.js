@@ -72,8 +72,8 @@ export class ChartArea {
     fitRowLabels({ data, layout }, height);
     plotly[alike ? "react" : "newPlot"](plot, { data, layout: { ...layout, width, height }, config: CONFIG }).then((done) => {
       if (!alike) done.on("plotly_click", ({ points }) => this.go(changeFor(points[0])));
-      for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
     });
+    for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${size}`);
     return drawn;
   }
 

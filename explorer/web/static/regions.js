@@ -7,21 +7,23 @@ const MOSTLY_ALIKE = ["map", "steps"]; // from one screen to the next
 export class Regions {
   /** The HTML that each now shows. @type {Record<string, string>} */
   drawn = {};
+  /** @type {Record<string, HTMLElement>} */
+  elements = {};
 
   /** In the order in which they are read. @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
-    for (const name of ["top", "input", "output", "banner", "map", "heading"]) addDiv(root, name);
+    for (const name of ["top", "input", "output", "banner", "map", "heading"]) this.element(name);
     this.picture = addDiv(root, "picture");
-    addDiv(this.picture, "chart");
-    addDiv(this.picture, "drawing");
-    addDiv(root, "summary").ariaLive = "polite";
-    for (const name of ["carried", "words", "steps"]) addDiv(root, name);
+    for (const name of ["chart", "drawing"]) this.element(name, this.picture);
+    this.element("summary").ariaLive = "polite";
+    for (const name of ["carried", "words", "steps"]) this.element(name);
   }
 
-  /** @param {string} name */
-  element(name) {
-    return find(this.root, `:scope > .${name}, :scope > .picture > .${name}`) ?? addDiv(this.root, name);
+  /** Made when it is first asked for. @param {string} name */
+  element(name, parent = this.root) {
+    this.elements[name] ??= addDiv(parent, name);
+    return this.elements[name];
   }
 
   /** @param {string} id */
