@@ -15,7 +15,11 @@ from explorer.lesson import senses
 from explorer.running import progress, workshop
 from explorer.ui import desk as limits
 from explorer.ui import preparing
+from explorer.ui.answers import NO_SCREEN, Answers
+from explorer.ui.asking import Ask
 from explorer.ui.desk import Desk
+from explorer.ui.server import Server
+from explorer.ui.shelf import Shelf
 from tests.conftest import refusal
 
 
@@ -105,6 +109,13 @@ async def test_looking_ahead_waits_for_real_requests_and_never_runs_the_model():
     assert await desk.serve(lambda: "real") == "real" and not drawn.is_set()
     real.release.set()
     assert (await waiting, await ahead, unwanted.calls) == ("made", "ahead", 0)
+
+
+@at_a_desk
+async def test_looking_ahead_opens_no_model():
+    shelf = Shelf([])
+    assert await Answers(Server(shelf, None)).screen(Ask("task=continue", ahead=True), print) == NO_SCREEN
+    assert not any(entry.checkpoint for entry in shelf.entries.values())
 
 
 @at_a_desk

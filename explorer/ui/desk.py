@@ -66,19 +66,21 @@ class Desk:
             return answer
         with suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_AHEAD), self.spare_turn:
-                while self.waiting:
-                    await self.idle.wait()
+                await self._until_idle()
                 outcome = kept() or await self._attempt(draw, {})
                 return None if isinstance(outcome, Order) else outcome
         return None
 
     async def make_ahead(self, fetch: Callable[[], object]) -> None:
         """In spare time, has the model make what `fetch` would ask the workshop for."""
-        while self.waiting:
-            await self.idle.wait()
+        await self._until_idle()
         if isinstance(outcome := await self._attempt(fetch, {}), Order):
             with suppress(Problem):  # the queue is full
                 await self.slow.made(outcome, lambda _: None)
+
+    async def _until_idle(self) -> None:
+        while self.waiting:  # somebody may have come since the event was set
+            await self.idle.wait()
 
     def _attempt(
         self, draw: Callable[[], Answer], delivered: dict[Hashable, Delivery]
