@@ -136,9 +136,11 @@ def test_the_sampled_softmax_is_unbiased():
     generator = torch.Generator().manual_seed(0)
     counts, logits = 100_000 // torch.arange(1, 12001), torch.randn(12000, generator=generator)
     draws = [sample_rivals(counts, torch.tensor([11999]), generator) for _ in range(100)]
-    estimate = torch.stack([(logits[rivals] - log_chance).exp().sum() for rivals, log_chance in draws]).mean()
+    estimate = torch.stack(
+        [(logits[rivals] - log_chance).exp().sum() for rivals, log_chance, _ in draws]
+    ).mean()
     assert float(estimate) == pytest.approx(float(logits.exp().sum()), rel=0.01)
-    assert all(11999 in rivals and len(rivals) < 7000 for rivals, _ in draws)
+    assert all(11999 in rivals and len(rivals) < 7000 for rivals, _, _ in draws)
 
 
 def test_a_continued_run_averages_its_loss_over_long_stretches():

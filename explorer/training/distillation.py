@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from explorer.model import Interventions, Transformer
 from explorer.training.batches import PAD_ID, Slice
-from explorer.training.loss import Loss, sample_rivals, while_training
+from explorer.training.loss import Loss, sample_rivals, teacher_forced, while_training
 from explorer.training.settings import Settings
 
 WEIGHT = 20  # near the teacher the divergence pulls only weakly, and the other pairs would outweigh it
@@ -19,19 +19,15 @@ def distillation_loss(
     """The Kullback-Leibler divergence at each step of the target, among a sample of the tokens."""
     assert batch.target_counts is not None
     source, target = batch.source.to(generator.device), batch.target.to(generator.device)
-    padding, real = source == PAD_ID, target[:, 1:] != PAD_ID
-    labels = target[:, 1:][real]
-    rivals, log_chance = sample_rivals(batch.target_counts.to(generator.device), labels, generator)
+    real = target[:, 1:] != PAD_ID
+    rivals = sample_rivals(batch.target_counts.to(generator.device), target[:, 1:][real], generator)
 
     def log_probabilities(of: Transformer, changes: Interventions) -> Float[Tensor, "token rival"]:
-        memory = of.encode(source, changes, padding).output
-        hidden = of.decode(target[:, :-1], memory, changes, padding).output[real]
-        bias = 0 if of.linear.bias is None else of.linear.bias[rivals]
-        logits = functional.linear(hidden, functional.embedding(rivals, of.linear.weight), bias - log_chance)
-        return logits.float().log_softmax(-1)
+        _, decoder = teacher_forced(of, source, target, changes)
+        return rivals.logits(of.linear, decoder.output[real]).log_softmax(-1)
 
     with torch.no_grad():
         taught = log_probabilities(teacher, Interventions())
     own = log_probabilities(model, while_training(settings, generator))
-    cross_entropy = functional.nll_loss(own.detach(), torch.searchsorted(rivals, labels), reduction="sum")
+    cross_entropy = functional.nll_loss(own.detach(), rivals.labels, reduction="sum")
     return WEIGHT * functional.kl_div(own, taught, reduction="sum", log_target=True), cross_entropy.item()

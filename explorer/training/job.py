@@ -48,10 +48,11 @@ class Job:
             self.state = opening.started(request, task, self.examples)
         self.settings = self.state.settings
         self.recipe = kind(self.examples.rows, self.settings, self.state.tokenizer)
+        hardware = best_hardware()
         if not request.only_export:
-            self.recipe.teacher = opening.teacher_of(request, self.state, best_hardware().device)
+            self.recipe.teacher = opening.teacher_of(request, self.state, hardware.device)
         model = self.recipe.untrained()
-        self.trainer = Trainer(model, self.settings, partial(self.recipe.loss, model), best_hardware())
+        self.trainer = Trainer(model, self.settings, partial(self.recipe.loss, model), hardware)
         self.trainer.resume(self.state.progress)
         self.recorder = Recorder(self.recipe, self.state, self.workspace, dev, watch)
 

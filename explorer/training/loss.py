@@ -1,6 +1,7 @@
 """How wrong the model is about one slice."""
 
 from functools import partial
+from typing import NamedTuple
 
 import torch
 from jaxtyping import Float, Int
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from explorer.model import Interventions, Transformer
-from explorer.model.trace import EncoderTrace
+from explorer.model.trace import DecoderTrace, EncoderTrace
 from explorer.running.switches import Off
 from explorer.training.batches import PAD_ID, Slice
 from explorer.training.collapse import collapse_penalty
@@ -22,6 +23,21 @@ Labels = Int[Tensor, " token"]
 Counts = Int[Tensor, " vocab"]
 
 
+class Rivals(NamedTuple):
+    """The tokens that compete in a sampled softmax. One drawn with chance p counts 1/p times."""
+
+    tokens: Int[Tensor, " rival"]
+    log_chance: Float[Tensor, " rival"]
+    labels: Labels  # the right tokens' places among them
+
+    def logits(
+        self, linear: nn.Linear, hidden: Float[Tensor, "token d_model"]
+    ) -> Float[Tensor, "token rival"]:
+        bias = 0 if linear.bias is None else linear.bias[self.tokens]
+        rows = functional.embedding(self.tokens, linear.weight)
+        return functional.linear(hidden, rows, bias - self.log_chance).float()
+
+
 def pair_loss(
     model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
 ) -> Loss:
@@ -31,13 +47,8 @@ def pair_loss(
 def pair_loss_and_encoder(
     model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
 ) -> tuple[Loss, EncoderTrace]:
-    """Teacher forcing: the decoder reads the right target, and predicts each next token of it."""
     source, target = batch.source.to(generator.device), batch.target.to(generator.device)
-    changes = while_training(settings, generator, off)
-    padding = source == PAD_ID
-    encoder = model.encode(source, changes, padding)
-    decoder = model.decode(target[:, :-1], encoder.output, changes, padding)
-
+    encoder, decoder = teacher_forced(model, source, target, while_training(settings, generator, off))
     real = target[:, 1:] != PAD_ID
     hidden, labels = decoder.output[real], target[:, 1:][real]
     if batch.target_counts is None:
@@ -51,9 +62,21 @@ def pair_loss_and_encoder(
         copied = batch.copied.to(generator.device)[:, 1:][real]
         loss = loss + settings.copying * softmax_loss(model.logits(hidden[copied]), labels[copied], 0)[0]
     if settings.collapse_penalty:
-        collapse = collapse_penalty(encoder, decoder, ~padding)
+        collapse = collapse_penalty(encoder, decoder, source != PAD_ID)
         loss = loss + settings.collapse_penalty * len(labels) * collapse
     return (loss, cross_entropy), encoder
+
+
+def teacher_forced(
+    model: Transformer,
+    source: Int[Tensor, "example source"],
+    target: Int[Tensor, "example target"],
+    changes: Interventions,
+) -> tuple[EncoderTrace, DecoderTrace]:
+    """The decoder reads the right target, and predicts each next token of it."""
+    padding = source == PAD_ID
+    encoder = model.encode(source, changes, padding)
+    return encoder, model.decode(target[:, :-1], encoder.output, changes, padding)
 
 
 def while_training(settings: Settings, generator: torch.Generator, off: Off = frozenset()) -> Interventions:
@@ -79,27 +102,21 @@ def sampled_softmax_loss(
     """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
     weight = linear.weight
     bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias
-    rivals, log_chance = sample_rivals(counts, labels, generator)
-    logits = functional.linear(hidden, functional.embedding(rivals, weight), bias[rivals] - log_chance)
-    cross_entropy = functional.cross_entropy(
-        logits.float(), torch.searchsorted(rivals, labels), reduction="sum"
-    )
+    rivals = sample_rivals(counts, labels, generator)
+    cross_entropy = functional.cross_entropy(rivals.logits(linear, hidden), rivals.labels, reduction="sum")
     # Label smoothing needs only the mean of all logits, which is the logit of the mean row.
     right = (hidden * functional.embedding(labels, weight)).sum() + bias[labels].sum()
     mean = (hidden.sum(0) * weight.mean(0)).sum() + len(labels) * bias.mean()
     return cross_entropy + smoothing * (right - mean), cross_entropy.item()
 
 
-def sample_rivals(
-    counts: Counts, labels: Labels, generator: torch.Generator
-) -> tuple[Int[Tensor, " rival"], Float[Tensor, " rival"]]:
-    """Some tokens, and the log of each one's chance: a token drawn with chance p counts 1/p times."""
+def sample_rivals(counts: Counts, labels: Labels, generator: torch.Generator) -> Rivals:
     chance = torch.ones_like(counts, dtype=torch.float32)
     if len(counts) > 2 * ALWAYS_COMPETE:
         common = counts.topk(ALWAYS_COMPETE).values[-1].clamp(min=1)
         chance = (counts / common).clamp(RAREST_CHANCE, 1).index_fill(0, labels, 1)
     rivals = (torch.rand(len(counts), generator=generator, device=counts.device) < chance).nonzero()[:, 0]
-    return rivals, chance[rivals].log()
+    return Rivals(rivals, chance[rivals].log(), torch.searchsorted(rivals, labels))
 
 
 def _dropout(x: Tensor, rate: float, generator: torch.Generator) -> Tensor:
