@@ -49,15 +49,14 @@ class Supplement:
         english = [(casual.casually(en, casual.ENGLISH, rng), ja) for ja, en in spoken[1::8]]
         from_english = [
             *sentences.written("from_english", self._fillers(self.inventor.name), 70, rng),
-            *self._copied(self.inventor.name, 56000),  # harder this way: the name hides among English words
+            *self._copied(self.inventor.name, 72000),  # harder this way: the name hides among English words
         ]
         return [
             *japanese,
             *english,
             *sentences.written("from_japanese", self._fillers(self.inventor.any_name), 70, rng),
-            *self._copied(self.inventor.any_name, 48000),
+            *self._copied(self.inventor.any_name, 24000),
             *((en, ja) for ja, en in from_english),
-            *fuller_way(self.corpus),
         ]
 
     def from_dictionaries(self) -> list[Pair]:
@@ -94,13 +93,6 @@ class Supplement:
             "latin": lambda: on_both_sides(invent()),
             "number": lambda: on_both_sides(numbers.any_number(self.rng)),
         }
-
-
-def fuller_way(corpus: list[Pair]) -> list[Pair]:
-    """Each pair once more, toward the side that says more. Free translations teach a model to drop words."""
-    by_growth = sorted(corpus, key=lambda pair: len(pair[1]) / len(pair[0]))
-    half = len(corpus) // 2
-    return [(second, first) for first, second in by_growth[:half]] + by_growth[half:]
 
 
 def without(held_out: list[Pair], pairs: list[Pair]) -> list[Pair]:

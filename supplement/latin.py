@@ -25,8 +25,9 @@ COMMON = 3000  # about as many English words as have a token of their own
 
 
 def on_both_sides(name: str) -> Pair:
-    """Into Japanese, a name is copied as the model reads it, in lower case, unless it is known by heart."""
-    return name if name in KNOWN else name.lower(), name
+    """A name is copied as the model reads it, in lower case, unless it is known by heart."""
+    written = name if name in KNOWN else name.lower()
+    return written, written
 
 
 class Inventor:
@@ -58,6 +59,9 @@ class Inventor:
         rng, draw = self.rng, self.rng.random()
         if draw < 0.14:
             return "".join(rng.choices(string.ascii_lowercase, k=rng.choice([2, 3, 3, 3, 4, 5])))
+        if draw < 0.19:  # where a token comes twice, the model must keep its place by position
+            twice = self._syllable()
+            return rng.choice(["", self._syllable()]) + twice + rng.choice(["", self._syllable()]) + twice
         if draw < 0.4 or not self.short:
             return "".join(self._syllable() for _ in range(rng.choice([1, 2, 2, 2, 3])))
         first = rng.choice(self.short)

@@ -27,15 +27,18 @@ class Frame(NamedTuple):
     english: str
 
     def filled(self, word: Pair) -> Pair:
-        return self.japanese.replace("{}", word[0]), tidy(self.english.replace("{}", f"\0{word[1]}"))
+        return tidy(self.japanese.replace("{}", word[0]), self.english.replace("{}", f"\0{word[1]}"))
 
 
-def tidy(english: str) -> str:
-    """Fits the article and the capital to each word that was put in after a NUL."""
+def tidy(japanese: str, english: str) -> Pair:
+    """Fits the article to each word that was put in after a NUL, and the capital unless it is a copy."""
     english = re.sub(r"\b([Aa])n? \0(?=[aeioAEIO]|um)", r"\1n ", english)
     english = re.sub(r"\b([Aa])n \0", r"\1 ", english)
     english = re.sub(r"\b([Tt]he) \0the ", r"\1 ", english)
-    return re.sub(r"^\0([a-z])(?![A-Z])", lambda first: first[1].upper(), english).replace("\0", "")
+    first = re.match(r"\0([a-z]+)\b", english)
+    if first and first[1] not in japanese:
+        english = first[1].capitalize() + english[first.end() :]
+    return japanese, english.replace("\0", "")
 
 
 @cache

@@ -31,4 +31,4 @@ def filled(line: str, fillers: Fillers) -> Pair:
         word, in_english[slot[1] + "2" * (seen[slot[1]] == 2)] = fillers[slot[1]]()
         return word
 
-    return SLOT.sub(fill, japanese), tidy(SLOT.sub(lambda slot: f"\0{in_english[slot[1]]}", english))
+    return tidy(SLOT.sub(fill, japanese), SLOT.sub(lambda slot: f"\0{in_english[slot[1]]}", english))

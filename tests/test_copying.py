@@ -37,6 +37,8 @@ def test_a_copied_word_is_cut_where_its_source_is(bundled, source, target, piece
         ("I use Dropbox.", "毎日dropboxを使う。", ["毎日", "▁drop", "box", "を", "使う", "。"]),
         ("Dropbox is good.", "dropboxはいい。", ["d", "rop", "box", "は", "いい", "。"]),
         ("I like it.", "itが好き", ["it", "が", "好き"]),
+        ("毎日Dropboxを使う。", "I use dropbox.", ["I", "▁use", "▁", "d", "rop", "box", "."]),
+        ("Drop boxはいい。", "drop box is good.", ["d", "rop", "▁box", "▁is", "▁good", "."]),
     ],
 )
 def test_a_word_left_in_lower_case_takes_its_sources_own_tokens(bundled, source, target, pieces):
@@ -61,12 +63,6 @@ def test_copying_adds_the_loss_of_the_copied_letters_alone(bundled):
     each = torch.nn.functional.cross_entropy(logits[0], marked.target[0, 1:], reduction="none")
     assert entropy == same
     assert float(more - less) == pytest.approx(3 * float(each[marked.copied[0, 1:]].sum()), abs=1e-3)
-
-
-def test_the_capital_of_a_copied_word_is_marked_too(bundled):
-    taught = recipe(bundled, [("dropboxを使う。", "I use Dropbox.")], one_way=1, copying=1)
-    (batch,) = taught.epoch(random.Random(0))
-    assert taught.target_spm.id_to_piece(batch.target[batch.copied].tolist()) == ["▁D", "rop", "box"]
 
 
 def test_one_way_pairs_are_never_written(bundled):

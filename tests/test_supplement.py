@@ -6,7 +6,7 @@ import re
 import pytest
 
 from supplement import casual, lexicon, numbers, phrases, sentences
-from supplement.__main__ import Supplement, fuller_way, without
+from supplement.__main__ import Supplement, without
 from supplement.latin import on_both_sides
 
 
@@ -73,16 +73,17 @@ def test_whatever_is_latin_or_digits_stands_on_both_sides():
     assert copied > 20000
 
 
-def test_only_a_known_name_keeps_its_capitals_in_japanese():
+def test_only_a_known_name_keeps_its_capitals():
     assert [on_both_sides(name) for name in ("YouTube", "Cameora")] == [
         ("YouTube", "YouTube"),
-        ("cameora", "Cameora"),
+        ("cameora", "cameora"),
     ]
 
 
-def test_a_pair_is_repeated_toward_its_longer_side():
-    corpus = [("雨だ。", "It is raining now."), ("私は今とても眠いです。", "Sleepy.")]
-    assert fuller_way(corpus) == [("Sleepy.", "私は今とても眠いです。"), corpus[0]]
+def test_a_copied_word_gains_no_capital_at_the_start():
+    frame = lexicon.Frame("{}だ。", "{} it is.")
+    assert frame.filled(("cameora", "cameora")) == ("cameoraだ。", "cameora it is.")
+    assert frame.filled(("猫", "cats")) == ("猫だ。", "Cats it is.")
 
 
 def test_casual_speech_changes_only_the_manner():

@@ -3,8 +3,8 @@
 Left to itself, the tokenizer would cut "▁not|ion" in the source and "N|otion" in the target. With the
 same cuts on both sides, the model copies token by token, which works for words that it has never seen.
 
-A word that a Japanese target leaves in lower case takes the source's very tokens, with the space that the
-first one holds. To write "Drop" for "▁drop", the model would have to learn every token's spelling by heart.
+A word that the target leaves in lower case takes the source's very tokens, with the space that the first one
+holds. To write "Drop" for "▁drop", the model would have to learn every token's spelling by heart.
 """
 
 import re
@@ -13,7 +13,6 @@ from itertools import accumulate, pairwise
 import torch
 from sentencepiece import SentencePieceProcessor
 
-from explorer.tasks.scripts import has_kana
 from explorer.training.batches import Slice
 
 WORD = re.compile("[A-Za-z]{2,}")
@@ -23,14 +22,16 @@ LETTERS = re.compile(f"{SPACE}?[A-Za-z]+")
 
 def cut_as_source(source: list[int], target: list[int], spm: SentencePieceProcessor) -> list[int]:
     in_source = {word.lower(): (source[start:stop], cuts) for word, start, stop, cuts in _words(source, spm)}
-    into_japanese = has_kana(spm.decode(target))
     for word, start, stop, _ in reversed(_words(target, spm)):
         if word.lower() not in in_source:
             continue
         tokens, cuts = in_source[word.lower()]
         spaced = spm.id_to_piece(target[start]).startswith(SPACE)
-        if into_japanese and cuts and not spaced and spm.decode(tokens).strip() == word:
-            target = target[:start] + tokens + target[stop:]
+        spaced_in_source = spm.id_to_piece(tokens[0]).startswith(SPACE)
+        gains_a_space = spaced_in_source and not spaced  # worth it only for a word that has no token
+        if spm.decode(tokens).strip() == word and (cuts or not gains_a_space):
+            space = [spm.piece_to_id(SPACE)] if spaced and not spaced_in_source else []
+            target = target[:start] + space + tokens + target[stop:]
         else:
             chunks = [word[a:b] for a, b in pairwise([0, *cuts, len(word)])]
             first = spm.encode(f"a {chunks[0]}")[1:] if spaced else spm.encode(chunks[0])
@@ -44,14 +45,10 @@ def with_copies_marked(slices: list[Slice], spm: SentencePieceProcessor) -> list
     """Copied tokens are about one in a hundred, so without more weight they are learned slowly."""
     pieces = spm.id_to_piece(list(range(len(spm))))
     is_letters = torch.tensor([bool(LETTERS.fullmatch(piece)) for piece in pieces])
-    goes_on = torch.tensor([not piece.startswith(SPACE) for piece in pieces])
     marked = []
     for batch in slices:
-        letters, continues = is_letters[batch.target], goes_on[batch.target]
-        copied = letters & (batch.target[:, :, None] == batch.source[:, None, :]).any(-1)
-        for n in reversed(range(1, copied.shape[1])):  # and the word's beginning, which gains a capital
-            copied[:, n - 1] |= letters[:, n - 1] & continues[:, n] & copied[:, n]
-        marked.append(batch._replace(copied=copied))
+        in_source = (batch.target[:, :, None] == batch.source[:, None, :]).any(-1)
+        marked.append(batch._replace(copied=is_letters[batch.target] & in_source))
     return marked
 
 
