@@ -34,6 +34,12 @@ def test_why_opens_the_least_sure_step_and_names_the_fragments(show):
     assert fragments in in_the_tour.note and "hesitated" not in in_the_tour.title
 
 
+def test_a_word_that_is_read_in_bytes_is_named(show):
+    page = show(text="それな、マジ卍でエモすぎて草")
+    opened = show(**page.view.following(Controls(page).why_unsure(page.scene)).parameters())
+    assert "“卍” (as 3 bytes)" in opened.screen.text
+
+
 @pytest.mark.parametrize("view", [{}, {"target": "Rain eats blue."}, {"untrained": 1}])
 def test_a_sure_or_changed_run_gets_no_warning(show, view):
     assert "Unsure" not in content.regions(show(**view))["output"]

@@ -4,7 +4,7 @@ import pytest
 
 import explorer
 from explorer.figures.drawing import Chip
-from explorer.lesson import origins
+from explorer.lesson import flow_contents, origins
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View
@@ -74,6 +74,40 @@ def test_reading_offers_the_question_example_in_one_press(show):
     page = show(stage="cross-attention", part="reading", lang="ja")
     view = page.view.following(Controls(page).other_task(page.scene).go)
     assert (view.task, view.stage, view.part, view.text) == ("question", "cross-attention", "reading", None)
+
+
+SHOPPING = {
+    "model": "bundled-questions",
+    "text": "妹は駅前の店でりんごを三つ買った。兄はみかんを五つ買った。雨が降ったので、二人はバスで帰った。",
+    "question": "兄は何を買った？",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "new"), [("兄はみかんをいくつ買った？", "八つ"), ("なぜバスで帰った？", "宇宙人が来たので")]
+)
+def test_a_fact_is_replaced_by_one_of_its_own_sort(show, question, new):
+    [field] = show(**SHOPPING | {"question": question}, experiment="passage", guess=2).screen.controls
+    assert field.value == new
+
+
+def test_a_crowded_flow_still_labels_the_answer(show):
+    scene = show(**SHOPPING).scene
+    encoder = flow_contents.whole(scene, {}).stacks[0]
+    assert "".join(encoder.tokens[n].label for n in encoder.notable[:2]) == scene.run.text == "みかん"
+
+
+@pytest.mark.parametrize("part", ["heads", "mix"])
+def test_a_word_that_is_in_both_fields_is_told_apart(show, part):
+    assert (
+        "One “兄” is in the question" in show(**SHOPPING, stage="encoder-attention", part=part).screen.summary
+    )
+
+
+def test_reading_explains_the_words_of_a_prompt(show):
+    run = show(model="t5", task="question", text="Tom has a bike.", question="Who?").scene.run
+    lines = origins.apart(run, "en", "", [Chip(label, "") for label in run.source_tokens])
+    assert ["added for the model" in line.caption for line in lines] == [True, True]
 
 
 def test_the_answer_follows_a_changed_fact(show):

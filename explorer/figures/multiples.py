@@ -113,7 +113,7 @@ def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
 
 
 def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:
-    room = min(0.38, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 380)
+    room = min(0.34, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 420)
     panel.x["range"][1] += columns * room / (1 - room)
     writing = [(columns - 0.45, y, f"→ {literal(outcome)}", OUTPUT) for y, outcome in enumerate(outcomes)]
     write(panel, writing, 16, "middle right")

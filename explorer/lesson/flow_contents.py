@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from explorer.analysis.measures import attentions
 from explorer.figures import tables
 from explorer.figures.drawing import Chip, Words
 from explorer.figures.flow import Candidate, Choice, Door, Flow, Layer, Stack, Sublayer
@@ -18,11 +19,14 @@ from explorer.lesson.telling import source_worth
 from explorer.model import Head, Part, description
 from explorer.model.description import StackDescription
 from explorer.model.trace import AnyTrace, BlockTrace, stack_in
+from explorer.running.any_shape import AnyRun
+from explorer.running.runs import Run
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 CANDIDATES = 4
+MOST_OF_ANSWER = 3  # tokens that keep their label in a crowded passage
 ROOM_AHEAD = 4  # lanes; room for a whole continuation would leave the picture half empty
 MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
 
@@ -109,7 +113,7 @@ def _stack(scene: StageScene, trace: AnyTrace, described: StackDescription, most
         doors=(entrance, _door(scene, embedding), _door(scene, "linear" if writes else "encoder-output")),
         output_keys=[tensor_key(f"{side}.output", n) for n in range(count)],
         to_come=labels[count:][: ROOM_AHEAD - count % ROOM_AHEAD if reads_text else None],
-        notable=_notable(layers, followed, source_worth(run)[:count])
+        notable=[*_read_for_the_answer(run), *_notable(layers, followed, source_worth(run)[:count])]
         if reads_text
         else range(followed, -1, -1),
         at_once=reads_text and (place.step == 0 or not writes or scene.is_off(Part.FUTURE_MASK)),
@@ -139,6 +143,14 @@ def _sublayer(
         return Sublayer(kind, name, door, is_off=True)
     weights = getattr(block, kind).weights[heads, :count, : None if is_cross else count]
     return Sublayer(kind, name, door, weights.mean(0))
+
+
+def _read_for_the_answer(run: AnyRun) -> list[int]:
+    """The tokens on which the last layer draws most for an answer's first steps."""
+    if not (isinstance(run, Run) and origins.asked(run)):
+        return []
+    weights = attentions(run.trace, "cross")[-1].weights.mean(0)
+    return weights[: min(run.steps - 1, MOST_OF_ANSWER)].argmax(-1).tolist()
 
 
 def _notable(layers: list[Layer], query: int, worth: list[float]) -> list[int]:

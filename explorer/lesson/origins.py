@@ -92,6 +92,9 @@ def apart(run: AnyRun, lang: str, caption: str, chips: Sequence[Chip]) -> list[L
     if found[border : border + 2] == ["prompt", typed[-1]] and not chips[border].label.isalpha():
         homes[border] = homes[0]
         captions[homes[0]] = say(lang, "label.separated", part=captions[homes[0]], mark=chips[border].label)
+    for home in set(homes):
+        if found[homes.index(home)] == "prompt":
+            captions[home] = say(lang, "label.prompted", part=captions[home])
     return [
         Line(captions[home], [chips[n] for n in positions])
         for home, positions in groupby(range(len(chips)), homes.__getitem__)

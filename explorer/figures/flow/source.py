@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager
 
+from explorer.figures.drawing import Chip
 from explorer.figures.flow.canvas import BOLD, Canvas, Point, Span
 from explorer.figures.flow.contents import Stack, Weights
 from explorer.figures.flow.layout import Layout
@@ -73,7 +74,7 @@ class Source:
                             STRONG if query == followed else FAINT,
                         )
                     widest = int(weights[query].argmax())
-                    self._name(self.stack.tokens[widest].label, start, rails[widest], room)
+                    self._name(self.stack.tokens[widest], start, rails[widest], room)
 
     def draw_folded(self, along: float, across: float) -> None:
         """A folded layer reads the source too, though its weights are not shown."""
@@ -95,14 +96,14 @@ class Source:
             *("Q", (turn, rail), (bend.end + 14, rail), "L", (end, rail)),
         ]
 
-    def _name(self, label: str, along: float, across: float, room: float) -> None:
+    def _name(self, token: Chip, along: float, across: float, room: float) -> None:
         """Says whose rail the widest ribbon leaves."""
-        canvas = self.canvas
+        canvas, label = self.canvas, token.label
         width = min(max(30, BOLD * text_width(label, TOKEN_SIZE) + 10), 130 if canvas.downwards else room)
         if canvas.downwards:
             box = Span.around(along, 25), Span.around(min(across, canvas.width - width / 2), width)
         else:
             box = Span.around(along - 0.3 * width + 6, width), Span.around(across, 25)
         with canvas.marks("name"):
-            canvas.block(*box, 12.5, fill=self.stack.colour)
+            canvas.block(*box, 12.5, fill=token.colour)
             canvas.label(*box, label, TOKEN_SIZE, PAPER, bold=True, margin=4)

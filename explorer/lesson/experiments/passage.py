@@ -15,6 +15,9 @@ from explorer.tasks import QUESTION
 from explorer.tasks.question import units
 
 SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。！？])")
+COUNTER = "[つ時分日月年人個本枚匹円冊回歳台階]"
+COUNTED = re.compile(f"[一二三四五六七八九十百千]+(?={COUNTER})")
+BECAUSE = re.compile("(?<=[たいるだ])(ので|から|ため)$")
 QUOTE_WIDTH = 70
 ANSWER_WIDTH = 14
 
@@ -66,8 +69,12 @@ def show(scene: Scene) -> Finding:
 
 def _odd_fact(fact: str) -> str:
     """Of the same sort, so that the sentence still reads."""
-    if fact[0].isdigit():
+    if fact[0].isdigit() or re.search(rf"\d{COUNTER}", fact):
         return re.sub(r"\d+", "1066" if "1492" in fact else "1492", fact, count=1)
+    if counted := COUNTED.search(fact):
+        return fact.replace(counted[0], "三" if counted[0] == "八" else "八", 1)
+    if because := BECAUSE.search(fact):
+        return ("雪が降った" if "宇宙人" in fact else "宇宙人が来た") + because[0]
     if not fact.isascii() and fact[-1] >= "ぁ":
         choices = "お風呂", "宇宙船"
     else:

@@ -153,8 +153,10 @@ def mix(scene: StageScene) -> Screen:
         }
         return tables.stacked({"V": values} | below)
 
+    facts = gaze.facts | {"shown": len(terms), "count": seen}
     return scene.screen(
-        gaze.facts | {"shown": len(terms), "count": seen},
+        facts,
+        summary=gaze.told_apart(scene.voice.caption("summary", **facts)),
         drawing=weighted_values(scene.display, terms, heads, head, output, words),
         table=table,
     )

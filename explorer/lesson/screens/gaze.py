@@ -155,8 +155,18 @@ class Gaze:
     @property
     def summary(self) -> str:
         """For a picture of the window, which may leave the strongest key out."""
-        summary = self.scene.voice.caption("summary", **self.facts)
+        summary = self.told_apart(self.scene.voice.caption("summary", **self.facts))
         return summary if self.strongest in self.columns else self.scene.say("label.outside", summary=summary)
+
+    def told_apart(self, summary: str) -> str:
+        """Where a word of the question looks most at the same word in the passage, the summary says so."""
+        if self.scene.stage.attention != "encoder":
+            return summary
+        found, labels = origins.origins(self.scene.run), self.all_keys.labels
+        is_across = {found[self.query], found[self.strongest]} == set(origins.FIELDS)
+        if is_across and labels[self.query] == labels[self.strongest]:
+            return self.scene.say("label.same_word", summary=summary, word=labels[self.query])
+        return summary
 
     def worked(self) -> Worked:
         return worked.attention_cell(

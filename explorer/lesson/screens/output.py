@@ -1,5 +1,6 @@
 """What each stack hands on: the encoder's vectors, then logits, probabilities and the next token."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 CANDIDATES = 8
-MOST_FRAGMENTS = 8
+MOST_FRAGMENTED, MOST_FRAGMENTS = 3, 8
+FIRST_BYTE = re.compile(r"(\S+) 1/\d$")  # in a label such as "卍 1/3"
 RECALLED = 14  # characters of the output before its least sure step
 
 
@@ -132,12 +134,11 @@ def next_token(scene: StageScene) -> Screen:
 def _about_doubt(scene: StageScene, screen: Screen) -> Screen:
     """For one who asked why, the doubt is the screen's subject. In the tour it is a note."""
     run, step, joined = scene.run, scene.place.step, scene.say("label.between_sentences").join
-    words = [
-        "·".join(word[:MOST_FRAGMENTS]) + "…" * (len(word) > MOST_FRAGMENTS)
-        for word in doubt.fragmented_words(run)[:2]
-    ]
+    words = [_spelled_out(scene, word) for word in doubt.fragmented_words(run)[:MOST_FRAGMENTED]]
     reasons = [scene.say("doubt.least_sure")]
-    reasons += [scene.say("doubt.fragments", words=" / ".join(words))] if words else []
+    reasons += (
+        [scene.say("doubt.fragments", words=scene.say("doubt.between_words").join(words))] if words else []
+    )
     if not scene.view.why:
         return replace(screen, note=joined([*reasons, screen.note]))
     before = run.text_after(step - 1) if step and run.last_side == "decoder" else ""
@@ -148,6 +149,15 @@ def _about_doubt(scene: StageScene, screen: Screen) -> Screen:
         text=joined(reasons),
         aside=scene.say("doubt.shading"),
     )
+
+
+def _spelled_out(scene: StageScene, labels: list[str]) -> str:
+    letters = [first[1] for label in labels if (first := FIRST_BYTE.search(label))]
+    if letters:
+        word = "".join(letters[:MOST_FRAGMENTS]) + "…" * (len(letters) > MOST_FRAGMENTS)
+        return scene.say("doubt.in_bytes", word=word, count=len(labels))
+    pieces = "·".join(labels[:MOST_FRAGMENTS]) + "…" * (len(labels) > MOST_FRAGMENTS)
+    return scene.say("doubt.in_pieces", pieces=pieces)
 
 
 def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
