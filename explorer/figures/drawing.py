@@ -145,15 +145,16 @@ class Drawing:
         self, y: float, chips: Sequence[Chip], size: float = CHIP_TEXT, gap: float = 6, left: float = 3
     ) -> float:
         """Chips as running text. Returns the y below them."""
-        line_height = size * CHIP_HEIGHT / CHIP_TEXT + gap + (26 if any(chip.below for chip in chips) else 0)
-        x = left
+        line_height = size * CHIP_HEIGHT / CHIP_TEXT + gap
+        x, below = left, 0  # only a line with numbers under it gets room for them
         for chip in chips:
             if x > left and x + chip.width(size) > self.width - 3:
-                x, y = left, y + line_height
+                x, y, below = left, y + line_height + below, 0
             self.chip(x, y, chip, size)
             x += chip.width(size) + gap
-        self.height = max(self.height, y + line_height)
-        return y + line_height
+            below = 26 if chip.below else below
+        self.height = max(self.height, y + line_height + below)
+        return y + line_height + below
 
     def paragraph(
         self, y: float, text: str, size: float = 16, colour: str = INK, bold: bool = False

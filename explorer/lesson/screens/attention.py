@@ -75,7 +75,7 @@ def reading(scene: StageScene) -> Screen:
     worth = source_worth(run)  # nothing for punctuation, the end token or a prompt's words
     word = next((n for n in ranked if worth[n]), best)
     axis = Gaze.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
-    numbered = range(len(row)) if len(row) <= MOST_NUMBERS else ()  # they would push a passage out of sight
+    numbered = range(len(row)) if len(row) <= MOST_NUMBERS else (best, word)
     lines = (
         Line(scene.say("label.writing"), output),
         *origins.apart(run, scene.voice.lang, scene.say("label.reading"), shaded(axis, row, numbered)),
