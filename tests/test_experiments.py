@@ -382,14 +382,14 @@ def test_a_removed_head_is_marked_and_never_named(screen):
 def test_the_top_choice_opens_where_greedy_loses(screen):
     shown = screen("choice")
     greedy, runner_up, beam, _ = shown.table()["Log-probability"]
-    assert "greedy is beaten" in shown.summary and beam > greedy + 1
+    assert "greedy is beaten" in shown.summary and runner_up > greedy and beam > greedy + 1
     for row, total in zip(lines(shown), (greedy, runner_up, beam), strict=False):
         written = torch.tensor([float(below.rstrip("%")) / 100 for _, below in row])
         assert float(written.log().sum()) == pytest.approx(total, abs=0.02)
 
 
 def test_a_beam_that_is_less_likely_than_greedy_is_explained(screen):
-    shown = screen("choice", text="I love you.")
+    shown = screen("choice", text="時間がない。")
     greedy, _, beam, _ = shown.table()["Log-probability"]
     beam_mean, greedy_mean = map(as_float, NUMBER.findall(shown.aside))
     assert beam < greedy and "mean per token" in shown.summary and beam_mean >= greedy_mean

@@ -9,7 +9,7 @@ from explorer.running.any_shape import AnyRun
 from explorer.running.continuation import Continuation
 from explorer.tokenization import Tokenizer
 
-UNSURE_BELOW = 0.28  # one token's probability; see docs/benchmarks.md
+UNSURE_BELOW = 0.3  # one token's probability; see docs/benchmarks.md
 FEWEST_FRAGMENTS = 3
 SPACE = "▁"
 
