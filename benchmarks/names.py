@@ -18,7 +18,8 @@ from benchmarks.reading import share
 from explorer.lesson.doubt import unsure_step
 from supplement.numbers import in_words
 
-# Neither the corpus nor the pairs that taught copying hold these words. Misses on the studied ones guided the supplement.
+# Neither the corpus nor the pairs that taught copying hold these words.
+# Misses on the studied ones guided the supplement.
 STUDIED = """
 Zephyra Kwabena Xiomara Thandiwe Bixby Qwixel Roblox GitLab QZX Figma Kahoot Quizlet Trello Shazam
 Perplexity Midjourney Kubernetes TensorFlow Overleaf Valorant Genshin Pinterest Airbnb Lenovo MATLAB
