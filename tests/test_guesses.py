@@ -1,10 +1,13 @@
-"""A guess at the output saves time, and never changes a result."""
+"""A guess at the output, or a batch, saves time and changes no result."""
+
+import dataclasses
 
 import pytest
 import torch
 
 from explorer.model import UNCHANGED
-from explorer.running import guesses, runs
+from explorer.model.trace import named_tensors
+from explorer.running import guesses, runs, workshop
 from explorer.running.decoding import Stepper, generate
 from explorer.running.decoding.draft import draft
 
@@ -38,13 +41,30 @@ def test_a_wrong_guess_is_found_out(bundled):
         torch.testing.assert_close(made.trace.logits, right.trace.logits, atol=1e-4, rtol=0)
 
 
-def test_waiting_sentences_are_guessed_together_each_to_its_own_limit(bundled):
+def announced(checkpoint, texts):
+    """A copy of the model, so that no other test's runs are waiting or kept."""
+    checkpoint = dataclasses.replace(checkpoint)
     waiting = [
-        guesses.Wanted(bundled, text, runs.Settings(max_tokens=2 + 9 * n)) for n, text in enumerate(TEXTS)
+        guesses.Wanted(checkpoint, text, runs.Settings(max_tokens=2 + 9 * n)) for n, text in enumerate(texts)
     ]
     for one in waiting:
-        guesses.announce(one, bundled.source.encode(one.text))
-    guesses.run(waiting[1])
-    assert all(map(guesses.is_known, waiting))
+        guesses.announce(one, checkpoint.source.encode(one.text))
+    return waiting
+
+
+def test_waiting_sentences_are_run_together_as_each_would_be_alone(each_family):
+    waiting = announced(each_family, TEXTS)
+    workshop.keep(waiting[1], guesses.run(waiting[1]))
     for one in waiting:
-        assert list(guesses.run(one).output_ids) == step_by_step(bundled, one.text, one.settings.max_tokens)
+        made = workshop.make(workshop.Order(one, lambda: pytest.fail("run again"), slow=False)).result
+        alone = runs.run(*one)
+        assert (made.output_ids, made.settings) == (alone.output_ids, alone.settings)
+        tensors = dict(named_tensors(made.trace))
+        torch.testing.assert_close(tensors, dict(named_tensors(alone.trace)), atol=2e-4, rtol=1e-4)
+        assert all(one.untyped_storage().nbytes() == one.nbytes for one in tensors.values())
+
+
+def test_a_long_text_is_not_run_with_short_ones(bundled):
+    *short, long = announced(bundled, [*TEXTS, "駅まで歩いて十分かかります。" * 12])
+    guesses.run(short[0])
+    assert all(map(guesses.is_known, short)) and not guesses.is_known(long)

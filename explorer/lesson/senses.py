@@ -10,13 +10,13 @@ from typing import NamedTuple
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions
 from explorer.model.shapes import stack_of
 from explorer.model.trace import EncoderTrace
 from explorer.running import switches, workshop
+from explorer.running.padding import padded
 from explorer.tokenization import Tokenizer
 
 CUE = re.compile(r"\[(.+?)\]")
@@ -80,8 +80,7 @@ def shared_vectors(
 @torch.inference_mode()
 def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Tensor, "depth use d_model"]:
     encoder, tokenizer = stack_of(checkpoint.model, "encoder"), checkpoint.source
-    sentences = [torch.tensor(tokenizer.encode(use.sentence)) for use in word.uses]
-    ids = pad_sequence(sentences, batch_first=True, padding_value=-1)
-    read = encoder(ids.clamp(min=0), Interventions(off), padding=ids < 0)
+    ids, padding = padded([tokenizer.encode(use.sentence) for use in word.uses])
+    read = encoder(ids, Interventions(off), padding)
     places = [word.position(tokenizer, use.sentence) or 0 for use in word.uses]
     return states(read)[:, torch.arange(len(places)), places]

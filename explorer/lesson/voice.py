@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from explorer.lesson.place import Place
 from explorer.locales import phrases, say, worded
@@ -28,9 +29,7 @@ class Voice:
 
     def words(self, group: str, /, **values: object) -> dict[str, str]:
         """Every phrase in a group, by name."""
-        start = f"{group}."
-        keys = (key for key in phrases(self.lang) if key.startswith(start))
-        return {key.removeprefix(start): self.say(key, **values) for key in keys}
+        return {name: self.say(f"{group}.{name}", **values) for name in _names_in(self.lang, group)}
 
     def caption(self, role: str, /, **values: object) -> str:
         """This screen's title, text or the like. `text_gated` is preferred where that variant applies."""
@@ -38,6 +37,12 @@ class Voice:
         keys = (f"{topic}.{role}{ending}" for ending in endings for topic in self.topics)
         key = next((key for key in keys if worded(self.lang, key, self.groups) in phrases(self.lang)), None)
         return self.say(key, **values) if key else ""
+
+
+@cache
+def _names_in(lang: str, group: str) -> list[str]:
+    start = f"{group}."
+    return [key.removeprefix(start) for key in phrases(lang) if key.startswith(start)]
 
 
 def _variants(run: AnyRun, task: Task) -> list[str]:

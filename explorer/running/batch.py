@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import UNCHANGED, Interventions
@@ -13,6 +12,7 @@ from explorer.model.encoder_only import EncoderOnly
 from explorer.running import continuation, filling, runs
 from explorer.running.decoding import Stepper, beam_search, generate
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.padding import padded
 
 BATCH_TOKENS = 1500
 
@@ -50,10 +50,10 @@ def _outputs(
 ) -> list[list[int]]:
     model = checkpoint.model
     if isinstance(model, EncoderOnly):
-        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=-1)
-        encoder = model.encode(ids.clamp(min=0), changes, padding=ids < 0)
+        ids, padding = padded(texts)
+        encoder = model.encode(ids, changes, padding)
         check_finite("encoder", encoder)
-        blanks = filling.is_blank(checkpoint, ids)
+        blanks = filling.is_blank(checkpoint, ids) & ~padding
         chosen = model.logits(encoder.output[blanks], changes).argmax(-1)
         return [tokens.tolist() for tokens in chosen.split(blanks.sum(-1).tolist())]
 

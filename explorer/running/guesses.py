@@ -1,20 +1,19 @@
-"""Greedy outputs that are known before their runs are made, which then need only one pass to check them.
+"""Two shortcuts to the server's greedy runs.
 
-A run that the cache has dropped leaves its output here. And when a class submits at once, the sentences
-that are waiting are translated as one batch, for little more than the cost of one.
+A run that the cache has dropped leaves its output here, as a guess that one pass can check. And when a class
+submits at once, the sentences that are waiting are run together.
 """
 
 import threading
-from itertools import islice
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from explorer.checkpoints import Checkpoint
-from explorer.running import runs
-from explorer.running.batch import generate_all
+from explorer.running import runs, together, workshop
 
-FEWEST_TOGETHER, MOST_TOGETHER = 4, 32
+FEWEST_TOGETHER = 3
+TOKENS_TOGETHER = 300  # of the sources, with their padding
 
 
 class Wanted(NamedTuple):
@@ -36,30 +35,42 @@ def is_known(wanted: Wanted) -> bool:
 def announce(wanted: Wanted, source: list[int]) -> None:
     """A short run that is about to be asked for."""
     with _lock:
-        if wanted not in _outputs:
+        if wanted not in _outputs and not wanted.checkpoint.left_out:
             _waiting[wanted] = source
 
 
 def run(wanted: Wanted) -> runs.Run:
-    _guess_together(wanted)
+    """The runs that are made with it go to the workshop's cache."""
     with _lock:
-        _waiting.pop(wanted, None)
-        guess = _outputs.get(wanted, ())
-    made = runs.run(*wanted, guess)
+        sources, guess = _take_with(wanted), _outputs.get(wanted, ())
+    made = _run_together(sources) if sources else {wanted: runs.run(*wanted, guess)}
     with _lock:
-        _outputs[wanted] = made.output_ids
-    return made
+        _outputs.update({one: its_run.output_ids for one, its_run in made.items()})
+    for other in made.keys() - {wanted}:
+        workshop.keep(other, made[other])
+    return made[wanted]
 
 
-def _guess_together(first: Wanted) -> None:
-    checkpoint = first.checkpoint
-    with _lock:
-        alike = list(islice((one for one in _waiting if one.checkpoint is checkpoint), MOST_TOGETHER))
-        if first not in _waiting or len(alike) < FEWEST_TOGETHER:
-            return
-        sources = {one: _waiting.pop(one) for one in dict.fromkeys([first, *alike])}
+def _take_with(first: Wanted) -> dict[Wanted, list[int]]:
+    """Takes it off the waiting list, with those nearest to it in length. Empty if it is better run alone."""
+    if (source := _waiting.pop(first, None)) is None:
+        return {}
+    taken, longest = {first: source}, len(source)
+    alike = [(one, ids) for one, ids in _waiting.items() if one.checkpoint is first.checkpoint]
+    for one, ids in sorted(alike, key=lambda waiting: abs(len(waiting[1]) - len(source))):
+        longest = max(longest, len(ids))
+        if (len(taken) + 1) * longest > TOKENS_TOGETHER:
+            break
+        taken[one] = ids
+    if len(taken) < FEWEST_TOGETHER:
+        return {}
+    for one in taken:
+        _waiting.pop(one, None)
+    return taken
+
+
+def _run_together(sources: dict[Wanted, list[int]]) -> dict[Wanted, runs.Run]:
+    checkpoint = next(iter(sources)).checkpoint
     limits = [runs.output_limit(checkpoint, one.settings.max_tokens) for one in sources]
-    outputs = generate_all(checkpoint, list(sources.values()), limit=max(limits))
-    with _lock:
-        for one, output, limit in zip(sources, outputs, limits, strict=True):
-            _outputs[one] = tuple(output[:limit])
+    results = together.traced(checkpoint, list(sources.values()), limits)
+    return {one: runs.Run(*one, *result, None) for one, result in zip(sources, results, strict=True)}

@@ -68,7 +68,7 @@ def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Res
     if delivered is not None:
         raise _Missing(Order(key, work, slow))
     with progress.as_a_detail():
-        return _kept(key, work())
+        return keep(key, work())
 
 
 def attempt(draw: Callable[[], Result], delivered: Mapping[Hashable, Delivery]) -> Result | Order:
@@ -83,13 +83,16 @@ def attempt(draw: Callable[[], Result], delivered: Mapping[Hashable, Delivery]) 
 
 
 def make(order: Order) -> Delivery:
+    with _lock:
+        if order.key in _cache:  # it was made together with an earlier order
+            return Delivery(_cache[order.key])
     try:
-        return Delivery(_kept(order.key, order.work()))
+        return Delivery(keep(order.key, order.work()))
     except Exception as error:
         return Delivery(error=error)
 
 
-def _kept(key: Hashable, result: Result) -> Result:
+def keep(key: Hashable, result: Result) -> Result:
     with _lock:
         _cache[key] = result
     return result

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from explorer.checkpoints import Checkpoint
 from explorer.model import Interventions, Part, Transformer
@@ -16,6 +15,7 @@ from explorer.model.decoder_only import DecoderOnly
 from explorer.model.trace import BlockTrace, StackTrace
 from explorer.running.decoding.overflow import check_finite
 from explorer.running.decoding.roomy import Roomy, with_room
+from explorer.running.padding import padded
 
 NextLogits = Float[Tensor, "*batch vocab"]
 Rows = Int[Tensor, "batch token"]
@@ -46,9 +46,8 @@ class Stepper:
         """Sources may differ in length. A decoder-only model's prompts may not."""
         if not isinstance(checkpoint.model, Transformer):
             return cls(checkpoint, torch.tensor(texts), changes)
-        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=-1)
-        padding = ids < 0
-        encoder = checkpoint.model.encode(ids.clamp(min=0), changes, padding)
+        ids, padding = padded(texts)
+        encoder = checkpoint.model.encode(ids, changes, padding)
         check_finite("encoder", encoder)
         return cls.starting(checkpoint, encoder.output, changes, padding)
 
