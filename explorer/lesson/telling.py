@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -106,7 +107,7 @@ def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Tensor]:
 
 
 def _best(merit: PerRow) -> Row | None:
-    layer, head, query = map(int, torch.unravel_index(merit.argmax(), merit.shape))
+    layer, head, query = map(int, np.unravel_index(int(merit.argmax()), merit.shape))
     return Row(layer, head, query, tells=True) if merit.max() > 0 else None
 
 

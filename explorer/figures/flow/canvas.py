@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from explorer.figures.style import GREY, INK, PAPER, text_width
 BOLD = 1.07  # how much wider bold type runs
 SQUEEZE = 0.75  # the most that a label is shrunk before it is turned
 FIRST_JAPANESE = "\u3000"
+POINTS_TAKEN = {"M": 1, "L": 1, "Q": 2, "C": 3}  # by each of SVG's path commands
 
 Point = tuple[float, float]
 Frame = tuple[float, float, float, float]  # x, y, width and height
@@ -48,10 +49,11 @@ class Canvas(Drawing):
     def frame(self, along: Span, across: Span) -> Frame:
         return *self.xy(along.start, across.start), *self.xy(along.size, across.size)
 
-    def route(self, *steps: str | Point) -> str:
-        """Path data, from SVG's command letters and the points that follow each."""
-        point = "{1:.4g} {0:.4g} " if self.downwards else "{0:.4g} {1:.4g} "
-        return "".join([step if isinstance(step, str) else point.format(*step) for step in steps]).rstrip()
+    def route(self, commands: str, *points: Point) -> str:
+        """Path data, from SVG's command letters and all the points that they take."""
+        if self.downwards:
+            points = tuple([point[::-1] for point in points])
+        return _path_form(commands) % sum(points, ())
 
     @contextmanager
     def marks(self, kind: str = "", **attributes: str | float) -> Iterator[None]:
@@ -73,6 +75,10 @@ class Canvas(Drawing):
 
     def path(self, route: str, **attributes: str | float) -> None:
         self.parts.append(f'<path d="{route}"{_written(**attributes)}/>')
+
+    def stroke(self, route: str, width: float) -> None:
+        """A path that takes all else from its group."""
+        self.parts.append(f'<path d="{route}" stroke-width="{width:.4g}"/>')
 
     def block(self, along: Span, across: Span, radius: float, **attributes: str | float) -> None:
         x, y, width, height = self.frame(along, across)
@@ -116,6 +122,11 @@ class Canvas(Drawing):
             size = min(size, (height - 2 * margin) / len(text))
             with self.marks(style="writing-mode:vertical-rl;text-orientation:upright"):
                 self.text(x, y - 0.36 * size, text, size, colour, bold=bold)
+
+
+@cache
+def _path_form(commands: str) -> str:
+    return "".join(command + "%.4g %.4g " * POINTS_TAKEN[command] for command in commands).rstrip()
 
 
 @lru_cache(maxsize=16_384)

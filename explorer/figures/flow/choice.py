@@ -1,6 +1,6 @@
 """The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
 
-from explorer.figures.flow.canvas import BOLD, Canvas, Point, Span
+from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Candidate, Choice, Stack
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import STRONG
@@ -25,7 +25,7 @@ def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, ca
             width = reader.ribbon * candidate.probability
             leaves, before = lane - reader.ribbon / 2 + before + width / 2, before + width
             ends = (fan.middle, leaves), (fan.middle, slot.middle), (fan.end, slot.middle)
-            route = canvas.route("M", (fan.start, leaves), "C", *ends)
+            route = canvas.route("MC", (fan.start, leaves), *ends)
             canvas.path(route, stroke_width=round(width, 2), pathLength=1)
     with canvas.marks("beat choice"), canvas.door(choice.door, along, whole):
         for candidate, slot in zip(choice.candidates, slots, strict=True):
@@ -78,20 +78,15 @@ def _loop(
     """Round the far side of the candidates, back past the layers, and into the new lane's token."""
     reader, far = layout.stacks[-1], along.end + 12
     back, tip = max(new.middle, whole.end + 8), reader.tokens.end + 3
-    steps: list[str | Point] = [
-        *("M", (along.end, winner.middle), "Q", (far, winner.middle), (far, winner.middle + CORNER)),
-        *("L", (far, back - CORNER), "Q", (far, back), (far - CORNER, back)),
-    ]
     rejoin = Span(reader.output.start, along.start)
-    steps += [
-        *("L", (rejoin.end, back), "C", (rejoin.middle, back), (rejoin.middle, new.middle)),
-        *((rejoin.start, new.middle), "L", (tip + 9, new.middle)),
-    ]
-    route = canvas.route(*steps)
+    out = (along.end, winner.middle), (far, winner.middle), (far, winner.middle + CORNER)
+    around = (far, back - CORNER), (far, back), (far - CORNER, back)
+    home = (rejoin.end, back), (rejoin.middle, back), (rejoin.middle, new.middle), (rejoin.start, new.middle)
+    route = canvas.route("MQLQLCL", *out, *around, *home, (tip + 9, new.middle))
     canvas.path(route, fill="none", stroke=OUTPUT, stroke_width=16, stroke_opacity=0)  # easier to click
     canvas.path(route, fill="none", stroke=OUTPUT, stroke_width=2.5, stroke_dasharray="6 5", class_="way")
-    head = (tip, new.middle), "L", (tip + 11, new.middle - 6), (tip + 11, new.middle + 6)
-    canvas.path(canvas.route("M", *head), fill=OUTPUT)
+    head = (tip, new.middle), (tip + 11, new.middle - 6), (tip + 11, new.middle + 6)
+    canvas.path(canvas.route("MLL", *head), fill=OUTPUT)
     if canvas.downwards:
         canvas.text(back, far + 15, caption, 14, OUTPUT, "end")
     else:

@@ -23,20 +23,23 @@ Route = Callable[[int, Ribbon], str]  # the path of one of a query's ribbons
 
 
 def by_query(weights: Weights, followed: int) -> Iterator[tuple[int, list[Ribbon]]]:
-    """The followed query comes last, to lie on top. The longer the text, the fewer ribbons the others get."""
-    queries, keys = weights.shape
-    offsets = weights.cumsum(-1) - weights / 2 - 0.5
+    """Each query's ribbons, the widest first. The followed query comes last, to lie on top.
 
-    def strongest(rows: slice, most: int, faintest: float) -> Iterator[list[Ribbon]]:
-        top = weights[rows].topk(min(most, keys))
-        found = top.indices.tolist(), top.values.tolist(), offsets[rows].gather(-1, top.indices).tolist()
-        for row in zip(*found, strict=True):
-            yield [Ribbon(*one) for one in zip(*row, strict=True) if one[1] >= faintest]
+    The longer the text, the fewer ribbons the others get.
+    """
+    shares = weights.numpy()  # whose small operations are far quicker than torch's
+    offsets = shares.cumsum(-1) - shares / 2 - 0.5
 
-    for query, ribbons in enumerate(strongest(slice(None), MOST_RIBBONS // queries, FAINTEST)):
-        if ribbons and query != followed:
+    def strongest(query: int, most: int, faintest: float) -> list[Ribbon]:
+        row = shares[query]
+        keys = [key for key in (-row).argsort()[:most].tolist() if row.item(key) >= faintest]
+        return [Ribbon(key, row.item(key), offsets.item(query, key)) for key in keys]
+
+    most = MOST_RIBBONS // len(shares)
+    for query in range(len(shares) if most else 0):
+        if query != followed and (ribbons := strongest(query, most, FAINTEST)):
             yield query, ribbons
-    yield followed, next(strongest(slice(followed, followed + 1), MOST_FOLLOWED, FAINTEST_FOLLOWED))
+    yield followed, strongest(followed, MOST_FOLLOWED, FAINTEST_FOLLOWED)
 
 
 def draw_ribbons(
@@ -46,6 +49,8 @@ def draw_ribbons(
     is_followed = opacity == STRONG
     with canvas.marks("ribbons" + " followed" * is_followed, data_of=query, stroke_opacity=opacity):
         for ribbon in ribbons:
-            # With a length of 1, a script can draw each from end to end.
-            extra = {"pathLength": 1, "data_from": ribbon.key} if is_followed else {}
-            canvas.path(route(query, ribbon), stroke_width=round(full * ribbon.weight, 2), **extra)
+            path, width = route(query, ribbon), round(full * ribbon.weight, 2)
+            if is_followed:  # with a length of 1, a script can draw it from end to end
+                canvas.path(path, stroke_width=width, pathLength=1, data_from=ribbon.key)
+            else:
+                canvas.stroke(path, width)

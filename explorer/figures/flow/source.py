@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from explorer.figures.drawing import Chip
-from explorer.figures.flow.canvas import BOLD, Canvas, Point, Span
+from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Stack, Weights
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_ribbons
@@ -19,7 +19,7 @@ class Source:
     def draw_rails(self, caption: str) -> None:
         canvas, layout, count = self.canvas, self.layout, len(self.stack.tokens)
         end = layout.stacks[-1].output.end
-        routes = "".join(canvas.route(*self._rail(n, end)) for n in range(count))
+        routes = "".join(self._rail(n, end) for n in range(count))
         with canvas.marks("beat", fill="none", stroke=self.stack.colour):
             canvas.path(routes, stroke_width=min(1.4, 24 / count), stroke_opacity=0.3, pathLength=1)
         lines, colour = caption.splitlines(), self.stack.colour
@@ -46,7 +46,7 @@ class Source:
                 is_followed = query == reader.followed
                 with self._shown_for(query, is_followed), canvas.marks("followed" * is_followed):
                     for key, end in {keys[query]: end for keys, end in favourites}.items():
-                        canvas.path(canvas.route(*self._rail(key, end)), pathLength=1)
+                        canvas.path(self._rail(key, end), pathLength=1)
 
     def draw_reading(self, weights: Weights, followed: int, along: float, room: float) -> None:
         """One layer's cross-attention, which reaches the lanes at `along`."""
@@ -57,9 +57,7 @@ class Source:
             rail, lane = rails[ribbon.key], reader.lanes[query].middle
             arrival = along + reader.ribbon * ribbon.offset
             turn = max(lane, rail - 70)
-            return canvas.route(
-                "M", (start, rail), "Q", (arrival, rail), (arrival, turn), "L", (arrival, lane)
-            )
+            return canvas.route("MQL", (start, rail), (arrival, rail), (arrival, turn), (arrival, lane))
 
         for query, ribbons in by_query(weights, followed):
             if query in reader.named and ribbons:
@@ -73,28 +71,27 @@ class Source:
                             reader.ribbon,
                             STRONG if query == followed else FAINT,
                         )
-                    widest = int(weights[query].argmax())
+                    widest = ribbons[0].key
                     self._name(self.stack.tokens[widest], start, rails[widest], room)
 
     def draw_folded(self, along: float, across: float) -> None:
         """A folded layer reads the source too, though its weights are not shown."""
-        route = self.canvas.route("M", (along, self.layout.rails[0]), "L", (along, across))
+        route = self.canvas.route("ML", (along, self.layout.rails[0]), (along, across))
         self.canvas.path(route, stroke=self.stack.colour, stroke_opacity=0.5, stroke_dasharray="2 3")
 
     def _shown_for(self, query: int, is_followed: bool) -> AbstractContextManager[None]:
         """One lane's reading shows at a time: the followed one's, until the visitor points at another."""
         return self.canvas.marks("reading", data_of=query, display="" if is_followed else "none")
 
-    def _rail(self, n: int, end: float) -> list[str | Point]:
+    def _rail(self, n: int, end: float) -> str:
         bend, lane, rail = self.layout.bend, self.layout.stacks[0].lanes[n].middle, self.layout.rails[n]
         share = (n + 0.5) / len(self.layout.rails)
         turn = bend.end - 10 - share * (bend.size - 20)  # the first lane turns last, so that none cross
         first = min(turn - bend.start, (rail - lane) / 2)
         second = min(bend.end + 14 - turn, (rail - lane) / 2)
-        return [
-            *("M", (bend.start, lane), "Q", (turn, lane), (turn, lane + first), "L", (turn, rail - second)),
-            *("Q", (turn, rail), (bend.end + 14, rail), "L", (end, rail)),
-        ]
+        leaving = (bend.start, lane), (turn, lane), (turn, lane + first)
+        joining = (turn, rail - second), (turn, rail), (bend.end + 14, rail)
+        return self.canvas.route("MQLQL", *leaving, *joining, (end, rail))
 
     def _name(self, token: Chip, along: float, across: float, room: float) -> None:
         """Says whose rail the widest ribbon leaves."""

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+from jaxtyping import Float
+
 from explorer.figures.drawing import Chip
 from explorer.figures.flow.canvas import Canvas, Span
 from explorer.figures.flow.contents import Door, Layer, Stack, Sublayer, Vectors, Weights
@@ -66,7 +69,7 @@ class StackPicture:
         end = layout.output.end if hands_on_all else layout.output.start - LAYER_GAP - NODE
 
         def line(lane: Span, end: float) -> str:
-            return canvas.route("M", (layout.tokens.end, lane.middle), "L", (end, lane.middle))
+            return canvas.route("ML", (layout.tokens.end, lane.middle), (end, lane.middle))
 
         with canvas.marks("lanes", stroke=self.stack.colour):
             thickness = min(1.2, min(lane.size for lane in self.lanes) / 2)
@@ -101,7 +104,7 @@ class StackPicture:
     def _vectors(
         self, vectors: Vectors, along: Span, door: Door, lanes: Sequence[int], keys: Sequence[str] = ()
     ) -> None:
-        canvas, cells = self.canvas, vectors[lanes, :CELLS]
+        canvas, cells = self.canvas, vectors.numpy()[lanes, :CELLS]
         top, inside = _saturation(cells), Span(along.start + 3, along.end - 3)
         with canvas.marks("beat"), canvas.door(door, along, self.across):
             for n, values in zip(lanes, cells.tolist(), strict=True):
@@ -161,13 +164,11 @@ class StackPicture:
     def _self_attention(self, weights: Weights, along: Span) -> None:
         canvas, full, followed = self.canvas, self.layout.ribbon, self.stack.followed
         middles = [lane.middle for lane in self.lanes]
-        start, end = along.start, along.end + 6
+        start, middle, end = along.start, along.middle, along.end + 6
 
         def route(query: int, ribbon: Ribbon) -> str:
             key, arrival = middles[ribbon.key], middles[query] + full * ribbon.offset
-            return canvas.route(
-                "M", (start, key), "C", (along.middle, key), (along.middle - 4, arrival), (end, arrival)
-            )
+            return canvas.route("MC", (start, key), (middle, key), (middle - 4, arrival), (end, arrival))
 
         with canvas.marks(fill="none", stroke=self.stack.colour):
             for query, ribbons in by_query(weights, followed):
@@ -196,9 +197,9 @@ class StackPicture:
             canvas.path(dots, stroke=self.stack.colour, stroke_width=10)
 
 
-def _saturation(cells: Vectors) -> float:
+def _saturation(cells: Float[np.ndarray, "lane cell"]) -> float:
     """The value that gets the full colour. Were it the largest, one outlier would bleach all the others."""
-    return 2 * float(cells.abs().mean())
+    return 2 * float(abs(cells).mean())
 
 
 def draw_token(canvas: Canvas, along: Span, lane: Span, chip: Chip) -> None:
