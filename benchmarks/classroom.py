@@ -161,12 +161,19 @@ async def save(server: servers.Running) -> None:
     async with seated(server, 41) as (stepper, *students):
         texts = [text[:170] for text in paragraphs(10)] + [""] * 30
         await together((one.go(typing(text)) for one, text in zip(students, texts, strict=True)), Tally())
-        saving = asyncio.gather(*(one.save("npz" if n < 25 else "html") for n, one in enumerate(students)))
+
+        async def saved(student: Student, kind: str) -> int:
+            with suppress(Refused):  # an output that runs on can take a trace past the page's limit
+                return await student.save(kind)
+            return 0
+
+        saving = asyncio.gather(*(saved(one, "npz" if n < 25 else "html") for n, one in enumerate(students)))
         steps = Tally()
         while not saving.done():
             await steps.note(stepper.go(f"token={len(steps.times) % 7 + 1}&unit={len(steps.times)}"))
             await asyncio.sleep(0.2)
-        print(f"  {sum(saving.result()) / 1e6:.0f} MB saved; the other's clicks: {steps}")
+        sizes = saving.result()
+        print(f"  {sum(sizes) / 1e6:.0f} MB saved, {sizes.count(0)} refused; the other's clicks: {steps}")
 
 
 async def leave(server: servers.Running) -> None:

@@ -52,7 +52,7 @@ def against_transformers(checkpoint: Checkpoint, text: str, rounds: int = 21) ->
 
 def short_and_long(name: str) -> None:
     checkpoint = explorer.load(name)
-    for tokens in (20, 300):
+    for tokens in (20, min(300, checkpoint.generation.input_limit - 2 * OUTPUT_TOKENS)):
         text = checkpoint.source.decode(checkpoint.source.encode(ENGLISH * 30)[:tokens])
         against_transformers(
             checkpoint, text + " [MASK]" * (checkpoint.shape is Shape.ENCODER_ONLY), rounds=7
