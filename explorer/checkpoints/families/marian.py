@@ -108,7 +108,7 @@ def _config(folder: Path, stored: Stored) -> Config:
 READER = Reader(
     family="marian",
     title="Marian",
-    model_types=("marian",),
+    model_types=("marian", "marian_ablated"),  # the second was trained with the parts in `left_out` off
     tokenizer_files=(("source.spm", "target.spm", "vocab.json"),),
     optional_files=("target_vocab.json",),
     config=_config,
