@@ -1,6 +1,7 @@
 import json
 import shutil
 import ssl
+import time
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -12,14 +13,22 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import explorer
 from explorer import checkpoints
+from explorer.checkpoints import Budget, integrity
 from explorer.checkpoints import hub as hub_client
-from explorer.checkpoints import integrity
-from explorer.cli import main
+from explorer.cli import main, serve
+from explorer.cli.models import load_for
 from explorer.errors import Problem
 from explorer.tasks import QUESTION
+from explorer.ui.answers import Answers
+from explorer.ui.asking import Ask
 from explorer.ui.listing import LISTED
+from explorer.ui.server import server_for
+from explorer.ui.settings import Settings
+from explorer.ui.shelf import Shelf
 from tests.conftest import command, from_hub, refusal, unavailable
 from tests.fake_hub import Refusal, fake_hub
+from tests.servers import free_port
+from tests.sizes import LLAMA_1B, resized
 
 NAME = "class/tiny"
 
@@ -53,6 +62,12 @@ def go_offline(hub):
 def is_as_published(hub):
     copied = hub_client.model_files(hub_client.cached(NAME))
     return all(path.read_bytes() == (hub.models[NAME] / path.name).read_bytes() for path in copied)
+
+
+def press_download(entry):
+    entry.request_download()
+    while entry.received is not None:
+        time.sleep(0.01)
 
 
 def one_line(result):
@@ -160,6 +175,44 @@ def test_an_unsupported_variant_is_named_before_its_weights(
     for _ in ("at first", "with its settings in the cache"):
         assert named in str(refusal(explorer.load, NAME))
     assert set(hub.downloads) <= {"config.json", "tokenizer_config.json"}
+
+
+def test_a_model_over_the_budget_is_refused_before_its_weights_with_a_value_that_would_do(
+    hub, tiny_folder, tmp_path
+):
+    hub.models[NAME] = resized(tiny_folder("llama"), tmp_path / "large", LLAMA_1B)
+    for line in (["fetch", NAME], ["fetch", NAME, "--memory", "6"], ["serve", "--model", NAME]):
+        with pytest.raises(SystemExit, match=rf"{NAME} is too large .* 4\.9 GB.* --memory 7\.$"):
+            main([*line, "--port", str(free_port())] if line[0] == "serve" else line)
+    assert refusal(load_for, None, NAME).key == "over_budget"
+
+    entry = Shelf([NAME], Budget(4)).entries[NAME]
+    entry.size = 1  # as if the page had stated it
+    press_download(entry)
+    assert "--memory 7" in entry.failure.message("ja")
+    assert set(hub.downloads) == {"config.json", "tokenizer_config.json"}
+
+    with pytest.raises(SystemExit, match="does not match"):  # the weights are still the tiny model's
+        main(["fetch", NAME, "--memory", "7"])
+    assert "model.safetensors" in hub.downloads
+
+
+def test_python_has_no_budget(hub, tiny_folder, tmp_path):
+    hub.models[NAME] = resized(tiny_folder("llama"), tmp_path / "large", LLAMA_1B)
+    assert refusal(explorer.load, NAME).key != "over_budget" and "model.safetensors" in hub.downloads
+
+
+@pytest.mark.parametrize("sharing", [{"on_network": True}, {"addresses": ("room.example",)}])
+def test_a_shared_server_leaves_downloading_to_fetch_and_the_page_says_so(hub, sharing, capsys):
+    settings = Settings((NAME,), **sharing)
+    serve._open_listed_models(settings)
+    answers, press = Answers(server_for(settings)), Ask(f"model={NAME}&text=a+cat", download=True)
+    drawing = json.loads(answers.draw(press))["regions"]["drawing"]
+    assert f"fetch {NAME}" in drawing and "data-download" not in drawing
+    assert f"fetch {NAME}" in capsys.readouterr().err
+    assert answers.server.shelf.entries[NAME].received is None and hub.requests == []
+    main(["fetch", NAME])
+    assert json.loads(answers.draw(press))["regions"]["summary"]
 
 
 def halved(data):

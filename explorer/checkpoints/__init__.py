@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from explorer.checkpoints import families, files, hub
+from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.bundled import bundled_folders, is_bundled_name
 from explorer.checkpoints.checkpoint import Checkpoint
 from explorer.checkpoints.prompts import read_tasks
@@ -15,17 +16,18 @@ from explorer.errors import Problem
 from explorer.files.paths import PRETRAINED
 from explorer.model import Part
 
-__all__ = ["Checkpoint", "bundled_folders", "declared_tasks", "folder_of", "load", "load_folder"]
+__all__ = ["Budget", "Checkpoint", "bundled_folders", "declared_tasks", "folder_of", "load", "load_folder"]
 
 
-def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
+def load(name_or_folder: str | PathLike[str] | None = None, budget: Budget | None = None) -> Checkpoint:
+    """The named model. One from the hub is downloaded first, unless it is too large for the `budget`."""
     if name_or_folder is None:
         return load_folder(PRETRAINED)
     if not isinstance(name_or_folder, str):
         return load_folder(_expanded(name_or_folder))
     name = name_or_folder
     if hub.is_hub_name(name):
-        checkpoint = hub.opened(name, load_folder) or load_folder(hub.download_in_terminal(name))
+        checkpoint = hub.opened(name, load_folder) or load_folder(hub.download_in_terminal(name, budget))
     elif is_bundled_name(name):
         checkpoint = load_folder(folder_of(name))
     else:

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from explorer.checkpoints import families, files, integrity
+from explorer.checkpoints.budget import Budget, weight_bytes
 from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
 from explorer.locales import say
@@ -85,8 +86,8 @@ def _has_tokenizer(model_type: str, present: set[str]) -> bool:
     return reader is None or any(present.issuperset(group) for group in reader.tokenizer_files)
 
 
-def plan(name: str) -> dict[str, int]:
-    """The files to download, with their sizes in bytes. A model that could never open is refused here."""
+def plan(name: str, budget: Budget | None = None) -> dict[str, int]:
+    """The files to download, with their sizes in bytes. A model that could not open is refused here."""
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
 
     with _explained(name, "damaged_download" if _snapshot(name) else "no_network"):
@@ -94,7 +95,8 @@ def plan(name: str) -> dict[str, int]:
         sizes = {file.rfilename: file.size for file in listing}
         if "config.json" not in sizes:
             raise Problem("not_on_hub", name=name, file="config.json")
-        reader, stored = families.identify(_fetch(name, "config.json", lambda _: None).parent)
+        folder = _fetch(name, "config.json", lambda _: None).parent
+        reader, stored = families.identify(folder)
         if not _has_tokenizer(stored["model_type"], set(sizes)):
             choices = " / ".join(" + ".join(group) for group in reader.tokenizer_files)
             raise Problem("no_tokenizer", name=name, files=choices)
@@ -102,6 +104,8 @@ def plan(name: str) -> dict[str, int]:
         wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
         if "tokenizer_config.json" in sizes:  # it may name a tokenizer that we lack
             families.identify(_fetch(name, "tokenizer_config.json", lambda _: None).parent)
+        if budget:
+            budget.check(name, weight_bytes(folder))
         # Mirrors may list files without their sizes.
         return {
             file: sizes[file] or get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in wanted
@@ -135,8 +139,8 @@ def download(name: str, sizes: dict[str, int], progress: Callable[[int], object]
     return path.parent
 
 
-def download_in_terminal(name: str) -> Path:
-    sizes = plan(name)
+def download_in_terminal(name: str, budget: Budget | None = None) -> Path:
+    sizes = plan(name, budget)
     total = sum(sizes.values())
     print(say("en", "download.starting", name=name, megabytes=round(total / 1e6)), file=sys.stderr)
     with tqdm(total=total, unit="B", unit_scale=True, leave=False, disable=None) as bar:

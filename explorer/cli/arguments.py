@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from explorer.locales import LANGUAGES
 from explorer.training import settings
+from explorer.ui.settings import MEMORY, gigabytes
 
 MODEL = "a checkpoint folder, a hub name, or a bundled model's name (default: bundled)"
 OFF = (
@@ -17,6 +18,7 @@ TASK = (
     "translate, continue, chat, fill (each [MASK]), or question (a line is a passage, a tab and a question); "
     "without it, each line goes to the model as it is"
 )
+BUDGET = f"the memory budget; a model that exceeds it is refused before its download (default: {MEMORY:g})"
 GENERATE = "one output line for each line of FILE, or of standard input"
 QUESTION = "ask this about the text, with the prompt that the page would add"
 EXAMPLES = (
@@ -48,7 +50,12 @@ def parser() -> argparse.ArgumentParser:
     )
     serve.add_argument("--port", type=int, default=8501)
     serve.add_argument("--share", action="store_true", help="open the server to the local network")
-    serve.add_argument("--address", help="the host or URL at which the room reaches it, which Join shows")
+    serve.add_argument(
+        "--address",
+        action="append",
+        default=[],
+        help="a host or URL at which the room reaches it; Join shows the first",
+    )
 
     generate = commands.add_parser("generate", help=GENERATE, description=GENERATE)
     generate.add_argument("file", nargs="?", type=Path, metavar="FILE", help="UTF-8 text")
@@ -112,6 +119,8 @@ def parser() -> argparse.ArgumentParser:
 
     for command in (generate, trace, export, evaluate):
         command.add_argument("--model", help=MODEL)
+    for command in (serve, fetch, generate, trace, export, evaluate):
+        command.add_argument("--memory", type=gigabytes, default=MEMORY, metavar="GB", help=BUDGET)
     for command in (generate, trace):
         command.add_argument("--off", action="append", default=[], metavar="PART", help=OFF)
     for command in (generate, trace, export):

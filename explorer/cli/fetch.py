@@ -6,7 +6,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from explorer import checkpoints
-from explorer.checkpoints import Checkpoint, hub, integrity
+from explorer.checkpoints import Budget, Checkpoint, hub, integrity
 from explorer.errors import Problem
 
 
@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> None:
         if carried is None:
             raise Problem("not_carried", name=name, folder=arguments.source)
         _copy(carried, Path(constants.HF_HUB_CACHE))
-    checkpoint = _whole(name)
+    checkpoint = _whole(name, Budget(arguments.memory))
     print(f"{checkpoint.name} is ready for use offline, in {checkpoint.folder}")
     if arguments.to:
         if not (downloaded := hub.cached(name)):
@@ -28,14 +28,14 @@ def main(arguments: Namespace) -> None:
         print(f"Carry the folder {arguments.to} to the other computer, and there use fetch with --from.")
 
 
-def _whole(name: str) -> Checkpoint:
+def _whole(name: str, budget: Budget) -> Checkpoint:
     """Other commands trust a download that opens. This one compares its checksums too."""
     if hub.is_hub_name(name) and (folder := hub.cached(name)):
         if not integrity.is_altered(folder):
             with suppress(Problem):  # on Windows the cache holds no checksums, so the hub is asked
-                return checkpoints.load(name)
-        hub.download_in_terminal(name)
-    return checkpoints.load(name)
+                return checkpoints.load(name, budget)
+        hub.download_in_terminal(name, budget)
+    return checkpoints.load(name, budget)
 
 
 def _copy(snapshot: Path, cache: Path) -> None:

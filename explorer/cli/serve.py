@@ -20,7 +20,7 @@ LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 def main(arguments: Namespace) -> None:
     interface, port = EVERYWHERE if arguments.share else LOOPBACK, arguments.port
     _check_port(interface, port)
-    settings = Settings(tuple(arguments.model), _addresses(arguments))
+    settings = Settings(tuple(arguments.model), _addresses(arguments), arguments.memory, arguments.share)
     _open_listed_models(settings)
 
     host = Host(settings)
@@ -30,8 +30,8 @@ def main(arguments: Namespace) -> None:
 
 
 def _addresses(arguments: Namespace) -> tuple[str, ...]:
-    if arguments.address is not None:
-        return (arguments.address,)
+    if arguments.address:
+        return tuple(arguments.address)
     found = tuple(room_addresses()) if arguments.share else ()
     if arguments.share and not found:
         print(Problem("on_no_network"), file=sys.stderr)
@@ -47,13 +47,13 @@ def _check_port(interface: str, port: int) -> None:
 
 def _open_listed_models(settings: Settings) -> None:
     """A mistake shows now, in the terminal, rather than in front of the class."""
-    for entry in list(server_for(settings).shelf.entries.values())[: len(set(settings.models))]:
+    for entry in server_for(settings).shelf.asked_for:
         try:
             if entry.open() is None:
-                hub.download_in_terminal(entry.name)
+                hub.download_in_terminal(entry.name, entry.budget)
                 entry.open()
         except Problem as problem:
-            if problem.key not in hub.TRY_LATER:
+            if problem.key not in {*hub.TRY_LATER, "not_fetched"}:
                 raise
             entry.failure = problem  # the page says so too, and the class has the other models
             print(problem, file=sys.stderr)

@@ -1,7 +1,7 @@
 """The addresses at which the room can reach this computer. Finding them sends nothing."""
 
 import re
-from ipaddress import IPv4Address, IPv4Network
+from ipaddress import IPv4Address, IPv4Network, ip_address
 
 import ifaddr
 
@@ -41,6 +41,14 @@ def room_addresses() -> list[str]:
         if not (address.is_loopback or address.is_link_local or address.is_unspecified)
     ]
     return list(dict.fromkeys(address for _, address in sorted(found, key=lambda pair: pair[0])))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether this name or address leads only to the computer that uses it."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _doubts(adapter: str, address: IPv4Address, prefix: int) -> tuple[bool, ...]:

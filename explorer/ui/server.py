@@ -8,6 +8,7 @@ from functools import cache
 
 import torch
 
+from explorer.checkpoints import Budget
 from explorer.ui.settings import Settings
 from explorer.ui.shelf import Shelf
 
@@ -29,4 +30,5 @@ def server_for(settings: Settings) -> Server:
 def _server_for(settings: Settings) -> Server:
     torch.set_num_threads(max(1, (os.cpu_count() or 1) // 2))  # the other half draws pages
     gc.freeze()  # or every full collection would walk through all of torch
-    return Server(Shelf(list(settings.models)), next(iter(settings.addresses), None))
+    shelf = Shelf(list(settings.models), Budget(settings.memory), downloads=not settings.is_shared)
+    return Server(shelf, next(iter(settings.addresses), None))

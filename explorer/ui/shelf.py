@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer import checkpoints
-from explorer.checkpoints import Checkpoint, families, hub
+from explorer.checkpoints import Budget, Checkpoint, families, hub, record
+from explorer.checkpoints.budget import weight_bytes
 from explorer.errors import Problem
 from explorer.lab.learning import UPDATES
 from explorer.lab.plan import Plan
@@ -32,17 +33,41 @@ class Entry:
     failure: Problem | None = None
     checkpoint: Checkpoint | None = None
     standing: Standing | None = None  # None unless it is being trained
+    budget: Budget = field(default_factory=Budget)  # a bundled model's is unlimited: room is reserved for it
+    downloads: bool = True  # whether a visitor may start its download
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self) -> Checkpoint | None:
         """None until it is downloaded."""
         with self.lock:
             if self.checkpoint is None and self.received is None:
-                load = checkpoints.load_folder
-                if found := load(self.folder) if self.folder else hub.opened(self.name, load):
+                if found := self._load():
                     self.checkpoint = dataclasses.replace(found, name=self.name)
                     self.tasks, self.family = tuple(found.tasks), found.family
+                elif not self.downloads:
+                    raise Problem("not_fetched", name=self.name)
             return self.checkpoint
+
+    def _load(self) -> Checkpoint | None:
+        found = None
+        try:
+            self.reserve()
+            load = checkpoints.load_folder
+            found = load(self.folder) if self.folder else hub.opened(self.name, load)
+        finally:
+            if found is None:
+                self.budget.release(self.name)
+        return found
+
+    def reserve(self) -> None:
+        """Counts its weights against the budget, or refuses it. Any other fault shows when it is loaded."""
+        size = 0
+        with suppress(Problem):
+            if folder := self.folder or hub.cached(self.name):
+                copies = 2 if (folder / record.FILE).exists() else 1  # a visitor may ask for it untrained
+                size = copies * weight_bytes(folder)
+        if size:
+            self.budget.hold(self.name, size)
 
     def look_inside(self) -> "Entry":
         """Learns what the menus need, without loading the weights. A fault shows when it is opened."""
@@ -57,13 +82,13 @@ class Entry:
     def request_download(self) -> None:
         """Where the size is not yet known, the first request only finds it out."""
         with self.lock:
-            if self.folder is None and self.checkpoint is None and self.received is None:
+            if self.downloads and self.folder is None and self.checkpoint is None and self.received is None:
                 self.received, self.failure = 0, None
                 threading.Thread(target=self._download, daemon=True).start()
 
     def _download(self) -> None:
         try:
-            size_was_stated, sizes = self.size is not None, hub.plan(self.name)
+            size_was_stated, sizes = self.size is not None, hub.plan(self.name, self.budget)
             self.size = sum(sizes.values())
             if size_was_stated:
                 hub.download(self.name, sizes, lambda received: setattr(self, "received", received))
@@ -98,7 +123,7 @@ class LabEntry(Entry):
 
 
 class Shelf:
-    def __init__(self, listed: list[str]) -> None:
+    def __init__(self, listed: list[str], budget: Budget | None = None, downloads: bool = True) -> None:
         self.entries: dict[str, Entry] = {}
         bundled = [
             name for task in ALL_TASKS.values() for name in (task.default_model, task.japanese_model) if name
@@ -106,11 +131,17 @@ class Shelf:
         ours = [*(name for name in bundled if name not in LISTED), *LISTED]
         for model in dict.fromkeys([*listed, *ours]):
             entry = self._entry_for(model, ours).look_inside()
+            entry.downloads = downloads
+            if budget and entry.folder not in checkpoints.bundled_folders().values():
+                entry.budget = budget
             self.entries[entry.name] = entry
         for name, known in LISTED.items():
             entry = self.entries[name]
             entry.tasks, entry.size = entry.tasks or known.tasks, known.download_bytes
         self.asked_for = list(self.entries.values())[: len(dict.fromkeys(listed))]
+        for entry in self.asked_for:  # or visitors could fill the budget with others first
+            with suppress(Problem):
+                entry.reserve()
 
     def add(self, checkpoint: Checkpoint) -> str:
         """One that is open already. Returns its name."""
