@@ -2,7 +2,7 @@
 
 from explorer.lesson.schemes import NORMS, POSITIONS
 from explorer.lesson.stage_scene import StageScene
-from explorer.model import Part
+from explorer.model import Config, Part
 from explorer.model.description import Shape
 
 ACTIVATIONS = {"relu": "ReLU", "gelu": "GELU", "gelu_tanh": "GELU", "swish": "Swish"}
@@ -73,8 +73,12 @@ def _attention(scene: StageScene, queries: int, keys: int) -> str:
         b_q, b_k, b_v = (f" + b_{name}" * config.has_bias(f"w_{name.lower()}") for name in "QKV")
         return f"Q = x W_Q{b_q} {q}   K = {source} W_K{b_k} {k}   V = {source} W_V{b_v} {k}"
     if scene.part == "turning":
-        angle = f"θ = pos / {config.rotary_base:g}^(2i/{config.d_head})"
+        angle = f"θ = {'s_i × ' * scene.model.rotary_scaling}pos / {_rotary_power(config)}"
         return f"(a, b) → (a cos θ − b sin θ, a sin θ + b cos θ)   {angle}"
+    if scene.part == "slowing":
+        return _slowing(config)
+    if scene.part == "qk-norm":
+        return f"Q = {_normed(scene, 'Q')} {q}   K = {_normed(scene, 'K')} {k}   {_norm(scene)}"
     if scene.part == "shared":
         return f"Q {config.heads} × {q}   K, V {scene.model.key_value_heads} × {k}"
     if scene.part == "mix":
@@ -85,6 +89,17 @@ def _attention(scene: StageScene, queries: int, keys: int) -> str:
     scores += " + B" if attention.position_bias is not None else ""
     scores += " + Mask" if scene.stage.attention == "decoder" and not scene.is_off(Part.FUTURE_MASK) else ""
     return f"Attention(Q, K, V) = softmax({scores}) V   Q {q}  K, V {k}"
+
+
+def _rotary_power(config: Config) -> str:
+    return f"{config.rotary_base:.10g}^(2i/{config.d_head})"
+
+
+def _slowing(config: Config) -> str:
+    assert config.rotary_scaling
+    factor, length, slow, fast = config.rotary_scaling
+    fastness = f"t = min(1, max(0, ({length} / λ_i − {slow:g}) / {fast - slow:g}))"
+    return f"λ_i = 2π × {_rotary_power(config)} → λ_i / s_i   s_i = t + (1 − t) / {factor:g}   {fastness}"
 
 
 def _residual(scene: StageScene) -> str:

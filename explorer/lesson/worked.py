@@ -20,6 +20,8 @@ from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part, activations
 from explorer.model.axes import Vector
 from explorer.model.trace import AttentionTrace, EncoderOnlyTrace
+from explorer.model.variants import Norm
+from explorer.model.variants.rms_norm import RMSNorm
 from explorer.model.variants.segments import SegmentedEmbeddingTrace
 
 MOST_PERCENT_DIGITS = 8
@@ -77,7 +79,27 @@ def attention_cell(
 def norm_value(scene: StageScene, unit: int) -> Worked | None:
     if scene.is_off(Part.LAYER_NORM):
         return None
-    norm, x = scene.norm_module, scene.add_norm.norm.input[scene.place.position].double()
+    lines = _norm_lines(scene, scene.norm_module, scene.add_norm.norm.input[scene.place.position], unit)
+    return _about_unit(scene, "dimension", unit, scene.config.d_model, _written(lines, 2))
+
+
+def head_norm_value(scene: StageScene, x: Vector, letter: str, unit: int) -> Worked:
+    """One number of the query or key `x`, through its norm."""
+    lines = _norm_lines(scene, scene.module(RMSNorm, f".{letter.lower()}_norm"), x, unit)
+    return _about_head_unit(scene, "QK", letter, unit, _written(lines, 2))
+
+
+def turn_length(scene: StageScene, pair: int, plain: float, share: float) -> Worked:
+    """The tokens that one rotary pair needs for a whole turn, once it keeps only a share of its speed."""
+    lines = [
+        Line(scene.say("worked.turn_length"), "", Step(float, (plain,))),
+        Line(scene.say("worked.slowed"), "{} ÷ {}", Step(operator.truediv, (plain, share))),
+    ]
+    return _about_unit(scene, "pair", pair, scene.config.d_head // 2, _written(lines, 1))
+
+
+def _norm_lines(scene: StageScene, norm: Norm, x: Vector, unit: int) -> list[Line]:
+    x = x.double()
     lines = []
     if NORMS[scene.model.norm].centres:
         lines.append(
@@ -95,21 +117,28 @@ def norm_value(scene: StageScene, unit: int) -> Worked | None:
             lambda x, gamma, beta: x * gamma + beta, (divided.result, gamma, float(norm.beta[unit]))
         )
         lines.append(Line("× γ + β", "{} × {} + {}", shifted))
-    return _about_unit(scene, "dimension", unit, scene.config.d_model, _written(lines, 2))
+    return lines
 
 
 def projected(
     scene: StageScene, linear: nn.Linear, x: Vector, start: int, result: Vector, letter: str, column: int
 ) -> Worked:
     """One number of a query, a key or a value: the vector times a column of its head, from `start`."""
-    d_head = scene.config.d_head
     total = arithmetic.linear_unit(linear, x, start + column, float(result[column]))
-    first = "QKV".index(letter) * d_head
-    vectors = [Link(one, link(unit=n * d_head + column + 1), one == letter) for n, one in enumerate("QKV")]
+    lines = _written([_dot(scene, "row_by_column", total, len(x))], 2)
+    return _about_head_unit(scene, "QKV", letter, column, lines)
+
+
+def _about_head_unit(
+    scene: StageScene, letters: str, letter: str, column: int, lines: list[tuple[str, str]]
+) -> Worked:
+    d_head = scene.config.d_head
+    first = letters.index(letter) * d_head
+    vectors = [Link(one, link(unit=n * d_head + column + 1), one == letter) for n, one in enumerate(letters)]
     numbers = [Link(str(n + 1), link(unit=first + n + 1), n == column) for n in range(d_head)]
     return Worked(
         scene.say("worked.projected", letter=letter, n=column + 1),
-        _written([_dot(scene, "row_by_column", total, len(x))], 2),
+        lines,
         link(unit=first + column + 1),
         bool(scene.view.unit),
         [Menu(scene.say("label.vector"), vectors), Menu(scene.say("label.dimension"), numbers)],

@@ -1,7 +1,7 @@
 """The sizes and features of a model. The defaults are the paper's choices."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Activation = Literal["relu", "gelu", "gelu_tanh", "swish"]
 NormKind = Literal["layer", "rms"]
@@ -39,6 +39,8 @@ class Config:
 
     learned_positions: int = 512  # the rows of a learned position table
     rotary_base: float = 10000.0
+    rotary_scaling: "RotaryScaling | None" = None
+    qk_norm: bool = False  # normalise each head's query and key
     key_value_heads: int | None = None  # when there are fewer than `heads`
     unbiased: frozenset[str] = frozenset()  # matrices, such as "w_o", that have no bias though the rest do
     segments: int = 0  # the rows of a segment table; with one, the embedding is also normalised
@@ -46,3 +48,12 @@ class Config:
 
     def has_bias(self, matrix: str) -> bool:
         return self.biases and matrix not in self.unbiased
+
+
+class RotaryScaling(NamedTuple):
+    """Which rotary pairs are slowed, judged by their turns over a text of the original length."""
+
+    factor: float
+    original_length: int  # in tokens
+    slow_turns: float  # with fewer, a pair is slowed by the whole factor
+    fast_turns: float  # with more, it keeps its speed

@@ -48,6 +48,8 @@ class Description:
     ffn: Literal["plain", "gated"]
     activation: Activation
     scales_scores: bool
+    qk_norm: bool
+    rotary_scaling: bool
     output_transform: bool
     has_words: bool  # a toy's vocabulary has only a few symbols
     by_hand: bool  # it is the paper's, and so small that all its numbers can be shown
@@ -133,6 +135,8 @@ def describe(config: Config) -> Description:
         ffn="gated" if config.gated_ffn else "plain",
         activation=config.activation,
         scales_scores=config.scale_scores,
+        qk_norm=config.qk_norm,
+        rotary_scaling=config.rotary_scaling is not None,
         output_transform=config.output_transform,
         has_words=config.source_vocab >= FEWEST_FOR_WORDS,
         by_hand=config == BY_HAND,

@@ -1,4 +1,4 @@
-"""Llama, SmolLM2 and Qwen2 folders: a decoder alone, with RMS norm, rotary positions and a gated FFN."""
+"""Llama, SmolLM2 and Qwen folders: a decoder alone, with RMS norm, rotary positions and a gated FFN."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored, require, require_architecture, unsupported
 from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.model import Config
+from explorer.model.config import RotaryScaling
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.spm import SentencePieceTokenizer
@@ -22,22 +23,26 @@ LINEARS = {
     "ffn.w_2": "mlp.down_proj",
 }
 NORMS = {"self_attention_norm.norm": "input_layernorm", "ffn_norm.norm": "post_attention_layernorm"}
+NORMS |= {f"self_attention.{role}_norm": f"self_attn.{role}_norm" for role in "qk"}
+QWEN3_D_HEAD = 128
 QKV, FFN = {"w_q", "w_k", "w_v"}, {"w_1", "w_gate", "w_2"}
 
 
 def _config(folder: Path, stored: Stored) -> Config:
-    require_architecture(stored, "LlamaForCausalLM", "LLaMAForCausalLM", "Qwen2ForCausalLM")
+    require_architecture(
+        stored, "LlamaForCausalLM", "LLaMAForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausalLM"
+    )
     require(stored, use_sliding_window=False, rope_interleaved=False, partial_rotary_factor=1)
     heads = stored["num_attention_heads"]
     key_value_heads = stored.get("num_key_value_heads") or heads
     if heads % key_value_heads:
         raise unsupported("num_key_value_heads", key_value_heads)
-    biased = _biased_matrices(stored)
+    biased, rope, is_qwen3 = _biased_matrices(stored), _rope(stored), stored["model_type"] == "qwen3"
     return Config(
         source_vocab=stored["vocab_size"],
         target_vocab=stored["vocab_size"],
         d_model=stored["hidden_size"],
-        d_head=stored.get("head_dim") or stored["hidden_size"] // heads,
+        d_head=stored.get("head_dim") or (QWEN3_D_HEAD if is_qwen3 else stored["hidden_size"] // heads),
         d_ffn=stored["intermediate_size"],
         heads=heads,
         key_value_heads=key_value_heads,
@@ -47,7 +52,9 @@ def _config(folder: Path, stored: Stored) -> Config:
         norm="rms",
         norm_epsilon=stored.get("rms_norm_eps", 1e-6),
         positions="rotary",
-        rotary_base=_rotary_base(stored),
+        rotary_base=float(rope["rope_theta"]),
+        rotary_scaling=_rotary_scaling(stored, rope),
+        qk_norm=is_qwen3,
         scale_embeddings=False,
         biases=bool(biased),
         unbiased=frozenset({*QKV, "w_o", *FFN, "linear"} - biased),
@@ -60,15 +67,28 @@ def _biased_matrices(stored: Stored) -> set[str]:
     if stored["model_type"] == "qwen2":
         return QKV
     in_attention = {*QKV, "w_o"} if stored.get("attention_bias") else set()
-    return in_attention | (FFN if stored.get("mlp_bias") else set())
+    return in_attention | (FFN if stored.get("mlp_bias") and stored["model_type"] == "llama" else set())
 
 
-def _rotary_base(stored: Stored) -> float:
-    rope = (stored.get("rope_parameters") or {}) | (stored.get("rope_scaling") or {})
-    if (scaling := rope.get("rope_type") or rope.get("type") or "default") != "default":
-        raise unsupported("rope_scaling", scaling)
-    require(rope, partial_rotary_factor=1)
-    return float(rope.get("rope_theta") or stored.get("rope_theta") or 10000)
+def _rope(stored: Stored) -> Stored:
+    """The rotary settings, which older files keep under other names."""
+    rope = stored.get("rope_scaling") or stored.get("rope_parameters") or {}
+    require(rope, partial_rotary_factor=1, full_attention=None)  # the second sets them by kind of layer
+    return {"rope_theta": stored.get("rope_theta") or 10000, "rope_type": rope.get("type", "default")} | rope
+
+
+def _rotary_scaling(stored: Stored, rope: Stored) -> RotaryScaling | None:
+    if rope["rope_type"] == "default":
+        return None
+    if rope["rope_type"] != "llama3":
+        raise unsupported("rope_scaling", rope["rope_type"])
+    length = (rope | stored).get("original_max_position_embeddings") or stored["max_position_embeddings"]
+    scaling = RotaryScaling(
+        float(rope["factor"]), int(length), float(rope["low_freq_factor"]), float(rope["high_freq_factor"])
+    )
+    if not (scaling.factor >= 1 and length > 1 and 0 < scaling.slow_turns < scaling.fast_turns):
+        raise unsupported("rope_scaling", rope)
+    return scaling
 
 
 def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
@@ -101,8 +121,8 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 
 READER = Reader(
     family="llama",
-    title="Llama (SmolLM2, Qwen2)",
-    model_types=("llama", "qwen2"),
+    title="Llama (SmolLM2, Qwen2, Qwen3)",
+    model_types=("llama", "qwen2", "qwen3"),
     tokenizer_files=(("tokenizer.json",), ("tokenizer.model",)),
     optional_files=(TEMPLATE_FILE,),
     config=_config,

@@ -2,30 +2,33 @@
 
 import math
 
-from torch import nn
-
 from explorer.figures import kept, tables
 from explorer.figures.drawing import Chip
 from explorer.figures.sharing import shared_heads
+from explorer.figures.slowing import turn_lengths
 from explorer.figures.style import QUERY
 from explorer.figures.turning import Pair, dials
+from explorer.lesson import worked
 from explorer.lesson.keys import token_key
-from explorer.lesson.links import link
+from explorer.lesson.links import link, links
 from explorer.lesson.screen import Screen
-from explorer.lesson.screens.qkv import head_part
+from explorer.lesson.screens.qkv import normalised, projected
 from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.view import index
 from explorer.model import Part
 from explorer.model.interventions import POSITIONS
+from explorer.model.variants.rotary_positions import plain_speeds, speeds
+from explorer.model.variants.rotary_scaling import speed_shares
 
 DRAWN_PAIRS = (0, 3, 8)  # fast, slower and slow
 
 
 def turning(scene: StageScene) -> Screen:
     position, head, half = scene.place.position, scene.place.head, scene.config.d_head // 2
-    before = scene.module(nn.Linear, ".w_q")(scene.sublayer_input[position])[head_part(scene, "Q")].tolist()
+    before = (normalised(scene, "Q").output if scene.model.qk_norm else projected(scene, "Q")).tolist()
     after = scene.attention.queries[head, position].tolist()
     steps = 0 if scene.is_off(POSITIONS[scene.place.side]) else position
-    angles = {n: steps / scene.config.rotary_base ** (n / half) for n in DRAWN_PAIRS if n < half}
+    angles = {n: steps * speed for n, speed in enumerate(speeds(scene.config).tolist()) if n in DRAWN_PAIRS}
     pairs = [
         Pair(
             scene.say("diagram.turning.pair", first=n + 1, second=n + half + 1),
@@ -49,6 +52,39 @@ def turning(scene: StageScene) -> Screen:
 def _in_turns(scene: StageScene, angle: float) -> str:
     turns, rest = divmod(round(math.degrees(angle)), 360)
     return scene.say("diagram.turning.turns", turns=turns, rest=rest) if turns else f"{rest}°"
+
+
+def slowing(scene: StageScene) -> Screen:
+    """The view's `unit` is a pair."""
+    scaling = scene.config.rotary_scaling
+    assert scaling
+    unslowed = plain_speeds(scene.config).double()
+    lengths, shares = (math.tau / unslowed).tolist(), speed_shares(unslowed, scaling).tolist()
+    slowed = [length / share for length, share in zip(lengths, shares, strict=True)]
+    kept = shares.count(1)
+    between = sum(1 / scaling.factor < share < 1 for share in shares)
+    facts = {
+        "length": f"{scaling.original_length:,}",
+        "factor": f"{scaling.factor:g}",
+        "pairs": len(shares),
+        "kept": kept,
+        "between": between,
+        "slowed": len(shares) - kept - between,
+    }
+    words = scene.voice.words("diagram.slowing", **facts)
+    pair = index(scene.view.unit, len(shares), len(shares) - 1)
+    marked = pair if scene.view.unit else None
+    return scene.screen(
+        facts,
+        drawing=turn_lengths(
+            scene.display, lengths, slowed, scaling.original_length, links("unit", len(shares)), marked, words
+        ),
+        table=lambda: tables.columns(
+            range(1, len(shares) + 1),
+            {words["plain"]: lengths, words["share"]: shares, words["after"]: slowed},
+        ),
+        worked=worked.turn_length(scene, pair, lengths[pair], shares[pair]),
+    )
 
 
 def shared(scene: StageScene) -> Screen:

@@ -14,7 +14,8 @@ from explorer.lesson.screens.gaze import Gaze
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import index
 from explorer.model.axes import Vector
-from explorer.model.trace import stack_in
+from explorer.model.trace import NormTrace, stack_in
+from explorer.model.variants.rms_norm import RMSNorm
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,12 +77,26 @@ def qkv(scene: StageScene) -> Screen:
     )
     return scene.screen(
         values,
+        aside=scene.voice.caption("normalised_later" if scene.model.qk_norm else "aside", **values),
         chart=projections(scene.display, sources, scene.say("label.value")),
         table=lambda: tables.stacked(
             {one.letter: _table(source.vector, one) for source in sources for one in source.products}
         ),
         worked=arithmetic,
     )
+
+
+def projected(scene: StageScene, letter: str) -> Vector:
+    """The followed token's query or key in the chosen head, as its matrix makes it."""
+    linear = scene.module(nn.Linear, f".w_{letter.lower()}")
+    return linear(scene.sublayer_input[scene.place.position])[head_part(scene, letter)]
+
+
+def normalised(scene: StageScene, letter: str) -> NormTrace:
+    """That query's or key's way through its own norm, in a model that has one."""
+    norm = scene.module(RMSNorm, f".{letter.lower()}_norm")
+    steps = norm(projected(scene, letter)[None], scene.run.changes)
+    return NormTrace(input=steps.input[0], normalized=steps.normalized[0], output=steps.output[0])
 
 
 def head_part(scene: StageScene, letter: str) -> slice:

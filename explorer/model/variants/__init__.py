@@ -16,6 +16,7 @@ from explorer.model.variants.later_stack import LaterStack
 from explorer.model.variants.learned_positions import LearnedEmbedding
 from explorer.model.variants.no_positions import BareEmbedding
 from explorer.model.variants.norm_first import NormFirstBlock
+from explorer.model.variants.qk_norm import NormedAttention
 from explorer.model.variants.relative_positions import BiasedAttention, RelativePositionBias
 from explorer.model.variants.rms_norm import RMSNorm
 from explorer.model.variants.rotary_positions import RotaryAttention
@@ -28,6 +29,14 @@ Norm = LayerNorm | RMSNorm
 
 class SharedRotaryAttention(RotaryAttention, SharedHeadsAttention):
     """Both changes at once."""
+
+
+class NormedRotaryAttention(RotaryAttention, NormedAttention):
+    """Q and K are normalised first, and then turned."""
+
+
+class SharedNormedRotaryAttention(NormedRotaryAttention, SharedHeadsAttention):
+    """All three changes at once."""
 
 
 NORMS: dict[NormKind, type[Norm]] = {"layer": LayerNorm, "rms": RMSNorm}
@@ -46,6 +55,11 @@ SELF_ATTENTIONS: dict[tuple[PositionScheme, bool], type[MultiHeadAttention]] = {
     ("relative", False): BiasedAttention,
     ("rotary", False): RotaryAttention,
     ("rotary", True): SharedRotaryAttention,
+}
+WITH_QK_NORM: dict[type[MultiHeadAttention], type[MultiHeadAttention]] = {
+    MultiHeadAttention: NormedAttention,
+    RotaryAttention: NormedRotaryAttention,
+    SharedRotaryAttention: SharedNormedRotaryAttention,
 }
 
 
@@ -74,6 +88,8 @@ def _block(block: Block, config: Config, side: Side, layer: int) -> Block:
     if config.norm_first:
         block = NormFirstBlock(config, side, layer, block.reads_source)
     attention = SELF_ATTENTIONS[config.positions, config.key_value_heads not in (None, config.heads)]
+    if config.qk_norm:
+        attention = WITH_QK_NORM[attention]
     if attention is not MultiHeadAttention:
         block.self_attention = attention(config, side, layer)
     if config.gated_ffn:

@@ -15,10 +15,10 @@ class RMSNorm(nn.Module):
 
     beta = None
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, width: int | None = None) -> None:
         super().__init__()
         self.epsilon = config.norm_epsilon
-        self.gamma = nn.Parameter(torch.ones(config.d_model))
+        self.gamma = nn.Parameter(torch.ones(width or config.d_model))
 
     def forward(self, x: Vectors, changes: Interventions) -> NormTrace:
         if not changes.keeps(Part.LAYER_NORM):

@@ -1,4 +1,4 @@
-"""Shared keys and values (Llama, Qwen2): each group of query heads uses one head's keys and values."""
+"""Shared keys and values (Llama, Qwen): each group of query heads uses one head's keys and values."""
 
 from jaxtyping import Float
 from torch import Tensor, nn
