@@ -22,7 +22,7 @@ PLAY = """() => new Promise(done => {
 
 def drawing() -> None:
     model = explorer.load()
-    for text in (TWELVE_TOKENS, ENGLISH * 2, "猫" * 254):
+    for text in (TWELVE_TOKENS, ENGLISH * 2, "猫" * (model.generation.input_limit - 1)):
         run = explorer.run(model, text)
         (seconds,) = side_by_side(lambda run=run: run.figure("overview"))
         svg = run.figure("overview").svg.encode()

@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -73,7 +75,20 @@ def tiny_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def show(tiny_folder):
+def long_folder(tmp_path_factory, bundled):
+    """The bundled translator with a limit of 256 tokens, for long texts. The page calls it `long`."""
+    folder = tmp_path_factory.mktemp("models") / "long"
+    folder.mkdir()
+    for path in filter(Path.is_file, bundled.folder.iterdir()):
+        if path.suffix in (".json", ".spm", ".safetensors", ".gz"):
+            shutil.copy(path, folder)
+    settings = folder / "tokenizer_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"model_max_length": 256}))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def show(tiny_folder, long_folder):
     """The page for a URL's parameters, without a browser. Tiny models stand in for the real ones."""
     from explorer.figures.style import Display
     from explorer.lesson.view import View
@@ -82,7 +97,8 @@ def show(tiny_folder):
     from explorer.ui.server import Server
     from explorer.ui.shelf import Shelf
 
-    shelf = Shelf([str(tiny_folder(name)) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")])
+    folders = [tiny_folder(name) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")]
+    shelf = Shelf(list(map(str, [*folders, long_folder])))
     shelf.entries[QUESTION.default_model] = shelf.entries["t5-flan"]
     shelf.entries[CHAT.default_model] = shelf.entries["llama-chat"]
 

@@ -45,7 +45,7 @@ def test_generate_with_beams_and_switches(bundled):
 
 
 @pytest.mark.parametrize(
-    ("second", "says"), [(("猫" * 300).encode(), "256 tokens"), ("猫".encode("cp932"), "UTF-8")]
+    ("second", "says"), [(("猫" * 300).encode(), "64 tokens"), ("猫".encode("cp932"), "UTF-8")]
 )
 def test_generate_names_the_line_that_it_refuses(cats, second, says):
     result = command("generate", stdin=SENTENCE.encode() + b"\n" + second + b"\nmore\n")

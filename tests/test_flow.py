@@ -127,7 +127,7 @@ def test_the_chosen_token_has_its_probability_and_joins_the_input(show, target):
 @pytest.mark.parametrize("narrow", [False, True])
 @pytest.mark.parametrize("text", [LONG, "猫" * 254], ids=["34 tokens", "256 tokens"])
 def test_a_long_text_keeps_the_followed_label_and_stays_small(show, text, narrow):
-    page = show(text=text, target="猫" * (len(text) - 1), token=20, step=999, narrow=narrow)
+    page = show(model="long", text=text, target="猫" * (len(text) - 1), token=20, step=999, narrow=narrow)
     picture = parsed(page.screen.drawing)
     label = picture.find(".//*[@data-key='token/source/19']//text")
     assert label.text == page.scene.run.source_tokens[19] and float(label.get("font-size")) >= 16

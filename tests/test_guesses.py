@@ -5,6 +5,7 @@ import dataclasses
 import pytest
 import torch
 
+import explorer
 from explorer.model import UNCHANGED
 from explorer.model.trace import named_tensors
 from explorer.running import guesses, runs, workshop
@@ -64,7 +65,7 @@ def test_waiting_sentences_are_run_together_as_each_would_be_alone(each_family):
         assert all(one.untyped_storage().nbytes() == one.nbytes for one in tensors.values())
 
 
-def test_a_long_text_is_not_run_with_short_ones(bundled):
-    *short, long = announced(bundled, [*TEXTS, "駅まで歩いて十分かかります。" * 12])
+def test_a_long_text_is_not_run_with_short_ones(long_folder):
+    *short, long = announced(explorer.load(long_folder), [*TEXTS, "駅まで歩いて十分かかります。" * 12])
     guesses.run(short[0])
     assert all(map(guesses.is_known, short)) and not guesses.is_known(long)

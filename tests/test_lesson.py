@@ -39,7 +39,7 @@ def assert_sound(screen):
     [
         {},
         {"lang": "ja", "narrow": True, "text": "猫", "step": 1, "key": 2, "unit": 9},
-        {"text": "はい、" * 40, "step": 99, "token": 70, "key": 3},
+        {"model": "long", "text": "はい、" * 40, "step": 99, "token": 70, "key": 3},
         {"text": MARKUP, "off": "future-mask,scaling,encoder.1.1", "step": 2},
         {"off": ",".join(Part), "lang": "ja"},
         {"off": "future-mask", "target": "I love dogs.", "step": 2, "key": 4},
@@ -166,7 +166,7 @@ def test_cross_attention_grows_a_row_at_each_step(show):
 
 
 def test_long_input_is_shown_through_a_window_beside_the_whole(show):
-    page = show(text="猫" * 200, stage="encoder-attention", token=150, layer=1, head=1)
+    page = show(model="long", text="猫" * 200, stage="encoder-attention", token=150, layer=1, head=1)
     screen, weights = page.screen, page.scene.attention.weights[0]
     part, whole = [trace for trace in screen.chart.traces if "z" in trace][:2]
     assert len(part["z"]) == 7 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]

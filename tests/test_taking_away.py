@@ -142,7 +142,7 @@ def test_someones_own_page_runs():
     [
         (["猫", "犬"], "handout", "Only --kind lesson"),
         (["猫"] * 11, "lesson", "10 texts"),
-        (["猫と" * 60], "lesson", "100 tokens"),
+        (["猫と" * 60, "--question", "誰？"], "lesson", "100 tokens"),
     ],
 )
 def test_export_names_its_limits(tmp_path, texts, kind, cause):

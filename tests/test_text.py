@@ -66,10 +66,13 @@ def test_empty_text_gets_a_prompt(bundled, text):
 
 
 def test_the_limit_works_and_one_more_is_refused(bundled):
-    assert len(explorer.run(bundled, "猫" * 255, max_tokens=2).source_tokens) == 256
-    for text in ("猫" * 256, "猫" * 3000, "a" * 1_000_000):
-        assert "256 tokens" in str(refusal(explorer.run, bundled, text))
-    assert "256 tokens" in str(refusal(explorer.run, bundled, SENTENCE, target="猫" * 256))
+    assert len(explorer.run(bundled, "猫" * 63, max_tokens=2).source_tokens) == 64
+    for text in ("猫" * 64, "猫" * 3000, "a" * 1_000_000):
+        problem = refusal(explorer.run, bundled, text)
+        assert (
+            "64 tokens" in str(problem) and "split it" in str(problem) and "分けて" in problem.message("ja")
+        )
+    assert "64 tokens" in str(refusal(explorer.run, bundled, SENTENCE, target="猫" * 64))
 
 
 def test_output_that_reaches_the_limit_says_so(cats):

@@ -1,8 +1,11 @@
 from argparse import Namespace
+from dataclasses import replace
 
 from explorer import checkpoints
+from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.model.description import Shape
+from explorer.training.batches import LONGEST
 from explorer.training.corpus import read_examples
 from explorer.training.recipes import RECIPES, usual_task
 
@@ -16,8 +19,16 @@ def main(arguments: Namespace) -> None:
         raise Problem(f"cannot_{task}", name=checkpoint.name)
     if arguments.variants and task != "translate":
         raise Problem("not_for_task", flag="--variants", task=task)
+    if translates:
+        checkpoint = _taking_long_sentences(checkpoint)
     recipe = RECIPES[task]
     examples = read_examples(arguments.examples, recipe.columns)
     recipe.check(checkpoint, examples)
     for row in recipe.report(checkpoint, examples.rows, arguments.variants):
         print(*row, sep="\t", flush=True)
+
+
+def _taking_long_sentences(checkpoint: Checkpoint) -> Checkpoint:
+    """A translator's own limit keeps out what it does badly, and a fair score must count that too."""
+    limit = max(checkpoint.generation.input_limit, LONGEST)
+    return replace(checkpoint, generation=replace(checkpoint.generation, input_limit=limit))

@@ -144,4 +144,6 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit
         assert (visitor.press("PageUp").view, visitor.words) == (view, words)
         assert visitor.save("npz").startswith(b"PK")
         passage = json.dumps({"view": urlencode({"text": "猫" * 5000})}).encode()
-        assert b"256" in fetch(f"{front.url}/explorer/screen", passage).read()  # the limit, in a message
+        assert (
+            b"64 tokens" in fetch(f"{front.url}/explorer/screen", passage).read()
+        )  # the limit, in a message

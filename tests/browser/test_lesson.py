@@ -140,7 +140,7 @@ def test_bad_input_gets_a_message(visit):
     visitor = visit(layer="x", head=99, step=-1, stage="nowhere")
     assert visitor.trouble() == []
     assert visitor.type("　").trouble() == [say("en", "problem.empty")]
-    assert "256 tokens" in visitor.type("猫" * 3000).trouble()[0]
+    assert "64 tokens" in visitor.type("猫" * 3000).trouble()[0]
     assert "does not know the script" in visitor.type("Привет").text(".banner")
 
 
