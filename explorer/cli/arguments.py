@@ -78,6 +78,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--kind", choices=("handout", "lesson", "worksheet", "key"), default="handout")
     export.add_argument("--lang", choices=LANGUAGES, default="en")
     export.add_argument("--question", help=QUESTION)
+    export.add_argument("--passages", action="store_true", help="ask --question about each of several texts")
 
     fetch = commands.add_parser("fetch", help="download a model for use offline, or mend a damaged download")
     fetch.add_argument("model")
@@ -116,6 +117,14 @@ def parser() -> argparse.ArgumentParser:
     )
     for command in (train, evaluate):
         command.add_argument("--task", choices=list(settings.TASK_DEFAULTS), help="what the examples teach")
+        command.add_argument(
+            "--columns",
+            metavar="A,B",
+            help="the columns to read, in order: numbers from 1, or a header's names",
+        )
+        command.add_argument(
+            "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
+        )
 
     for command in (generate, trace, export, evaluate):
         command.add_argument("--model", help=MODEL)
