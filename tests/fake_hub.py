@@ -39,7 +39,9 @@ class Handler(BaseHTTPRequestHandler):
             body = json.dumps({"id": name, "sha": COMMIT, "siblings": files}).encode()
         breaks = hub.breaking and file_request and path.endswith(".safetensors")
         is_large = not path.endswith(".json")
-        checksum = hashlib.sha256(body) if is_large else hashlib.sha1(b"blob %d\0" % len(body) + body)
+        checksum = (
+            hashlib.sha256(body) if is_large else hashlib.new(hub.git_hash, b"blob %d\0" % len(body) + body)
+        )
         self.answer(
             200, {"X-Repo-Commit": COMMIT, "ETag": checksum.hexdigest()}, body, 100 if breaks else None
         )
@@ -63,7 +65,7 @@ def fake_hub(models, cache):
     """Yields the server. Its `environment` points a process at it, with an empty cache."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.models, hub.requests, hub.breaking = models, [], False
-        hub.downloads, hub.refusal = [], None
+        hub.downloads, hub.refusal, hub.git_hash = [], None, "sha1"
         hub.environment = {
             "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
             "HF_HOME": str(cache),

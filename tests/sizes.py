@@ -4,6 +4,14 @@ import json
 import shutil
 
 LLAMA_1B = {
+    "rope_scaling": {
+        "rope_type": "llama3",
+        "factor": 32.0,
+        "low_freq_factor": 1.0,
+        "high_freq_factor": 4.0,
+        "original_max_position_embeddings": 8192,
+    },
+    "max_position_embeddings": 131072,
     "hidden_size": 2048,
     "intermediate_size": 8192,
     "num_hidden_layers": 16,

@@ -1,12 +1,16 @@
 import json
 import shutil
 import ssl
+import sys
 import time
+from http.client import responses
+from pathlib import Path
 from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 import torch
+from filelock import FileLock
 from huggingface_hub import constants, file_download
 from safetensors.torch import load_file
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
@@ -114,6 +118,9 @@ def test_the_stated_size_of_the_default_model_is_right():
         (Refusal(302, {"Location": "/sign-in"}, NAME), "hub_blocked", True),
         (Refusal(407, {}), "hub_blocked", True),
         (Refusal(511, {}), "hub_blocked", True),
+        (Refusal(402, {}), "hub_refused", True),
+        (Refusal(402, {}, "safetensors"), "hub_refused", True),
+        (Refusal(410, {}), "hub_refused", True),
         (Refusal(429, {}), "hub_busy", True),
         (Refusal(503, {}), "hub_busy", True),
         (Refusal(401, {"X-Error-Message": "Invalid username or password."}), "no_such_model", False),
@@ -131,6 +138,7 @@ def test_each_refusal_is_told_apart(hub, answer, key, may_pass):
     hub.refusal = answer
     problem = refusal(explorer.load, NAME)
     assert (problem.key, problem.key in hub_client.TRY_LATER) == (key, may_pass) and NAME in str(problem)
+    assert (key != "hub_refused") or f"{answer.status} {responses[answer.status]}" in str(problem)
     hub.refusal = None
     assert explorer.load(NAME).name == NAME
 
@@ -161,7 +169,7 @@ def test_a_model_that_could_never_open_is_refused_before_its_weights(hub, lackin
 @pytest.mark.parametrize(
     ("name", "file", "change", "named"),
     [
-        ("llama", "config.json", {"rope_scaling": {"rope_type": "llama3", "factor": 8.0}}, "llama3"),
+        ("llama", "config.json", {"rope_scaling": {"rope_type": "yarn", "factor": 8.0}}, "yarn"),
         ("gpt2", "config.json", {"architectures": ["GPT2DoubleHeadsModel"]}, "GPT2DoubleHeadsModel"),
         ("bert", "config.json", {"model_type": "roberta"}, "roberta"),
         ("bert", "tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "BertJapanese"),
@@ -273,6 +281,49 @@ def test_fetch_finds_damage_that_would_open_and_otherwise_asks_nothing(hub):
     hub.requests.clear()
     main(["fetch", NAME])
     assert hub.requests == []
+
+
+def test_a_repository_with_sha_256_blob_ids_is_not_called_damaged(hub):
+    hub.git_hash = "sha256"
+    folder = explorer.load(NAME).folder
+    hub.requests.clear()
+    main(["fetch", NAME])
+    assert hub.requests == [] and not integrity.is_altered(folder)
+    (folder / "config.json").write_bytes((folder / "config.json").read_bytes() + b" ")
+    assert integrity.is_altered(folder)
+
+
+@pytest.mark.parametrize(
+    "again", [lambda: main(["fetch", NAME]), lambda: Shelf([NAME])], ids=["fetch", "serve"]
+)
+def test_a_killed_download_s_file_is_removed_but_not_a_running_one_s(hub, again, tmp_path, monkeypatch):
+    seen = []
+
+    def stopped(url, file, **_):
+        (lock,) = (tmp_path / "cache" / ".locks").rglob(f"{Path(file.name).name.partition('.')[0]}.lock")
+        seen.extend([Path(file.name), lock])
+        raise ConnectionError
+
+    sizes = hub_client.plan(NAME)
+    with monkeypatch.context() as patch:
+        patch.setattr(file_download, "http_get", stopped)
+        refusal(hub_client.download, NAME, sizes, lambda _: None)
+    partial, lock = seen  # where the hub's client really keeps them
+    partial.write_bytes(b"what a kill leaves")
+    with FileLock(lock):
+        hub_client.remove_leftovers(NAME)
+        assert partial.exists()
+    again()
+    assert not partial.exists()
+
+
+def test_a_package_that_does_not_load_is_not_called_a_damaged_download(hub, monkeypatch):
+    explorer.load(NAME)
+    integrity._has_its_form.cache_clear()
+    monkeypatch.setitem(sys.modules, "sentencepiece.sentencepiece_model_pb2", None)
+    hub.requests.clear()
+    assert refusal(explorer.load, NAME).key == "broken_package" and hub.requests == []
+    assert refusal(Shelf([NAME]).entries[NAME].open).key == "broken_package"
 
 
 def test_a_damaged_copy_is_named_when_offline(hub):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
-from explorer.checkpoints import families, files, hub
+from explorer.checkpoints import families, files, hub, integrity
 from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.bundled import bundled_folders, is_bundled_name
 from explorer.checkpoints.checkpoint import Checkpoint
@@ -61,6 +61,7 @@ def load_folder(folder: Path) -> Checkpoint:
             "zipped_folder" if folder.suffix == ".zip" and folder.is_file() else "no_folder", folder=folder
         )
     reader, stored = families.identify(folder)
+    integrity.check_listed_sums(folder)
     with explaining_settings(folder):
         config = reader.config(folder, stored)
         model = reader.model(stored, config, files.read_tensors(folder))

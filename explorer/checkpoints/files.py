@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
 import torch
+from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
@@ -20,13 +20,26 @@ def one_line(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0][:120]
 
 
+def refuse_if_import_failed(error: Exception) -> None:
+    """A package that does not load says nothing about the file that it was to read."""
+    if isinstance(error, ImportError) or type(error).__name__ == "VersionError":  # protobuf's own kind
+        raise Problem("broken_package", detail=one_line(error)) from error
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     if not path.is_file():
         raise Problem("missing_file", file=path.name, folder=path.parent.name)
     try:
         yield
+    except MemoryError:
+        raise
+    except PermissionError as error:
+        raise Problem(
+            "cannot_open_file", file=path.name, folder=path.parent.name, reason=error.strerror
+        ) from error
     except Exception as error:  # each parser fails in its own ways
+        refuse_if_import_failed(error)
         raise Problem("damaged_file", file=path.name, folder=path.parent.name) from error
 
 
@@ -60,8 +73,15 @@ def read_tensors(folder: Path) -> dict[str, Tensor]:
     for path in weight_files(folder):
         with reading(path):
             if path.suffix == ".safetensors":
-                stored = safetensors.torch.load_file(path)
+                with safe_open(path, "pt") as file:
+                    tensors |= {name: _copy_of(path, name) for name in file.keys()}  # noqa: SIM118
             else:
                 stored = torch.load(path, map_location="cpu", weights_only=True)
-            tensors |= {name: tensor.float() for name, tensor in stored.items()}
+                tensors |= {name: stored.pop(name).float() for name in list(stored)}
     return tensors
+
+
+def _copy_of(path: Path, name: str) -> Tensor:
+    """Opened anew for each tensor: all that was read of an open file stays in memory beside its copy."""
+    with safe_open(path, "pt") as file:
+        return file.get_tensor(name).to(torch.float32, copy=True)

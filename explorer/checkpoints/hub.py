@@ -7,10 +7,12 @@ import re
 import ssl
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from http.client import responses
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock
 from tqdm import tqdm
 
 from explorer.checkpoints import families, files, integrity
@@ -25,7 +27,15 @@ SMALL_FILES = {"generation_config.json", "tokenizer_config.json"}.union(
 )
 PATIENCE = 15  # seconds to wait for the hub's first answer
 # The problems that lie with the network or the disk, not with the model that was asked for.
-TRY_LATER = {"no_network", "interrupted", "hub_blocked", "hub_busy", "damaged_download", "cache_unwritable"}
+TRY_LATER = {
+    "no_network",
+    "interrupted",
+    "hub_blocked",
+    "hub_busy",
+    "hub_refused",
+    "damaged_download",
+    "cache_unwritable",
+}
 
 Loaded = TypeVar("Loaded")
 
@@ -43,7 +53,9 @@ def cached(name: str, cache: Path | None = None) -> Path | None:
     try:
         whole = all(map(integrity.looks_whole, model_files(folder)))
         family = files.read_json(folder / "config.json").get("model_type", "")
-    except Problem:
+    except Problem as problem:
+        if problem.key == "broken_package":
+            raise
         return None
     return folder if whole and _has_tokenizer(family, {path.name for path in folder.iterdir()}) else None
 
@@ -131,12 +143,24 @@ def download(name: str, sizes: dict[str, int], progress: Callable[[int], object]
         shown = max(shown, finished + min(received, size))
         progress(shown)
 
+    remove_leftovers(name)
     with _explained(name, "interrupted"):
         for file, size in sizes.items():
             path = _fetch(name, file, report)
             report(size)
             finished += size
     return path.parent
+
+
+def remove_leftovers(name: str) -> None:
+    """Deletes the partial files of downloads that were killed. The hub's client would never resume them."""
+    from huggingface_hub import constants
+
+    cache, repository = Path(constants.HF_HUB_CACHE), f"models--{name.replace('/', '--')}"
+    for partial in (cache / repository / "blobs").glob("*.*.incomplete"):
+        lock = cache / ".locks" / repository / f"{partial.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, timeout=0):  # a download that is running holds it
+            partial.unlink()
 
 
 def download_in_terminal(name: str, budget: Budget | None = None) -> Path:
@@ -186,19 +210,28 @@ def _reporter(progress: Callable[[int], object]) -> Any:
 def _explained(name: str, network_problem: str) -> Iterator[None]:
     try:
         yield
-    except Problem:
+    except Problem as problem:
+        if "folder" in problem.values:  # the cache names it after a commit
+            problem.values["folder"] = name
         raise
     except Exception as error:  # the hub passes on its HTTP client's many errors, often wrapped
+        files.refuse_if_import_failed(error)
         cause: BaseException | None = error
         while cause and not _diagnosis(cause):
             cause = cause.__cause__ or cause.__context__
-        raise Problem(_diagnosis(cause) or network_problem, name=name) from error
+        answer = f"{_status(cause)} {responses.get(_status(cause), '')}".strip()
+        raise Problem(_diagnosis(cause) or network_problem, name=name, answer=answer) from error
+
+
+def _status(error: BaseException | None) -> int:
+    """The HTTP status that the error reports, or 0."""
+    return getattr(getattr(error, "response", None), "status_code", 0)
 
 
 def _diagnosis(error: BaseException | None) -> str | None:
     from huggingface_hub import errors
 
-    status = getattr(getattr(error, "response", None), "status_code", 0)
+    status = _status(error)
     if isinstance(error, errors.GatedRepoError):
         return "gated_model"
     if status == 401:  # the hub does not say whether a name is unknown or private
@@ -207,6 +240,8 @@ def _diagnosis(error: BaseException | None) -> str | None:
         return "no_such_model"
     if status in (408, 429) or 500 <= status <= 510:  # 511 is a network's sign-in page
         return "hub_busy"
+    if 400 <= status < 500 and status not in (403, 407, 451):  # a filter refuses with these three
+        return "hub_refused"
     # Something else answered for the hub: with a refusal, its own page, or its own certificate.
     impostors = (
         json.JSONDecodeError,

@@ -1,4 +1,4 @@
-"""Whether a downloaded file is still whole: quickly by its form, or surely by its checksum."""
+"""Whether a model's file is still whole: quickly by its form, or surely by its checksum."""
 
 import hashlib
 import json
@@ -9,6 +9,10 @@ from pathlib import Path
 
 from safetensors import safe_open
 
+from explorer.checkpoints.files import reading, refuse_if_import_failed
+from explorer.errors import Problem
+
+CHECKSUMS = "SHA256SUMS"  # in a model's folder, as `sha256sum` writes it
 PICKLE_START = b"\x80"  # weights from before torch wrote zip files
 
 
@@ -17,7 +21,8 @@ def looks_whole(path: Path) -> bool:
     try:
         status = path.stat()
         return status.st_size > 0 and _has_its_form(path, status.st_size, status.st_mtime_ns)
-    except Exception:  # each parser fails in its own ways
+    except Exception as error:  # each parser fails in its own ways
+        refuse_if_import_failed(error)
         return False
 
 
@@ -41,15 +46,32 @@ def _has_its_form(path: Path, *_version: int) -> bool:
 
 
 def differs(path: Path, checksum: str) -> bool:
-    """The hub gives large files a SHA-256, and small ones git's SHA-1. Other labels prove nothing."""
+    """The hub gives large files their SHA-256, and small ones git's blob id. Other labels prove nothing."""
+    blob = b"blob %d\0" % path.stat().st_size  # git hashes this first, with SHA-1 or SHA-256
     if re.fullmatch("[0-9a-f]{64}", checksum):
-        digest = hashlib.sha256()
-    elif re.fullmatch("[0-9a-f]{40}", checksum):
-        digest = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False)
-    else:
-        return False
+        return all(_digest(path, "sha256", start) != checksum for start in (b"", blob))
+    return re.fullmatch("[0-9a-f]{40}", checksum) is not None and _digest(path, "sha1", blob) != checksum
+
+
+def check_listed_sums(folder: Path) -> None:
+    """Refuses a folder in which a file differs from its line in `SHA256SUMS`, if it has that list."""
+    if not (folder / CHECKSUMS).is_file():
+        return
+    with reading(folder / CHECKSUMS):
+        lines = (folder / CHECKSUMS).read_text(encoding="utf-8")
+    for checksum, name in re.findall(r"^([0-9a-f]{64}) [ *]([\w.-]+)$", lines, re.MULTILINE):
+        if (path := folder / name).is_file():
+            with reading(path):
+                found = _digest(path, "sha256")
+            if found != checksum:
+                raise Problem("failed_checksum", file=name, folder=folder.name, sums=CHECKSUMS)
+
+
+def _digest(path: Path, algorithm: str, start: bytes = b"") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: digest).hexdigest() != checksum
+        return hashlib.file_digest(
+            file, lambda: hashlib.new(algorithm, start, usedforsecurity=False)
+        ).hexdigest()
 
 
 def is_altered(folder: Path) -> bool:

@@ -31,6 +31,7 @@ def main(arguments: Namespace) -> None:
 def _whole(name: str, budget: Budget) -> Checkpoint:
     """Other commands trust a download that opens. This one compares its checksums too."""
     if hub.is_hub_name(name) and (folder := hub.cached(name)):
+        hub.remove_leftovers(name)
         if not integrity.is_altered(folder):
             with suppress(Problem):  # on Windows the cache holds no checksums, so the hub is asked
                 return checkpoints.load(name, budget)
@@ -43,7 +44,10 @@ def _copy(snapshot: Path, cache: Path) -> None:
     repository = cache / snapshot.parent.parent.name
     folder = repository / "snapshots" / snapshot.name
     folder.mkdir(parents=True, exist_ok=True)
-    for path in hub.model_files(snapshot):
-        shutil.copyfile(path, folder / "copying").replace(folder / path.name)
+    try:
+        for path in hub.model_files(snapshot):
+            shutil.copyfile(path, folder / "copying").replace(folder / path.name)
+    finally:
+        (folder / "copying").unlink(missing_ok=True)
     (repository / "refs").mkdir(exist_ok=True)
     (repository / "refs" / "main").write_text(snapshot.name)

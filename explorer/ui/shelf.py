@@ -184,6 +184,7 @@ class Shelf:
 
     def _entry_for(self, model: str, reserved: Container[str]) -> Entry:
         if hub.is_hub_name(model):
+            hub.remove_leftovers(model)  # the last server may have been stopped during a download
             return Entry(model, None)
         bundled = checkpoints.bundled_folders()
         if model in reserved or (model in bundled and not Path(model).exists()):
