@@ -17,9 +17,11 @@ from explorer.running import runs
 from explorer.running.decoding import BeamSearch, Stepper
 from explorer.running.decoding.overflow import check_finite
 from explorer.running.joining import Done, joined
+from explorer.running.spacing import needs_space
 
 USUAL_LENGTH = 40  # tokens; many such models never choose to stop
 LONG_PROMPT = 48  # tokens; a shorter one is as quick to read again as to keep
+SPACES = " \t\u00a0\u3000"  # a line break is part of a target
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,8 @@ class Continuation(runs.BaseRun):
 
 @torch.inference_mode()
 def run(checkpoint: Checkpoint, text: str, settings: runs.Settings) -> Continuation:
+    if isinstance(settings.target, str):
+        settings = replace(settings, target=spaced(checkpoint, text, settings.target))
     changes = Interventions(settings.off)
     prompt = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
     limit = output_limit(checkpoint, prompt, settings.max_tokens)
@@ -136,6 +140,13 @@ def output_limit(checkpoint: Checkpoint, prompt: Sequence[int], max_tokens: int 
 
 def _room(checkpoint: Checkpoint, prompt: Sequence[int]) -> int:
     return min(checkpoint.generation.shared_limit - len(prompt), checkpoint.generation.input_limit)
+
+
+def spaced(checkpoint: Checkpoint, text: str, target: str) -> str:
+    """The target as it follows the text: it begins a new word, though nobody types a space before it."""
+    target = target.strip(SPACES)
+    is_a_reply = bool(checkpoint.source.closing)  # then a chat template stands between the two
+    return f" {target}" if needs_space(text, target) and not is_a_reply else target
 
 
 def target_ids(checkpoint: Checkpoint, text: str, target: str | tuple[int, ...]) -> list[int]:

@@ -15,6 +15,7 @@ from explorer.model.encoder_only import EncoderOnly
 from explorer.model.trace import EncoderOnlyTrace
 from explorer.running import runs
 from explorer.running.decoding.overflow import check_finite
+from explorer.running.spacing import needs_space
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.tokenizer import SPACE
 
@@ -98,15 +99,39 @@ def filled(tokenizer: Tokenizer, text: str, chosen: Sequence[int]) -> str:
     """The text as it was typed, on one line, with a token in place of each blank."""
     text = text.encode(errors="ignore").decode()
     blanks = [token for token in tokenizer.tokens(text) if token.id == tokenizer.blank_id]
-    for blank, token_id in reversed(list(zip(blanks, chosen, strict=True))):
-        typed = text[blank.start : blank.end]  # a blank may take in the spaces around it
-        before, after = text[: blank.end - len(typed.lstrip())], text[blank.start + len(typed.rstrip()) :]
-        (word,) = tokenizer.labels([token_id])
+    written, done = "", 0
+    for blank, token_id in zip(blanks, chosen, strict=True):
         if token_id == tokenizer.blank_id:
             continue
-        if word.startswith(JOINS_A_WORD) and word != JOINS_A_WORD:
-            before, word = before.rstrip(" "), word.removeprefix(JOINS_A_WORD)
-        elif tokenizer.marks_spaces and before:  # then the token says whether a space comes before it
-            before = before.rstrip() + " " * tokenizer.piece(token_id).startswith(SPACE)
-        text = before + word + after
-    return " ".join(text.splitlines())
+        typed = text[blank.start : blank.end]  # a blank may take in the spaces around it
+        between = text[done : blank.end - len(typed.lstrip())]
+        if tokenizer.marks_spaces:  # then the token says whether a space comes before it
+            between = between.rstrip()
+        written = _with_token(tokenizer, _with_typed(tokenizer, written, between), token_id)
+        done = blank.start + len(typed.rstrip())
+    return " ".join(_with_typed(tokenizer, written, text[done:]).splitlines())
+
+
+def is_white_space(tokenizer: Tokenizer, token_id: int) -> bool:
+    return tokenizer.bytes_of(token_id).decode(errors="replace").isspace()
+
+
+def _with_token(tokenizer: Tokenizer, before: str, token_id: int) -> str:
+    (word,) = tokenizer.labels([token_id])
+    if is_white_space(tokenizer, token_id):
+        return before.rstrip() + " "
+    if word.startswith(JOINS_A_WORD) and word != JOINS_A_WORD:
+        return before.rstrip(" ") + word.removeprefix(JOINS_A_WORD)
+    if tokenizer.marks_spaces:
+        is_new_word = tokenizer.piece(token_id).startswith(SPACE) and before[-1:].strip() != ""
+    else:
+        is_new_word = needs_space(before, word)
+    return before + " " * is_new_word + word
+
+
+def _with_typed(tokenizer: Tokenizer, before: str, typed: str) -> str:
+    """WordPiece reads what follows a blank as a new word, even where no space was typed."""
+    if before.endswith(" "):
+        return before + typed.lstrip(" ")
+    is_new_word = not tokenizer.marks_spaces and typed[:1].isalnum() and needs_space(before, typed)
+    return before + " " * is_new_word + typed

@@ -9,7 +9,10 @@ from explorer.tasks.task import Field, Task
 SHORT_BLANK = "＿"
 # A line of any length, unless it joins two words as in file_name; or [MASK], in either width and case.
 TYPED_BLANK = re.compile(
-    r"[＿_]*＿[＿_]*|(?<![A-Za-z0-9_])_+|_+(?![A-Za-z0-9_])|[\[［][mｍ][aａ][sｓ][kｋ][\]］]", re.IGNORECASE
+    r"(?<![＿_])"  # a line is tried from its start only, or a long one would take quadratic time
+    r"(?:_*＿[＿_]*|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9_]))"
+    r"|[\[［][mｍ][aａ][sｓ][kｋ][\]］]",
+    re.IGNORECASE,
 )
 
 

@@ -1,0 +1,24 @@
+"""Whether a space belongs between two pieces of text that were written apart."""
+
+import re
+import unicodedata
+
+# Thai to Burmese, Khmer, and the letters and punctuation of Japanese and Chinese.
+UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
+)
+OPENING = ("Ps", "Pi")  # Unicode's categories for ( and “
+JOINING = "-–—/$£€¥#@"  # the next word touches these
+
+
+def needs_space(before: str, after: str) -> bool:
+    """True where `after` begins a new word, in a script that puts spaces between words."""
+    last, first = before[-1:], after[:1]
+    if not (last.strip() and first.strip()) or UNSPACED.search(last + first):
+        return False
+    opens_quote = before.count('"') % 2 == 1
+    if unicodedata.category(last) in OPENING or last in JOINING or (last == '"' and opens_quote):
+        return False
+    if first == '"':
+        return not opens_quote
+    return first.isalnum() or unicodedata.category(first) in (*OPENING, "Sc")
