@@ -13,6 +13,11 @@ def bundled_folders() -> dict[str, Path]:
     return {"bundled": PRETRAINED} | {f"bundled-{folder.name}": folder for folder in others}
 
 
+def is_bundled_folder(folder: Path, name: str) -> bool:
+    """Whether this is the folder of the bundled model `name`, however its path is spelled."""
+    return folder.resolve() == (PRETRAINED / name.removeprefix("bundled").removeprefix("-")).resolve()
+
+
 def is_bundled_name(name: str) -> bool:
     """A folder of the same name wins."""
     return NAME.fullmatch(name) is not None and not Path(name).is_dir()

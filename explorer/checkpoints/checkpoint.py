@@ -1,14 +1,18 @@
 """A loaded model with everything needed to run it on text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from explorer.checkpoints.generation import Generation
+from explorer.checkpoints.record import Record, read_record
+from explorer.errors import Problem
 from explorer.model import Part
 from explorer.model.description import Shape, Side, describe
 from explorer.model.shapes import Model
+from explorer.model.untrained import untrained_model
 from explorer.tokenization import Tokenizer
 
 
@@ -36,3 +40,21 @@ class Checkpoint:
     def parameter_count(self) -> int:
         """Tied matrices count once."""
         return sum({p.data_ptr(): p.numel() for p in self.model.parameters()}.values())
+
+    @cached_property
+    def record(self) -> Record | None:
+        """The record of its training. None if it has none, or a damaged one: the model runs without it."""
+        with suppress(Problem):
+            return read_record(self.folder)
+        return None
+
+    @cached_property
+    def untrained(self) -> "Checkpoint":
+        """The same model with the random weights that training began with; itself, if it has no record.
+
+        There is one such copy, since caches know a checkpoint by its identity.
+        """
+        if self.record is None:
+            return self
+        model = untrained_model(self.model.config, self.record["seed"]).requires_grad_(False)
+        return replace(self, trained=self, model=model)

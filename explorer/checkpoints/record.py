@@ -37,6 +37,8 @@ def read_record(folder: Path) -> Record | None:
         return None
     with reading(folder / FILE):
         record: Record = json.loads(gzip.decompress((folder / FILE).read_bytes()))
+        if not {"seed", "loss", "points"} <= record.keys():
+            raise ValueError("not a training record")
         return record
 
 

@@ -4,20 +4,18 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint, record
 from explorer.errors import Problem
 from explorer.lesson.view import View
 from explorer.model.description import Shape
-from explorer.model.untrained import untrained_model
 from explorer.running import any_shape, continuation, guesses, runs, switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Settings
 from explorer.running.workshop import shared
-from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed
+from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed, readable
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 ONE_PASS = 5  # times as quick as writing the output step by step, at least
@@ -50,37 +48,31 @@ def typed(view: View, offered: Mapping[str, Example], example: Typed | None = No
 def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
     if max(map(len, words)) > runs.LONGEST_TEXT:
         raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
-    for text in words:
-        check_readable(checkpoint, text)
     task, config = task_of(view), checkpoint.model.config
     text = task.prompt(checkpoint, words)
     checkpoint = task.framed(checkpoint)
+    plain = plain_settings(task, checkpoint, text)  # refuses a long text before anything slower reads it
+    readable.check_readable(checkpoint, words)
     if task is FILL:  # nothing is written step by step
         view = dataclasses.replace(view, target="", prefix="")
     prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
     settings = dataclasses.replace(
-        plain_settings(task, checkpoint, text),
+        plain,
         off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
         target=_target(view, checkpoint, text),
         prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
         sampling=sampling(view) if view.seed else GREEDY,
     )
-    return Request(before_training(checkpoint) if view.untrained else checkpoint, text, settings)
+    return Request(checkpoint.untrained if view.untrained else checkpoint, text, settings)
 
 
 def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
-    """A continuation in spaced words begins a new word, though nobody types a space before it."""
+    """The target as the decoder will read it. One that is empty or too long is refused."""
     if checkpoint.shape is not Shape.DECODER_ONLY:
         runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
         return target
-    target = target.strip()
-    spaced = (
-        text[-1:].isascii()
-        and target[:1].isascii()
-        and target[:1].isalnum()
-        and not checkpoint.source.closing
-    )
-    continuation.target_ids(checkpoint, text, target := " " * spaced + target)
+    target = continuation.spaced(checkpoint, text, target)
+    continuation.target_ids(checkpoint, text, target)
     return target
 
 
@@ -94,15 +86,7 @@ def _target(view: View, checkpoint: Checkpoint, text: str) -> str | None:
 
 
 def check_readable(checkpoint: Checkpoint, text: str) -> None:
-    """A quoted foreign word only earns a notice. A text is refused when most of it would be lost."""
-    tokenizer = checkpoint.source
-    lost = [
-        letter
-        for letter in tokenizer.foreign_letters(text)
-        if tokenizer.unknown_id in tokenizer.encode(letter)
-    ]
-    if QUESTION.name in checkpoint.tasks and 2 * len(lost) > sum(map(str.isalpha, text)):
-        raise Problem("cannot_read", letters="".join(dict.fromkeys(lost))[:8])
+    readable.check_readable(checkpoint, Typed(text))
 
 
 def named_parts(view: View) -> switches.Off:
@@ -143,18 +127,9 @@ def plain_run(task: Task, run: AnyRun) -> AnyRun:
     return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))
 
 
-@lru_cache(maxsize=4)
 def training_record(checkpoint: Checkpoint) -> record.Record | None:
-    return record.read_record(checkpoint.folder)
+    return checkpoint.record
 
 
-@lru_cache(maxsize=2)
 def before_training(checkpoint: Checkpoint) -> Checkpoint:
-    """The random weights that training began with. Only a model with a record has them."""
-    if (history := training_record(checkpoint)) is None:
-        return checkpoint
-    return dataclasses.replace(
-        checkpoint,
-        trained=checkpoint,
-        model=untrained_model(checkpoint.model.config, history["seed"]).requires_grad_(False),
-    )
+    return checkpoint.untrained

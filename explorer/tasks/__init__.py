@@ -4,6 +4,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.tasks.continuing import CHAT, CONTINUE
 from explorer.tasks.filling import FILL
 from explorer.tasks.question import QUESTION
+from explorer.tasks.readable import check_readable
 from explorer.tasks.task import Example, Task, Typed
 from explorer.tasks.toys import TOYS
 from explorer.tasks.translate import TRANSLATE
@@ -28,4 +29,6 @@ def task_for(checkpoint: Checkpoint, question: str | None) -> Task:
 def model_input(checkpoint: Checkpoint, text: str, question: str | None) -> str:
     """For the same: the text as it is, but with the page's blanks, or with a question, the page's prompt."""
     task = task_for(checkpoint, question)
+    if question is not None:
+        check_readable(checkpoint, Typed(text, question))
     return task.prompt(checkpoint, Typed(text, question or "")) if task in (QUESTION, FILL) else text

@@ -1,0 +1,53 @@
+"""A question model is not asked in a language that it would answer with nonsense."""
+
+import shutil
+
+import pytest
+
+import explorer
+from explorer.checkpoints import bundled_folders
+from explorer.cli import main
+from explorer.tasks import QUESTION
+from tests.conftest import refusal
+
+ENGLISH = {"text": "Mr. Yamada teaches math.", "question": "Who teaches math?"}
+JAPANESE = {"text": "山田先生は数学を教えています。", "question": "誰が数学を教えていますか？"}
+
+
+@pytest.mark.parametrize(
+    ("model", "asked", "key", "other"),
+    [
+        ("bundled-questions", ENGLISH, "only_japanese", QUESTION.default_model),
+        (
+            "bundled-questions",
+            {"text": "Ken saw a 神社 in Kyoto.", "question": "1990?"},
+            "only_japanese",
+            QUESTION.default_model,
+        ),
+        ("bundled-questions", ENGLISH | {"question": "誰？"}, "mixed_languages", None),
+        ("bundled-questions", JAPANESE | {"question": "Who?"}, "mixed_languages", None),
+        ("t5", JAPANESE, "no_japanese", "bundled-questions"),
+        ("t5", ENGLISH | {"question": "誰ですか？"}, "cannot_read", None),
+    ],
+)
+def test_the_page_and_python_refuse_alike_and_name_the_model_that_would_do(show, model, asked, key, other):
+    page = show(model=model, **asked)
+    assert (page.problem.key, page.problem.values.get("other_model")) == (key, other)
+    assert refusal(explorer.run, page.entry.checkpoint, asked["text"], question=asked["question"]).key == key
+
+
+@pytest.mark.parametrize("model", ["bundled-questions", bundled_folders()["bundled-questions"]])
+def test_a_command_refuses_by_name(model, tmp_path):
+    line = ["trace", ENGLISH["text"], "--question", ENGLISH["question"], "--model", str(model)]
+    with pytest.raises(SystemExit, match=f"questions answers only in Japanese.*{QUESTION.default_model}"):
+        main([*line, "--out", str(tmp_path / "t.npz")])
+
+
+def test_latin_names_in_japanese_pass():
+    text, question = "TomはApple Watch Ultraを東京で買いました。", "Apple Watch Ultraは？"
+    assert explorer.run(explorer.load("bundled-questions"), text, question=question, max_tokens=1).steps
+
+
+def test_a_user_s_own_model_with_the_same_vocabulary_may_know_english(tmp_path):
+    own = explorer.load(shutil.copytree(bundled_folders()["bundled-questions"], tmp_path / "questions"))
+    assert explorer.run(own, ENGLISH["text"], question=ENGLISH["question"], max_tokens=1).steps
