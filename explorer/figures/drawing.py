@@ -1,5 +1,6 @@
 """A small SVG canvas. All text passes through `text`, which escapes it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,10 @@ CHIP_TEXT = 20
 TALLEST = 440  # what fits on a slide
 STRIP_CELLS = 32  # the values drawn of a long vector
 ISOLATES = "\u2068\u2069"  # invisible marks that keep right-to-left words in their place
+
+NOT_IN_XML = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+)  # one of these spoils the file
 
 Words = Mapping[str, str]  # a diagram's captions, by name
 
@@ -195,12 +200,17 @@ class Drawing:
             self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
 
 
+def escaped(value: str) -> str:
+    """The text as an attribute may hold it."""
+    return escape(NOT_IN_XML.sub(" ", value))
+
+
 @lru_cache(maxsize=4096, typed=True)
 def _attributes(**values: str | float) -> str:
     """`font_size=16` becomes ` font-size="16"`. Empty strings are left out."""
     return "".join(
         ' {}="{}"'.format(
-            name.rstrip("_").replace("_", "-"), escape(value) if isinstance(value, str) else round(value, 3)
+            name.rstrip("_").replace("_", "-"), escaped(value) if isinstance(value, str) else round(value, 3)
         )
         for name, value in values.items()
         if value != ""

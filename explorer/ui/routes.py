@@ -4,6 +4,7 @@ They keep nothing about a visitor, so any replica can answer any request.
 """
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -64,9 +65,14 @@ class Routes:
         ask, answers = await read_ask(request), await self.answers()
         try:
             made = await _until_they_leave(request, answers.file(ask))
+            return await asyncio.to_thread(sending.download, *made) if made else Response()
         except Problem as problem:
             return _refusal(problem, ask)
-        return await asyncio.to_thread(sending.download, *made) if made else Response()
+        except OSError:  # a file is put together, and waits to be sent, in the temporary folder
+            return _refusal(Problem("disk_full_saving"), ask)
+        except Exception:
+            logging.getLogger(__name__).exception("Could not save %s of %s", ask.kind, ask.view)
+            return _refusal(Problem("unexpected"), ask)
 
     async def invitation(self, request: Request) -> Response:
         ask, answers = await read_ask(request), await self.answers()

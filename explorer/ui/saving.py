@@ -4,22 +4,23 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from safetensors import SafetensorError
+
 from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
 from explorer.lab.moment import Moment
 from explorer.lesson.request import plain_run
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
-from explorer.model.trace import named_tensors
 from explorer.running import workshop
 from explorer.running.archive import as_npz
 from explorer.tasks import QUESTION, TRANSLATE
 from explorer.ui.exports import csv_file, handout_file
 from explorer.ui.lesson_file import lesson_file
 from explorer.ui.state import Page
+from explorer.ui.trace_size import LARGEST_TRACE, is_too_large_to_save
 from explorer.ui.worksheets import worksheet_file
 
-LARGEST_TRACE = 60_000_000  # bytes
 LAB_MODELS = {"model1": 0, "model2": 1}
 
 
@@ -49,7 +50,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
             slow=True,
         )
     if kind == "npz":
-        if sum(tensor.nbytes for _, tensor in named_tensors(scene.run.trace)) > LARGEST_TRACE:
+        if is_too_large_to_save(scene.run):
             raise Problem(
                 "trace_too_large", megabytes=LARGEST_TRACE // 1_000_000, command=_trace_command(page)
             )
@@ -64,7 +65,10 @@ def _zipped(end: Moment) -> bytes:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, end.plan.model_name)
         folder.mkdir()
-        end.write(folder)
+        try:
+            end.write(folder)
+        except SafetensorError as error:  # it wraps the system's error
+            raise OSError(str(error)) from error
         return Path(shutil.make_archive(str(folder), "zip", temporary, folder.name)).read_bytes()
 
 

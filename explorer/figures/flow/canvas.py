@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from html import escape
 from typing import NamedTuple
 
-from explorer.figures.drawing import Drawing
+from explorer.figures.drawing import Drawing, escaped
 from explorer.figures.flow.contents import Door
 from explorer.figures.style import GREY, INK, PAPER, text_width
 
@@ -133,7 +133,7 @@ def _path_form(commands: str) -> str:
 def _written(**values: str | float) -> str:
     return "".join(
         ' {}="{}"'.format(
-            name.rstrip("_").replace("_", "-"), escape(value) if isinstance(value, str) else f"{value:.4g}"
+            name.rstrip("_").replace("_", "-"), escaped(value) if isinstance(value, str) else f"{value:.4g}"
         )
         for name, value in values.items()
         if value != ""
