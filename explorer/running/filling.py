@@ -15,7 +15,7 @@ from explorer.model.encoder_only import EncoderOnly
 from explorer.model.trace import EncoderOnlyTrace
 from explorer.running import runs
 from explorer.running.decoding.overflow import check_finite
-from explorer.running.spacing import needs_space
+from explorer.running.spacing import is_white_space, needs_space
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.tokenizer import SPACE
 
@@ -110,10 +110,6 @@ def filled(tokenizer: Tokenizer, text: str, chosen: Sequence[int]) -> str:
         written = _with_token(tokenizer, _with_typed(tokenizer, written, between), token_id)
         done = blank.start + len(typed.rstrip())
     return " ".join(_with_typed(tokenizer, written, text[done:]).splitlines())
-
-
-def is_white_space(tokenizer: Tokenizer, token_id: int) -> bool:
-    return tokenizer.bytes_of(token_id).decode(errors="replace").isspace()
 
 
 def _with_token(tokenizer: Tokenizer, before: str, token_id: int) -> str:

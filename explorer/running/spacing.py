@@ -3,12 +3,18 @@
 import re
 import unicodedata
 
+from explorer.tokenization import Tokenizer
+
 # Thai to Burmese, Khmer, and the letters and punctuation of Japanese and Chinese.
 UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
 )
 OPENING = ("Ps", "Pi")  # Unicode's categories for ( and “
 JOINING = "-–—/$£€¥#@"  # the next word touches these
+
+
+def is_white_space(tokenizer: Tokenizer, token_id: int) -> bool:
+    return tokenizer.bytes_of(token_id).decode(errors="replace").isspace()
 
 
 def needs_space(before: str, after: str) -> bool:
