@@ -84,6 +84,12 @@ def sections(model: Description) -> Mapping[str, list[Stop]]:
     return found
 
 
+def enters_layers(model: Description, stop: Stop) -> bool:
+    """Whether this is the tour's first screen inside a layer of its stack."""
+    inside = (one for one in route(model) if one.stage.sublayer and one.stage.side == stop.stage.side)
+    return stop == next(inside, None)
+
+
 def progress(scene: StageScene) -> Progress:
     return _through_sheets(scene, _by_stops(scene)) if scene.model.by_hand else _by_stops(scene)
 

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from explorer.lesson import by_hand
+from explorer.lesson import by_hand, tour
 from explorer.lesson.formulas import formula
 from explorer.lesson.screen import Screen
 from explorer.lesson.screens import (
@@ -23,7 +23,7 @@ from explorer.lesson.screens import (
     word_map,
 )
 from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import Kind, PartName
+from explorer.lesson.stages import Kind, PartName, Stop
 from explorer.model import Head, Part
 from explorer.model.interventions import POSITIONS
 
@@ -85,7 +85,16 @@ def lesson_screen(scene: StageScene) -> Screen:
     if scene.checkpoint.trained and scene.part != "flow":
         switched.append("untrained")
     note = " ".join(scene.say(f"off.{name}") for name in switched) or screen.note
-    return dataclasses.replace(screen, formula=formula(scene), note=note)
+    aside = scene.say("label.between_sentences").join(filter(None, (_layers_passed(scene), screen.aside)))
+    return dataclasses.replace(screen, formula=formula(scene), note=note, aside=aside)
+
+
+def _layers_passed(scene: StageScene) -> str:
+    """A sentence on the layers that the tour steps over, where it enters a stack above its first."""
+    passed = scene.place.layer
+    if not (passed and tour.enters_layers(scene.model, Stop(scene.stage, scene.part))):
+        return ""
+    return scene.say("label.passed_layer" if passed == 1 else "label.passed_layers", last=passed)
 
 
 def _switches_here(scene: StageScene) -> list[Part | Head]:

@@ -22,6 +22,8 @@ def opening(scene: StageScene) -> Screen:
 def layers(scene: StageScene) -> Screen:
     count = scene.model.stack(scene.stage.side).layers
     depth = {1: "one", 2: "two", 3: "three"}.get(count, "many")
+    if scene.place.layer:  # "again in layer 2" is true only after layer 1
+        depth = "many"
     return _screen(
         scene,
         flow_contents.one_stack(scene, _words(scene)),
