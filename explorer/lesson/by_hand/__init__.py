@@ -22,11 +22,7 @@ def numbers(scene: StageScene) -> Screen:
 
     drawing, on_paper = sheet.drawn(scene.display, (row, column), lambda r, c: link(query=r + 1, key=c + 1))
     values = {"name": result.name, "row": row + 1, "column": column + 1, "value": result.written(row, column)}
-    topic = (
-        f"sheet.{name}_cross"
-        if scene.stage.name == "cross-attention" and name in ("query", "key", "value")
-        else f"sheet.{name}"
-    )
+    topic = f"sheet.{name}{_variant(scene, name)}"
     tabs = [
         Link(scene.say(f"sheet.{other}.tab"), link(sheet=n, query=None, key=None), other == name)
         for n, other in enumerate(names, 1)
@@ -47,6 +43,15 @@ def numbers(scene: StageScene) -> Screen:
         ),
         controls=[Buttons("", tabs)] * (len(tabs) > 1) + _symbols(scene),
     )
+
+
+def _variant(scene: StageScene, name: str) -> str:
+    """The ending of a sheet's topic, where this kind of attention needs words of its own."""
+    if name in ("query", "key", "value") and scene.stage.attention == "cross":
+        return "_cross"
+    if name == "scale" and scene.attention.masked_scores.isinf().any():
+        return "_masked"
+    return ""
 
 
 def _symbols(scene: StageScene) -> list[Buttons]:

@@ -48,7 +48,7 @@ def recap(scene: StageScene) -> Screen:
 def _screen(scene: StageScene, flow: Flow, **content: Unpack[Content]) -> Screen:
     """Its note names the switches that change how the picture reads."""
     content["drawing"], content["table"] = draw(scene.display, flow), lambda: flow_contents.table(scene, flow)
-    off = scene.run.settings.off
+    off = _switched_off(scene)
     notes = [f"off.{part}" for part in (Part.CROSS_ATTENTION, Part.FFN, Part.FUTURE_MASK) if part in off]
     notes += ["flow.heads_off"] * any(isinstance(part, Head) for part in off)
     if notes:
@@ -56,9 +56,18 @@ def _screen(scene: StageScene, flow: Flow, **content: Unpack[Content]) -> Screen
     return scene.screen({}, **content)
 
 
+def _switched_off(scene: StageScene) -> set[Part | Head]:
+    """The parts that are off, less the decoder's where the picture shows the encoder alone."""
+    off = set(scene.run.settings.off)
+    if scene.part == "layers" and not scene.place.in_decoder:
+        off -= {Part.CROSS_ATTENTION, Part.FUTURE_MASK}
+        off -= {head for head in scene.model.all_heads if head.kind != "encoder"}
+    return off
+
+
 def _words(scene: StageScene) -> dict[str, str]:
     words = scene.voice.words("flow.key", cells=min(CELLS, scene.config.d_model))
-    if any(isinstance(part, Head) for part in scene.run.settings.off):
+    if any(isinstance(part, Head) for part in _switched_off(scene)):
         words["ribbon"] = words["ribbon_some_heads"]
     elif scene.config.heads == 1:
         words["ribbon"] = words["ribbon_one_head"]
