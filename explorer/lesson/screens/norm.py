@@ -21,12 +21,13 @@ from explorer.model import Part
 from explorer.model.axes import Vector, Vectors
 from explorer.model.trace import NormTrace
 
+DIMENSIONS = 16  # the sum that is worked out is among the first of these, however many a screen has room for
+
 
 def add(scene: StageScene) -> Screen:
     rows, d_model, connected = _summed(scene), scene.config.d_model, not scene.is_off(Part.RESIDUAL)
-    size = 8 if scene.display.narrow else 16
-    unit = index(scene.view.unit, d_model, int(rows[1, window(d_model, 0, size)].abs().argmax()))
-    shown = window(d_model, unit, size)
+    unit = index(scene.view.unit, d_model, int(rows[1, window(d_model, 0, DIMENSIONS)].abs().argmax()))
+    shown = window(d_model, unit, DIMENSIONS // 2 if scene.display.narrow else DIMENSIONS)
     labels = [str(n + 1) for n in range(d_model)]
     dimensions = Axis(labels, scene.say("label.dimension"), links=links("unit", d_model), marked=unit)
     arithmetic, numbers = worked.residual_value(scene, unit)
