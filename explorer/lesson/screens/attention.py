@@ -108,7 +108,7 @@ def lines(scene: StageScene) -> Screen:
 
 
 def grid(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene, 14)
+    gaze = on_diagonal(Gaze.of(scene, 14))
     layers = attentions(scene.trace, scene.stage.attention)
     down, across = (
         scene.numbered("layer", len(layers), scene.place.layer),
@@ -145,6 +145,15 @@ def grid(scene: StageScene) -> Screen:
             }
         ),
     )
+
+
+def on_diagonal(gaze: Gaze) -> Gaze:
+    """The same rows, with the columns of the same tokens. In cross-attention no row has such a column."""
+    rows, columns = gaze.rows, gaze.columns
+    if gaze.scene.stage.attention == "cross" or (rows[0] in columns and rows[-1] in columns):
+        return gaze
+    strongest = rows[int(gaze.attention.weights[gaze.scene.place.head, gaze.query, rows].argmax())]
+    return replace(gaze, columns=rows, key=gaze.key if gaze.scene.view.key else strongest)
 
 
 def _of_one_head(gaze: Gaze, chart: Chart | None, drawing: Drawing | None) -> Screen:

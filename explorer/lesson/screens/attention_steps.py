@@ -13,6 +13,7 @@ from explorer.figures.heatmaps import Scale, heatmap
 from explorer.figures.style import GREY, KEY, VALUE, number
 from explorer.lesson.keys import tensor_key
 from explorer.lesson.screen import Screen
+from explorer.lesson.screens.attention import on_diagonal
 from explorer.lesson.screens.gaze import Gaze
 from explorer.lesson.stage_scene import StageScene
 
@@ -101,7 +102,7 @@ def mask(scene: StageScene) -> Screen:
 
 
 def bias(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene)
+    gaze = on_diagonal(Gaze.of(scene))
     added = gaze.attention.position_bias
     biases = torch.zeros_like(gaze.attention.scores) if added is None else added
     matrices = gaze.cut(biases)
