@@ -36,6 +36,7 @@ def sine_waves(
         hovertemplate="%{customdata:.3f}<extra></extra>",
         meta={"points": list(tokens.links) * len(curves)},
     )
+    is_near_the_end = cursor + 0.5 > 0.7 * len(places)  # a number to its right would leave the picture
     for row, wave in enumerate(values):
         panel.shape("line", (-0.5, len(places) - 0.5), (row, row), tint(GREY, 0.35), 1)
         panel.note(
@@ -43,8 +44,8 @@ def sine_waves(
             cursor,
             heights[row][cursor * per_token],
             size=17,
-            xanchor="left",
-            xshift=6,
+            xanchor="right" if is_near_the_end else "left",
+            xshift=-6 if is_near_the_end else 6,
             yshift=-18 if wave[cursor] > 0.5 else 22,
         )
     panel.shape("line", (cursor, cursor), (-0.5, len(curves) - 0.5), GREY, 2, dash="dot")
