@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -53,6 +54,13 @@ def number(value: float, digits: int = 2) -> str:
         return "−∞"
     text = f"{value:.{digits}f}" if abs(value) < 1e6 else f"{value:.2e}"
     return text.lstrip("-") if float(text) == 0 else text.replace("-", "−")
+
+
+def digits_to_tell_apart(values: Iterable[float], fewest: int = 2, most: int = 5) -> int:
+    """The fewest decimals with which no two different values look alike."""
+    distinct = set(values)
+    enough = (n for n in range(fewest, most) if len({number(one, n) for one in distinct}) == len(distinct))
+    return next(enough, most)
 
 
 def bracketed(written: str) -> str:

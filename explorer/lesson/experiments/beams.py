@@ -1,8 +1,10 @@
 """Beam search: the tree of beginnings that were kept, and the outputs that finished."""
 
+from collections.abc import Sequence
+
 from explorer.figures import tables
 from explorer.figures.drawing import Chip
-from explorer.figures.style import GREY, OUTPUT, number
+from explorer.figures.style import GREY, OUTPUT, digits_to_tell_apart, number
 from explorer.figures.tree import Node, tree
 from explorer.lesson.experiments.bench.abridging import abridged
 from explorer.lesson.experiments.bench.record import WRITERS, Experiment
@@ -23,23 +25,24 @@ def show(scene: Scene) -> Screen:
     inspect = {branch.ids: walk_link(scene, run, prefix=ids_link(branch.ids)) for branch in search.finished}
     surviving = {ids[: n + 1] for ids in inspect for n in range(len(ids))}
 
-    def node(branch: Branch) -> Node:
+    def node(branch: Branch, rivals: Sequence[Branch]) -> Node:
         survives, wins = branch.ids in surviving, branch.ids == run.output_ids[: len(branch.ids)]
         chip = Chip(
             tokenizer.labels(branch.ids)[-1],
             OUTPUT if survives else GREY,
             1 if wins else 0.16,
             dashed=not survives,
-            below=number(branch.log_probability),
+            below=number(branch.log_probability, digits_to_tell_apart(one.log_probability for one in rivals)),
             link=inspect.get(branch.ids, ""),
         )
         return Node(branch.ids, chip, survives)
 
-    columns = [list(map(node, step)) for step in search.steps]
+    columns = [[node(branch, step) for branch in step] for step in search.steps]
     texts = [tokenizer.decode(branch.ids) for branch in search.finished]
     labels = [abridged(text, texts, LABEL_WIDTH) for text in texts]
+    digits = digits_to_tell_apart(branch.score for branch in search.finished)
     finished = [
-        Link(f"{number(branch.score)}  {label}", inspect[branch.ids])
+        Link(f"{number(branch.score, digits)}  {label}", inspect[branch.ids])
         for branch, label in zip(search.finished, labels, strict=True)
     ]
     controls: list[Control] = [

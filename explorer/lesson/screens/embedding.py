@@ -1,5 +1,7 @@
 """Embeddings and positional encoding, on either side."""
 
+from functools import partial
+
 import torch
 
 from explorer.analysis.measures import nearest, similarity
@@ -9,7 +11,7 @@ from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip
 from explorer.figures.generation import shifted_rows
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, OUTPUT, number, window
+from explorer.figures.style import DECODER, OUTPUT, digits_to_tell_apart, number, window
 from explorer.figures.waves import sine_waves
 from explorer.lesson import tour, worked
 from explorer.lesson.keys import token_key
@@ -128,9 +130,10 @@ def neighbours(scene: StageScene) -> Screen:
     tokenizer, ids = checkpoint.tokenizer(place.side), scene.ids
     found = nearest(stack_of(checkpoint.model, place.side).embedding.table, int(ids[place.position]), 8)
     labels, cosines = [tokenizer.spelling(token_id) for token_id, _ in found], [cosine for _, cosine in found]
-    series = Series(scene.say("label.similarity"), cosines, scene.colour)
+    written = partial(number, digits=digits_to_tell_apart(cosines[:2]))
+    series = Series(scene.say("label.similarity"), cosines, scene.colour, written)
     if found:
-        summary = scene.voice.caption("summary", nearest=labels[0], cosine=number(cosines[0]))
+        summary = scene.voice.caption("summary", nearest=labels[0], cosine=written(cosines[0]))
     else:
         summary = scene.voice.caption("zeros")
     return scene.screen(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import torch
@@ -14,7 +15,7 @@ from explorer.figures.drawing import Chip
 from explorer.figures.generation import generation_loop
 from explorer.figures.heatmaps import Scale
 from explorer.figures.multiples import enlarged_and_small
-from explorer.figures.style import DECODER, OUTPUT, number, percent, window
+from explorer.figures.style import DECODER, OUTPUT, digits_to_tell_apart, number, percent, window
 from explorer.lesson import changes, doubt, tour, worked
 from explorer.lesson.keys import token_key
 from explorer.lesson.links import links
@@ -62,12 +63,13 @@ def linear(scene: StageScene) -> Screen:
     highest, low = logits[ids].tolist(), float(logits.min())
     # Measured from zero, a negative winner would get the shortest bar.
     base = low if highest[-1] < 0 else 0
-    series = Series(scene.say("label.logit"), highest, OUTPUT, base=base)
+    written = partial(number, digits=digits_to_tell_apart(highest[:2]))
+    series = Series(scene.say("label.logit"), highest, OUTPUT, written, base=base)
     title = scene.say(
         "label.logits_from_lowest" if base else "label.top_logits", count=len(ids), low=number(low)
     )
     return scene.screen(
-        {"best": rows.labels[0], "high": number(highest[0]), "low": number(low)},
+        {"best": rows.labels[0], "high": written(highest[0]), "low": number(low)},
         chart=bars(scene.display, rows, series, axis_title=title),
         table=lambda: _vocabulary(scene, series.name, logits),
         worked=arithmetic,
