@@ -46,6 +46,10 @@ class Scene:
     def say(self, key: str, /, **values: object) -> str:
         return self.voice.say(key, **values)
 
+    def or_nothing(self, output: str) -> str:
+        """The output, or words that say that it is empty."""
+        return output if output.strip() else self.say("label.no_text")
+
     def numbered(self, name: Literal["layer", "head"], count: int, marked: int | None = None) -> Axis:
         labels = [self.say(f"label.{name}_n", n=n + 1) for n in range(count)]
         return Axis(labels, links=links(name, count), marked=marked)

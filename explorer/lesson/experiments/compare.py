@@ -64,7 +64,7 @@ def show(scene: Scene) -> Screen:
         ]
         controls.append(Buttons(scene.say("experiment.compare.steps"), options))
     case = "differ" if first.output_ids != second.output_ids else "none_found" if tried else "same"
-    outputs = {"first": _beside(first, second), "second": _beside(second, first)}
+    outputs = {"first": _beside(scene, first, second), "second": _beside(scene, second, first)}
     summary = scene.say(f"experiment.compare.{case}", tried=tried, **outputs)
     return scene.screen(
         {},
@@ -114,8 +114,8 @@ def _parting(first: list[str], second: list[str]) -> int:
     return min(differing_places(first, second), default=0)
 
 
-def _beside(run: AnyRun, other: AnyRun) -> str:
-    return shortened(abridged(run.text, [other.text], SUMMARY_WIDTH), 1.5 * SUMMARY_WIDTH)
+def _beside(scene: Scene, run: AnyRun, other: AnyRun) -> str:
+    return scene.or_nothing(shortened(abridged(run.text, [other.text], SUMMARY_WIDTH), 1.5 * SUMMARY_WIDTH))
 
 
 def _table(scene: Scene, runs: dict[str, AnyRun], maps: dict[str, Matrix]) -> tables.Table:

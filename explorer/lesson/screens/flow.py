@@ -8,6 +8,7 @@ from explorer.figures.flow.stack import CELLS
 from explorer.figures.style import percent
 from explorer.lesson import flow_contents
 from explorer.lesson.screen import Content, Screen
+from explorer.lesson.screens.output import step_ending
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Head, Part
 
@@ -41,7 +42,10 @@ def recap(scene: StageScene) -> Screen:
     ]
     choice = whole.choice and replace(whole.choice, title=f"{last} {scene.say('flow.output_layer')}")
     contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})
-    summary = scene.say("flow.step.among_all", share=_share(scene), output=scene.run.marked_text)
+    key = "ends_at_once" if step_ending(scene) == "ends_at_once" else "among_all"
+    summary = scene.say(
+        f"flow.step.{key}", share=_share(scene), output=scene.or_nothing(scene.run.marked_text)
+    )
     return _screen(scene, contents, summary=summary)
 
 
@@ -84,7 +88,5 @@ def _share(scene: StageScene) -> str:
 
 
 def _step_summary(scene: StageScene) -> str:
-    run, step = scene.run, scene.place.step
-    ending = "goes_on" if step + 1 < run.steps else "limit" if run.reached_limit else "ends"
-    so_far = run.text_after(step)
-    return scene.say(f"flow.step.{ending}", share=_share(scene), so_far=so_far)
+    so_far = scene.or_nothing(scene.run.text_after(scene.place.step))
+    return scene.say(f"flow.step.{step_ending(scene)}", share=_share(scene), so_far=so_far)

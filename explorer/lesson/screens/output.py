@@ -111,8 +111,7 @@ def next_token(scene: StageScene) -> Screen:
     ]
     winner = Chip(run.output_tokens[step], OUTPUT, 1, below=share, key=token_key("written", step))
     words = scene.voice.words("diagram.loop")
-    ending = "goes_on" if goes_on else "limit" if run.reached_limit else "ends"
-    so_far = run.text_after(step)
+    so_far = scene.or_nothing(run.text_after(step))
     best = int(probabilities.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
     columns: dict[str, tables.Column] = {
@@ -121,7 +120,7 @@ def next_token(scene: StageScene) -> Screen:
     }
     return scene.screen(
         {},
-        summary=scene.voice.caption(ending, share=share, so_far=so_far),
+        summary=scene.voice.caption(step_ending(scene), share=share, so_far=so_far),
         note=scene.voice.caption("banned", best=scene.checkpoint.target.spelling(best)) if is_banned else "",
         drawing=generation_loop(
             scene.display, read, winner, token_key("read", scene.place.row + 1) if goes_on else None, words
@@ -131,6 +130,18 @@ def next_token(scene: StageScene) -> Screen:
             columns | {scene.say("label.probability"): run.output_probabilities[: step + 1]},
         ),
     )
+
+
+def step_ending(scene: StageScene) -> str:
+    """What follows this step's choice, as the language files name it."""
+    run = scene.run
+    if scene.place.step + 1 < run.steps or run.last_side == "encoder":
+        return "goes_on"
+    if run.reached_limit:
+        return "limit"
+    if not scene.checkpoint.generation.ends(run.output_ids[-1]):
+        return "given"  # a typed continuation has no end token
+    return "ends" if run.steps > 1 else "ends_at_once"
 
 
 def _about_doubt(scene: StageScene, screen: Screen) -> Screen:
