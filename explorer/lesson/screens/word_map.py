@@ -1,9 +1,11 @@
 """A map of familiar words' embeddings, with the sentence's tokens on it."""
 
+from collections import Counter
+
 from explorer.analysis.projection import flattened
 from explorer.figures import tables
-from explorer.figures.points import Group, word_map
-from explorer.figures.style import GREY, window
+from explorer.figures.points import MOST_NAMED, Group, word_map
+from explorer.figures.style import GREY
 from explorer.lesson.screen import Screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.model.shapes import stack_of
@@ -17,32 +19,43 @@ FAMILIAR = {
     " 東京 大阪 京都 アメリカ フランス ロンドン パン 牛乳 コーヒー 紅茶 りんご ケーキ",
 }
 FEWEST = 8
-MOST_TOKENS = 12
 
 
 def embedding_map(scene: StageScene) -> Screen:
     place, checkpoint = scene.place, scene.checkpoint
     tokenizer = checkpoint.tokenizer(place.side)
-    ids = scene.ids.tolist()
-    own = {ids[n]: scene.labels[n] for n in window(len(scene.labels), place.position, MOST_TOKENS)}
+    own = _own_tokens(scene, tokenizer)
     is_japanese = any("ぁ" <= letter <= "鿿" for letter in "".join(scene.labels))
     guides = _familiar(tokenizer, "ja" if is_japanese else "en")
-    shown = guides | own
-    table = stack_of(checkpoint.model, place.side).embedding.table
-    points, labels = flattened(table[list(shown)], len(guides)), list(shown.values())
+    # A text's first word has no space before it, so it may be another token than the guide that reads alike.
+    words = {label.casefold() for label in scene.labels}
+    others = {
+        token: word for token, word in guides.items() if token not in own and word.casefold() not in words
+    }
+    table, shown = stack_of(checkpoint.model, place.side).embedding.table, others | own
+    points, labels = flattened(table[[*guides, *shown]], len(guides))[len(guides) :], list(shown.values())
     groups = [
-        Group("", GREY, "circle", [n for n, token in enumerate(shown) if token not in own]),
-        Group("", scene.colour, "circle", [n for n, token in enumerate(shown) if token in own], leads=True),
+        Group("", GREY, "circle", range(len(others))),
+        Group("", scene.colour, "circle", range(len(others), len(shown)), leads=True),
     ]
     return scene.screen(
         {
-            "others": len(groups[0].members),
+            "others": len(others),
             "own": len(own),
             "colour": scene.say(f"label.colour_{place.side}"),
         },
+        hint=scene.voice.caption("crowded") if len(own) > MOST_NAMED else "",
         chart=word_map(scene.display, points, labels, groups),
         table=lambda: tables.matrix(points, labels, "xy"),
     )
+
+
+def _own_tokens(scene: StageScene, tokenizer: Tokenizer) -> dict[int, str]:
+    """The label of each different token of the text, by its id, beginning at the followed one."""
+    ids, places = scene.ids.tolist(), range(len(scene.labels))
+    own = {ids[n]: scene.labels[n] for n in sorted(places, key=lambda n: abs(n - scene.place.position))}
+    counts = Counter(own.values())
+    return {token: label if counts[label] == 1 else tokenizer.spelling(token) for token, label in own.items()}
 
 
 def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
