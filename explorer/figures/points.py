@@ -1,6 +1,6 @@
 """Vectors as labelled points: a map of words, and one word's senses layer by layer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxtyping import Float
@@ -11,7 +11,11 @@ from explorer.figures.heatmaps import write
 from explorer.figures.style import GREY, INK, Display, text_width, tint
 
 Points = Float[Tensor, "point 2"]
+Pixel = tuple[float, float]
 LABEL_HEIGHT, DOT = 19, 7
+MOST_LARGE, MOST_NAMED = 12, 30  # points of a leading group
+RINGS = 10
+DIRECTIONS = (1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)
 
 
 class Group(NamedTuple):
@@ -19,7 +23,7 @@ class Group(NamedTuple):
     colour: str
     symbol: str
     members: Sequence[int]
-    leads: bool = False  # it is larger, and gets its labels first
+    leads: bool = False  # it gets its labels first, and is larger unless it has many points
 
 
 def word_map(display: Display, points: Points, labels: Sequence[str], groups: Sequence[Group]) -> Chart:
@@ -81,7 +85,7 @@ def _dots(
             marker={
                 "color": group.colour,
                 "symbol": group.symbol,
-                "size": panel.chart.px(size * (1.6 if group.leads else 1)),
+                "size": panel.chart.px(size * (1.6 if _is_large(group) else 1)),
             },
             customdata=[literal(names[n][:60]) for n in group.members],
             hovertemplate="%{customdata}<extra></extra>",
@@ -92,28 +96,47 @@ def _dots(
 def _label(
     panel: Panel, points: Points, labels: Sequence[str], groups: Sequence[Group], room: tuple[float, float]
 ) -> None:
-    """Each label takes a free place beside its point. One that finds none is left to the pointer."""
+    """Each label takes a free place beside its point. One that finds none is left to the pointer.
+
+    A leading group's labels may stand further off, at the end of a line.
+    """
     (left, right), (bottom, top) = panel.x["range"], panel.y["range"]
     unit = (right - left) / room[0], (top - bottom) / room[1]
     pixels = [((x - left) / unit[0], (y - bottom) / unit[1]) for x, y in points.tolist()]
-    taken = [(x, y, 1.4 * DOT, 1.4 * DOT) for x, y in pixels]
+    named = {n for group in groups for n in group.members[: MOST_NAMED if group.leads else None]}
+    taken = [(*pixels[n], 1.4 * DOT, 1.4 * DOT) for n in named]
     for group in sorted(groups, key=lambda group: not group.leads):
-        size, writing = 18 if group.leads else 15, []
-        for n in group.members:
-            (x, y), width = pixels[n], text_width(labels[n], size)
-            reach = width / 2 + DOT + 5 * group.leads + 2, LABEL_HEIGHT / 2 + DOT + 4 * group.leads
-            places = [(x + reach[0], y), (x - reach[0], y), (x, y + reach[1]), (x, y - reach[1])]
-            inside = [at for at in places if width / 2 < at[0] < room[0] - width / 2]
-            free = [
-                at for at in inside if not any(_overlap((*at, width, LABEL_HEIGHT), box) for box in taken)
-            ]
-            for at in (free or inside * group.leads)[:1]:
-                taken.append((*at, width, LABEL_HEIGHT))
-                text = f"<b>{literal(labels[n])}</b>" if group.leads else literal(labels[n])
-                writing.append((left + at[0] * unit[0], bottom + at[1] * unit[1], text, group.colour))
+        size, writing = 18 if _is_large(group) else 15, []
+        for n in (n for n in group.members if n in named):
+            width = text_width(labels[n], size)
+            for ring, at in _places(pixels[n], width, group):
+                box = (*at, width, LABEL_HEIGHT)
+                is_inside = width / 2 < at[0] < room[0] - width / 2 and 0 < at[1] < room[1]
+                if is_inside and not any(_overlap(box, other) for other in taken):
+                    taken.append(box)
+                    x, y = left + at[0] * unit[0], bottom + at[1] * unit[1]
+                    text = f"<b>{literal(labels[n])}</b>" if group.leads else literal(labels[n])
+                    writing.append((x, y, text, group.colour))
+                    if ring:
+                        start = points[n].tolist()
+                        panel.shape("line", (start[0], x), (start[1], y), tint(group.colour, 0.3), 1)
+                    break
         if writing:
             write(panel, writing, size)
             panel.chart.traces[-1]["showlegend"] = False
+
+
+def _places(point: Pixel, width: float, group: Group) -> Iterator[tuple[int, Pixel]]:
+    """Centres for a label, the nearest first, each with the number of its ring around the point."""
+    gap = DOT + 2 + 4 * _is_large(group)
+    for ring in range(RINGS if group.leads else 1):
+        across, down = (half + gap + ring * LABEL_HEIGHT for half in (width / 2, LABEL_HEIGHT / 2))
+        for x, y in DIRECTIONS:
+            yield ring, (point[0] + x * across, point[1] + y * down)
+
+
+def _is_large(group: Group) -> bool:
+    return group.leads and len(group.members) <= MOST_LARGE
 
 
 def _overlap(one: Sequence[float], other: Sequence[float]) -> bool:
