@@ -51,7 +51,7 @@ def parting_senses(scene: StageScene) -> Screen:
         values,
         title=scene.voice.caption(f"title{ending}", **values),
         text=scene.voice.caption(f"text{ending}", **values),
-        hint=scene.voice.caption("hint" if position is None else "joined", **values),
+        hint=scene.voice.caption("hint", **values) if position is None else _star(scene, word, position),
         chart=parting(scene.display, depths, copies, labels, sentences, groups),
         table=lambda: tables.stacked(
             {
@@ -61,6 +61,12 @@ def parting_senses(scene: StageScene) -> Screen:
         ),
         controls=[Buttons("", choices)],
     )
+
+
+def _star(scene: StageScene, word: senses.Word, position: int) -> str:
+    """What the star is. The student's form of the word may be another token than the other points'."""
+    own = scene.labels[position]
+    return scene.voice.caption("joined" if own.casefold() == word.word else "joined_as", own=own)
 
 
 def _chosen(scene: StageScene, offered: dict[str, senses.Word]) -> str:
