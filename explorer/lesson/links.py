@@ -39,6 +39,7 @@ class Changes(TypedDict, total=False):
     seed: int | None
     shapes: int | None
     experiment: str | None
+    left: str | None
     home: str | None
     own: str | None
     preface: int | None

@@ -26,23 +26,25 @@ def to_trial(name: str) -> str:
     return link(lab=REVERSE.name, trial=name, experiment=None)
 
 
-def to_result(trial: str) -> str:
-    """Past the guess and the training."""
+def to_result(trial: str, guess: int = 0) -> str:
+    """The link past a question's guess and its training."""
     updates = None if trial == ONE_UPDATE else UPDATES
-    return f"{to_trial(trial)}&{TRIALS[trial].guesses.skip}&{link(updates=updates)}"
+    guessed = link(guess=guess) if guess else TRIALS[trial].guesses.skip
+    return f"{to_trial(trial)}&{guessed}&{link(updates=updates)}"
 
 
 def into_lesson(view: View, plan: Plan, text: str) -> str:
-    """The question is kept, for the way back."""
+    """The link to the lesson on a run's model. It keeps the question and its guess, for the way back."""
     model = link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
-    return f"{model}&{link(trial=view.trial, depth=view.depth or None)}"
+    # Without `left`, the experiment that was last open cannot take this guess for its own.
+    return f"{model}&{link(trial=view.trial, depth=view.depth or None, guess=view.guess or None, left=None)}"
 
 
 def back_to(view: View, plan: Plan) -> str:
     """From the lesson on a model that was trained here."""
     kept = link(attempt=view.text, depth=view.depth or None)
     if view.trial in TRIALS:
-        return f"{to_result(view.trial)}&{kept}"
+        return f"{to_result(view.trial, view.guess)}&{kept}"
     first = view.first if plan.written == view.second else plan.written
     return f"{to_toy(plan.toy.name)}&{kept}&{link(first=first, updates=UPDATES)}"
 
