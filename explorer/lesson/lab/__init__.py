@@ -17,6 +17,7 @@ from explorer.lesson.links import link
 from explorer.lesson.screen import Link, Progress, Screen, Slider
 from explorer.lesson.toy_notices import unlike_its_training
 from explorer.lesson.view import View
+from explorer.locales import say
 from explorer.running import runs
 
 POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
@@ -83,7 +84,8 @@ def lab_of(bench: Bench) -> Lab:
     text, notices = _attempt(bench)
     if bench.view.trial == ONE_UPDATE:
         screen, outcome = one_update(bench, text)
-        return Lab(bench, bench.view, replace(screen, verdict=_verdict(bench, outcome)), notices)
+        screen = replace(screen, verdict=_verdict(bench, outcome))
+        return Lab(bench, bench.view, _naming_example(bench, screen, notices), notices)
 
     watched = watching.watch(bench)
     screen = replace(watching.screen_of(bench, watched, text), controls=choices.settings(bench))
@@ -93,12 +95,12 @@ def lab_of(bench: Bench) -> Lab:
         text_key = "text" if outcome == bench.trial.guesses.usual else "question"
         verdict = _verdict(bench, outcome) if watched.has_ended else ""
         screen = replace(screen, text=bench.say(f"{bench.topic}.{text_key}"), verdict=verdict)
-    is_own = not notices or notices[0].key.startswith("unlike")  # or else the example stands in for it
+    is_own = _is_own(notices)
     looks = enumerate(() if bench.trial else ("cross", "self"), 1)
     return Lab(
         bench,
         watched.view,
-        screen,
+        _naming_example(bench, screen, notices),
         notices,
         button=_button(bench, watched),
         slider=_slider(bench, watched.view),
@@ -129,7 +131,24 @@ def _attempt(bench: Bench) -> tuple[str, list[Problem]]:
     except Problem as problem:
         return bench.examples[0], [problem]
     text = bench.attempt if len(bench.attempt) <= bench.toy.longest else tokenizer.normalized(bench.attempt)
-    return text, unlike_its_training(bench.toy, tokenizer, text)
+    if bench.view.trial != ONE_UPDATE:
+        return text, unlike_its_training(bench.toy, tokenizer, text)
+    # An untrained model is used to no length, so any digits will do.
+    if tokenizer.unknown_id in tokenizer.encode(text):
+        return bench.examples[0], [Problem("only_digits")]
+    return text, []
+
+
+def _is_own(notices: Sequence[Problem]) -> bool:
+    """Whether the picture shows the visitor's input, and not the example."""
+    return all(notice.key.startswith("unlike") for notice in notices)
+
+
+def _naming_example(bench: Bench, screen: Screen, notices: Sequence[Problem]) -> Screen:
+    if _is_own(notices):
+        return screen
+    instead = bench.say("example_instead", example=bench.examples[0])
+    return replace(screen, aside=say(bench.lang, "label.between_sentences").join((instead, screen.aside)))
 
 
 def _button(bench: Bench, watched: watching.Watching) -> Link:

@@ -31,10 +31,11 @@ class Update(NamedTuple):
 
 
 def one_update(bench: Bench, text: str) -> Update:
+    """The screen on one update towards reversing `text`, which holds only digits."""
     untrained = ROTA.ask(bench.plans[0], 0).moments[0]
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
-    text = text if bench.toy.answer(tokenizer, text) else bench.examples[0]
-    source, answer = tokenizer.encode(text), tokenizer.encode(bench.toy.answer(tokenizer, text) or "")
+    digits = tokenizer.encode(text, framed=False)
+    source, answer = tokenizer.encode(text), [*reversed(digits), *tokenizer.closing]
     position, count = index(bench.view.pick, len(answer), 2), index(bench.view.updates, MOST_UPDATES) + 1
     read, right = (START_ID, *answer[:position]), answer[position]
     guesses = _guesses(untrained, tuple(source), read, right, count)

@@ -14,6 +14,7 @@ from explorer.lab.learning import MEASURED_EVERY, UPDATES
 from explorer.lab.moment import Moment
 from explorer.lab.plan import Plan
 from explorer.lab.rota import ROTA
+from explorer.lab.symbols import tokenizer_for
 from explorer.lesson.lab.bench import Bench
 from explorer.lesson.lab.trials import fate
 from explorer.lesson.screen import Screen
@@ -79,12 +80,18 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
     words |= {
         side: bench.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
     }
+    is_fed_answer = bench.toy.answer(tokenizer_for(bench.toy), text) is not None
+    if own_keys and not is_fed_answer:
+        words["columns"] = bench.say("picture.columns_own")
     words["updates"] = bench.say("picture.updates", step=watching.step, last=UPDATES)
     return Screen(
         title=bench.say(f"{bench.topic}.title"),
         text=bench.say(f"{bench.topic}.text"),
         summary=_summary(bench, watching),
-        aside=bench.say("legend_self" if own_keys else "legend"),
+        aside=bench.say(
+            "legend_self" if own_keys else "legend",
+            fed=bench.say("fed_answer" if is_fed_answer else "fed_own"),
+        ),
         drawing=training_runs(bench.display, shown, UPDATES, own_keys, words),
         table=lambda: tables.stacked(
             {
@@ -103,7 +110,7 @@ def sight(bench: Bench, moment: Moment, text: str) -> Sight:
 
 @lru_cache(maxsize=256)
 def _sight(moment: Moment, texts: tuple[str, ...], own_keys: bool) -> Sight:
-    """The attention is that for the first text, with the right answer fed in as in training."""
+    """The outputs, and the attention for the first text: with its right answer fed in, if it has one."""
     checkpoint, toy = moment.checkpoint, moment.plan.toy
     answers = [toy.answer(checkpoint.source, text) for text in texts]
     outputs = generate_all(
