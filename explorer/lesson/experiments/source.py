@@ -1,5 +1,7 @@
 """Reading the source: with the output held fixed, one changed word moves the next token's probabilities."""
 
+import torch
+
 from explorer.figures import tables
 from explorer.figures.bars import Series, bars
 from explorer.figures.chart import Axis
@@ -8,10 +10,11 @@ from explorer.lesson.experiments.bench.abridging import GAP
 from explorer.lesson.experiments.bench.fields import misread, second_text
 from explorer.lesson.experiments.bench.pictures import legends
 from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
-from explorer.lesson.experiments.bench.rewording import overturned, replaced
+from explorer.lesson.experiments.bench.rewording import replaced, words_overturned
 from explorer.lesson.experiments.bench.runs import logits_along, typed
 from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
+from explorer.lesson.telling import SMALL_WORD, worth_of
 from explorer.model import Part
 
 CROSS_ATTENTION = frozenset({Part.CROSS_ATTENTION})
@@ -26,10 +29,12 @@ def show(scene: Scene) -> Finding:
     first, second = base.step_logits, logits_along(scene, ids, other)
     cut = logits_along(scene, ids, off=CROSS_ATTENTION)  # the same for any source
 
-    lost = overturned(first, second, ids)
+    lost = words_overturned(base, second)
     follows = lost.max() >= MATTERS
     moved = (first.softmax(-1) - second.softmax(-1))[range(len(ids)), ids].abs()
-    step = int((lost if follows else moved).argmax())
+    # A noun or a verb shows the new word better than a particle that changes with it.
+    worth = torch.tensor(worth_of(scene.checkpoint.target, ids)).clamp(min=SMALL_WORD)
+    step = int((lost * worth * (lost >= MATTERS) if follows else moved).argmax())
     rivals = (token for logits in (second, first) for token in logits[step].topk(2).indices.tolist())
     tokens = list(dict.fromkeys([ids[step], *rivals]))
     labels = list(map(scene.checkpoint.target.spelling, tokens))
@@ -43,7 +48,9 @@ def show(scene: Scene) -> Finding:
     ]
     read = base.tokens("decoder")[: step + 1]
     prefix = " ".join([GAP] * (len(read) > PREFIX_TOKENS) + read[-PREFIX_TOKENS:])
-    case = "follows" if follows else "weak" if scene.view.other.strip() else "none_found"
+    case = "follows" if follows else "no_new_word" if moved.max() >= MATTERS else "weak"
+    if case == "weak" and not scene.view.other.strip():
+        case = "none_found" if tried else "no_word"
     before, after, blind = (percent(values[0]) for values in shares)
     values = {"best": labels[0], "before": before, "after": after, "cut": blind, "tried": tried}
     axis_title = scene.say("experiment.source.axis", prefix=prefix)

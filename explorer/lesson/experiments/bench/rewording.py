@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import torch
 
+from explorer.lesson.experiments.bench.replacements import replacements_for
 from explorer.lesson.experiments.bench.runs import prompt, typed
-from explorer.lesson.experiments.bench.words import Word, carries_meaning, script, similar_tokens, words_of
+from explorer.lesson.experiments.bench.words import Word, carries_meaning, script, words_of
 from explorer.lesson.request import QUICK_WORK
 from explorer.lesson.scene import Scene
 from explorer.model.axes import Logits, Matrix, PerToken
 from explorer.model.shapes import stack_of
 from explorer.running import workshop
+from explorer.running.any_shape import AnyRun
 from explorer.running.runs import Run
 from explorer.tasks.filling import TYPED_BLANK
 
@@ -36,7 +38,7 @@ def swapped(scene: Scene) -> Rewording:
 
 
 def replaced(scene: Scene) -> Rewording:
-    """One word gives way to a similar one."""
+    """The sentence with one word replaced by a similar, common one."""
     return _search(scene, _replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
@@ -45,10 +47,18 @@ def replaced_later(scene: Scene) -> Rewording:
     return _search(scene, _later_replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
-def overturned(before: Logits, after: Logits, ids: tuple[int, ...]) -> PerToken:
+def overturned(run: AnyRun, after: Logits) -> PerToken:
     """The probability that each output token lost, at the steps where another token now wins; else 0."""
-    lost = (before.softmax(-1) - after.softmax(-1))[range(len(ids)), ids]
+    ids = run.output_ids
+    lost = (run.step_logits.softmax(-1) - after.softmax(-1))[range(len(ids)), ids]
     return torch.where(after.argmax(-1) == torch.tensor(ids), 0, lost).nan_to_num(0)
+
+
+def words_overturned(run: AnyRun, after: Logits) -> PerToken:
+    """As `overturned`, but only where one word gives way to another: punctuation says nothing of meaning."""
+    tokenizer, pairs = run.checkpoint.target, zip(run.output_ids, after.argmax(-1).tolist(), strict=True)
+    are_words = [all(any(map(str.isalnum, tokenizer.decode([one]))) for one in pair) for pair in pairs]
+    return overturned(run, after) * torch.tensor(are_words)
 
 
 def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float) -> Rewording:
@@ -75,9 +85,9 @@ def _effect(scene: Scene, text: str) -> float:
     """One pass over the old output tells whether the new sentence would be given another."""
     run = scene.run
     edited = run.replayed(run.changes, torch.tensor(_ids(scene, text)))
-    effect = float(overturned(run.step_logits, edited, run.output_ids).max())
     if isinstance(run, Run):
-        return effect
+        return float(words_overturned(run, edited).max())
+    effect = float(overturned(run, edited).max())
     # Where many tokens would do, even the leader has little to lose, so the whole distribution counts.
     return (effect > 0) * ENOUGH_FOR_A_SWAP + float(
         (run.step_logits[0].softmax(-1) - edited[0].softmax(-1)).abs().sum()
@@ -112,11 +122,9 @@ def _later_replacements(scene: Scene) -> Iterator[str]:
 def _replacements(scene: Scene, start: int = 0) -> Iterator[str]:
     sentence, tokenizer, table = typed(scene).text, scene.checkpoint.source, _table(scene)
     for word in _telling_words(scene, start):
-        for token in similar_tokens(table, tokenizer, word.ids, REPLACEMENTS_OF_A_WORD):
-            new = tokenizer.decode([token])
-            new = new.capitalize() if word.text.istitle() else new
+        for new in replacements_for(word, sentence, tokenizer, table)[:REPLACEMENTS_OF_A_WORD]:
             text = sentence[: word.start] + new + sentence[word.end :]
-            if new not in sentence and len(_ids(scene, text)) <= scene.checkpoint.generation.input_limit:
+            if len(_ids(scene, text)) <= scene.checkpoint.generation.input_limit:
                 yield text
 
 
