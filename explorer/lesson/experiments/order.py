@@ -1,14 +1,26 @@
 """Word order: without positions, a sentence and its reordering are one input."""
 
-from explorer.figures.style import percent
+from collections import Counter
+
+from explorer.figures.drawing import Chip
+from explorer.figures.sentences import Line
+from explorer.figures.style import ENCODER, percent
 from explorer.lesson.experiments.bench.abridging import abridged, shortened
 from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import SHOWN_TOKENS, comparison, output_line, outputs_table
+from explorer.lesson.experiments.bench.pictures import (
+    GAP_CHIP,
+    SHOWN_TOKENS,
+    comparison,
+    output_line,
+    outputs_table,
+)
 from explorer.lesson.experiments.bench.record import Experiment, Finding
-from explorer.lesson.experiments.bench.rewording import swapped
+from explorer.lesson.experiments.bench.rewording import have_same_tokens, swap_that_changes_tokens, swapped
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.guessing import Guesses
+from explorer.lesson.links import link
 from explorer.lesson.scene import Scene
+from explorer.lesson.screen import Buttons, Control, Link
 from explorer.model import Part
 from explorer.model.description import Shape
 from explorer.running.any_shape import AnyRun
@@ -16,11 +28,21 @@ from explorer.running.runs import Run
 
 CAPTION_WIDTH = 34
 SHOWN_WITH_SHARES = 8
+MOST_UNSHARED = 3
+OPENING = "Yes, "  # after it, every word of a sentence has a space before it
 
 
 def show(scene: Scene) -> Finding:
     own, (other, tried) = typed(scene).text, swapped(scene)
     field, second = second_text(scene, other)
+    is_typed = bool(scene.view.other.strip())
+    if (
+        not is_typed
+        and _result(second) == _result(scene.run)
+        and (natural := swap_that_changes_tokens(scene))
+    ):
+        other = natural
+        field, second = second_text(scene, other)
     positions, alone = EXPERIMENT.compared(scene.model), len(scene.model.stacks) == 1
     pairs = {
         "on": (scene.run, second),
@@ -53,17 +75,48 @@ def show(scene: Scene) -> Finding:
         named |= {scene.say(key, text="A"): a, scene.say(key, text="B"): b}
 
     case = _case(*pairs["on"], *pairs["off"])
-    if not scene.view.other.strip():
+    if not is_typed:
         case = {"same_input": "no_swap", "no_effect": "none_found"}.get(case, case)
+    summary = scene.say(f"experiment.order.{case}", tried=tried)
+    controls: list[Control] = [field]
+    if case == "not_permuted":
+        shown.insert(0, _unshared_tokens(scene, second))
+        if go := _with_opening(scene, own, other):
+            summary = scene.say("experiment.order.first_word", before=summary)
+            controls.append(
+                Buttons("", [Link(scene.say("experiment.order.open", opening=OPENING.strip()), go)])
+            )
     screen = scene.screen(
         {},
         drawing=comparison(scene, *shown),
-        summary=scene.say(f"experiment.order.{case}", tried=tried),
+        summary=summary,
         aside=misread(scene, field),
         table=outputs_table(scene, named),
-        controls=[field],
+        controls=controls,
     )
     return Finding(screen, {"merged": "same", "still_apart": "differ"}.get(case))
+
+
+def _unshared_tokens(scene: Scene, second: AnyRun) -> Line:
+    """The tokens that only the first sentence has, and then those that only the second has."""
+    first_ids, second_ids = Counter(scene.run.source_ids), Counter(second.source_ids)
+
+    def chips(ids: Counter[int]) -> list[Chip]:
+        spelled = [Chip(scene.checkpoint.source.spelling(one), ENCODER) for one in ids]
+        return spelled[:MOST_UNSHARED] + [GAP_CHIP] * (len(spelled) > MOST_UNSHARED) or [
+            Chip("∅", strength=0)
+        ]
+
+    row = [*chips(first_ids - second_ids), Chip("↔", strength=0), *chips(second_ids - first_ids)]
+    return Line(scene.say("experiment.order.unshared"), row)
+
+
+def _with_opening(scene: Scene, own: str, other: str) -> str:
+    """A link that puts a word before both sentences, if that gives them the same tokens; or else nothing."""
+    first, second = OPENING + own, OPENING + other
+    if not have_same_tokens(scene, first, second):
+        return ""
+    return link(text=first, other=second, own=scene.view.own or own)
 
 
 def _case(first: AnyRun, second: AnyRun, blind_first: AnyRun, blind_second: AnyRun) -> str:

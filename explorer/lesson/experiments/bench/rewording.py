@@ -33,8 +33,21 @@ class Rewording(NamedTuple):
 
 
 def swapped(scene: Scene) -> Rewording:
-    """Two words change places, so that the model reads the same tokens in another order."""
+    """The sentence with two words changing places, so that the model reads the same tokens if it can."""
     return _search(scene, _swaps, ENOUGH_FOR_A_SWAP)
+
+
+def swap_that_changes_tokens(scene: Scene) -> str | None:
+    """The most natural swap of two meaningful words, if the model would read other tokens after it."""
+    for text, pair in islice(_every_swap(scene), 1):
+        is_meaningful = all(carries_meaning(word, typed(scene).text) for word in pair)
+        if is_meaningful and not have_same_tokens(scene, text, typed(scene).text):
+            return text
+    return None
+
+
+def have_same_tokens(scene: Scene, first: str, second: str) -> bool:
+    return sorted(_ids(scene, first)) == sorted(_ids(scene, second))
 
 
 def replaced(scene: Scene) -> Rewording:
@@ -95,7 +108,16 @@ def _effect(scene: Scene, text: str) -> float:
 
 
 def _swaps(scene: Scene) -> Iterator[str]:
-    sentence, ids = typed(scene).text, scene.run.source_ids
+    ids = scene.run.source_ids
+    for text, _ in _every_swap(scene):
+        new_ids = _ids(scene, text)
+        if new_ids != ids and sorted(new_ids) == sorted(ids):  # a word may split otherwise in its new place
+            yield text
+
+
+def _every_swap(scene: Scene) -> Iterator[tuple[str, tuple[Word, Word]]]:
+    """Each new sentence and the two words that moved, the most promising first."""
+    sentence = typed(scene).text
     words, vectors = _telling_words(scene), _table(scene)
     if scene.run.first_side == "decoder":  # the last token is the one that predicts, so it must stay
         words = [word for word in words if word.end < len(sentence.rstrip())]
@@ -108,10 +130,11 @@ def _swaps(scene: Scene) -> Iterator[str]:
 
     in_order = sorted(words, key=lambda word: word.start)
     for a, b in sorted(combinations(in_order, 2), key=promise, reverse=True):
-        text = sentence[: a.start] + b.text + sentence[a.end : b.start] + a.text + sentence[b.end :]
-        new_ids = _ids(scene, text)
-        if new_ids != ids and sorted(new_ids) == sorted(ids):  # a word may split otherwise in its new place
-            yield text
+        if a.text.casefold() != b.text.casefold():
+            yield (
+                sentence[: a.start] + b.text + sentence[a.end : b.start] + a.text + sentence[b.end :],
+                (a, b),
+            )
 
 
 def _later_replacements(scene: Scene) -> Iterator[str]:
