@@ -227,6 +227,30 @@ def test_a_finished_question_is_found_again_from_the_lesson_and_from_the_next(sh
         assert show(**after(page, back)).screen.summary == done.screen.summary and controls.in_lab
 
 
+@pytest.mark.parametrize("guess", [1, 3, 4])
+def test_a_guess_survives_a_walk_through_the_model(show, guess):
+    done = settled(show, trial="mask", guess=guess, updates=UPDATES, left="order")
+    walking = show(**after(done, done.lab.walks[1].go))
+    walking = show(**after(walking, content.Controls(walking).progress().next))
+    assert show(**after(walking, content.Controls(walking).lab)).screen.verdict == done.screen.verdict
+    assert show(**after(walking, content.Controls(walking).to_experiments)).screen.guesses
+
+
+@pytest.mark.parametrize("pick", [1, 2])
+@pytest.mark.parametrize("text", ["123", "1234", "123456789"])
+def test_the_legend_says_what_is_fed_in(show, text, pick):
+    screen = settled(show, updates=0, attempt=text, pick=pick).screen
+    assert ("the right answer" in screen.aside) == (text == "1234") != ("own output" in screen.aside)
+
+
+@pytest.mark.parametrize(("text", "shown"), [("1 2 3", "123"), ("123456789", "123456789"), ("abc", "314159")])
+def test_one_update_works_on_the_visitors_digits_or_says_why_not(show, text, shown):
+    page = show(lab="reverse", trial="update", guess=2, attempt=text)
+    printed = "".join(writing(page.screen))
+    assert f"{shown}</s>" in printed and f"<s>{shown[::-1]}</s>" in printed
+    assert bool(page.notices) == ("this shows 314159" in page.screen.aside) == (text == "abc")
+
+
 def test_a_saved_folder_opens_with_the_same_parts_off(show, tmp_path, capsys):
     page = settled(show, first=NO_MASK.written, updates=UPDATES)
     name, data = saving.make_file(page, "model1")

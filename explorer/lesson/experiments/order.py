@@ -18,7 +18,7 @@ from explorer.lesson.experiments.bench.record import Experiment, Finding
 from explorer.lesson.experiments.bench.rewording import have_same_tokens, swap_that_changes_tokens, swapped
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import link
+from explorer.lesson.links import Changes, link
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Control, Link
 from explorer.model import Part
@@ -116,7 +116,8 @@ def _with_opening(scene: Scene, own: str, other: str) -> str:
     first, second = OPENING + own, OPENING + other
     if not have_same_tokens(scene, first, second):
         return ""
-    return link(text=first, other=second, own=scene.view.own or own)
+    go = Changes(text=first, other=second, own=scene.view.own or own)
+    return link(**go | Changes(question=question) if (question := typed(scene).question) else go)
 
 
 def _case(first: AnyRun, second: AnyRun, blind_first: AnyRun, blind_second: AnyRun) -> str:

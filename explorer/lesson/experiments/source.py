@@ -18,7 +18,7 @@ from explorer.lesson.telling import SMALL_WORD, worth_of
 from explorer.model import Part
 
 CROSS_ATTENTION = frozenset({Part.CROSS_ATTENTION})
-MATTERS = 0.2  # the probability that a token must lose, besides its first place
+MATTERS = 0.2  # the probability that must pass from one word to another, with the first place
 PREFIX_TOKENS = 5
 
 

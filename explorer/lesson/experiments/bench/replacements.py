@@ -26,7 +26,9 @@ class CommonWords(NamedTuple):
 @cache
 def common_words() -> CommonWords:
     lists = tomllib.loads(Path(__file__).with_name("common_words.toml").read_text(encoding="utf-8"))
-    open_groups, closed_groups = ([one.split() for one in lists[kind].values()] for kind in ("open", "closed"))
+    open_groups, closed_groups = (
+        [one.split() for one in lists[kind].values()] for kind in ("open", "closed")
+    )
     return CommonWords(lists["grammar"].split(), open_groups, closed_groups)
 
 
@@ -43,15 +45,22 @@ def replacements_for(word: Word, sentence: str, tokenizer: Tokenizer, table: Mat
     return [new.capitalize() if word.text.istitle() else new for new in ranked if not _is_in(new, sentence)]
 
 
+def group_of(word: Word) -> list[str]:
+    """The first group that lists this word, or an empty one."""
+    groups = *common_words().closed_groups, *common_words().open_groups
+    return next((group for group in groups if word.text.casefold() in map(str.casefold, group)), [])
+
+
 def _alike(word: Word, sentence: str) -> Iterable[str]:
     """The word's own group; or for one that is in none, the open groups that are written in its script."""
     words, text = common_words(), word.text.casefold()
-    is_contracted = sentence.startswith(APOSTROPHES, word.end) or sentence.endswith(APOSTROPHES, 0, word.start)
+    is_contracted = sentence.startswith(APOSTROPHES, word.end) or sentence.endswith(
+        APOSTROPHES, 0, word.start
+    )
     if text in words.grammar or is_contracted:
         return ()
-    for group in (*words.closed_groups, *words.open_groups):
-        if text in map(str.casefold, group):
-            return group
+    if group := group_of(word):
+        return group
     if not carries_meaning(word, sentence):
         return ()
     kind = script(text[-1]).replace("katakana", "kanji")  # both write nouns

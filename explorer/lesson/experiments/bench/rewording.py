@@ -1,12 +1,13 @@
 """A second sentence for an experiment: a few small edits are tried, to find one that matters to the model."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
 
 import torch
 
-from explorer.lesson.experiments.bench.replacements import replacements_for
+from explorer.lesson.experiments.bench.replacements import group_of, replacements_for
 from explorer.lesson.experiments.bench.runs import prompt, typed
 from explorer.lesson.experiments.bench.words import Word, carries_meaning, script, words_of
 from explorer.lesson.request import QUICK_WORK
@@ -24,7 +25,8 @@ MOST_TRIES = 16
 MOST_WORK = 4e10  # tries × tokens × parameters; about a second
 # The loss of probability that ends a search. Later swaps make less sense, so any clear effect will do.
 ENOUGH_FOR_A_SWAP = 0.1
-ENOUGH_FOR_A_REPLACEMENT = 0.6
+ENOUGH_FOR_A_REPLACEMENT = 0.5
+INSIDE_A_WORD = re.compile(r"[A-Za-z0-9'][A-Za-z0-9]")
 
 
 class Rewording(NamedTuple):
@@ -68,10 +70,21 @@ def overturned(run: AnyRun, after: Logits) -> PerToken:
 
 
 def words_overturned(run: AnyRun, after: Logits) -> PerToken:
-    """As `overturned`, but only where one word gives way to another: punctuation says nothing of meaning."""
-    tokenizer, pairs = run.checkpoint.target, zip(run.output_ids, after.argmax(-1).tolist(), strict=True)
-    are_words = [all(any(map(str.isalnum, tokenizer.decode([one]))) for one in pair) for pair in pairs]
-    return overturned(run, after) * torch.tensor(are_words)
+    """The probability that passed from each output token to the new winner, where both are words; else 0."""
+    tokenizer, winners = run.checkpoint.target, after.argmax(-1).tolist()
+    gained = (after.softmax(-1) - run.step_logits.softmax(-1))[range(run.steps), winners].nan_to_num(0)
+    pieces = ["", *map(tokenizer.piece, run.output_ids)]
+    are_words = [
+        all(_begins_word(pieces[step], one) for one in (pieces[step + 1], tokenizer.piece(winner)))
+        and not {run.output_ids[step], winner} & tokenizer.special_ids
+        for step, winner in enumerate(winners)
+    ]
+    return overturned(run, after).minimum(gained) * torch.tensor(are_words)
+
+
+def _begins_word(previous: str, piece: str) -> bool:
+    """False for punctuation, and for the rest of a word that has been begun, as "phan" is after "ele"."""
+    return any(map(str.isalnum, piece)) and not INSIDE_A_WORD.fullmatch(previous[-1:] + piece[:1])
 
 
 def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float) -> Rewording:
@@ -98,9 +111,9 @@ def _effect(scene: Scene, text: str) -> float:
     """One pass over the old output tells whether the new sentence would be given another."""
     run = scene.run
     edited = run.replayed(run.changes, torch.tensor(_ids(scene, text)))
-    if isinstance(run, Run):
-        return float(words_overturned(run, edited).max())
     effect = float(overturned(run, edited).max())
+    if isinstance(run, Run):  # any change at all counts for a little
+        return max(float(words_overturned(run, edited).max()), ENOUGH_FOR_A_SWAP * effect)
     # Where many tokens would do, even the leader has little to lose, so the whole distribution counts.
     return (effect > 0) * ENOUGH_FOR_A_SWAP + float(
         (run.step_logits[0].softmax(-1) - edited[0].softmax(-1)).abs().sum()
@@ -152,14 +165,14 @@ def _replacements(scene: Scene, start: int = 0) -> Iterator[str]:
 
 
 def _telling_words(scene: Scene, start: int = 0) -> list[Word]:
-    """Those likeliest to matter come first: what the output repeats, and then rare words (high ids)."""
+    """Those likeliest to matter come first: what the output repeats, then listed words, then rare ones."""
     sentence, output = typed(scene).text, scene.run.text.casefold()
 
     def weight(word: Word) -> tuple[int, ...]:
         is_repeated = word.text.casefold() in output
         is_grammar = start > 0 and script(word.text[0]) == "hiragana"  # after a blank, a verb tells most
         meaning = carries_meaning(word, sentence) - is_grammar
-        return meaning, is_repeated, len(word.ids) == 1, max(word.ids)
+        return meaning, is_repeated, bool(group_of(word)), len(word.ids) == 1, max(word.ids)
 
     blanks = {n for blank in TYPED_BLANK.finditer(sentence) for n in range(*blank.span())}
     words = words_of(scene.checkpoint.source, sentence)
