@@ -18,7 +18,8 @@ StageName = Literal[
 ]  # fmt: skip
 PartName = Literal[  # in teaching order
     "flow", "sizes", "shift", "numbers", "sum", "map", "neighbours", "waves", "table", "distance",
-    "qkv", "shared", "turning", "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix",
+    "qkv", "shared", "qk-norm", "turning", "slowing",
+    "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix",
     "units", "tokens", "add", "triangle", "histogram", "statistics",
     "layers", "senses", "main", "kept", "recap",
 ]  # fmt: skip
@@ -144,6 +145,8 @@ def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:
         return "heads", "reading", "lines", "grid", "qkv", "scores", "mix"
     mask: tuple[PartName, ...] = ("mask",) if sublayer.causal else ()
     shared: tuple[PartName, ...] = ("shared",) if model.key_value_heads < model.heads else ()
+    normed: tuple[PartName, ...] = ("qk-norm",) if model.qk_norm else ()
+    slowed: tuple[PartName, ...] = ("slowing",) if model.rotary_scaling else ()
     return (
         "heads",
         *mask,
@@ -151,7 +154,9 @@ def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:
         "grid",
         "qkv",
         *shared,
+        *normed,
         *POSITIONS[model.positions].in_self_attention,
+        *slowed,
         "scores",
         "mix",
     )

@@ -38,12 +38,14 @@ VISITED_ALONE: dict[StageName, tuple[PartName, ...]] = VISITED | {
     "encoder-output": ("layers",),
     "decoder-embedding": ("sum", "table"),
     "masked-attention-norm": ("histogram",),
-    "masked-attention": ("qkv", "shared", "turning", "heads", "mask", "scores", "mix", "add"),
+    "masked-attention": (
+        "qkv", "shared", "qk-norm", "turning", "slowing", "heads", "mask", "scores", "mix", "add",
+    ),
     "decoder-ffn": ("units", "triangle"),
     "decoder-output": ("layers",),
     "next-token": ("main", "kept", "recap"),
     "filled-blank": ("main", "recap"),
-}
+}  # fmt: skip
 SECTIONS: dict[StageName, str] = {  # by the stage that opens each
     "overview": "structure",
     "tokens": "encoder",

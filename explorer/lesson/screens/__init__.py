@@ -17,6 +17,7 @@ from explorer.lesson.screens import (
     norm,
     output,
     overview,
+    qk_norm,
     qkv,
     senses,
     tokens,
@@ -47,7 +48,9 @@ BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
         "mask": attention_steps.mask,
         "qkv": qkv.qkv,
         "shared": later_attention.shared,
+        "qk-norm": qk_norm.qk_norm,
         "turning": later_attention.turning,
+        "slowing": later_attention.slowing,
         "bias": attention_steps.bias,
         "scores": attention_steps.scores,
         "mix": attention_steps.mix,
@@ -101,7 +104,7 @@ def _switches_here(scene: StageScene) -> list[Part | Head]:
     """The switches that would make this screen's usual words untrue."""
     stage = scene.stage
     here: list[Part | Head] = []
-    if stage.kind == "embedding" or scene.part in ("bias", "turning"):
+    if stage.kind == "embedding" or scene.part in ("bias", "turning", "slowing"):
         here.append(POSITIONS[stage.side])
     if stage.kind == "attention":
         here += [Head(stage.attention, scene.place.layer, scene.place.head), Part.SCALING]
