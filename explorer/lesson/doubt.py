@@ -64,9 +64,9 @@ def _script(piece: str) -> str:
 
 @lru_cache(maxsize=256)
 def _added_texts(tokenizer: Tokenizer, ids: tuple[int, ...]) -> list[str]:
-    whole, texts, done = tokenizer.decode_marked(ids), [], 0
+    whole, texts, done = tokenizer.decode(ids), [], 0
     for count in range(1, len(ids) + 1):
-        end = max(done, len(commonprefix([whole, tokenizer.decode_marked(ids[:count])])))  # noqa: RUF071
+        end = max(done, len(commonprefix([whole, tokenizer.decode(ids[:count])])))  # noqa: RUF071
         texts.append(whole[done:end])
         done = end
     return texts

@@ -80,7 +80,9 @@ def similar_tokens(table: Tensor, tokenizer: Tokenizer, ids: tuple[int, ...], co
         is_new = text[:3].casefold() not in other.casefold() and other.casefold() not in text.casefold()
         return other.isalnum(), is_new, is_whole, _sort(other) == _sort(text)
 
-    usable = [token for token in near if token not in ids and tokenizer.decode([token])]
+    usable = [
+        token for token in near if token not in (*ids, tokenizer.unknown_id) and tokenizer.decode([token])
+    ]
     return sorted(usable, key=suitability, reverse=True)[:count]
 
 
