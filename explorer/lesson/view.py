@@ -20,8 +20,8 @@ _ABOUT_TRIAL = ("guess", "pick", "depth", "updates", "train")
 DEPENDENTS = {
     "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
     "model": ("untrained", *_ABOUT_SENTENCE),
-    "text": _ABOUT_SENTENCE,
-    "question": _ABOUT_SENTENCE,
+    "text": ("resume", *_ABOUT_SENTENCE),
+    "question": ("resume", *_ABOUT_SENTENCE),
     "stage": ("part", "resume", "sheet", *_SELECTION),
     "experiment": _SELECTION,
     "step": _SELECTION,
