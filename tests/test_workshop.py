@@ -14,7 +14,7 @@ from explorer.errors import Problem
 from explorer.lesson import senses
 from explorer.running import progress, workshop
 from explorer.ui import desk as limits
-from explorer.ui import preparing
+from explorer.ui import preparing, saving
 from explorer.ui.answers import NO_SCREEN, Answers
 from explorer.ui.asking import Ask
 from explorer.ui.desk import Desk
@@ -64,6 +64,65 @@ async def test_slow_work_is_done_once_with_progress_and_does_not_hold_up_quick_w
     assert await desk.serve(partial(workshop.shared, object(), lambda: 7)) == 7
     slow.release.set()
     assert await asyncio.gather(*waiting) == ["made"] * 5 and slow.calls == 1
+
+
+class InPieces:
+    """Long work that reports before each piece. The first piece lasts until it is released."""
+
+    def __init__(self, log):
+        self.log, self.first = log, Held()
+
+    def __call__(self):
+        for piece in range(3):
+            progress.report(piece / 3)
+            if piece == 0:
+                with progress.as_a_detail():
+                    self.first()
+            self.log.append(piece)
+        return b"file"
+
+
+async def order_of_work(desk, asking, long):
+    """In what order the pieces are done, when another's slow run is asked for during the first."""
+    waiting = asyncio.create_task(asking)
+    await until(long.first.started.is_set)
+    other = asyncio.create_task(
+        desk.serve(partial(workshop.shared, object(), partial(long.log.append, "other"), True))
+    )
+    await until(lambda: len(desk.slow.jobs) == 2)
+    long.first.release.set()
+    await asyncio.gather(waiting, other)
+    return long.log
+
+
+@pytest.mark.parametrize(("kind", "maker"), [("lesson", "lesson_file"), ("html", "handout_file")])
+@at_a_desk
+async def test_another_s_run_waits_only_for_the_piece_of_a_save_that_is_in_hand(kind, maker, monkeypatch):
+    answers, long = Answers(Server(Shelf([]), None)), InPieces([])
+    monkeypatch.setattr(saving, maker, lambda *_: long())
+    asking = answers.file(Ask("model=bundled-gpt&text=A+file+in+pieces", kind=kind))
+    assert await order_of_work(answers.desk, asking, long) == [0, "other", 1, 2]
+
+
+@pytest.mark.xfail(strict=True, reason="a run is one piece, however many tokens it writes")
+@at_a_desk
+async def test_another_s_run_does_not_wait_for_all_the_steps_of_a_long_run():
+    desk, long = Desk(), InPieces([])
+    assert await order_of_work(desk, desk.serve(partial(workshop.shared, long, long, True)), long) == [
+        0,
+        "other",
+        1,
+        2,
+    ]
+
+
+@at_a_desk
+async def test_a_save_that_nobody_waits_for_gives_up_its_turn():
+    desk, long = Desk(), InPieces([])
+    waiting = asyncio.create_task(desk.serve(partial(workshop.shared, long, long, True, True)))
+    await until(long.first.started.is_set)
+    waiting.cancel()
+    assert await desk.serve(partial(workshop.shared, object(), lambda: 7, True)) == 7 and long.log == []
 
 
 @at_a_desk

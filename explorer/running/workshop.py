@@ -17,7 +17,7 @@ from explorer.running.any_shape import AnyRun
 
 Result = TypeVar("Result")
 
-CACHE_BYTES = 600_000_000  # seven of the bundled model's longest runs
+CACHE_BYTES = 600_000_000
 LARGE_MODEL = 50_000_000  # parameters; they take memory too, so its runs count double
 SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
 
@@ -26,6 +26,7 @@ class Order(NamedTuple):
     key: Hashable
     work: Callable[[], object]
     slow: bool
+    in_turns: bool = False  # it holds little between its reports of progress, so others may go in between
 
 
 class Delivery(NamedTuple):
@@ -54,7 +55,7 @@ _cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, _size)
 _delivered: ContextVar[Mapping[Hashable, Delivery] | None] = ContextVar("delivered", default=None)
 
 
-def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Result:
+def shared(key: Hashable, work: Callable[[], Result], slow: bool = False, in_turns: bool = False) -> Result:
     """The result of `work`, which `key` must describe completely."""
     delivered = _delivered.get()
     if delivered and key in delivered:
@@ -66,7 +67,7 @@ def shared(key: Hashable, work: Callable[[], Result], slow: bool = False) -> Res
         if key in _cache:
             return cast(Result, _cache[key])
     if delivered is not None:
-        raise _Missing(Order(key, work, slow))
+        raise _Missing(Order(key, work, slow, in_turns))
     with progress.as_a_detail():
         return keep(key, work())
 

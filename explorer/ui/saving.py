@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable, Hashable
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -39,26 +40,27 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
         view = View(
             task=page.task.name, model=page.entry.name, text=typed.text, question=typed.question or None
         )
-        return "lesson.html", workshop.shared(
-            ("lesson", view, page.lang), lambda: lesson_file(page.server, [view], page.lang), slow=True
+        return "lesson.html", _made(
+            ("lesson", view, page.lang), lambda: lesson_file(page.server, [view], page.lang)
         )
     request = scene.checkpoint, scene.run.source_text, scene.run.settings
     if kind == "worksheet":
-        return "worksheet.html", workshop.shared(
+        return "worksheet.html", _made(
             ("worksheet", request, scene.task.name, page.lang),
             lambda: worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang),
-            slow=True,
         )
     if kind == "npz":
         if is_too_large_to_save(scene.run):
             raise Problem(
                 "trace_too_large", megabytes=LARGEST_TRACE // 1_000_000, command=_trace_command(page)
             )
-        return "trace.npz", workshop.shared(("npz", request), lambda: as_npz(scene.run), slow=True)
+        return "trace.npz", _made(("npz", request), lambda: as_npz(scene.run))
     key = "handout", request, scene.view, page.lang
-    return "handout.html", workshop.shared(
-        key, lambda: handout_file(scene.view, scene.task, scene.run, page.lang), slow=True
-    )
+    return "handout.html", _made(key, lambda: handout_file(scene.view, scene.task, scene.run, page.lang))
+
+
+def _made(key: Hashable, work: Callable[[], bytes]) -> bytes:
+    return workshop.shared(key, work, slow=True, in_turns=True)
 
 
 def _zipped(end: Moment) -> bytes:
