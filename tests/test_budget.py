@@ -1,11 +1,22 @@
 """The memory budget. `benchmarks/memory.py` measures what a real server takes."""
 
+import asyncio
+import gc
+import weakref
+from functools import partial
+
 import pytest
 
 import explorer
 from explorer.checkpoints import Budget, budget, bundled_folders
-from explorer.checkpoints.budget import GB, weight_bytes
+from explorer.checkpoints.budget import GB
+from explorer.checkpoints.sizes import trace_bytes, weight_bytes
 from explorer.cli.arguments import parser
+from explorer.lesson import request
+from explorer.lesson.view import View
+from explorer.model.trace import named_tensors
+from explorer.running import workshop
+from explorer.ui.desk import Desk
 from explorer.ui.listing import LISTED
 from explorer.ui.settings import MEMORY, Settings
 from explorer.ui.shelf import Shelf
@@ -61,6 +72,77 @@ def test_a_model_that_fails_to_open_gives_its_share_back(tiny_folder, tmp_path):
     entry = Shelf([str(resized(tiny_folder("llama"), tmp_path / "large", LLAMA_1B))], room).entries["large"]
     assert refusal(room.check, "other", GB).key == "over_budget_together"
     assert refusal(entry.open).key != "over_budget" and room.check("other", GB) is None
+
+
+def bytes_held(run):
+    storages = (tensor.untyped_storage() for _, tensor in named_tensors(run.trace))
+    return sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
+
+
+@pytest.mark.parametrize("words", [1, 20])
+@pytest.mark.parametrize("name", ["marian", "t5-flan", "gpt2", "llama", "bert"])
+def test_a_trace_is_no_larger_than_its_estimate_nor_much_smaller(name, words, tiny_folder):
+    checkpoint = explorer.load(tiny_folder(name))
+    run = explorer.run(checkpoint, "the cat " * words + "[MASK]" * (name == "bert"), max_tokens=12)
+    estimate = trace_bytes(checkpoint.model.config, len(run.source_ids), run.steps)
+    assert estimate / 2 < bytes_held(run) <= estimate
+
+
+def test_a_run_over_the_budget_is_refused_before_it_starts_with_a_limit_that_holds(tiny_folder, monkeypatch):
+    checkpoint = Shelf([str(tiny_folder("llama"))], Budget(2)).entries["llama"].open()
+    room = budget.RUNS_AT_ONCE * trace_bytes(checkpoint.model.config, 20, 30)
+    monkeypatch.setattr(budget, "APP", 2 * GB - weight_bytes(checkpoint.folder) - room)
+
+    def ordered(text, **view):
+        asked = request.requested(View(task="continue", **view), checkpoint, request.Typed(text))
+        return workshop.attempt(partial(request.shared_run, *asked), {})
+
+    problem = refusal(ordered, "the cat " * 20)
+    assert (problem.key, problem.values["limit"], problem.values["enough"]) == ("run_over_budget", 20, 3)
+    assert refusal(ordered, "the cat", target="a dog " * 30).key == "run_over_budget"
+    assert isinstance(ordered("the cat"), workshop.Order)
+
+
+def test_models_asked_for_untrained_in_turn_are_made_once():
+    shelf = Shelf([])
+    models = [
+        shelf.entries[name].open() for name in ("bundled", "bundled-gpt", "bundled-bert", "bundled-questions")
+    ]
+
+    def untrained(model):
+        view = View(task=next(iter(model.tasks)), untrained=1)
+        return request.requested(view, model, request.Typed("猫", "何？")).checkpoint
+
+    first = list(map(untrained, models))
+    assert [copy.trained for copy in first] == models and list(map(untrained, models)) == first
+
+
+@pytest.mark.xfail(strict=True, reason="the budget does not count the results that waiting screens hold")
+def test_a_screen_that_needs_many_runs_holds_no_more_than_the_budget_allows_for(monkeypatch):
+    class Outsize:
+        pass
+
+    monkeypatch.setattr(workshop, "SMALL_RESULT", workshop.CACHE_BYTES)
+    alive, most = weakref.WeakSet(), []
+
+    def make():
+        gc.collect()
+        alive.add(result := Outsize())
+        most.append(len(alive))
+        return result
+
+    def draw():
+        return [bool(workshop.shared((Outsize, n), make, slow=True)) for n in range(budget.RUNS_AT_ONCE + 1)]
+
+    asyncio.run(Desk().serve(draw))
+    assert max(most) <= budget.RUNS_AT_ONCE
+
+
+@pytest.mark.xfail(strict=True, reason="a run as large as the cache evicts all the others")
+def test_one_visitor_s_large_run_leaves_the_class_s_short_ones_in_the_cache():
+    workshop.keep("the class's sentence", b"short")
+    workshop.keep("one long chat", bytes(workshop.CACHE_BYTES))
+    assert "the class's sentence" in workshop._cache
 
 
 @pytest.mark.parametrize(("word", "value"), [("8", 8), ("6.5", 6.5), ("8GB", 8), ("16g", 16), ("８", 8)])

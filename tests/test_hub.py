@@ -35,6 +35,7 @@ from tests.servers import free_port
 from tests.sizes import LLAMA_1B, resized
 
 NAME = "class/tiny"
+SETTINGS = {"config.json", "generation_config.json", "tokenizer_config.json"}
 
 
 @pytest.fixture
@@ -182,7 +183,7 @@ def test_an_unsupported_variant_is_named_before_its_weights(
     (folder / file).write_text(json.dumps(json.loads((folder / file).read_text()) | change))
     for _ in ("at first", "with its settings in the cache"):
         assert named in str(refusal(explorer.load, NAME))
-    assert set(hub.downloads) <= {"config.json", "tokenizer_config.json"}
+    assert set(hub.downloads) <= SETTINGS
 
 
 def test_a_model_over_the_budget_is_refused_before_its_weights_with_a_value_that_would_do(
@@ -198,7 +199,7 @@ def test_a_model_over_the_budget_is_refused_before_its_weights_with_a_value_that
     entry.size = 1  # as if the page had stated it
     press_download(entry)
     assert "--memory 7" in entry.failure.message("ja")
-    assert set(hub.downloads) == {"config.json", "tokenizer_config.json"}
+    assert set(hub.downloads) == SETTINGS
 
     with pytest.raises(SystemExit, match="does not match"):  # the weights are still the tiny model's
         main(["fetch", NAME, "--memory", "7"])

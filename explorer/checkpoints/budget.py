@@ -1,19 +1,16 @@
-"""The memory budget, which `--memory` sets. A model is held to it by its `config.json` alone."""
+"""The memory budget, which `--memory` sets. Models and runs are held to it before they start."""
 
 import math
 import threading
-from pathlib import Path
+from bisect import bisect_right
+from collections.abc import Callable
 
-import torch
-
-from explorer.checkpoints import families
-from explorer.checkpoints.reader import explaining_settings
 from explorer.errors import Problem
-from explorer.model.shapes import build
 
 GB = 1_000_000_000
-RESERVED = 1_500_000_000  # bytes, for Python and torch, the bundled models, the caches and a short run
-BYTES_PER_PARAMETER = 4  # every model runs in float32, however it is stored
+APP = 800_000_000  # bytes, for Python and torch, the bundled models, and the caches of screens and the lab
+RESERVED = APP + 700_000_000  # no model may take this, which leaves room for short runs
+RUNS_AT_ONCE = 3  # the one on screen, the one that it is compared with, and a gradient's own
 
 
 class Budget:
@@ -47,20 +44,16 @@ class Budget:
         with self._lock:
             self._held.pop(name, None)
 
-
-def weight_bytes(folder: Path) -> int:
-    """The memory that the weights of the model in this folder take once open. They need not be there yet."""
-    reader, stored = families.identify(folder)
-    with explaining_settings(folder), torch.device("meta"):  # shapes, with no numbers
-        config = reader.config(folder, stored)
-        count = sum(parameter.numel() for parameter in build(config).parameters())
-    # A T5 that does not scale its output has an output layer of its own, whatever the other setting says.
-    if stored.get("tie_word_embeddings", True) and stored.get("scale_decoder_outputs", True):
-        count -= config.target_vocab * config.d_model
-    if (
-        config.encoder_layers
-        and config.decoder_layers
-        and stored.get("share_encoder_decoder_embeddings", True)
-    ):
-        count -= config.source_vocab * config.d_model
-    return BYTES_PER_PARAMETER * count
+    def check_run(self, tokens: int, size_of: Callable[[int], int]) -> None:
+        """Refuses a text whose run would not fit beside the models. `size_of` gives bytes, from tokens."""
+        with self._lock:
+            taken = APP + sum(self._held.values())
+        room = (self.gigabytes * GB - taken) / RUNS_AT_ONCE
+        if size_of(tokens) > room:
+            raise Problem(
+                "run_over_budget",
+                count=tokens,
+                limit=bisect_right(range(1, tokens), room, key=size_of),
+                budget=f"{self.gigabytes:g}",
+                enough=math.ceil((taken + RUNS_AT_ONCE * size_of(tokens)) / GB),
+            )

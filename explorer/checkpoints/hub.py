@@ -16,8 +16,9 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from explorer.checkpoints import families, files, integrity
-from explorer.checkpoints.budget import Budget, weight_bytes
+from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.bundled import is_bundled_name
+from explorer.checkpoints.sizes import weight_bytes
 from explorer.errors import Problem
 from explorer.locales import say
 
@@ -114,8 +115,9 @@ def plan(name: str, budget: Budget | None = None) -> dict[str, int]:
             raise Problem("no_tokenizer", name=name, files=choices)
         # The weights come last, so that their presence shows that the download finished.
         wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
-        if "tokenizer_config.json" in sizes:  # it may name a tokenizer that we lack
-            families.identify(_fetch(name, "tokenizer_config.json", lambda _: None).parent)
+        for file in sizes.keys() & {"generation_config.json", "tokenizer_config.json"}:
+            _fetch(name, file, lambda _: None)
+        families.identify(folder)  # those two may name something that we lack
         if budget:
             budget.check(name, weight_bytes(folder))
         # Mirrors may list files without their sizes.

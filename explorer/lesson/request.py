@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint, record
+from explorer.checkpoints.sizes import trace_bytes
 from explorer.errors import Problem
 from explorer.lesson.view import View
 from explorer.model.description import Shape
@@ -109,6 +110,7 @@ def sampling(view: View) -> Sampling:
 
 def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
     source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+    _check_memory(checkpoint, len(source), settings)
     written = settings.max_tokens or 0 if checkpoint.shape is Shape.DECODER_ONLY else len(source)
     work = (len(source) + written) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
     wanted, is_slow = guesses.Wanted(checkpoint, text, settings), work > QUICK_WORK
@@ -119,6 +121,14 @@ def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
     elif not is_slow:
         guesses.announce(wanted, source)
     return shared(wanted, lambda: guesses.run(wanted), is_slow)
+
+
+def _check_memory(checkpoint: Checkpoint, tokens: int, settings: Settings) -> None:
+    target = (
+        checkpoint.target.encode(settings.target) if isinstance(settings.target, str) else settings.target
+    )
+    written = len(target) if target else runs.output_limit(checkpoint, settings.max_tokens)
+    checkpoint.budget.check_run(tokens, lambda read: trace_bytes(checkpoint.model.config, read, written))
 
 
 def plain_run(task: Task, run: AnyRun) -> AnyRun:

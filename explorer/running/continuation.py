@@ -43,7 +43,7 @@ class Continuation(runs.BaseRun):
         return self.text_after(self.steps - 1)
 
     def text_after(self, step: int) -> str:
-        return self.checkpoint.target.decode_marked(self.output_ids[: step + 1])
+        return self.checkpoint.target.decode(self.output_ids[: step + 1])
 
     @cached_property
     def output_tokens(self) -> list[str]:

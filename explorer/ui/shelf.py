@@ -9,7 +9,7 @@ from pathlib import Path
 
 from explorer import checkpoints
 from explorer.checkpoints import Budget, Checkpoint, families, hub, record
-from explorer.checkpoints.budget import weight_bytes
+from explorer.checkpoints.sizes import weight_bytes
 from explorer.errors import Problem
 from explorer.lab.learning import UPDATES
 from explorer.lab.plan import Plan
@@ -42,7 +42,7 @@ class Entry:
         with self.lock:
             if self.checkpoint is None and self.received is None:
                 if found := self._load():
-                    self.checkpoint = dataclasses.replace(found, name=self.name)
+                    self.checkpoint = dataclasses.replace(found, name=self.name, budget=self.budget)
                     self.tasks, self.family = tuple(found.tasks), found.family
                 elif not self.downloads:
                     raise Problem("not_fetched", name=self.name)
