@@ -19,7 +19,7 @@ from benchmarks.common import new_sentences
 from benchmarks.student import Refused, Student, student_at
 from tests import servers
 
-HALL, STEP_EVERY, STEPS_PER_SENTENCE, PARAGRAPH_TOKENS = 200, 5, 12, 241
+HALL, STEP_EVERY, STEPS_PER_SENTENCE = 200, 5, 12
 SENTENCES = cycle(new_sentences())
 
 
@@ -48,10 +48,11 @@ def typing(text: str = "") -> str:
 
 
 def paragraphs(count: int) -> list[str]:
-    source, texts = explorer.load().source, []
+    """Nearly as long as the translator accepts."""
+    checkpoint, texts = explorer.load(), []
     for _ in range(count):
         text = "".join(islice(SENTENCES, 30))
-        while len(source.encode(text)) > PARAGRAPH_TOKENS:
+        while len(checkpoint.source.encode(text)) > 0.95 * checkpoint.generation.input_limit:
             text = text[:-1]
         texts.append(text)
     return texts
@@ -145,7 +146,7 @@ async def overload(server: servers.Running) -> None:
 
 
 async def long(server: servers.Running) -> None:
-    """Seven on their own 241-token paragraphs, acting in the same instant."""
+    """Seven on their own paragraphs, nearly at the limit, acting in the same instant."""
     async with seated(server, 7) as students:
         typed = (one.go(typing(text)) for one, text in zip(students, paragraphs(7), strict=True))
         print(f"  submitting: {await together(typed, Tally())}")
@@ -159,7 +160,7 @@ async def long(server: servers.Running) -> None:
 async def save(server: servers.Running) -> None:
     """Forty save traces and handouts, ten of them long, while one more steps."""
     async with seated(server, 41) as (stepper, *students):
-        texts = [text[:170] for text in paragraphs(10)] + [""] * 30
+        texts = paragraphs(10) + [""] * 30
         await together((one.go(typing(text)) for one, text in zip(students, texts, strict=True)), Tally())
 
         async def saved(student: Student, kind: str) -> int:
