@@ -1,1 +1,1 @@
-"""What release 1.0.0 offered and stored. These tests use only the public surface, and never change."""
+"""What earlier releases offered and stored. These tests use only the public surface, and never change."""
