@@ -58,6 +58,7 @@ def run(
     """
     from explorer import tasks
     from explorer.running import any_shape, arguments
+    from explorer.tasks.furigana import without_furigana
     from explorer.ui import notebook
 
     checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
@@ -67,7 +68,9 @@ def run(
         temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
     )  # fmt: skip
     question = None if question is None else arguments.text("question", question)
-    result = any_shape.run(checkpoint, tasks.model_input(checkpoint, text, question), settings)
+    result = any_shape.run(
+        checkpoint, tasks.model_input(checkpoint, without_furigana(text), question), settings
+    )
     return notebook.illustrated(result, tasks.task_for(checkpoint, question))
 
 

@@ -10,7 +10,7 @@ from explorer import tasks
 from explorer.checkpoints import Checkpoint
 from explorer.cli.models import load_for
 from explorer.errors import Problem
-from explorer.files.cells import unquoted
+from explorer.files.cells import NEEDS_QUOTES, unquoted
 from explorer.files.lines import read_lines
 from explorer.model import Interventions
 from explorer.model.description import Shape
@@ -18,6 +18,7 @@ from explorer.running import filling, runs, switches
 from explorer.running.batch import generate_all, output_text
 from explorer.running.decoding.beam import check_beams
 from explorer.running.notices import misreadings, notices
+from explorer.tasks.furigana import furigana_notices, without_furigana
 
 BATCH_LINES = 256
 Line = tuple[int, str, list[int]]  # its number, its text and its ids, which an empty line lacks
@@ -31,7 +32,9 @@ def main(arguments: Namespace) -> None:
         numbered, ahead = tee(numbered)
         first = next((line for _, line in ahead if line.strip()), "")
         del ahead  # or it would keep every line
-    checkpoint = load_for(arguments.task, arguments.model, tasks.Typed(*first.split("\t")[:2]))
+    checkpoint = load_for(
+        arguments.task, arguments.model, tasks.Typed(*first.split("\t")[:2]), arguments.memory
+    )
     switches.check(off, checkpoint.model.config)
     if checkpoint.shape is Shape.ENCODER_ONLY:
         filling.check_applies(runs.Settings(beams=arguments.beams))
@@ -58,7 +61,10 @@ def _numbered_lines(path: Path | None) -> Iterator[tuple[int, str]]:
 def _encoded_lines(
     checkpoint: Checkpoint, task: str | None, numbered: Iterator[tuple[int, str]]
 ) -> Iterator[Line]:
-    for number, line in numbered:
+    for number, typed in numbered:
+        for notice in furigana_notices(typed):
+            sys.stderr.write(f"{Problem('in_line', line=number, reason=notice)}\n")  # whole, from this thread
+        line = without_furigana(typed)
         try:
             text = tasks.TASKS[task].cleaned(line) if task else line
             if task == tasks.QUESTION.name and line.strip():
@@ -72,7 +78,7 @@ def _encoded_lines(
 
 def _asked(checkpoint: Checkpoint, line: str) -> str:
     """Any further columns, such as a training file's answers, are left out."""
-    cells = [unquoted(cell, all_quoted=False) for cell in line.split("\t")]
+    cells = [unquoted(cell, is_wrapped=bool(NEEDS_QUOTES.fullmatch(cell))) for cell in line.split("\t")]
     if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
         raise Problem("needs_passage_and_question")
     if cells[0].strip().isdecimal():

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.model.description import Shape
+from explorer.tasks.furigana import without_furigana
 from explorer.tasks.scripts import is_japanese
 
 
@@ -52,6 +53,7 @@ class Task:
         """The model's input, worded as that model was taught."""
         if self.name not in checkpoint.tasks:
             raise Problem(f"cannot_{self.name}", name=checkpoint.name)
+        typed = Typed(*map(without_furigana, typed))
         values = {field.placeholder: self.cleaned(getattr(typed, field.name)) for field in self.fields}
         if len(values) > 1:
             values = {placeholder: value.strip() for placeholder, value in values.items()}
