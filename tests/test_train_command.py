@@ -112,6 +112,14 @@ def test_a_spreadsheet_with_decomposed_kana_trains_the_same_model():
     assert train(out="from-csv", file="pairs.csv") == train()
 
 
+def test_columns_and_header_say_how_the_examples_and_dev_are_read():
+    rows = [f"{n % 2}番\t{row}\n" for n, row in enumerate((PAIRS * 4).splitlines())]
+    write("wide.tsv", "".join(["Wer\tSatz\tÜbersetzung\n", *rows]))
+    assert "--header" in refused(file="wide.tsv") and "--columns" in refused("--header", file="wide.tsv")
+    assert train("--header --columns 2,3 --dev wide.tsv", "wide", "wide.tsv") == train("--dev pairs.tsv")
+    assert read_record(Path("wide")) == read_record(Path("m"))
+
+
 def test_a_second_trainer_is_refused_but_an_export_is_not():
     train(out="first", more="--state s")
     with claimed(Path("m").resolve(), Path("s"), only_exporting=False):

@@ -11,6 +11,7 @@ import transformers
 import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
+from explorer.training import vocabulary
 from tests.conftest import ROOT
 
 SMALL = "--vocab 330 --layers 1 --heads 2 --d-model 32 --d-ffn 64 --batch-tokens 300 --slices 2 --warmup 10"
@@ -21,6 +22,13 @@ LINES = [
 ]
 REFERENCES = {"continue": transformers.AutoModelForCausalLM, "fill": transformers.AutoModelForMaskedLM}
 SENTENCES = (ROOT / "tests/sentences.tsv").read_text("utf-8").replace("\t", "\n").splitlines()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def rules_compiled_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(vocabulary, "_normalizers", cache(vocabulary._normalizers))
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +110,30 @@ def test_a_finished_model_is_continued_in_its_own_task(text, trained, tmp_path, 
     main(["train", str(text), "--from", str(trained(task)), "--out", str(out), "--steps=2", f"--dev={text}"])
     last = read_record(out)["points"][-1]
     assert last["step"] == 252 and last["dev"]["among five"] > 90 and last["attempts"]
+
+
+def test_a_continued_run_prints_only_its_own_scores(text, trained, tmp_path, capsys):
+    parent = trained("continue", f"{SMALL} --steps 2 --dev {text}")
+    assert "step 2\tperplexity" in capsys.readouterr().out
+    line = ["train", str(text), f"--from={parent}", "--steps=1"]
+    main([*line, f"--out={tmp_path}/a"])
+    assert capsys.readouterr().out == f"Wrote {tmp_path}/a\n"
+    main([*line, f"--out={tmp_path}/b", f"--dev={text}"])
+    scores, _ = capsys.readouterr().out.splitlines()
+    assert scores.startswith("step 3\tperplexity")
+
+
+@pytest.mark.parametrize("task", REFERENCES)
+def test_long_paragraphs_teach_and_score_as_their_sentences_do(tmp_path, task, capsys):
+    results = []
+    for name, joint in (("lines", "\n"), ("prose", " ")):
+        path, out = tmp_path / f"{name}.txt", tmp_path / name
+        path.write_text(joint.join(LINES * 30), encoding="utf-8")
+        main(["train", str(path), f"--task={task}", f"--out={out}", *SMALL.split(), "--steps=2"])
+        assert ("split at" in capsys.readouterr().err) == (name == "prose")
+        main(["evaluate", str(path), f"--model={out}"])
+        results.append(((out / "model.safetensors").read_bytes(), capsys.readouterr().out))
+    assert results[0] == results[1]
 
 
 def test_a_model_of_another_shape_is_refused(text, trained, tmp_path):

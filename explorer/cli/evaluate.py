@@ -4,6 +4,7 @@ from dataclasses import replace
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
+from explorer.files.tables import Layout
 from explorer.model.description import Shape
 from explorer.training.batches import LONGEST
 from explorer.training.corpus import read_examples
@@ -11,7 +12,7 @@ from explorer.training.recipes import RECIPES, usual_task
 
 
 def main(arguments: Namespace) -> None:
-    checkpoint = checkpoints.load(arguments.model)
+    checkpoint = checkpoints.load(arguments.model, checkpoints.Budget(arguments.memory))
     task = arguments.task or usual_task(checkpoint.tasks)
     # T5 declares no translation, but translates when each sentence says so.
     translates = task == "translate" and checkpoint.shape is Shape.ENCODER_DECODER
@@ -22,9 +23,8 @@ def main(arguments: Namespace) -> None:
     if translates:
         checkpoint = _taking_long_sentences(checkpoint)
     recipe = RECIPES[task]
-    examples = read_examples(arguments.examples, recipe.columns)
-    recipe.check(checkpoint, examples)
-    for row in recipe.report(checkpoint, examples.rows, arguments.variants):
+    examples = read_examples(arguments.examples, recipe.columns, Layout(arguments.columns, arguments.header))
+    for row in recipe.report(checkpoint, recipe.to_score(checkpoint, examples), arguments.variants):
         print(*row, sep="\t", flush=True)
 
 

@@ -4,8 +4,9 @@ import sys
 from argparse import Namespace
 
 from explorer.checkpoints import folder_of
-from explorer.checkpoints.record import Record
+from explorer.checkpoints.record import Point
 from explorer.errors import Problem
+from explorer.files.tables import Layout
 from explorer.training.job import Job
 from explorer.training.places import claimed
 from explorer.training.request import Request
@@ -27,24 +28,27 @@ def main(arguments: Namespace) -> None:
         watch=arguments.watch,
         start_from=folder_of(str(arguments.start_from)) if arguments.start_from else None,
         teacher=folder_of(str(arguments.teacher)) if arguments.teacher else None,
+        layout=Layout(arguments.columns, arguments.header),
         only_export=arguments.export,
         settings={name: value for name, value in given.items() if value is not None},
     )
-    for point in _run(request)["points"]:
+    for point in _run(request):
         if point["dev"]:
             scores = (f"{name} {score}" for name, score in point["dev"].items())
             print(f"step {point['step']}", *scores, sep="\t")
     print(f"Wrote {arguments.out}")
 
 
-def _run(request: Request) -> Record:
+def _run(request: Request) -> list[Point]:
+    """The points that this run measured. Its record also holds those of the model that it continues."""
     workspace = Workspace(request.state)
     try:
         with claimed(request.out, request.state, request.only_export):
             job = Job(request)
             if not request.only_export:
                 job.train()
-            return job.export()
+            inherited = {point["step"] for point in job.recorder.earlier["points"]}
+            return [point for point in job.export()["points"] if point["step"] not in inherited]
     except KeyboardInterrupt:
         print(Problem("stopped", saved=workspace.what_is_saved()), file=sys.stderr)
         raise

@@ -11,12 +11,19 @@ from explorer.errors import Problem
 from explorer.files.lines import raw_lines
 
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+NEEDS_QUOTES = re.compile(r'"(?=.*(?:[,;]|""))(?:[^"]|"")+"')
 BREAK = re.compile(r"[\t\r\n]+")
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+    def shown(self) -> str:
+        return " | ".join(cell[:20] + "…" * (len(cell) > 20) for cell in self.cells[:10])
 
 
 def read_rows(path: Path, columns: int) -> list[Row]:
@@ -35,14 +42,14 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", BREAK.sub(" ", text)).strip()
 
 
-def unquoted(cell: str, all_quoted: bool) -> str:
-    """Spreadsheets wrap every cell, or those whose own quotes they double. Other quotes are dialogue."""
+def unquoted(cell: str, is_wrapped: bool) -> str:
+    """The cell without a spreadsheet's quotes. Unless it surely `is_wrapped`, only doubled ones tell."""
     match = QUOTED.fullmatch(cell)
-    return match[1].replace('""', '"') if match and (all_quoted or '""' in match[1]) else cell
+    return match[1].replace('""', '"') if match and (is_wrapped or '""' in match[1]) else cell
 
 
 def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
-    """Quotes are text, unless they keep a tab or a line break inside a cell."""
+    """Quotes are dialogue, unless they stand where a spreadsheet puts them, and nowhere else."""
     quoted, broken_at = _parsed(lines, "\t")
     breaks = [found for _, cells in quoted for cell in cells if (found := set(cell) & {"\t", "\n"})]
     if breaks and not broken_at and {"\t", "\n"} not in breaks and all(len(c) >= columns for _, c in quoted):
@@ -54,16 +61,19 @@ def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
         if not all("\t" in part for part in parts):  # the CR is inside a cell, and ends no row
             parts = [line]
         rows += [Row(number, [cell.strip() for cell in part.split("\t")]) for part in parts]
-    wanted = (cell for _, cells in rows for cell in cells[:columns])
-    all_quoted = all(QUOTED.fullmatch(cell) or cell.isdecimal() or not cell for cell in wanted)
-    return [Row(number, [unquoted(cell, all_quoted) for cell in cells]) for number, cells in rows]
+    always = all(QUOTED.fullmatch(c) or c.isdecimal() or not c for _, cells in rows for c in cells[:columns])
+    as_needed = all(NEEDS_QUOTES.fullmatch(cell) for _, cells in rows for cell in cells if '"' in cell)
+    for _, cells in rows:
+        is_dialogue = any(cell.startswith(("「", "“", "«")) for cell in cells)
+        cells[:] = [unquoted(cell, always or (as_needed and not is_dialogue)) for cell in cells]
+    return rows
 
 
 def _csv_rows(lines: list[str], name: str, columns: int) -> list[Row]:
     """Excel separates with semicolons wherever the comma is the decimal point."""
     readings = [_parsed(lines, separator) for separator in ",;"]
     commas, semicolons = (_regular_rows(rows, columns) for rows, _ in readings)
-    if commas == semicolons > 0:
+    if commas == semicolons and commas[1]:
         raise Problem("which_separator", file=name)
     rows, broken_at = readings[semicolons > commas]
     if broken_at:
@@ -93,6 +103,7 @@ def _parsed(lines: list[str], separator: str) -> tuple[list[Row], int | None]:
     return rows, None
 
 
-def _regular_rows(rows: list[Row], columns: int) -> int:
-    """How many rows share the commonest width that is wide enough."""
-    return max(Counter(len(cells) for _, cells in rows if len(cells) >= columns).values(), default=0)
+def _regular_rows(rows: list[Row], columns: int) -> tuple[int, bool]:
+    """How many rows share the commonest width that is wide enough, and whether they are split at all."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) >= columns)
+    return max(((count, width > 1) for width, count in widths.items()), default=(0, False))

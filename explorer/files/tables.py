@@ -1,28 +1,34 @@
-"""The wanted columns of a user's table, without its header and its ids."""
+"""The wanted columns of a user's table. Where it can be read in more than one way, the user is asked."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from explorer.errors import Problem
-from explorer.files import headers
 from explorer.files.cells import Row, clean, read_rows
+from explorer.files.headers import folded, meaning, named_columns
 from explorer.files.lines import read_lines
 
-TOP = 8  # rows in which a header or a title may stand
+TOP = 8  # rows in which a title may stand
 SAMPLE = 50  # rows that show what a column holds
-COLONS = ":", "："
 ID = re.compile(r"[\w#:./-]*\d[\w#:./-]*", re.ASCII)
+COLONS = ":", "："
+SENTENCE_END = tuple('.?!。？！．"」”')
+
+
+class Layout(NamedTuple):
+    """What the user said with --columns and --header."""
+
+    columns: str | None = None
+    header: bool | None = None
 
 
 class Table(NamedTuple):
     name: str
     rows: list[tuple[str, ...]]
     lines: list[int]  # where each row stands in the file
-    notices: list[Problem]  # what was left out, or looks out of place
+    notices: list[Problem]  # what was left out
 
 
 def read_text(path: Path) -> Table:
@@ -32,114 +38,102 @@ def read_text(path: Path) -> Table:
     return Table(path.name, [(text,) for text in lines.values()], list(lines), [])
 
 
-def read_table(path: Path, names: Sequence[str]) -> Table:
-    """One cell for each of the `names`: the first columns of text, or those that a header so names."""
-    rows = read_rows(path, len(names))
-    header = _header(rows)
-    notices = []
-    if header:
+def read_table(path: Path, names: Sequence[str], layout: Layout) -> Table:
+    """One cell of each row for each of the `names`."""
+    asked = re.split("[,、]", folded(layout.columns)) if layout.columns is not None else []
+    rows, notices = read_rows(path, max(len(names), 2 * bool(asked))), []
+    has_names = not all(word.strip().isdecimal() for word in asked)
+    if header := _header(path, rows, has_names or layout.header):
         rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
-        shown = ", ".join(filter(None, header.cells))
-        notices.append(Problem("header_left_out", file=path.name, line=header.line, header=shown))
+        notices.append(Problem("header_left_out", file=path.name, line=header.line, row=header.shown()))
     if not rows:
         raise Problem("no_rows", file=path.name)
 
-    meanings = [headers.meaning(cell) for cell in header.cells] if header else []
-    if all((name,) in meanings for name in names):
-        chosen = [meanings.index((name,)) for name in names]
+    if asked:
+        chosen = _asked_columns(path, header or max(rows[:TOP], key=lambda row: len(row.cells)), asked, names)
     else:
-        chosen = _text_columns(_columns(rows), len(names))
+        chosen = named_columns(header.cells if header else [], names) or _text_columns(path, rows, names)
         if chosen != list(range(len(names))):
-            numbers = ", ".join(str(index + 1) for index in chosen)
-            notices.append(Problem("ids_left_out", file=path.name, columns=numbers))
-
-    table = [tuple(_cell(row, index) for index in chosen) for row in rows]
-    complete = [all(cells) for cells in table]
-    for index, _ in enumerate(takewhile(_is_title, rows[: min(TOP, len(rows) - 1)])):
-        complete[index] = False
-    if not all(complete):
-        raise _incomplete(path, rows, complete, len(names))
-    if not header and headers.is_only_row_of_words(table[0], table[1:SAMPLE]):
-        notices.append(Problem("perhaps_a_header", file=path.name, line=rows[0].line))
-    notices += _ids_beside_sentences(path, table)
+            numbers = ",".join(str(index + 1) for index in chosen)
+            notices.append(Problem("columns_taken", file=path.name, columns=numbers))
+    if not header and len(names) > 1 and (first := _sample(rows)[0]) is not rows[0]:
+        raise Problem("title", file=path.name, line=rows[0].line, table=first.line)
+    table = [tuple(map(row.cell, chosen)) for row in rows]
+    if lacking := [row.line for row, cells in zip(rows, table, strict=True) if not all(cells)]:
+        raise Problem(("bad_text", "bad_pair", "bad_triple")[len(names) - 1], file=path.name, line=lacking[0])
     return Table(path.name, table, [row.line for row in rows], notices)
 
 
-def _header(rows: list[Row]) -> Row | None:
+def _header(path: Path, rows: list[Row], is_there: bool | None) -> Row | None:
     """The row of column names, under any title."""
-    for index, row in enumerate(rows[:TOP]):
-        if _is_title(row):
-            continue
-        below = _columns(rows[index + 1 : index + SAMPLE])
-        known = headers.has_known_names(row.cells, [column[0] for column in below])
-        return row if known or headers.is_unlike_its_columns(row.cells, below) else None
+    if is_there is False or not rows:
+        return None
+    first, *below = _sample(rows)
+    if rows.index(first) >= TOP:  # what stands above it is more than a title
+        return None
+    # A name that the next row repeats is a tag, such as `eng` beside each English sentence.
+    known = {meaning(cell) for cell in first.cells if not (below and cell in below[0].cells)} - {frozenset()}
+    if is_there or (len(known) >= min(2, len(first.cells)) and not any(map(_is_sentence, first.cells))):
+        return first
+    if _could_be_names(first) and 2 * sum(map(_could_be_names, below)) < len(below):
+        raise Problem("header_or_example", file=path.name, line=first.line, row=first.shown())
     return None
 
 
+def _sample(rows: list[Row]) -> list[Row]:
+    """The first rows, without titles. In a table of one column, any row could be a title."""
+    return [row for row in rows[:SAMPLE] if not _is_title(row)] or rows[:SAMPLE]
+
+
 def _is_title(row: Row) -> bool:
-    return sum(map(bool, row.cells)) == 1 or _is_remark(row)
-
-
-def _is_remark(row: Row) -> bool:
-    """Such as `Exported:` and a date. In a translation, the other side would end in a colon too."""
+    """A cell alone, or a remark such as `Exported:` and a date."""
     label, *values = row.cells
-    is_label = label.endswith(COLONS) and len(label) < 20
-    return is_label and not any(value.endswith(COLONS + headers.SENTENCE_END) for value in values)
+    is_remark = label.endswith(COLONS) and not any(value.endswith(COLONS + SENTENCE_END) for value in values)
+    return is_remark or sum(map(bool, row.cells)) == 1
 
 
-def _columns(rows: list[Row]) -> list[list[str]]:
-    sample = [row for row in rows[:SAMPLE] if not _is_title(row)]
-    width = max((len(row.cells) for row in sample), default=0)
-    return [[_cell(row, index) for row in sample] for index in range(width)]
+def _could_be_names(row: Row) -> bool:
+    """Different words in one script. In two scripts, they are a word and its translation."""
+    words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    scripts = {max(filter(str.isalpha, word)) < "\u0250" for word in words}  # Latin or not
+    is_half_known = sum(bool(meaning(word) - {"label"}) for word in words) == 1
+    are_bare = len({*words}) > 1 and not any(len(word) > 30 or _is_sentence(word) for word in words)
+    return are_bare and (len(scripts) == 1 or is_half_known)
 
 
-def _text_columns(columns: list[list[str]], count: int) -> list[int]:
-    """Numbers are ids only when there is text enough beside them: two columns of numbers are pairs."""
-    ids = [index for index, column in enumerate(columns) if _holds_ids(column)]
-    empty_margin = bool(columns) and not any(columns[0])
-    if not (empty_margin or 0 in ids or 1 in ids):
-        return list(range(count))
-    text = [index for index, column in enumerate(columns) if index not in ids and not _holds_a_tag(column)]
-    if len(text) >= count:
-        return text[:count]
-    if (count > 2 or empty_margin) and len(columns) > count:  # answers may be numbers; passages are not
-        return list(range(1, count + 1))
-    return list(range(count))
+def _asked_columns(path: Path, top: Row, asked: list[str], names: Sequence[str]) -> list[int]:
+    places = {folded(cell): n for n, cell in enumerate(top.cells) if top.cells.count(cell) == 1}
+    places |= {str(n + 1): n for n in range(len(top.cells))}
+    chosen = [places.get(word.strip(), -1) for word in asked]
+    if -1 in chosen or not len(chosen) == len(set(chosen)) == len(names):
+        raise _which_columns("bad_columns", path, top, names)
+    return chosen
 
 
-def _ids_beside_sentences(path: Path, table: list[tuple[str, ...]]) -> list[Problem]:
-    """A file of numbered sentences that has lost its translations."""
-    first, second, *_ = map(list, zip(*table[:SAMPLE], strict=True))
-    for number, (column, other) in enumerate([(first, second), (second, first)], 1):
-        if _holds_ids(column) and any(cell.endswith(headers.SENTENCE_END) for cell in other):
-            return [Problem("ids_as_text", file=path.name, column=number)]
-    return []
+def _text_columns(path: Path, rows: list[Row], names: Sequence[str]) -> list[int]:
+    """The only columns that can be meant."""
+    sample = _sample(rows)
+    width = max((n + 1 for row in sample for n, cell in enumerate(row.cells) if cell), default=0)
+    columns = [[row.cell(n) for row in sample] for n in range(width)]
+    ids = {
+        n for n, column in enumerate(columns) if any(column) and all(map(ID.fullmatch, filter(None, column)))
+    }
+    tags = {n for n, (top, *rest) in enumerate(columns) if {*rest} == {top} and (top or not n)}  # or a margin
+    sentences = [n for n, column in enumerate(columns) if 2 * sum(map(_is_sentence, column)) > len(sample)]
+    text = [n for n in range(width) if n in sentences or n not in ids | tags]
+    if len(sentences) == 2 <= len(names) and sentences == text[:2]:  # then an answer, or only notes
+        return [*sentences, sentences[1] + 1][: len(names)]
+    if len(text) == len(names):
+        return text
+    if width < len(names) or (width == len(names) and not (sentences and ids & {0, 1})):
+        return list(range(len(names)))
+    raise _which_columns("which_columns", path, sample[0], names)
 
 
-def _holds_ids(column: list[str]) -> bool:
-    filled = list(filter(None, column))
-    return bool(filled) and all(map(ID.fullmatch, filled))
+def _is_sentence(cell: str) -> bool:
+    return cell.endswith(SENTENCE_END) and folded(cell) != "no."
 
 
-def _holds_a_tag(column: list[str]) -> bool:
-    """Mostly one value that is no sentence: a language code, a licence, or nothing."""
-    value, count = Counter(column).most_common(1)[0]
-    return not value or (count > max(1, len(column) / 2) and not value.endswith(headers.SENTENCE_END))
-
-
-def _cell(row: Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""
-
-
-def _incomplete(path: Path, rows: list[Row], complete: list[bool], columns: int) -> Problem:
-    """Names the likeliest cause of the first row that lacks a cell."""
-    line = rows[complete.index(False)].line
-    unsplit = [row.cells[0] for row in rows if len(row.cells) == 1]
-    separated = sum("," in text or ";" in text for text in unsplit) > 0.8 * len(rows)
-    if separated and path.suffix.lower() != ".csv":
-        return Problem("not_named_csv", file=path.name)
-    if True in complete[:TOP] and not complete[0]:
-        return Problem("title", file=path.name, line=line, table=rows[complete.index(True)].line)
-    if columns == 2:
-        return Problem("bad_pair", file=path.name, line=line)
-    return Problem("bad_triple", file=path.name, line=line)
+def _which_columns(key: str, path: Path, row: Row, names: Sequence[str]) -> Problem:
+    wanted = {"names": ", ".join(names), "example": ",".join("123"[: len(names)])}
+    return Problem(key, file=path.name, line=row.line, row=row.shown(), **wanted)

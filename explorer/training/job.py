@@ -15,7 +15,7 @@ from explorer.checkpoints.record import Record, write_record
 from explorer.errors import Problem
 from explorer.training import opening
 from explorer.training.batches import LONGEST, Epochs
-from explorer.training.corpus import read_examples
+from explorer.training.corpus import read_examples, read_watched, split_into_sentences
 from explorer.training.hardware import best_hardware
 from explorer.training.places import check_empty
 from explorer.training.recipes import RECIPES
@@ -39,8 +39,8 @@ class Job:
         task = opening.task_of(request, saved)
         kind = RECIPES[task]
         self.examples = opening.examples_of(request, task, saved)
-        dev = read_examples(request.dev, kind.columns) if request.dev else None
-        watch = read_examples(request.watch, kind.watch_columns, may_be_empty=True) if request.watch else None
+        dev = read_examples(request.dev, kind.columns, request.layout) if request.dev else None
+        watch = read_watched(request.watch, kind.watch_columns) if request.watch else None
 
         if saved:
             self.state = opening.resumed(request, saved, self.examples)
@@ -48,6 +48,10 @@ class Job:
             self.state = opening.started(request, task, self.examples)
         self.settings = self.state.settings
         self.recipe = kind(self.examples.rows, self.settings, self.state.tokenizer)
+        is_prose = len(kind.columns) == 1 and self.state.reading >= 3  # an earlier run keeps its batches
+        if is_prose and (too_long := set(self.recipe.too_long())):
+            self.examples = split_into_sentences(self.examples, too_long)
+            self.recipe = kind(self.examples.rows, self.settings, self.state.tokenizer)
         hardware = best_hardware()
         if not request.only_export:
             self.recipe.teacher = opening.teacher_of(request, self.state, hardware.device)

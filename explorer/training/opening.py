@@ -17,11 +17,12 @@ from explorer.errors import Problem
 from explorer.files.tables import Table
 from explorer.model import Transformer
 from explorer.training.corpus import read_examples
+from explorer.training.earlier_readings import examples_as_saved
 from explorer.training.recipes import RECIPES, usual_task
 from explorer.training.recipes.recipe import Recipe
 from explorer.training.request import Request
 from explorer.training.settings import ADJUSTABLE, SIZES, TASK_DEFAULTS, Settings, applies, flag
-from explorer.training.state import VERSION, Origin, State, fingerprint, read_as_version_1
+from explorer.training.state import READING, Origin, State, fingerprint
 from explorer.training.trainer import Trainer
 
 
@@ -58,7 +59,7 @@ def started(request: Request, task: str, examples: Table) -> State:
         task=task,
         settings=settings,
         fingerprint=fingerprint(examples.rows),
-        reading=VERSION,
+        reading=READING,
         tokenizer=beginning.tokenizer,
         origin=Origin(folder=str(origin.folder.resolve()), digest=_digest(origin.folder)) if origin else None,
         earlier=earlier,
@@ -71,10 +72,10 @@ def started(request: Request, task: str, examples: Table) -> State:
 
 def examples_of(request: Request, task: str, saved: State | None) -> Table:
     """A run keeps the reading that it began with, so that its batches stay the same."""
-    if saved and saved.reading == 1:
-        rows = read_as_version_1(request.examples)
-        return Table(request.examples.name, list(rows.values()), list(rows), [])
-    return read_examples(request.examples, RECIPES[task].columns)
+    columns = RECIPES[task].columns
+    if saved and saved.reading < READING:
+        return examples_as_saved(request.examples, saved, len(columns))
+    return read_examples(request.examples, columns, request.layout)
 
 
 def resumed(request: Request, saved: State, examples: Table) -> State:

@@ -39,12 +39,11 @@ class Recorder:
         self.earlier = state.earlier or Record(
             version=1, seed=state.settings.seed, loss=[], points=[], runs=[]
         )
-        self.dev = dev.rows if dev else []
 
         checkpoint = self._as_checkpoint(state.progress["average"])
-        for table in filter(None, (dev, watch)):
-            recipe.check(checkpoint, table)
+        self.dev = recipe.to_score(checkpoint, dev) if dev else []
         if watch:
+            recipe.check(checkpoint, watch)
             self.watched = [text for row in watch.rows for text in recipe.inputs(checkpoint, row)]
         else:
             self.watched = self._usual_watched(checkpoint)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from explorer.files.tables import Layout
+
 
 @dataclass(frozen=True)
 class Request:
@@ -17,3 +19,4 @@ class Request:
     only_export: bool = False
     settings: dict[str, Any] = field(default_factory=dict)  # only those that the user gave
     teacher: Path | None = None
+    layout: Layout = field(default_factory=Layout)  # of the examples and of `dev`

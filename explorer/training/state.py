@@ -3,16 +3,15 @@
 import dataclasses
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypedDict
 
 from explorer.checkpoints.record import Record
-from explorer.files.cells import QUOTED, unquoted
 from explorer.training.corpus import Row
 from explorer.training.settings import Settings
 from explorer.training.trainer import Progress
 
 VERSION = 2
+READING = 3  # raise it when the same file would give other examples, and add to earlier_readings.py
 TokenizerFiles = dict[str, bytes]  # by file name
 
 
@@ -28,7 +27,7 @@ class State:
     task: str
     settings: Settings
     fingerprint: str  # of the examples
-    reading: int  # the version whose way of reading the file gave them
+    reading: int  # which rules for reading the file gave them
     tokenizer: TokenizerFiles
     origin: Origin | None
     earlier: Record | None  # what this run's record starts with
@@ -69,11 +68,3 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         "losses": old["losses"],
         "progress": old["trainer"],
     }
-
-
-def read_as_version_1(path: Path) -> dict[int, Row]:
-    """By line, the first two tab-separated cells as they stand: header, ids and decomposed letters too."""
-    lines = enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1)
-    pairs = {n: [cell.strip() for cell in line.split("\t")[:2]] for n, line in lines if line.strip()}
-    all_quoted = all(QUOTED.fullmatch(cell) for pair in pairs.values() for cell in pair)
-    return {n: tuple(unquoted(cell, all_quoted) for cell in pair) for n, pair in pairs.items()}

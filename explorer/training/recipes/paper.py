@@ -18,7 +18,7 @@ from explorer.training import vocabulary
 from explorer.training.batches import START_ID
 from explorer.training.corpus import Row
 from explorer.training.export import write_marian
-from explorer.training.recipes.recipe import Beginning, Recipe, S
+from explorer.training.recipes.recipe import Beginning, Recipe, S, is_tied
 from explorer.training.recording import ATTEMPT_TOKENS
 from explorer.training.settings import Settings
 from explorer.training.trainer import Weights
@@ -32,7 +32,8 @@ class PaperRecipe(Recipe[Transformer, S], ABC):
         if origin is None:
             return Beginning(vocabulary.learn(rows, settings.vocab, settings.seed), {})
         config = origin.model.config
-        if config != architecture(settings, config.source_vocab) or origin.generation.start_id != START_ID:
+        is_ours = config == architecture(settings, config.source_vocab) and is_tied(origin)
+        if not is_ours or origin.generation.start_id != START_ID:
             raise Problem("cannot_train_further", folder=origin.folder)
         return Beginning(vocabulary.inherit(origin.folder, rows), origin.model.state_dict(), whole=True)
 

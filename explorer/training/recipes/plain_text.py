@@ -14,18 +14,20 @@ from torch import Tensor
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.vocabularies import FAST_FILE
 from explorer.errors import Problem
+from explorer.files.tables import Table
 from explorer.model import Config
 from explorer.model.decoder_only import DecoderOnly
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.untrained import untrained_model
 from explorer.training import one_file, vocabulary
 from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
-from explorer.training.corpus import Row
-from explorer.training.recipes.recipe import Beginning, Recipe
+from explorer.training.corpus import Row, sentences, split_into_sentences
+from explorer.training.recipes.recipe import Beginning, Recipe, is_tied
 from explorer.training.settings import Settings
 from explorer.training.trainer import Weights
 
 SCORED_TOGETHER = 1000  # tokens
+PARAGRAPH = 600  # characters; SentencePiece learns nothing from a line that is much longer
 M = TypeVar("M", DecoderOnly, EncoderOnly)
 
 
@@ -63,11 +65,15 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
     @classmethod
     def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
         if origin is None:
-            return Beginning(cls._files(vocabulary.learn(rows, settings.vocab, settings.seed)), {})
+            parts = [
+                (part,) for (text,) in rows for part in (sentences(text) if len(text) > PARAGRAPH else [text])
+            ]
+            return Beginning(cls._files(vocabulary.learn(parts, settings.vocab, settings.seed)), {})
         config, weights = origin.model.config, origin.model.state_dict()
         if (
             config == cls.architecture(settings, config.target_vocab)
             and origin.source.piece(END_ID) == "</s>"
+            and is_tied(origin)
         ):
             return Beginning({FAST_FILE: (origin.folder / FAST_FILE).read_bytes()}, weights, whole=True)
         if origin.family != "marian" or origin.generation.start_id != START_ID:
@@ -117,6 +123,13 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
     @classmethod
     def inputs(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
         return list(row)
+
+    @classmethod
+    def to_score(cls, checkpoint: Checkpoint, table: Table) -> list[Row]:
+        """The lines, or the sentences of those that are too long."""
+        lengths = (len(checkpoint.source.encode(text)) for (text,) in table.rows)
+        too_long = {n for n, length in enumerate(lengths) if length > checkpoint.generation.input_limit}
+        return super().to_score(checkpoint, split_into_sentences(table, too_long))
 
 
 def with_blank_row(table: Float[Tensor, "vocab d_model"]) -> Float[Tensor, "vocab+1 d_model"]:

@@ -30,6 +30,13 @@ class Beginning(NamedTuple):
     whole: bool = False  # whether those are all of that model, whose record then goes on
 
 
+def is_tied(checkpoint: Checkpoint) -> bool:
+    """Whether its embeddings and its output layer are one table, as in every model that is trained here."""
+    weights = checkpoint.model.state_dict()
+    tables = (table for name, table in weights.items() if name.endswith(".embedding.table"))
+    return all(torch.equal(table, weights["linear.weight"]) for table in tables)
+
+
 class Recipe(ABC, Generic[M, S]):
     task: ClassVar[str]
     columns: ClassVar[tuple[str, ...]]  # of the file of examples
@@ -82,6 +89,12 @@ class Recipe(ABC, Generic[M, S]):
                     cls.encode(checkpoint, text)
             except Problem as problem:
                 raise Problem("in_file", file=table.name, line=line, reason=problem) from problem
+
+    @classmethod
+    def to_score(cls, checkpoint: Checkpoint, table: Table) -> list[Row]:
+        """The table's rows, once they are checked."""
+        cls.check(checkpoint, table)
+        return table.rows
 
     @classmethod
     def encode(cls, checkpoint: Checkpoint, text: str) -> list[int]:
