@@ -18,6 +18,13 @@ from explorer.training.batches import END_ID, PAD_ID, START_ID, UNKNOWN_ID
 from explorer.training.export import write_marian
 from explorer.training.trainer import Weights
 
+# `transformers` would run the model with every part on. Its Auto classes refuse an unknown type;
+# MarianMTModel only warns of that, but refuses a name for the weights that is no weights file.
+NOT_FOR_OTHERS = {
+    "model_type": "marian_ablated",
+    "transformers_weights": "none, since transformers cannot leave out the parts in left_out",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Moment:
@@ -44,10 +51,15 @@ class Moment:
         return sum(tensor.nbytes for tensor in self.weights.values())
 
     def write(self, folder: Path) -> None:
-        """As an ordinary Marian folder, which also names its task and the parts that were left out."""
+        """As a Marian folder that names its task. With parts left out, only this program opens it."""
         toy = self.plan.toy
         tokenizer = dict.fromkeys(("source.spm", "target.spm"), sentencepiece_file(toy))
-        declared = {"task_specific_params": {"toy": {"name": toy.name}}, "left_out": sorted(self.plan.off)}
+        declared: dict[str, object] = {
+            "task_specific_params": {"toy": {"name": toy.name}},
+            "left_out": sorted(self.plan.off),
+        }
+        if self.plan.off:
+            declared |= NOT_FOR_OTHERS
         write_marian(folder, self.plan.config, self.weights, tokenizer, declared, toy.longest)
 
 
