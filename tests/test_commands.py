@@ -8,6 +8,8 @@ import pytest
 
 import explorer
 from explorer.cli import main
+from explorer.lab.learned import plan_from
+from explorer.lab.learning import learning
 from tests.conftest import ROOT, SENTENCE, command
 
 
@@ -98,6 +100,10 @@ def test_trace_saves_the_public_arrays(bundled, tmp_path):
         (["generate", "--model", "./nowhere"], "no model folder"),
         (["serve", "--port", "70000"], "70000"),
         (["evaluate", "nothing.tsv"], "nothing.tsv"),
+        (
+            ["export", "猫だ。", "犬だ。", "--question", "何？", "--kind", "lesson", "--out", "x"],
+            "--passages",
+        ),
     ],
 )
 def test_a_mistake_gets_one_line(arguments, says, tmp_path, monkeypatch):
@@ -105,6 +111,17 @@ def test_a_mistake_gets_one_line(arguments, says, tmp_path, monkeypatch):
     with pytest.raises(SystemExit) as ending:
         main(arguments)
     assert says in ending.value.code and "\n" not in ending.value.code
+
+
+@pytest.mark.parametrize("reader", ["AutoModelForSeq2SeqLM", "MarianMTModel"])
+def test_transformers_refuses_a_lab_model_with_parts_left_out(reader, tmp_path):
+    import transformers
+
+    untrained = next(learning(plan_from("reverse", "ffn")))
+    untrained.write(tmp_path)
+    with pytest.raises(ValueError, match=r"marian_ablated|left_out"):
+        getattr(transformers, reader).from_pretrained(tmp_path)
+    assert explorer.load(tmp_path).left_out == untrained.plan.off
 
 
 def test_a_wrong_flag_gets_one_line():

@@ -17,6 +17,7 @@ from explorer.lab.plan import Plan
 from explorer.lesson import homework, request
 from explorer.lesson.view import View
 from explorer.running import any_shape, runs
+from explorer.tasks.furigana import furigana_notices, without_furigana
 from explorer.ui.exports import HANDOUT_TITLE, handout_file, is_export
 from explorer.ui.lesson_file import LESSON_TITLE, lesson_file
 from explorer.ui.server import Server
@@ -30,8 +31,12 @@ def main(arguments: Namespace) -> None:
     kind = arguments.kind
     if len(arguments.texts) > 1 and kind != "lesson":
         raise Problem("one_text_only")
+    if len(arguments.texts) > 1 and arguments.question is not None and not arguments.passages:
+        raise Problem("question_for_several")
     check_replaceable(arguments.out, partial(is_export, TITLES[kind]))
-    checkpoint = load_to_read(arguments.texts[0], arguments.question, arguments.model)
+    checkpoint = load_to_read(arguments.texts[0], arguments.question, arguments.model, arguments.memory)
+    for notice in furigana_notices(*arguments.texts, arguments.question):
+        print(notice, file=sys.stderr)
     write_whole(arguments.out, (_lesson if kind == "lesson" else _for_paper)(checkpoint, arguments))
 
 
@@ -47,7 +52,7 @@ def _lesson(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
 
 def _for_paper(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
     kind, lang = arguments.kind, arguments.lang
-    text = tasks.model_input(checkpoint, arguments.texts[0], arguments.question)
+    text = tasks.model_input(checkpoint, without_furigana(arguments.texts[0]), arguments.question)
     task = tasks.task_for(checkpoint, arguments.question)
     settings = runs.Settings(max_tokens=arguments.max_tokens)
     if kind != "handout" and not arguments.max_tokens:  # students will check it against the page
