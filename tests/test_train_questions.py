@@ -5,11 +5,15 @@ from itertools import permutations
 
 import pytest
 import safetensors.torch
+import torch
 
 import explorer
 from explorer.checkpoints.record import read_record
 from explorer.cli import main
+from explorer.model import UNCHANGED
 from explorer.training import vocabulary
+from explorer.training.batches import PAD_ID
+from explorer.training.gaps import encode_at
 from explorer.training.recipes.question import Question
 from explorer.training.settings import Settings
 from explorer.training.tagging import answer_tags
@@ -96,3 +100,21 @@ def test_the_tags_mark_the_answer_and_the_shared_words(name):
     answer = decode(batch.pairs.target[0].tolist())
     assert decode(source[batch.in_answer[0] == 1].tolist()) == answer == recipe.source_spm.normalize(name)
     assert decode(source[batch.shared[0] == 1].tolist()) == "本を買った" * 2
+
+
+def test_a_gap_moves_the_passage_alone_and_stays_within_the_limit():
+    rows = [("花子が本を買った。", "誰？", "花子")] * 200
+    tokenizer = vocabulary.inherit(ROOT / "pretrained", [row[:2] for row in rows])
+    recipe = Question(rows, Settings(gap_share=0.5, slices=1), tokenizer)
+    [batch] = recipe.epoch(random.Random(0))
+    steps, bar = batch.pairs.positions.diff(), len(recipe.source_spm.encode("誰？"))
+    assert not batch.pairs.positions[:, 0].any() and 240 < batch.pairs.positions.max() < 256
+    assert 80 < (steps[:, bar] > 1).sum() < 120 and (steps > 1).sum() == (steps[:, bar] > 1).sum()
+
+
+def test_a_gap_reads_as_tokens_that_nothing_may_look_at(bundled):
+    ids = torch.tensor([[50, 60, PAD_ID, PAD_ID, PAD_ID, 70, 80]])
+    real = ids[0] != PAD_ID
+    expected = bundled.model.encode(ids, UNCHANGED, ids == PAD_ID).output[:, real]
+    moved = encode_at(bundled.model, ids[:, real], real.nonzero().T, UNCHANGED, ids[:, real] == PAD_ID)
+    torch.testing.assert_close(moved.output, expected, atol=1e-5, rtol=0)

@@ -24,6 +24,7 @@ class Slice(NamedTuple):
     target_counts: Int[Tensor, " vocab"] | None = None  # over the epoch; with them, softmax is sampled
     copied: Bool[Tensor, "example target"] | None = None  # these tokens get an extra loss
     distilled: bool = False  # the teacher's probabilities are learned in place of the target's tokens
+    positions: Int[Tensor, "example source"] | None = None  # in place of 0, 1, 2, …
 
     @property
     def tokens(self) -> int:

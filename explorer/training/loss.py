@@ -13,6 +13,7 @@ from explorer.model.trace import DecoderTrace, EncoderTrace
 from explorer.running.switches import Off
 from explorer.training.batches import PAD_ID, Slice
 from explorer.training.collapse import collapse_penalty
+from explorer.training.gaps import encode_at
 from explorer.training.settings import Settings
 
 ALWAYS_COMPETE = 2200  # the commonest targets, which are in every softmax
@@ -48,7 +49,8 @@ def pair_loss_and_encoder(
     model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
 ) -> tuple[Loss, EncoderTrace]:
     source, target = batch.source.to(generator.device), batch.target.to(generator.device)
-    encoder, decoder = teacher_forced(model, source, target, while_training(settings, generator, off))
+    changes = while_training(settings, generator, off)
+    encoder, decoder = teacher_forced(model, source, target, changes, batch.positions)
     real = target[:, 1:] != PAD_ID
     hidden, labels = decoder.output[real], target[:, 1:][real]
     if batch.target_counts is None:
@@ -72,10 +74,14 @@ def teacher_forced(
     source: Int[Tensor, "example source"],
     target: Int[Tensor, "example target"],
     changes: Interventions,
+    positions: Int[Tensor, "example source"] | None = None,
 ) -> tuple[EncoderTrace, DecoderTrace]:
     """The decoder reads the right target, and predicts each next token of it."""
     padding = source == PAD_ID
-    encoder = model.encode(source, changes, padding)
+    if positions is None:
+        encoder = model.encode(source, changes, padding)
+    else:
+        encoder = encode_at(model, source, positions, changes, padding)
     return encoder, model.decode(target[:, :-1], encoder.output, changes, padding)
 
 

@@ -16,6 +16,7 @@ ADJUSTABLE = {
     "reverse_share",
     "adam_share",
     "tagging",
+    "gap_share",
     "copying",
     "blank_share",
 }  # when resuming
@@ -28,6 +29,7 @@ MAY_BE_ZERO = {
     "label_smoothing",
     "collapse_penalty",
     "tagging",
+    "gap_share",
     "copying",
     "one_way",
     "distilled",
@@ -39,6 +41,7 @@ ONLY_FOR = {
     "copying": {"translate"},
     "distilled": {"translate"},
     "tagging": {"question"},
+    "gap_share": {"question"},
     "blank_share": {"fill"},
 }
 TASK_DEFAULTS: dict[str, dict[str, float]] = {
@@ -96,6 +99,7 @@ class Settings:
     seed: int = _setting(0, "seed of every random choice")
     copying: float = _setting(0.0, "extra weight of the letters that a target copies from its source")
     distilled: int = _setting(0, "pairs at the start of the file that are learned from --teacher")
+    gap_share: float = _setting(0.0, "share of the passages that are moved to later positions, up to 1")
 
     def __post_init__(self) -> None:
         wrong = [
@@ -104,8 +108,7 @@ class Settings:
             if not (0 < value < LARGEST or (value == 0 and name in MAY_BE_ZERO))
         ]
         wrong += [name for name in ("dropout", "label_smoothing", "blank_share") if getattr(self, name) >= 1]
-        if self.reverse_share > 1:
-            wrong.append("reverse_share")
+        wrong += [name for name in ("reverse_share", "gap_share") if getattr(self, name) > 1]
         if wrong:
             raise Problem("bad_setting", flag=flag(wrong[0]))
         if self.d_model % self.heads:

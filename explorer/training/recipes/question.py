@@ -24,6 +24,7 @@ from explorer.training.batches import (
 )
 from explorer.training.corpus import TRIPLE, Row
 from explorer.training.evaluation import Writer
+from explorer.training.gaps import with_gaps
 from explorer.training.loss import Loss, pair_loss_and_encoder
 from explorer.training.recipes.paper import PaperRecipe
 from explorer.training.recipes.recipe import Beginning
@@ -35,6 +36,7 @@ PROMPT = "{question}|{passage}"
 
 class TaggedExample(NamedTuple):
     example: Example
+    question_length: int
     in_answer: list[int]  # for each source token
     shared: list[int]
 
@@ -90,6 +92,7 @@ class Question(PaperRecipe[TaggedSlice]):
         in_answer = answer_tags([self.spellings[token] for token in passage], spelled)
         return TaggedExample(
             Example([*source, END_ID], [START_ID, *answer, END_ID]),
+            question_length,
             [0] * len(question) + in_answer + [0],
             shared_tags(question, passage) + shared_tags(passage, question) + [0],
         )
@@ -103,12 +106,22 @@ class Question(PaperRecipe[TaggedSlice]):
         counts = target_counts(examples, len(self.target_spm))
         return [
             TaggedSlice(
-                slice_of([examples[n] for n in group], counts),
+                self._with_gaps(
+                    slice_of([examples[n] for n in group], counts), [tagged[n] for n in group], rng
+                ),
                 padded([tagged[n].in_answer for n in group], NO_TAG),
                 padded([tagged[n].shared for n in group], NO_TAG),
             )
             for group in like_lengths(examples, self.settings.slice_tokens)
         ]
+
+    def _with_gaps(self, pairs: Slice, tagged: list[TaggedExample], rng: random.Random) -> Slice:
+        if not self.settings.gap_share:
+            return pairs
+        starts = [one.question_length + 1 for one in tagged]  # the bar stays with the question
+        return pairs._replace(
+            positions=with_gaps(pairs.source.shape[1], starts, self.settings.gap_share, rng)
+        )
 
     def loss(self, model: Transformer, batch: TaggedSlice, generator: torch.Generator) -> Loss:
         assert isinstance(model, TaggingTransformer)
