@@ -9,6 +9,7 @@ from statistics import fmean
 from explorer.tasks.task import Field, Task
 
 ANSWER_TOKENS = 40
+NO_ANSWER = "わかりません"  # what `bundled-questions` was taught to write when the passage does not say
 ARTICLES = {"a", "an", "the"}
 UNIT = re.compile(r"[々-鿿]|[^\s々-鿿]+")  # a Japanese character, or a spaced word
 

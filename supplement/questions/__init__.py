@@ -1,5 +1,5 @@
-"""Japanese reading questions, made by rule: the training data of `bundled-questions`.
+"""Japanese reading questions: the training data of `bundled-questions`.
 
-A frame is a fact with slots, in one or more wordings. Frames are written in `frames.txt`, or found in a
-corpus. Their slots are filled at random, so that only reading the passage can give the answer.
+Some are made by rule, from facts with slots; the others vary passages that were written as prose. Either
+way their words are changed at random, so that only reading the passage can give the answer.
 """

@@ -2,50 +2,73 @@
 
 import argparse
 import random
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from explorer.training.corpus import read_pairs
-from supplement.questions.asking import ask_about
+from explorer.tasks.question import NO_ANSWER
+from explorer.training.corpus import TRIPLE, read_examples, read_pairs
+from supplement.questions.by_rule import Author
+from supplement.questions.examples import Example, coverage, sentences
+from supplement.questions.excerpts import in_paragraphs
 from supplement.questions.frames import written_frames
-from supplement.questions.harvest import STATEMENT, harvest
-from supplement.questions.passages import write_passage
+from supplement.questions.harvest import harvest
+from supplement.questions.prose import varied, written_prose
+from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Storyteller
 
-SHORT, LONG = 40, 120  # characters; between them, ever fewer passages are kept, as long ones learn slowly
-LIST_SHARE = 0.18
+SHARES = (0.2, 0.25, 0.55)  # by rule, excerpts, prose
+RENAMED_SHARE = 0.75
+OTHER_TOPIC_SHARE = 0.045
 
 
-def triples(pairs: list[tuple[str, str]], seed: int) -> Iterator[tuple[str, str, str]]:
-    """Without end. Every answer stands in its passage."""
+def triples(
+    pairs: list[tuple[str, str]], excerpts: list[Example], seed: int, shares: tuple[float, ...] = SHARES
+) -> Iterator[Example]:
+    """Without end. Every answer stands in its passage, or is わかりません."""
     rng = random.Random(seed)
     teller = Storyteller(written_frames(), *harvest(pairs, rng))
-    short = [
-        text for text, _ in pairs if STATEMENT.fullmatch(text) and text.endswith("。") and len(text) < 22
-    ]
-    verbs = [
-        predicate for _, predicate in teller.lexicon.causes if predicate.is_verb and len(predicate.base) < 6
-    ]
+    author = Author(teller, [text for text, _ in pairs])
+    prose = written_prose() if shares[2] else []
+    renamer = Renamer([example.passage for example in excerpts + prose], teller.lexicon)
+    by_rule = iter(author.example, None)
+    sources = [by_rule, in_paragraphs(excerpts, rng), varied(prose, rng)]
+    weights = [shares[0], shares[1] if excerpts else 0, shares[2]]
+    recent: deque[str] = deque(maxlen=50)
     while True:
-        as_list = rng.random() < LIST_SHARE
-        facts = teller.listing() if as_list else teller.story()
-        asides = rng.choices(short, k=min(rng.choices([0, 1, 2], [80, 16, 4])[0], 5 - len(facts)))
-        passage = write_passage(facts, asides, rng, as_list)
-        asked = ask_about(facts, verbs, rng) or ask_about(facts, verbs, rng)
-        if asked and asked[1] in passage and rng.random() ** 3 * (LONG - SHORT) >= len(passage) - SHORT:
-            yield passage, *asked
+        [source] = rng.choices(sources, weights)
+        example = next(source)
+        if source is not by_rule and rng.random() < RENAMED_SHARE:
+            example = renamer.renamed(example)
+        recent.append(example.question)
+        if rng.random() < OTHER_TOPIC_SHARE:
+            example = _on_another_topic(example, rng.choice(recent), rng)
+        is_unfinished = rng.random() < 0.04 and not example.answer.endswith("。")
+        yield example._replace(passage=example.passage.removesuffix("。")) if is_unfinished else example
+
+
+def _on_another_topic(example: Example, question: str, rng: random.Random) -> Example:
+    told = sentences(example.passage)
+    passage = "".join(told[: rng.randint(1, len(told))])
+    return Example(passage, question, NO_ANSWER) if coverage(question, passage) < 0.3 else example
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m supplement.questions", description=__doc__)
     parser.add_argument("train", type=Path, help="Japanese, a tab and English on each line")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--excerpts", type=Path, help="triples on single sentences, in their articles' order")
+    parser.add_argument(
+        "--shares", type=float, nargs=3, default=SHARES, metavar=("RULE", "EXCERPTS", "PROSE")
+    )
     parser.add_argument("--count", type=int, default=300_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    made = islice(triples(read_pairs(options.train), options.seed), options.count)
-    options.out.write_text("".join("\t".join(triple) + "\n" for triple in made), "utf-8")
+    rows = read_examples(options.excerpts, TRIPLE).rows if options.excerpts else []
+    made = triples(read_pairs(options.train), [Example(*row) for row in rows], options.seed, options.shares)
+    lines = ("\t".join(triple) + "\n" for triple in islice(made, options.count))
+    options.out.write_text("".join(lines), "utf-8")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,14 @@ MARKS = ("？",) * 7 + ("。", "。", "")
 AFTER_WORD = ("ですか",) * 8 + ("", "", "", "", "でしたか", "でしょう", "でしょうか", "なの", "か", "だった")
 
 
-def ask_about(facts: list[Fact], verbs: list[Predicate], rng: random.Random) -> tuple[str, str] | None:
-    """A question and its answer, or None when the question that was drawn has no single answer."""
-    choices = [(fact, slot) for fact in facts for slot, filler in fact.fillers.items() if filler.asks]
-    weights = [_interest(fact, slot, facts) for fact, slot in choices]
-    if not any(weights):
-        return None
-    fact, slot = rng.choices(choices, weights)[0]
+def slot_to_ask(fact: Fact, facts: list[Fact], rng: random.Random) -> str | None:
+    """One of the fact's slots, or None if no question word fits any."""
+    slots = [slot for slot, filler in fact.fillers.items() if filler.asks]
+    return rng.choices(slots, [_interest(fact, slot, facts) for slot in slots])[0] if slots else None
+
+
+def ask_about(fact: Fact, slot: str, facts: list[Fact], rng: random.Random) -> tuple[str, str] | None:
+    """A question and its answer, or None when another of the facts would answer it too."""
     ask = rng.choice(fact.fillers[slot].asks)
     phrases, predicate = _wording(fact, slot, rng)
     target = next(phrase for phrase in phrases if f"{{{slot}}}" in phrase)
@@ -44,10 +45,6 @@ def ask_about(facts: list[Fact], verbs: list[Predicate], rng: random.Random) -> 
 
     if target.endswith("}を") and target == phrases[-1] and phrases == fact.phrases and rng.random() < 0.1:
         return _what_was_done(fact, slot, texts, facts, rng)
-    kinds = [filler.kind for other in facts for filler in other.fillers.values()]
-    if predicate.is_verb and named and kinds.count(fact.fillers[slot].kind) == 1 and rng.random() < 0.07:
-        # People use synonyms that no frame lists: the other words must then be enough.
-        predicate = replace(rng.choice(verbs), past=predicate.past)
     question = _question(phrases, target, predicate, slot, ask, rng)
     question = fill(question, texts | {slot: ask.word}) + rng.choice(MARKS)
     return None if ask.answer in question else (question, ask.answer)

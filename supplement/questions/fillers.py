@@ -138,10 +138,8 @@ class Lexicon:
             return plain_filler(f"{rng.choice(['私', name])}の{text}", kind, text)
         if kind not in ("goods", "food", "animal", "plant", "spot", "drink", "subject", "matter", "event"):
             return plain_filler(text, kind)
-        if chance < 0.05 and kind != "event":
-            return plain_filler(
-                "と".join([text, *rng.sample(listed(kind, "words"), rng.choice([1, 1, 2]))]), kind
-            )
+        if chance < 0.07 and kind != "event":
+            return plain_filler(self.enumeration(text, kind), kind)
         if chance < 0.11:
             return plain_filler(
                 rng.choice(["この", "この", "その", "あの", "私の", "次の"]) + text, kind, text
@@ -158,6 +156,16 @@ class Lexicon:
             return plain_filler(text, kind)
         filler = plain_filler(modifier + text, kind, text, text)
         return replace(filler, asks=filler.asks + (ask,) * (1 + len(filler.asks) // 3))
+
+    def enumeration(self, first: str, kind: str) -> str:
+        """Two to five things, as in AとB, A、B、C or AやB、C."""
+        rng = self.rng
+        second, *others = (
+            rng.choice(listed(kind, "words")) if rng.random() < 0.5 else self.invent("noun")
+            for _ in range(rng.choice([1, 1, 2, 2, 2, 3, 4]))
+        )
+        joint = rng.choice("、、、とや・" if others else "ととや")
+        return first + joint + ("、" if joint == "や" else joint).join([second, *others])
 
     def invent(self, style: str) -> str:
         rng = self.rng
@@ -181,7 +189,7 @@ class Lexicon:
             "known name": lambda: rng.choice(self.names),
             "known place": lambda: rng.choice(self.places),
             "kanji": lambda: some(KANJI, 1, 3),
-            "katakana": lambda: rng.choice(KATAKANA[:60]) + some(KATAKANA, 1, 5),
+            "katakana": lambda: rng.choice(KATAKANA[:60]) + some(KATAKANA, 1, rng.choice([5, 5, 11])),
             "hiragana": lambda: jaconv.kata2hira(some(KATAKANA[:60], 2, 3)),
             "full name": lambda: rng.choice(listed("name", "words")[:44]) + some(KANJI, 1, 2),
             "latin": self.latin,

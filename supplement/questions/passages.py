@@ -49,8 +49,7 @@ def as_subject(phrase: str) -> str:
     return re.sub("(?<![にでと])は$", "が", phrase)
 
 
-def write_passage(facts: list[Fact], asides: list[str], rng: random.Random, as_list: bool = False) -> str:
-    polite = rng.random() < 0.68
+def write_story(facts: list[Fact], polite: bool, as_list: bool, rng: random.Random) -> str:
     text = ""
     joined = relative = False
     phrases: list[str] = []
@@ -70,7 +69,7 @@ def write_passage(facts: list[Fact], asides: list[str], rng: random.Random, as_l
         joined = (
             following is not None
             and "reason" not in following.fillers
-            and rng.random() < (0.85 if as_list else 0.42)
+            and rng.random() < (0.85 if as_list else 0.33)
         )
         afterthought = ""
         if not joined and texts.get("reason", "").endswith(("から", "ため")) and "。" not in texts["reason"]:
@@ -100,9 +99,7 @@ def write_passage(facts: list[Fact], asides: list[str], rng: random.Random, as_l
             said = [*said[:-1], rng.choice(ADVERBS), said[-1]]
         text += "".join(_with_comma(phrase, fill(phrase, texts), rng) for phrase in said[:-1])
         text += "".join(fill(phrase, texts) for phrase in said[-1:]) + ending + afterthought
-    for aside in asides:
-        text = aside + text if rng.random() < 0.35 else text + aside
-    return text.removesuffix("。") if rng.random() < 0.04 else text
+    return text
 
 
 def _understood(phrase: str, fact: Fact, previous: Fact, joined: bool, rng: random.Random) -> bool:

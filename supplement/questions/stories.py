@@ -41,9 +41,11 @@ class Storyteller:
             if predicate.is_verb and len(predicate.base) < 7:
                 self.verbs_after[phrases[-1].removesuffix("?")[-1:]].append(predicate)
 
-    def story(self) -> list[Fact]:
+    def story(self, after: Fact | None = None) -> list[Fact]:
+        """Up to five facts. With `after`, they go on about something that it names."""
         rng = self.rng
-        facts = [self.fact(rng.choice(self.found if rng.random() < CORPUS_SHARE else self.written))]
+        frames = self.found if rng.random() < CORPUS_SHARE else self.written
+        facts = [self.sequel(after) if after else self.fact(rng.choice(frames))]
         for _ in range(rng.choices([0, 1, 2], [42, 48, 10])[0]):
             facts.append(self.twin(facts[0], facts[-1]))
         if len(facts) == 1 and rng.random() < CONTRAST_SHARE and (contrast := self.contrast(facts[0])):

@@ -1,0 +1,29 @@
+"""A passage, a question and its answer; and how much of a question a text covers."""
+
+import re
+from typing import NamedTuple
+
+SENTENCE = re.compile("(?:「[^」]*」|[^。])+。?")
+CONTENT = re.compile("[一-鿿々]|[ァ-ー]{2,}|[A-Za-z]+|[0-9]+")
+ASKING = {"何", "誰"}
+
+
+class Example(NamedTuple):
+    passage: str
+    question: str
+    answer: str
+
+
+def sentences(text: str) -> list[str]:
+    return SENTENCE.findall(text)
+
+
+def content(text: str) -> set[str]:
+    """The text's kanji, katakana words, Latin words and numbers: roughly what it is about."""
+    return set(CONTENT.findall(text)) - ASKING
+
+
+def coverage(question: str, text: str) -> float:
+    """The share of the question's content that the text holds. A question without any is covered."""
+    asked = content(question)
+    return len(asked & content(text)) / len(asked) if asked else 1.0
