@@ -20,6 +20,7 @@ from explorer.model import Part
 from explorer.running import switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.filling import Filling
+from explorer.tasks.question import NO_ANSWER, QUESTION
 from explorer.tasks.toys import Toy
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
@@ -103,5 +104,6 @@ def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
         if isinstance(page.task, Toy)
         else []
     )
+    declined = [Problem("wrote_no_answer")] if page.task is QUESTION and run.text == NO_ANSWER else []
     own = (one for one in run.notices if one.key != "no_blank")
-    return (*trained_without(run.checkpoint, page.lang), *toy, *own, *filter(None, lacking))
+    return (*trained_without(run.checkpoint, page.lang), *toy, *declined, *own, *filter(None, lacking))
