@@ -7,6 +7,7 @@ from explorer.checkpoints.families.bert import BLANK
 from explorer.lesson.links import link
 from explorer.lesson.view import View
 from explorer.running.filling import Filling, filled
+from explorer.running.spacing import is_white_space
 from explorer.tasks.filling import with_lines
 
 LONGEST_HIDDEN = 40  # characters
@@ -37,7 +38,8 @@ def pieces(run: Filling, view: View) -> list[Piece]:
                 restored if hidden[step] else filled(tokenizer, text, kept),
                 hidden[:step] + hidden[step + 1 :],
             )
-            found.append(Piece(run.output_tokens[step], go, step, hidden[step]))
+            is_space = is_white_space(tokenizer, run.output_ids[step])
+            found.append(Piece("\u00a0" if is_space else run.output_tokens[step], go, step, hidden[step]))
             step += 1
         elif word := text[done : token.end].strip():
             start = text.index(word, done)
