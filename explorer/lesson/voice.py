@@ -8,6 +8,7 @@ from explorer.lesson.place import Place
 from explorer.locales import phrases, say, worded
 from explorer.model import Part
 from explorer.model.description import describe
+from explorer.model.interventions import POSITIONS
 from explorer.running.any_shape import AnyRun
 from explorer.tasks import Task
 
@@ -22,7 +23,7 @@ class Voice:
 
     @classmethod
     def of(cls, lang: str, topics: Sequence[str], run: AnyRun, task: Task, place: Place) -> "Voice":
-        return cls(lang, topics, _variants(run, task), _facts(run, place), task.worded_as)
+        return cls(lang, topics, _variants(run, task, place), _facts(run, place), task.worded_as)
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.lang, worded(self.lang, key, self.groups), **{**self.facts, **values})
@@ -45,7 +46,7 @@ def _names_in(lang: str, group: str) -> list[str]:
     return [key.removeprefix(start) for key in phrases(lang) if key.startswith(start)]
 
 
-def _variants(run: AnyRun, task: Task) -> list[str]:
+def _variants(run: AnyRun, task: Task, place: Place) -> list[str]:
     model, settings = describe(run.checkpoint.model.config), run.settings
     chosen_otherwise = settings.prefix or settings.sampling.temperature or settings.beams > 1
     applies = {
@@ -53,8 +54,9 @@ def _variants(run: AnyRun, task: Task) -> list[str]:
         task.name: True,
         "forced": settings.target is not None or bool(chosen_otherwise),
         "unmasked": Part.FUTURE_MASK in settings.off,
-        "unnormalised": Part.LAYER_NORM in settings.off,
         "unconnected": Part.RESIDUAL in settings.off,
+        "unnormalised": Part.LAYER_NORM in settings.off,
+        "unplaced": POSITIONS[place.side] in settings.off,
         model.ffn: True,
         "smooth": model.activation != "relu",
         model.positions: True,
@@ -62,6 +64,7 @@ def _variants(run: AnyRun, task: Task) -> list[str]:
         model.norm_place: True,
         "sharing": model.key_value_heads < model.heads,
         "unscaled": not model.scales_scores or Part.SCALING in settings.off,
+        "one_head": model.heads == 1,
     }
     return [variant for variant, true in applies.items() if true]
 

@@ -129,9 +129,10 @@ def grid(scene: StageScene) -> Screen:
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
     is_deep = len(shown) < len(layers)
     values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.numel()}
+    case = "alone" if spread.numel() == 1 else "summary" if gaze.is_whole else "windowed"
     return scene.screen(
         values,
-        summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
+        summary=scene.voice.caption(case, **values),
         title=scene.voice.caption(
             "some_layers" if is_deep else "title", first=shown.start + 1, last=shown.stop
         ),

@@ -139,6 +139,8 @@ def mix(scene: StageScene) -> Screen:
     ]
     output = Strip(attention.output[query], tensor_key(f"{scene.path}.output", query))
     words = scene.voice.words("diagram.mix", count=seen)
+    if len(heads) == 1:
+        words |= {"joined": words["only_head"], "joined_how": ""}
 
     def table() -> "DataFrame":
         values = tables.matrix(attention.values[head], keys.labels[:seen])

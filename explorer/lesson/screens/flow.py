@@ -44,7 +44,7 @@ def recap(scene: StageScene) -> Screen:
     contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})
     key = "ends_at_once" if step_ending(scene) == "ends_at_once" else "among_all"
     summary = scene.say(
-        f"flow.step.{key}", share=_share(scene), output=scene.or_nothing(scene.run.marked_text)
+        f"flow.step.{key}", share=_share(scene), output=scene.or_nothing(scene.run.text.strip())
     )
     return _screen(scene, contents, summary=summary)
 
