@@ -73,6 +73,7 @@ def show_looks(scene: Scene) -> Screen:
         {},
         chart=chart,
         summary=scene.say(f"experiment.heads.looks.{case}", named=scene.say("change.separator").join(named)),
+        note=scene.voice.caption("note") if case == "apart" else "",
         aside=scene.say("bench.removed") if len(favourites) < len(weights) else "",
         table=lambda: tables.matrix(weights, heads.labels, tokens),
     )

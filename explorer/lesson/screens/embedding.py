@@ -146,7 +146,7 @@ def neighbours(scene: StageScene) -> Screen:
 
 def waves(scene: StageScene) -> Screen:
     d_model, shown = scene.config.d_model, window(len(scene.labels), scene.place.position)
-    speeds = sorted({d_model * share // 64 for share in (0, 2, 5, 9)})
+    speeds = [max(n, d_model * share // 64) for n, share in enumerate((0, 2, 5, 9)[: d_model // 2])]
     slowness = {scene.say("label.dimension_n", n=i + 1): i for i in speeds}
     positions = (
         torch.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
@@ -206,8 +206,13 @@ def distance(scene: StageScene) -> Screen:
         legend=True,
         digits=digits,
     )
+    near, far = number(float(matrix[0, 1])), number(float(matrix[0, -1]))
+    values = {"near": near, "far": far, "apart": len(shown) - 1, "first": shown[0], "last": shown[-1]}
+    comes_round = scene.model.positions == "sinusoidal" and matrix[0, 2:].max() > matrix[0, 1]
     return scene.screen(
-        {"near": number(float(matrix[0, 1])), "far": number(float(matrix[0, -1])), "apart": len(shown) - 1},
+        values,
+        title=scene.voice.caption("comes_round" if comes_round else "title"),
+        aside=scene.voice.caption("few_waves") if comes_round else "",
         chart=chart,
         table=lambda: tables.matrix(whole, range(count), range(count)),
     )

@@ -1,5 +1,7 @@
 """The model beside the paper's."""
 
+from decimal import Decimal
+
 from explorer.figures import tables
 from explorer.lesson.formulas import ACTIVATIONS
 from explorer.lesson.screen import Screen
@@ -31,7 +33,7 @@ def sizes(scene: StageScene) -> Screen:
     paper = column(PAPER, PAPER_PARAMETERS, 4)
     for rounded in ("vocab", "parameters"):
         paper[rounded] = f"≈ {paper[rounded]}"
-    ratio = f"{scene.checkpoint.parameter_count / PAPER_PARAMETERS:.2g}"
+    ratio = f"{Decimal(f'{scene.checkpoint.parameter_count / PAPER_PARAMETERS:.2g}'):f}"  # with no exponent
     ours["parameters"] += f" (× {ratio})"
     if scene.model.shape is Shape.ENCODER_ONLY:
         del ours["beams"], paper["beams"]
