@@ -151,6 +151,31 @@ def test_the_end_token_is_named_only_where_it_was_chosen(show, stage):
     assert ("end token" in page.screen.summary) == ends
 
 
+def test_a_single_head_is_never_spoken_of_as_several(show):
+    for page in every_screen(show, model="bundled-tiny"):
+        screen = page.screen
+        said = " ".join([screen.text, screen.summary, screen.note, *writing(screen)])
+        assert not re.search(r"\b1 (heads|times)|heads averaged|average the heads|\de-\d", said), said
+
+
+@pytest.mark.parametrize(
+    ("off", "claim"),
+    [
+        ("layer-norm", "sum is normalised|Normalising the sum"),
+        ("encoder-positions,decoder-positions", "pattern for"),
+    ],
+)
+def test_a_part_that_is_off_is_not_said_to_act(show, off, claim):
+    assert not [page for page in every_screen(show, off=off) if re.search(claim, page.screen.text)]
+
+
+@pytest.mark.parametrize("model", ["bundled", "bundled-tiny"])
+def test_nearby_positions_are_called_alike_only_where_they_are_most_so(show, model):
+    screen = show(model=model, stage="encoder-embedding", part="distance").screen
+    _, near, *further = screen.chart.traces[0]["z"][0]
+    assert ("Nearby" in screen.title) == (near > max(further)) == (model == "bundled")
+
+
 # Senses
 
 
