@@ -17,14 +17,17 @@ LINES = (
     "{% for m in messages %}{{ eos_token }}{{ m.role }}\n{{ m.content }}{{ eos_token }}\n{% endfor %}bird\n"
 )
 BRACKETS = "[the] {{ messages[0].content }} [a]"
-MESSAGES = ["the cat saw", "where is 猫?", "!"]
+HEADINGS = "{{ bos_token }}the\n\n### who:\n{{ messages[0].content }}\n\n### bird:\n</s>"
+TIGHT = "</s>{{ messages[0].content | trim }}{% generation %}s{% endgeneration %}"
+MESSAGES = ["the cat saw", "where is 猫?", "!", "\n the dog ", "a\n\n"]
 
 
 @pytest.fixture
 def with_template(tiny_folder, tmp_path):
-    def make(template, own_file=False):
-        folder = shutil.copytree(tiny_folder("llama"), tmp_path / "chat")
+    def make(template, own_file=False, name="llama"):
+        folder = shutil.copytree(tiny_folder(name), tmp_path / "chat")
         settings = json.loads((folder / "tokenizer_config.json").read_text())
+        (folder / "chat_template.jinja").unlink(missing_ok=True)
         if own_file:
             (folder / "chat_template.jinja").write_text(template)
         else:
@@ -38,7 +41,10 @@ def assert_same_ids(checkpoint):
     theirs = transformers.AutoTokenizer.from_pretrained(checkpoint.folder)
     for text in MESSAGES:
         chat = theirs.apply_chat_template([{"role": "user", "content": text}], add_generation_prompt=True)
-        assert chatting(checkpoint).source.encode(text) == chat["input_ids"]
+        tokenizer = chatting(checkpoint).source
+        assert tokenizer.encode(text) == chat["input_ids"], text
+        assert len(chat["input_ids"]) == len(tokenizer.opening + tokenizer.tokens(text) + tokenizer.closing)
+        assert len(chat["input_ids"]) == len(tokenizer.text_labels(text))
 
 
 @pytest.mark.parametrize(("template", "own_file"), [(LINES, False), (BRACKETS, True)])
@@ -46,18 +52,34 @@ def test_the_ids_equal_the_reference(with_template, template, own_file):
     assert_same_ids(with_template(template, own_file))
 
 
+@pytest.mark.parametrize("template", [HEADINGS, TIGHT, BRACKETS, [{"name": "default", "template": TIGHT}]])
+@pytest.mark.parametrize("name", ["gpt2-unigram", "llama-older", "llama3"])
+def test_they_do_with_every_kind_of_tokenizer(with_template, name, template):
+    assert_same_ids(with_template(template, name=name))
+
+
+@pytest.mark.parametrize("name", ["qwen3", "llama3"])
+def test_and_with_the_newer_templates(tiny_folder, name):
+    assert_same_ids(explorer.load(tiny_folder(name)))
+
+
 @large_download
 def test_so_do_those_of_the_listed_model():
     assert_same_ids(from_hub(CHAT.default_model))
 
 
-def test_a_typed_special_token_stays_text(with_template):
-    tokenizer = chatting(with_template(LINES)).source
+@pytest.mark.parametrize(("name", "template"), [("llama", LINES), ("gpt2-unigram", TIGHT)])
+def test_a_typed_special_token_stays_text(with_template, name, template):
+    tokenizer = chatting(with_template(template, name=name)).source
     assert tokenizer.special_ids & set(tokenizer.opening)
-    assert not tokenizer.special_ids & set(tokenizer.encode("a<|endoftext|>b", framed=False))
+    for text in ("a<|endoftext|>b</s>", tokenizer.before):
+        assert not tokenizer.special_ids & set(tokenizer.encode(text, framed=False))
 
 
-@pytest.mark.parametrize("template", ["{{ messages.__class__.__mro__[1] }}", "{% if", "no message"])
+@pytest.mark.parametrize(
+    "template",
+    ["{{ messages.__class__.__mro__[1] }}", "{% if", "no message", "{{ messages[0].content | upper }}"],
+)
 def test_a_template_that_cannot_be_used_gets_one_line(with_template, template):
     checkpoint = with_template(template)
     assert refusal(chatting, checkpoint).key == "bad_chat_template" and explorer.run(checkpoint, "a").steps

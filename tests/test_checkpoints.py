@@ -55,7 +55,7 @@ def test_a_config_that_does_not_fit(copy, change, key):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     problem = refusal(explorer.load, copy)
     assert problem.key == key
-    assert ("Marian, T5, Flan-T5" in str(problem)) == (key == "unsupported_family")
+    assert ("Marian, T5, Flan-T5, mT5" in str(problem)) == (key == "unsupported_family")
 
 
 def test_weights_that_are_not_numbers(copy):
@@ -73,12 +73,37 @@ def test_a_pickle_may_hold_only_tensors(copy):
 
 @pytest.mark.parametrize(
     ("name", "file"),
-    [("gpt2", "tokenizer.json"), ("gpt2-older", "merges.txt"), ("llama-older", "tokenizer.model")],
+    [
+        ("gpt2", "tokenizer.json"),
+        ("gpt2-older", "merges.txt"),
+        ("llama-older", "tokenizer.model"),
+        ("mt5", "spiece.model"),
+        ("bert-older", "vocab.txt"),
+        ("bert-japanese", "vocab.txt"),
+    ],
 )
 def test_a_damaged_tokenizer_is_named(tiny_folder, tmp_path, name, file):
     folder = shutil.copytree(tiny_folder(name), tmp_path / name)
     (folder / file).write_bytes(b"cut short {")
     assert file in str(refusal(explorer.load, folder))
+
+
+def test_functional_call_runs_with_the_parameters_that_it_is_given(copy):
+    model, ids = explorer.load(copy).model, torch.tensor([3, 4, 5])
+    changed = {name: tensor * 1.5 for name, tensor in model.named_parameters()}
+    logits = torch.func.functional_call(model, changed, (ids, ids)).logits
+    assert not torch.allclose(logits, model(ids, ids).logits, atol=0.1)
+    model.load_state_dict(changed, assign=True)
+    torch.testing.assert_close(logits, model(ids, ids).logits)
+
+
+@pytest.mark.parametrize("model_type", ["marian", "marian_ablated"])
+def test_parts_that_were_left_out_stay_out(copy, model_type):
+    path = copy / "config.json"
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"model_type": model_type, "left_out": ["ffn"]})
+    )
+    assert explorer.run(explorer.load(copy), "the cat").settings.off == {"ffn"}
 
 
 def test_bundled_names(copy, monkeypatch):
@@ -100,7 +125,9 @@ def test_bundled_names(copy, monkeypatch):
         ("marian", ["translate"], "{text}"),
         ("t5", ["question", "translate"], "question: {question} context: {passage}"),
         ("t5-flan", ["question", "translate"], "Read this"),
+        ("mt5", ["translate"], "{text}"),
         ("gpt2", ["continue"], "{text}"),
+        ("qwen3", ["continue", "chat"], "{text}"),
         ("qwen2", ["continue"], "{text}"),
         ("bert", ["fill"], "{text}"),
     ],
@@ -126,11 +153,11 @@ def test_a_folders_own_prompt_is_data(copy):
 
 def test_t5_reads_alike_from_either_tokenizer_file(tmp_path):
     both = from_hub("google-t5/t5-small")
-    for file in ("config.json", "model.safetensors", "tokenizer.json"):
+    for file in ("config.json", "model.safetensors", "spiece.model"):
         (tmp_path / file).symlink_to(both.folder / file)
-    fast = explorer.load(tmp_path).source
-    assert fast.size == both.source.size == 32100
+    older = explorer.load(tmp_path).source
+    assert older.size == both.source.size == 32100
     for text in (" The café’s   3 tables are ﬁne,\n猫 said. ", "3~4 m² </s> <extra_id_0> <unk>"):
-        assert fast.encode(text) == both.source.encode(text)
-        assert fast.text_labels(text) == both.source.text_labels(text)
-        assert fast.decode(fast.encode(text)) == both.source.decode(fast.encode(text))
+        assert older.encode(text) == both.source.encode(text)
+        assert older.text_labels(text) == both.source.text_labels(text)
+        assert older.decode(older.encode(text)) == both.source.decode(older.encode(text))

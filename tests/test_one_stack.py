@@ -49,7 +49,9 @@ def assert_same_pass(run, model, tolerance=1e-4):
 
 def assert_same_continuation(checkpoint, text, tolerance=1e-4):
     model, tokenizer = tiny.reference(checkpoint.folder)
-    run, ids = explorer.run(checkpoint, text, max_tokens=12), torch.tensor([tokenizer(text).input_ids])
+    is_closed = tokenizer(text).input_ids[-1] == tokenizer.eos_token_id  # then nothing could follow
+    ids = torch.tensor([tokenizer(text).input_ids[: -1 if is_closed else None]])
+    run = explorer.run(checkpoint, text, max_tokens=12)
     greedy = model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=12, do_sample=False)
     assert run.trace.decoder_ids.tolist() == greedy[0].tolist() == [*ids[0].tolist(), *run.output_ids]
     assert len(run.decoder_tokens) == len(run.trace.logits)
@@ -151,7 +153,7 @@ def test_without_the_mask_each_step_is_a_fresh_pass(tiny_folder):
         assert int(last.argmax()) == token
 
 
-@pytest.mark.parametrize("name", ["gpt2", "gpt2-untied", "llama", "qwen2"])
+@pytest.mark.parametrize("name", ["gpt2", "gpt2-untied", "llama", "qwen2", "qwen3"])
 @pytest.mark.parametrize(
     "settings",
     [{}, {"max_tokens": 1}, {"beams": 3}, {"temperature": 2}]
@@ -245,7 +247,7 @@ def test_generate_and_trace(each_shape, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("name", "change", "named"),
     [
-        ("llama", {"rope_scaling": {"rope_type": "llama3", "factor": 8.0}}, "llama3"),
+        ("llama", {"rope_scaling": {"rope_type": "dynamic", "factor": 8.0}}, "dynamic"),
         ("llama", {"rope_parameters": {"rope_type": "yarn"}}, "yarn"),
         ("llama", {"rope_scaling": {"type": "linear"}, "rope_parameters": None}, "linear"),
         ("llama", {"quantization_config": {"quant_method": "gptq"}}, "gptq"),

@@ -78,9 +78,8 @@ def test_real_t5_models(name):
     checkpoint = from_hub(name)
     text = "translate English to German: The café’s   3 tables are ﬁne, 猫 said.\nReally?"
     run, tokenizer = assert_same_run(checkpoint, checkpoint.folder, text, 1e-3)
-    assert run.text == tokenizer.decode(
-        run.output_ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
-    )
+    written = tokenizer.decode(run.output_ids, clean_up_tokenization_spaces=False)
+    assert run.text == written.removesuffix(tokenizer.eos_token) and "<unk>" in run.text
 
 
 @pytest.mark.parametrize("length", [1, 2, 20])

@@ -16,7 +16,7 @@ from explorer.model.untrained import untrained_model
 
 CHECKED = ["explorer.model", "explorer.running.decoding"]
 CHECKED += [f"explorer.analysis.{name}" for name in ("attribution", "lens", "measures")]
-FAMILIES = ["marian-separate", "t5-flan", "gpt2", "llama", "llama-tied", "qwen2", "bert"]
+FAMILIES = ["marian-separate", "t5-flan", "gpt2", "llama", "llama-tied", "qwen2", "qwen3", "llama3", "bert"]
 TEXT = "the dog [MASK] a red fish."
 
 

@@ -1,5 +1,7 @@
 """Every tokenizer keeps typed special tokens as text, and says what it cannot read."""
 
+import random
+import sys
 from functools import cache
 
 import pytest
@@ -7,9 +9,45 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from tests.conftest import from_hub
+from explorer.checkpoints import japanese
+from explorer.cli import main
+from tests import tiny
+from tests.conftest import from_hub, refusal
 
 KINDS = ["marian", "t5", "t5-fast-tokenizer", "gpt2", "gpt2-unigram", "llama-older", "bert", "bert-unigram"]
+KINDS += ["gpt2-older", "gpt2-rinna", "qwen3", "qwen3-biased", "llama3", "mt5", "mt5-fast-tokenizer"]
+KINDS += ["bert-older", "bert-japanese", "bert-japanese-characters"]
+SNIPPETS = [
+    "the",
+    " cat",
+    "Tom's",
+    "  ",
+    "\n",
+    "\t",
+    "。",
+    "図書館で",
+    "本を読みました",
+    "私は",
+    "猫が",
+    "ｶﾞ",
+    "か\u3099",
+]
+SNIPPETS += [
+    "ｃａｔ",
+    "12",
+    "²",
+    "㋿",
+    "\u3000",
+    "é",
+    "🐟",
+    "한",
+    "\u1112\u1161",
+    "?",
+    "-",
+    "´",
+    "<think>",
+    "[MASK]",
+]
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +59,52 @@ def model(tiny_folder, bundled):
         return bundled if name == "bundled" else explorer.load(tiny_folder(name))
 
     return named
+
+
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "gpt2-rinna"])
+def test_any_text_gets_the_ids_of_the_reference(model, name):
+    ours, theirs, rng = model(name).source, tiny.reference(model(name).folder)[1], random.Random(0)
+    snippets = [one for one in SNIPPETS if (name, one) != ("gpt2-unigram", "[MASK]")]  # it finds that piece
+    for _ in range(150):
+        text = "".join(rng.choices(snippets, k=rng.randint(1, 6)))
+        assert ours.encode(text) == theirs(text).input_ids, text
+        assert ours.encode(text, framed=False) == [token.id for token in ours.tokens(text)]
+
+
+def test_rinna_lowers_the_case_adds_no_end_token_and_has_its_own_unknown_one(model):
+    ours, theirs = model("gpt2-rinna").source, tiny.reference(model("gpt2-rinna").folder)[1]
+    for text in ("The CAT  saw", "私は図書館で Tom を"):
+        assert [*ours.encode(text), theirs.eos_token_id] == theirs(text.lower()).input_ids
+    assert ours.decode(ours.encode("猫🐟が")) == "猫<unk>が"
+
+
+@pytest.mark.parametrize("name", tiny.JAPANESE_BERT)
+def test_mecab_tokens_keep_their_places_in_the_text_as_typed(model, name):
+    tokenizer, text = model(name).source, "ｶﾞ㋿の  ｃａｔ\0猫[MASK] 本"
+    typed = {tokenizer.piece(token.id).lstrip("#"): token.typed(text) for token in tokenizer.tokens(text)}
+    assert (typed["猫"], typed["[MASK]"], typed["本"], typed["の"]) == ("猫", "[MASK]", "本", "の")
+    assert typed["和"] == "㋿" and typed.get("cat", typed.get("c")) in ("ｃａｔ", "ｃ")
+    run = explorer.run(model(name), "ｶﾞは[MASK]です")
+    assert run.text == f"ｶﾞは{run.output_tokens[0].lstrip('#')}です"
+
+
+@pytest.mark.parametrize("missing", ["fugashi", "unidic_lite"])
+def test_without_mecab_the_extra_is_named(tiny_folder, monkeypatch, missing):
+    monkeypatch.setattr(japanese, "find_spec", lambda name: name != missing)
+    problem = refusal(explorer.load, tiny_folder("bert-japanese"))
+    assert all('pip install ".[japanese]"' in problem.message(lang) for lang in ("en", "ja"))
+
+
+def test_a_library_that_cannot_be_imported_is_not_called_damage(tiny_folder, monkeypatch):
+    folder = tiny_folder("mt5")
+    monkeypatch.setitem(sys.modules, "sentencepiece.sentencepiece_model_pb2", None)
+    with pytest.raises(ImportError):
+        explorer.load(folder)
+
+
+@pytest.mark.parametrize("name", ["bundled", "t5", "llama3", "bert-japanese"])
+def test_a_text_that_swells_when_it_is_normalised_is_refused(model, name):
+    assert refusal(explorer.run, model(name), "ﷺ" * 19_999).key in ("too_long", "too_many_tokens")
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -72,14 +156,22 @@ def test_a_misread_character_is_named_and_stays_visible(model, name, text, key, 
 
 def test_an_unknown_token_in_the_output_is_shown(model):
     run = explorer.run(model("t5-small"), "The trip takes 3~4 hours.", question="How long is the trip?")
-    assert run.marked_text == "3<unk>4 hours" and "“3<unk>4 hours”" in str(run.notices[-1])
+    assert run.text == "3<unk>4 hours" and "“3<unk>4 hours”" in str(run.notices[-1])
+
+
+def test_so_it_is_by_generate(model, tmp_path, capsys):
+    (tmp_path / "in.txt").write_text("The trip takes 3~4 hours.\tHow long is the trip?\n")
+    main(
+        ["generate", str(tmp_path / "in.txt"), "--model", str(model("t5-small").folder), "--task", "question"]
+    )
+    assert capsys.readouterr().out == "3<unk>4 hours\n"
 
 
 @pytest.mark.parametrize("name", ["marian", "t5", "t5-fast-tokenizer"])
 def test_a_marked_text_keeps_its_spaces(model, name):
     tokenizer = model(name).source
     for text in ("the cat~dog saw ~ a fish~", "~ the cat", "the cat"):
-        assert tokenizer.decode_marked(tokenizer.encode(text)) == text.replace("~", "<unk>")
+        assert tokenizer.decode(tokenizer.encode(text)) == text.replace("~", "<unk>")
 
 
 def test_so_is_one_in_a_target(model):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,29 +26,13 @@ class Reader:
     model_types: tuple[str, ...]
     tokenizer_files: tuple[tuple[str, ...], ...]  # any one of these sets will do
     optional_files: tuple[str, ...] = ()
+    own_tokenizers: tuple[str, ...] = ()  # tokenizer classes that only this family can have
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other names in config.json, which win
     config: Callable[[Path, Stored], Config]  # also refuses a variant that we do not implement
     tasks: Callable[[Stored], Mapping[TaskName, str]]  # each task's prompt; the first is the one to open on
     model: Callable[[Stored, Config, dict[str, Tensor]], Model]
     tokenizers: Callable[[Path, Config], tuple[Tokenizer, Tokenizer]]  # for what goes in, and what comes out
     generation: Callable[[Path, Stored, Config], Generation]
-
-
-def require(stored: Stored, **expected: object) -> None:
-    """Refuses a setting that is present with any other value."""
-    for setting, value in expected.items():
-        if stored.get(setting) not in (None, value):
-            raise unsupported(setting, stored[setting])
-
-
-def require_architecture(stored: Stored, *known: str) -> None:
-    """A checkpoint with another head, such as a classifier's, cannot predict tokens."""
-    named = stored.get("architectures") or known
-    if set(known).isdisjoint(named):
-        raise unsupported("architectures", ", ".join(named))
-
-
-def unsupported(setting: str, value: object) -> Problem:
-    return Problem("unsupported_variant", setting=setting, value=" ".join(str(value).split())[:100])
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 from collections.abc import Set
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from explorer.checkpoints.reader import unsupported
+from explorer.checkpoints.refusals import unsupported
 from explorer.errors import Problem
 from explorer.model import Config
 from explorer.model.config import Activation
@@ -22,6 +22,14 @@ ACTIVATIONS: dict[str, Activation] = {
     "silu": "swish",
     "swish": "swish",
 }
+
+
+def table_names(embedding: str, output: str, tied: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names to read the embedding table from, and the output layer.
+
+    Where they are tied, either stands in for the other. But if both are stored, each is used.
+    """
+    return ((embedding, output), (output, embedding)) if tied else ((embedding,), (output,))
 
 
 def activation_named(name: str) -> Activation:
@@ -54,11 +62,14 @@ def assemble(
     with torch.device("meta"):
         model = build(config)
 
-    state = {}
+    state, taken = {}, set[str]()
     for ours, expected in model.state_dict().items():
         theirs = next((name for name in names[ours] if name in tensors), None)
         if theirs is None:
             raise Problem("missing_tensor", name=names[ours][0])
+        copies = (name for name in names[ours] if name in taken and tensors[name].equal(tensors[theirs]))
+        theirs = next(copies, theirs)  # a table that is stored twice takes its memory once
+        taken.add(theirs)
         if tensors[theirs].ndim == 2:
             tensors[theirs] = _by_columns(tensors[theirs])
         tensor = state[ours] = tensors[theirs]
@@ -70,20 +81,7 @@ def assemble(
     if unknown := tensors.keys() - {name for ours in state for name in names[ours]} - unused:
         raise Problem("unknown_tensor", name=min(unknown))
     model.load_state_dict(state, assign=True)
-    for module in model.modules():
-        _shorten_lookups(module)
     return model.requires_grad_(False)
-
-
-def _shorten_lookups(module: nn.Module) -> None:
-    """At each use of `self.w_q`, torch searches its own registers, which slows a small model noticeably.
-
-    An ordinary attribute of the same name is found at once.
-    """
-    for name, child in module.named_children():
-        module.__dict__[name] = child
-    for name, parameter in module.named_parameters(recurse=False):
-        module.__dict__[name] = parameter
 
 
 def _by_columns(matrix: Tensor) -> Tensor:

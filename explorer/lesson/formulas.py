@@ -144,5 +144,6 @@ def _logits(scene: StageScene) -> str:
 def _choice(scene: StageScene) -> str:
     settings, token = scene.run.settings, f"y_{scene.place.step + 1}"
     forced = settings.target is not None or scene.place.step < len(settings.prefix)
+    forced = forced or scene.run.is_dictated(scene.place.step)
     searched = settings.sampling.temperature or settings.beams > 1
     return f"P({token})" if forced or searched else f"{token} = argmax P"

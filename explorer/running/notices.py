@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.model.description import Shape, describe
+from explorer.running.spacing import is_white_space
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.labels import printable
 
@@ -20,7 +21,11 @@ def notices(
     if isinstance(target, str):
         found += [Problem(f"target_{p.key}", **p.values) for p in misreadings(checkpoint.target, target)]
     elif checkpoint.target.unknown_id in output_ids and checkpoint.shape is not Shape.ENCODER_ONLY:
-        found.append(Problem("unknown_in_output", output=checkpoint.target.decode_marked(output_ids)))
+        found.append(Problem("unknown_in_output", output=checkpoint.target.decode(output_ids)))
+    if checkpoint.shape is Shape.ENCODER_ONLY and any(
+        is_white_space(checkpoint.target, token_id) for token_id in output_ids
+    ):
+        found.append(Problem("space_for_blank"))
     if not output_ids:
         found.append(Problem("no_blank"))
     elif reached_limit(checkpoint, output_ids, target):

@@ -70,6 +70,11 @@ class BaseRun(ABC):
     def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
         """Each step's logits from one pass over this output, with other switches or after another input."""
 
+    def is_dictated(self, step: int) -> bool:
+        """Whether the checkpoint's settings, and not the model, chose that step's token."""
+        is_given = self.settings.target is not None or bool(self.settings.prefix)
+        return self.checkpoint.generation.first_id is not None and self.rows[step] == 0 and not is_given
+
     def read_by(self, step: int) -> list[str]:
         """The first stack's tokens, as far as they stand when this step is taken."""
         return self.source_tokens
@@ -138,10 +143,9 @@ class Run(BaseRun):
     def text(self) -> str:
         return self.checkpoint.target.decode(self.output_ids)
 
-    @cached_property
+    @property
     def marked_text(self) -> str:
-        """For the screen: `text`, with `<unk>` wherever the model wrote that token."""
-        return self.checkpoint.target.decode_marked(self.output_ids)
+        return self.text
 
     @cached_property
     def output_tokens(self) -> list[str]:
@@ -163,7 +167,7 @@ class Run(BaseRun):
         return self.source_tokens if side == "encoder" else self.decoder_tokens
 
     def text_after(self, step: int) -> str:
-        return self.checkpoint.target.decode_marked(self.output_ids[: step + 1])
+        return self.checkpoint.target.decode(self.output_ids[: step + 1])
 
     @torch.inference_mode()
     def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
@@ -206,9 +210,10 @@ def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings(), gues
     check_finite("encoder", encoder, thorough=bool(settings.off))
 
     beams = cache = None
-    if settings.is_plain and not guess and checkpoint.family == "marian":
+    is_plain = settings.is_plain and generation.first_id is None
+    if is_plain and not guess and checkpoint.family == "marian":
         guess, cache = draft(model, encoder.output, generation, limit)
-    if settings.is_plain and guess:
+    if is_plain and guess:
         trace = _pass(checkpoint, source_ids, encoder, guess, changes, cache)
         if without_banned(trace.logits, checkpoint).argmax(-1).tolist() == list(guess):
             return Run(checkpoint, text, settings, tuple(guess), trace, None)
@@ -235,11 +240,11 @@ def encode(tokenizer: Tokenizer, text: str, limit: int, framed: bool = True) -> 
     """The ids of a text that is neither empty nor too long."""
     if len(text) > LONGEST_TEXT:
         raise Problem("far_too_long", limit=limit, characters=LONGEST_TEXT)
-    ids = tokenizer.encode(text, framed=False)
-    if not ids or text.isspace():
+    opening, ids, closing = tokenizer.parts(text)
+    if not ids or not text.strip():
         raise Problem("empty")
     if framed:
-        ids = [*tokenizer.opening, *ids, *tokenizer.closing]
+        ids = [*opening, *ids, *closing]
     if len(ids) > limit:
         only_end = framed and tokenizer.closing and not tokenizer.opening
         raise Problem("too_long" if only_end else "too_many_tokens", count=len(ids), limit=limit)

@@ -1,4 +1,4 @@
-"""Text to token ids and back: one `Tokenizer`, with SentencePiece or the `tokenizers` library behind it."""
+"""Text to token ids and back: one `Tokenizer`, with `tokenizers`, SentencePiece or MeCab behind it."""
 
 from explorer.tokenization.misreading import Misreading
 from explorer.tokenization.tokenizer import Tokenizer

@@ -1,6 +1,7 @@
 """A tokenizer from a `tokenizer.json`, through the `tokenizers` library: BPE, WordPiece or unigram."""
 
 import json
+import unicodedata
 from typing import Any
 
 import tokenizers
@@ -35,7 +36,7 @@ class FastTokenizer(Tokenizer):
         super().__init__(
             ids,
             special_ids=(ids[piece] for piece in special),
-            unknown_id=ids.get(unknown),
+            unknown_id=None if self.is_byte_level else ids.get(unknown),
             opening=opening,
             closing=closing,
             blank_id=ids[blank] if blank else None,
@@ -43,7 +44,15 @@ class FastTokenizer(Tokenizer):
 
     def _tokens(self, text: str) -> list[Token]:
         split = self.library.encode(text, add_special_tokens=False)
-        return [Token(token_id, *span) for token_id, span in zip(split.ids, split.offsets, strict=True)]
+        spans = split.offsets
+        following = [start for start, _ in spans[1:]] + [len(text)]
+        return [
+            Token(token_id, start, _past_marks(text, end, limit))
+            for token_id, (start, end), limit in zip(split.ids, spans, following, strict=False)
+        ]
+
+    def _ids(self, text: str) -> list[int]:
+        return self.library.encode(text, add_special_tokens=False).ids
 
     def _normalized(self, text: str) -> str:
         normalizer = self.library.normalizer
@@ -52,7 +61,9 @@ class FastTokenizer(Tokenizer):
     def _joined(self, ids: list[int]) -> str:
         if self.is_byte_level:
             return b"".join(map(self.bytes_of, ids)).decode(errors="ignore")
-        return self.library.decode(ids).replace("\ufffd", "")
+        return (
+            self.library.decode(ids, skip_special_tokens=False).replace("\ufffd", "").replace(UNTYPABLE, "")
+        )
 
     def bytes_of(self, token_id: int) -> bytes:
         if self.is_byte_level and token_id in self.pieces and token_id not in self.added_ids:
@@ -63,6 +74,13 @@ class FastTokenizer(Tokenizer):
         if not self.is_byte_level:
             return super().piece(token_id)
         return printable(self.bytes_of(token_id).decode(errors="surrogateescape")).replace(" ", SPACE)
+
+
+def _past_marks(text: str, end: int, limit: int) -> int:
+    """A token's end, past any accents that were composed into its last letter."""
+    while end < limit and unicodedata.combining(unicodedata.normalize("NFKD", text[end])[0]):
+        end += 1
+    return end
 
 
 def _unknown_piece(model: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MEANINGFUL_FORMS = ("<super>", "<sub>", "<fraction>", "<circle>")  # 10² is not 102, nor 1½ 11⁄2
 INVISIBLE_CATEGORIES = {"Zs", "Zl", "Zp", "Cc", "Cf"}
+MOST_MARKS = 30  # on one letter, as in Unicode's stream-safe text; sorting more takes quadratic time
 
 
 class Misreading(NamedTuple):
@@ -15,7 +16,10 @@ class Misreading(NamedTuple):
 
 def characters(text: str) -> Iterator[tuple[int, str]]:
     """Each character with its place. A letter and its combining accents count as one."""
-    starts = [n for n, character in enumerate(text) if n == 0 or not unicodedata.combining(character)]
+    starts: list[int] = []
+    for n, character in enumerate(text):
+        if n == 0 or not unicodedata.combining(character) or n - starts[-1] > MOST_MARKS:
+            starts.append(n)
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         yield start, unicodedata.normalize("NFC", text[start:end])
 

@@ -1,7 +1,7 @@
-"""A tokenizer from a SentencePiece model."""
+"""Marian's tokenizer: SentencePiece splits the text, and a vocabulary of its own numbers the pieces."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from sentencepiece import SentencePieceProcessor
 
@@ -15,23 +15,21 @@ class SentencePieceTokenizer(Tokenizer):
         ids: dict[str, int],
         special: Iterable[str],
         whole: str | None = None,
-        opening: Sequence[str] = (),
-        closing: Sequence[str] = ("</s>",),
     ) -> None:
         """`whole` is a pattern for tokens that SentencePiece must not split, such as `>>fr<<`."""
         super().__init__(
             ids,
             special_ids=(ids[piece] for piece in special if piece in ids),
             unknown_id=ids["<unk>"],
-            opening=[ids[piece] for piece in opening],
-            closing=[ids[piece] for piece in closing],
+            opening=[],
+            closing=[ids["</s>"]],
         )
         self.spm = spm
         self.whole = re.compile(f"({whole})", re.DOTALL) if whole else None
 
     def _tokens(self, text: str) -> list[Token]:
         tokens, at = [], 0
-        for n, chunk in enumerate(self.whole.split(text) if self.whole else [text]):
+        for n, chunk in enumerate(self._chunks(text)):
             if n % 2:
                 tokens.append(Token(self._id_of(chunk), at, at + len(chunk)))
             else:
@@ -40,6 +38,17 @@ class SentencePieceTokenizer(Tokenizer):
                     tokens.append(Token(self._id_of(piece), at + start, at + end))
             at += len(chunk)
         return tokens
+
+    def _ids(self, text: str) -> list[int]:
+        chunks = enumerate(self._chunks(text))
+        pieces = [
+            one for n, chunk in chunks for one in ([chunk] if n % 2 else self.spm.encode(chunk, out_type=str))
+        ]
+        return list(map(self._id_of, pieces))
+
+    def _chunks(self, text: str) -> list[str]:
+        """Text to split, and tokens to keep whole, by turns."""
+        return self.whole.split(text) if self.whole else [text]
 
     def _id_of(self, piece: str) -> int:
         token_id = self.ids.get(piece)

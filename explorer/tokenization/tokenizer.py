@@ -1,5 +1,6 @@
 """What every tokenizer offers. A typed special token, such as `</s>`, is ordinary text."""
 
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_right
@@ -54,7 +55,14 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def _joined(self, ids: list[int]) -> str:
-        """The text of ordinary tokens, less any half-written character."""
+        """The text of these tokens, less any half-written character."""
+
+    def _ids(self, text: str) -> list[int]:
+        """The ids of `_tokens`. A library can give them far sooner without their places."""
+        return [token.id for token in self._tokens(text)]
+
+    def _parts(self, text: str) -> tuple[list[int], list[int], list[int]]:
+        return self.opening, self._ids(text), self.closing
 
     def bytes_of(self, token_id: int) -> bytes:
         piece = self.pieces.get(token_id, f"#{token_id}")  # a model may have more logits than tokens
@@ -75,9 +83,13 @@ class Tokenizer(ABC):
         """The text's own tokens, with no frame."""
         return self._tokens(_encodable(text))
 
+    def parts(self, text: str) -> tuple[list[int], list[int], list[int]]:
+        """The ids before the text, its own, and those after it."""
+        return self._parts(_encodable(text))
+
     def encode(self, text: str, framed: bool = True) -> list[int]:
-        ids = [token.id for token in self.tokens(text)]
-        return [*self.opening, *ids, *self.closing] if framed else ids
+        opening, ids, closing = self.parts(text)
+        return [*opening, *ids, *closing] if framed else ids
 
     def encode_after(self, earlier: str, text: str) -> list[int]:
         """The ids that `text` adds to another. Alone, it might lose its first space, or gain one."""
@@ -90,17 +102,10 @@ class Tokenizer(ABC):
     # Ids to text.
 
     def decode(self, ids: Iterable[int]) -> str:
-        """On one line, without special tokens."""
+        """On one line, without special tokens but for the unknown one: `3<unk>4` must not read as `34`."""
         return _one_line(self._text_of(ids)).strip()
 
-    def decode_marked(self, ids: Sequence[int]) -> str:
-        """Like `decode`, but the unknown token stays in view: `3<unk>4`, which `decode` gives as `34`."""
-        text, start = "", 0
-        for at, token_id in enumerate(ids):
-            if token_id == self.unknown_id:
-                text += self._added(ids[:start], ids[start:at]) + self.piece(token_id)
-                start = at + 1
-        return _one_line(text + self._added(ids[:start], ids[start:])).strip()
+    decode_marked = decode
 
     def decode_after(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
         """What `ids` add to a text, on one line. It opens with a space where a new word begins."""
@@ -111,7 +116,8 @@ class Tokenizer(ABC):
         return whole[len(before) :] if whole.startswith(before) else self._text_of(ids)
 
     def _text_of(self, ids: Iterable[int]) -> str:
-        return self._joined([i for i in ids if i in self.pieces and i not in self.special_ids])
+        hidden = self.special_ids - {self.unknown_id}
+        return self._joined([i for i in ids if i in self.pieces and i not in hidden])
 
     # How tokens are shown.
 
@@ -142,7 +148,8 @@ class Tokenizer(ABC):
                 shown[n] = f"{labels.printable(tokens[n].typed(text))} {shown[n]}".lstrip()
             else:
                 shown[n] += f" ({labels.printable(''.join(typed for typed, _ in misread))})"
-        return [*self.labels(self.opening), *shown, *self.labels(self.closing)] if framed else shown
+        opening, _, closing = self._parts(text)
+        return [*self.labels(opening), *shown, *self.labels(closing)] if framed else shown
 
     def is_rare(self, token_id: int) -> bool:
         """Unknown, or raw bytes instead of a character."""
@@ -184,18 +191,27 @@ class Tokenizer(ABC):
 
     def foreign_letters(self, text: str) -> list[str]:
         """The letters of scripts that the vocabulary hardly has."""
-        return [
-            letter
-            for letter in unicodedata.normalize("NFKC", text)
-            if (script := script_of(letter))
+        letters = "".join(unicodedata.normalize("NFKC", character) for _, character in characters(text))
+        foreign = set(filter(self._is_foreign, set(letters)))
+        return [letter for letter in letters if letter in foreign]
+
+    def _is_foreign(self, letter: str) -> bool:
+        script = script_of(letter)
+        return (
+            bool(script)
             and script not in self._scripts
-            and any(map(self.is_rare, self.encode(letter)))
-        ]
+            and any(map(self.is_rare, self.encode(letter, False)))
+        )
 
     @cached_property
     def _scripts(self) -> set[str]:
         counts = Counter(script_of(piece[-1]) for piece in map(self.piece, self.pieces) if piece)
         return {script for script, count in counts.items() if count >= PIECES_TO_KNOW_A_SCRIPT}
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A pattern for the longest of these that fits. With none, it fits nowhere."""
+    return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
 
 
 def _encodable(text: str) -> str:

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-import tokenizers
 from torch import Tensor
 
-from explorer.checkpoints import vocabularies
+from explorer.checkpoints import japanese, vocabularies
 from explorer.checkpoints.generation import Generation, for_encoder_only
-from explorer.checkpoints.reader import Reader, Stored, require, require_architecture, unsupported
+from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.refusals import require, require_architecture
+from explorer.checkpoints.tokenizer_settings import named_tokens, read_settings
 from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.model import Config
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 
 BLANK = "[MASK]"
-TOKENIZER_CLASSES = ("BertTokenizer", "BertTokenizerFast", "PreTrainedTokenizerFast", "TokenizersBackend")
 LINEARS = {
     "self_attention.w_q": "attention.self.query",
     "self_attention.w_k": "attention.self.key",
@@ -34,9 +34,7 @@ UNUSED = (
 def _config(folder: Path, stored: Stored) -> Config:
     require_architecture(stored, "BertForMaskedLM", "BertForPreTraining")
     require(stored, position_embedding_type="absolute", is_decoder=False, add_cross_attention=False)
-    splitter = vocabularies.read_settings(folder).get("tokenizer_class") or stored.get("tokenizer_class")
-    if splitter and splitter not in TOKENIZER_CLASSES:  # the Japanese BERTs need a dictionary of their own
-        raise unsupported("tokenizer_class", splitter)
+    require(named_tokens(read_settings(folder)), mask_token=BLANK)
     return Config(
         source_vocab=stored["vocab_size"],
         target_vocab=stored["vocab_size"],
@@ -58,10 +56,13 @@ def _config(folder: Path, stored: Stored) -> Config:
 
 def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
     table = names(config, stored.get("tie_word_embeddings", True))
+    for name in ("linear.weight", "linear.bias"):  # an output layer that is stored is used, though it is tied
+        table[name] = tuple(sorted(table[name], key=lambda theirs: ".decoder." not in theirs))
     return assemble(config, tensors, table, unused={name for name in tensors if name.startswith(UNUSED)})
 
 
 def names(config: Config, tied: bool) -> Names:
+    """Each parameter's first name is the one to write it under."""
     shared = ("bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight")
     biases = ("cls.predictions.bias", "cls.predictions.decoder.bias")
     table: Names = {
@@ -81,20 +82,7 @@ def names(config: Config, tied: bool) -> Names:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    def from_list() -> object:
-        settings = vocabularies.read_settings(folder)
-        return tokenizers.BertWordPieceTokenizer(
-            str(folder / "vocab.txt"),
-            lowercase=settings.get("do_lower_case", True),
-            strip_accents=settings.get("strip_accents"),
-            handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
-        )
-
-    if vocabularies.has_only(folder, "vocab.txt"):
-        tokenizer = vocabularies.read_older(folder / "vocab.txt", from_list, BLANK)
-    else:
-        tokenizer = vocabularies.read_fast(folder, BLANK)
-    return vocabularies.for_both_sides(tokenizer, config.source_vocab)
+    return vocabularies.for_both_sides(vocabularies.read_tokenizer(folder, BLANK), config.source_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
@@ -106,6 +94,7 @@ READER = Reader(
     title="BERT",
     model_types=("bert",),
     tokenizer_files=(("tokenizer.json",), ("vocab.txt",)),
+    own_tokenizers=(japanese.CLASS,),
     config=_config,
     tasks=lambda _: {"fill": "{text}"},
     model=_model,

@@ -2,13 +2,20 @@
 
 from pathlib import Path
 
-import tokenizers
 from torch import Tensor
 
 from explorer.checkpoints import vocabularies
 from explorer.checkpoints.generation import Generation, for_decoder_only
-from explorer.checkpoints.reader import Reader, Stored, require, require_architecture
-from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
+from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.refusals import require, require_architecture
+from explorer.checkpoints.weights import (
+    Names,
+    activation_named,
+    assemble,
+    linear_names,
+    norm_names,
+    table_names,
+)
 from explorer.model import Config
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
@@ -57,10 +64,13 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
                 tensors[name.replace(".c_attn.", f".c_attn.{role}.")] = third
         elif not name.endswith(STORED_MASKS):
             tensors[name] = tensor
-    return assemble(config, tensors, names(config, stored.get("tie_word_embeddings", True)))
+    tied = stored.get("tie_word_embeddings", True)
+    _, output = table_names("wte.weight", "lm_head.weight", tied)
+    return assemble(config, tensors, names(config, tied) | {"linear.weight": output})
 
 
 def names(config: Config, tied: bool) -> Names:
+    """Each parameter's first name is the one to write it under."""
     shared = ("wte.weight", "lm_head.weight")
     table: Names = {
         "decoder.embedding.table": shared if tied else shared[:1],
@@ -74,17 +84,7 @@ def names(config: Config, tied: bool) -> Names:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    def from_merges() -> object:
-        spaced = vocabularies.read_settings(folder).get("add_prefix_space", False)
-        bpe = tokenizers.ByteLevelBPETokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"), spaced)
-        bpe.add_special_tokens(["<|endoftext|>"])
-        return bpe
-
-    if vocabularies.has_only(folder, "vocab.json"):
-        tokenizer = vocabularies.read_older(folder / "merges.txt", from_merges)
-    else:
-        tokenizer = vocabularies.read_fast(folder)
-    return vocabularies.for_both_sides(tokenizer, config.target_vocab)
+    return vocabularies.for_continuing(folder, config.target_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
@@ -95,7 +95,13 @@ READER = Reader(
     family="gpt2",
     title="GPT-2",
     model_types=("gpt2",),
-    tokenizer_files=(("tokenizer.json",), ("vocab.json", "merges.txt")),
+    tokenizer_files=(("tokenizer.json",), ("vocab.json", "merges.txt"), ("spiece.model",), ("vocab.txt",)),
+    aliases={
+        "hidden_size": "n_embd",
+        "max_position_embeddings": "n_positions",
+        "num_attention_heads": "n_head",
+        "num_hidden_layers": "n_layer",
+    },
     config=_config,
     tasks=lambda _: {"continue": "{text}"},
     model=_model,

@@ -6,15 +6,22 @@ from torch import Tensor
 
 from explorer.checkpoints import vocabularies
 from explorer.checkpoints.chat import TEMPLATE_FILE
-from explorer.checkpoints.files import read_spm
 from explorer.checkpoints.generation import Generation, for_decoder_only
-from explorer.checkpoints.reader import Reader, Stored, require, require_architecture, unsupported
-from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
+from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.refusals import require, require_architecture, unsupported
+from explorer.checkpoints.tokenizer_settings import OLDER_FILES
+from explorer.checkpoints.weights import (
+    Names,
+    activation_named,
+    assemble,
+    linear_names,
+    norm_names,
+    table_names,
+)
 from explorer.model import Config
 from explorer.model.config import RotaryScaling
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
-from explorer.tokenization.spm import SentencePieceTokenizer
 
 LINEARS = {
     **{f"self_attention.w_{role}": f"self_attn.{role}_proj" for role in "qkvo"},
@@ -33,6 +40,11 @@ def _config(folder: Path, stored: Stored) -> Config:
         stored, "LlamaForCausalLM", "LLaMAForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausalLM"
     )
     require(stored, use_sliding_window=False, rope_interleaved=False, partial_rotary_factor=1)
+    require(stored, attention_chunk_size=None)
+    for kind in stored.get("layer_types") or ():
+        require({"layer_types": kind}, layer_types="full_attention")
+    if stored["model_type"] == "llama":  # Qwen states a window even where it uses none
+        require(stored, sliding_window=None)
     heads = stored["num_attention_heads"]
     key_value_heads = stored.get("num_key_value_heads") or heads
     if heads % key_value_heads:
@@ -92,12 +104,10 @@ def _rotary_scaling(stored: Stored, rope: Stored) -> RotaryScaling | None:
 
 
 def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
-    shared = ("model.embed_tokens.weight", "lm_head.weight")
     tied = stored.get("tie_word_embeddings", False)
-    names: Names = {
-        "decoder.embedding.table": shared if tied else shared[:1],
-        "linear.weight": shared if tied else shared[1:],
-    } | norm_names({"decoder.final_norm": "model.norm"})
+    table, output = table_names("model.embed_tokens.weight", "lm_head.weight", tied)
+    names: Names = {"decoder.embedding.table": table, "linear.weight": output}
+    names |= norm_names({"decoder.final_norm": "model.norm"})
     for layer in range(config.decoder_layers):
         ours, theirs = f"decoder.layers.{layer}.", f"model.layers.{layer}."
         names |= linear_names(LINEARS, ours, theirs) | norm_names(NORMS, ours, theirs)
@@ -105,14 +115,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    if not vocabularies.has_only(folder, "tokenizer.model"):
-        return vocabularies.for_both_sides(vocabularies.read_fast(folder), config.target_vocab)
-    spm = read_spm(folder / "tokenizer.model")
-    ids = {spm.id_to_piece(i): i for i in range(len(spm))}
-    special = [piece for piece, i in ids.items() if spm.is_control(i) or spm.is_unknown(i)]
-    opening = ["<s>"] if vocabularies.read_settings(folder).get("add_bos_token", True) else []
-    tokenizer = SentencePieceTokenizer(spm, ids, special, opening=opening, closing=())
-    return vocabularies.for_both_sides(tokenizer, config.target_vocab)
+    return vocabularies.for_continuing(folder, config.target_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
@@ -123,8 +126,8 @@ READER = Reader(
     family="llama",
     title="Llama (SmolLM2, Qwen2, Qwen3)",
     model_types=("llama", "qwen2", "qwen3"),
-    tokenizer_files=(("tokenizer.json",), ("tokenizer.model",)),
-    optional_files=(TEMPLATE_FILE,),
+    tokenizer_files=(("tokenizer.json",), ("tokenizer.model",), ("vocab.json", "merges.txt")),
+    optional_files=(TEMPLATE_FILE, *OLDER_FILES),
     config=_config,
     tasks=lambda _: {"continue": "{text}"},
     model=_model,

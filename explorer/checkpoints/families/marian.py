@@ -6,19 +6,26 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from explorer.checkpoints import vocabularies
 from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.refusals import require, unsupported
+from explorer.checkpoints.tokenizer_settings import added_words, named_tokens, special_tokens
 from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.errors import Problem
 from explorer.model import Config
+from explorer.model.positions import sinusoids
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.spm import SentencePieceTokenizer
+from explorer.tokenization.tokenizer import any_of
 
 LANGUAGE_CODE = r"\A>>.*?<<"
 SPECIAL = ("</s>", "<unk>", "<pad>", "<s>")
 SHARED = "model.shared.weight"
+OWN_TABLES = ("model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight", "lm_head.weight")
+HALF_PRECISION = 0.005  # the most that rounding to 16 bits changes a sinusoid
 POSITION_TABLES = {f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")}
 
 
@@ -27,17 +34,28 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
     tensors["final_logits_bias"] = bias.flatten()
     shared = stored.get("share_encoder_decoder_embeddings", True)
     tied = stored.get("tie_word_embeddings", True)
-    return assemble(config, tensors, names(config, shared, tied), unused=POSITION_TABLES)
+    for name in POSITION_TABLES & tensors.keys():
+        table = tensors[name]
+        if not table.allclose(sinusoids(0, len(table), config.d_model), atol=HALF_PRECISION):
+            raise unsupported(name, "not the sinusoids")
+    table_names = _table_names(shared, tied)
+    for ours, own in zip(table_names, OWN_TABLES, strict=True):  # a tied table that is stored is still used
+        table_names[ours] = (own, *table_names[ours])
+    return assemble(config, tensors, names(config, shared, tied) | table_names, unused=POSITION_TABLES)
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
     source_ids = target_ids = read_json(folder / "vocab.json")
-    if read_json(folder / "tokenizer_config.json", optional=True).get("separate_vocabs"):
+    settings = vocabularies.settings_of(folder)
+    if settings.get("separate_vocabs"):
         target_ids = read_json(folder / "target_vocab.json")
+    words = {} if settings.get("split_special_tokens") else added_words(folder, settings)
+    source_ids, target_ids = source_ids | words, target_ids | words
+    special, whole = (*SPECIAL, *special_tokens(settings)), f"{LANGUAGE_CODE}|{any_of(words)}"
     if max(source_ids.values()) >= config.source_vocab or max(target_ids.values()) >= config.target_vocab:
         raise ValueError("the vocabulary is larger than the embedding table")
-    source = SentencePieceTokenizer(read_spm(folder / "source.spm"), source_ids, SPECIAL, LANGUAGE_CODE)
-    target = SentencePieceTokenizer(read_spm(folder / "target.spm"), target_ids, SPECIAL, LANGUAGE_CODE)
+    source = SentencePieceTokenizer(read_spm(folder / "source.spm"), source_ids, special, whole)
+    target = SentencePieceTokenizer(read_spm(folder / "target.spm"), target_ids, special, whole)
     return source, target
 
 
@@ -48,6 +66,7 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 
 
 def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
+    """Each parameter's first name is the one to write it under."""
     table = _table_names(shared, tied) | {"linear.bias": ("final_logits_bias",)}
     for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
         for layer in range(layers):
@@ -57,8 +76,7 @@ def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
 
 def _table_names(shared: bool, tied: bool) -> Names:
     """`shared`: both stacks use one table. `tied`: the output layer uses the decoder's."""
-    source, target = "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight"
-    output = "lm_head.weight"
+    source, target, output = OWN_TABLES
     stored: list[tuple[str, ...]]
     if not tied:
         stored = [(source, SHARED), (target, SHARED), (output,)]
@@ -86,6 +104,9 @@ def _layer_names(stack: str, layer: int) -> Names:
 
 
 def _config(folder: Path, stored: Stored) -> Config:
+    settings = vocabularies.settings_of(folder)
+    require(settings, tokenizer_class="MarianTokenizer")
+    require(named_tokens(settings), eos_token="</s>", unk_token="<unk>")
     for size in ("attention_heads", "ffn_dim"):
         if stored[f"encoder_{size}"] != stored[f"decoder_{size}"]:
             raise Problem("uneven_stacks", setting=size)
@@ -111,6 +132,12 @@ READER = Reader(
     model_types=("marian", "marian_ablated"),  # the second was trained with the parts in `left_out` off
     tokenizer_files=(("source.spm", "target.spm", "vocab.json"),),
     optional_files=("target_vocab.json",),
+    own_tokenizers=("MarianTokenizer",),
+    aliases={
+        "hidden_size": "d_model",
+        "num_attention_heads": "encoder_attention_heads",
+        "num_hidden_layers": "encoder_layers",
+    },
     config=_config,
     tasks=lambda _: {"translate": "{text}"},
     model=_model,

@@ -1,28 +1,23 @@
-"""T5 and Flan-T5 folders: norm first, RMS norm, relative positions, and no score scaling."""
+"""T5, Flan-T5 and mT5 folders: norm first, RMS norm, relative positions, and no score scaling."""
 
-import re
 from pathlib import Path
 
 from torch import Tensor
 
 from explorer.checkpoints import vocabularies
-from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored, TaskName
+from explorer.checkpoints.refusals import require_architecture
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.model import Config
 from explorer.model.shapes import Model
 from explorer.tokenization import Tokenizer
-from explorer.tokenization.spm import SentencePieceTokenizer
 
-SPECIAL = ("<pad>", "</s>", "<unk>")
 TABLES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 STRAY_BIAS = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"  # in t5-small
-# Some files keep stray spaces as tokens, which the model never saw in training.
-SPLIT_AS_SENTENCEPIECE = {
-    "type": "Sequence",
-    "pretokenizers": [{"type": "WhitespaceSplit"}, {"type": "Metaspace", "replacement": "▁"}],
-}
+ARCHITECTURES = [
+    t5 + kind for t5 in ("T5", "MT5") for kind in ("ForConditionalGeneration", "WithLMHeadModel", "Model")
+]
 T5_PROMPT = "question: {question} context: {passage}"
 FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
 
@@ -32,8 +27,9 @@ def _tasks(stored: Stored) -> dict[TaskName, str]:
 
     No file states the version, so the evidence is the name it was saved from, or 1.1's gated FFN.
     """
-    saved_from, projection = str(stored.get("_name_or_path")), stored.get("feed_forward_proj", "")
-    is_later = "flan" in saved_from.lower() or "gated" in projection
+    if stored["model_type"] == "mt5":  # it was taught no prompt
+        return {"translate": "{text}"}
+    is_later = "flan" in str(stored.get("_name_or_path")).lower() or _feed_forward(stored)[1]
     return {"question": FLAN_PROMPT if is_later else T5_PROMPT, "translate": "{text}"}
 
 
@@ -43,10 +39,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    if (folder / "spiece.model").exists() or not (folder / vocabularies.FAST_FILE).exists():
-        return vocabularies.for_both_sides(_sentencepiece(folder), config.source_vocab)
-    tokenizer = vocabularies.read_fast(folder, pre_tokenizer=SPLIT_AS_SENTENCEPIECE)
-    return vocabularies.for_both_sides(tokenizer, config.source_vocab)
+    return vocabularies.for_both_sides(vocabularies.read_tokenizer(folder), config.source_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
@@ -55,8 +48,9 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 
 
 def _config(folder: Path, stored: Stored) -> Config:
-    projection = stored.get("feed_forward_proj", "relu")
-    activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
+    require_architecture(stored, *ARCHITECTURES)
+    activation, is_gated = _feed_forward(stored)
+    scales_output = stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings") is not False)
     return Config(
         source_vocab=stored["vocab_size"],
         target_vocab=stored["vocab_size"],
@@ -74,11 +68,19 @@ def _config(folder: Path, stored: Stored) -> Config:
         relative_max_distance=stored.get("relative_attention_max_distance", 128),
         scale_embeddings=False,
         scale_scores=False,
-        scale_output=stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings") is not False),
+        scale_output=bool(scales_output) and stored["model_type"] == "t5",
         biases=False,
         activation=activation_named(activation),
-        gated_ffn=projection.startswith("gated-"),
+        gated_ffn=is_gated,
     )
+
+
+def _feed_forward(stored: Stored) -> tuple[str, bool]:
+    """The activation, and whether it is gated. `feed_forward_proj` names both, unless each is stated."""
+    projection = stored.get("feed_forward_proj", "gated-gelu" if stored["model_type"] == "mt5" else "relu")
+    activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
+    is_gated = stored.get("is_gated_act", projection.startswith("gated-"))
+    return stored.get("dense_act_fn", activation), bool(is_gated)
 
 
 def _names(config: Config, has_own_head: bool) -> Names:
@@ -107,27 +109,17 @@ def _names(config: Config, has_own_head: bool) -> Names:
     return table
 
 
-def _sentencepiece(folder: Path) -> Tokenizer:
-    settings = vocabularies.read_settings(folder)
-    fast = read_json(folder / vocabularies.FAST_FILE, optional=True)
-    spm = read_spm(folder / "spiece.model")
-    ids = {spm.id_to_piece(i): i for i in range(len(spm))}
-    sentinels = [f"<extra_id_{n}>" for n in reversed(range(settings.get("extra_ids", 100)))]
-    for sentinel in sentinels:
-        ids.setdefault(sentinel, len(ids))
-    listed = [{"id": int(i), **token} for i, token in settings.get("added_tokens_decoder", {}).items()]
-    added = fast.get("added_tokens", listed)
-    ids |= {token["content"]: token["id"] for token in added}
-    special = {*SPECIAL, *sentinels, *(token["content"] for token in added if token.get("special"))}
-    words = sorted({token["content"] for token in added} - special, key=len, reverse=True)
-    return SentencePieceTokenizer(spm, ids, special, "|".join(map(re.escape, words)))
-
-
 READER = Reader(
     family="t5",
-    title="T5, Flan-T5",
-    model_types=("t5",),
+    title="T5, Flan-T5, mT5",
+    model_types=("t5", "mt5"),
     tokenizer_files=(("spiece.model",), ("tokenizer.json",)),
+    aliases={
+        "hidden_size": "d_model",
+        "num_attention_heads": "num_heads",
+        "num_hidden_layers": "num_layers",
+        "head_dim": "d_kv",
+    },
     config=_config,
     tasks=_tasks,
     model=_model,

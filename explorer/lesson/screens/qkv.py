@@ -6,7 +6,7 @@ from torch import nn
 
 from explorer.figures import tables
 from explorer.figures.projections import Product, Source, projections, shown_numbers
-from explorer.figures.style import ENCODER, KEY, QUERY, VALUE
+from explorer.figures.style import ENCODER, KEY, QUERY, VALUE, Display
 from explorer.lesson import worked
 from explorer.lesson.links import link
 from explorer.lesson.screen import Screen
@@ -40,7 +40,7 @@ def qkv(scene: StageScene) -> Screen:
     parts = [head_part(scene, letter) for letter in COLOURS]
     if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
         results[:2] = (linears[n](x)[parts[n]] for n in (0, 1))
-    largest = int(results[0][: shown_numbers(scene.display)].abs().argmax())
+    largest = int(results[0][: shown_numbers(Display(narrow=True))].abs().argmax())  # every screen draws it
     chosen, column = divmod(index(scene.view.unit, 3 * d_head, largest), d_head)
 
     products = [

@@ -7,7 +7,7 @@ import torch
 
 from explorer.errors import Problem
 from explorer.running import progress
-from explorer.running.decoding.stepper import Stepper, without_banned
+from explorer.running.decoding.stepper import Stepper
 
 MOST_BEAMS = 16
 
@@ -43,7 +43,7 @@ def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
 
     for length in range(1, limit + 1):
         progress.report((length - 1) / limit)
-        following = without_banned(stepper.logits().log_softmax(-1), stepper.checkpoint)
+        following = stepper.allowed(stepper.logits().log_softmax(-1))
         totals = following + torch.tensor([branch.log_probability for branch in running])[:, None]
         # So many that enough go on even if every branch ends here, in every way that it can.
         ways = 2 + len(stepper.checkpoint.generation.other_end_ids)

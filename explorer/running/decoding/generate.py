@@ -6,7 +6,7 @@ import torch
 
 from explorer.running import progress
 from explorer.running.decoding.sampling import GREEDY, Sampling
-from explorer.running.decoding.stepper import Stepper, without_banned
+from explorer.running.decoding.stepper import Stepper
 
 
 def generate(
@@ -20,7 +20,7 @@ def generate(
 
     for step in range(limit):
         progress.report(step / limit)
-        tokens = sampling.choose(without_banned(stepper.logits(), stepper.checkpoint), generator)
+        tokens = sampling.choose(stepper.allowed(stepper.logits()), generator)
         if step < len(prefix):
             tokens = torch.full_like(tokens, prefix[step])
 

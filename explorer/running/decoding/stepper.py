@@ -81,6 +81,13 @@ class Stepper:
         assert self.last is not None
         return self.checkpoint.model.logits(self.last)
 
+    def allowed(self, scores: NextLogits) -> NextLogits:
+        """The scores of the next token, with −∞ for each that the checkpoint's settings rule out here."""
+        first = self.checkpoint.generation.first_id
+        if first is not None and self.ids.shape[1] == 1:
+            return torch.full_like(scores, -math.inf).index_fill(-1, torch.tensor(first), 0.0)
+        return without_banned(scores, self.checkpoint)
+
     def _remember(self, decoder: StackTrace[BlockTrace]) -> None:
         self.last = decoder.output[..., -1, :].reshape(len(self.ids), -1)
         if self.rooms:
