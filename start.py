@@ -1,7 +1,7 @@
 # -*- coding: utf-8 -*-
 """Set up and start, on any system: `python start.py` runs the app, and `python start.py test` the tests.
 
-Everything is installed into `.venv`, once. Other arguments go to `transformer-explorer`.
+Everything is installed once, usually into `.venv`. Other arguments go to `transformer-explorer`.
 Even Python 2 must parse this file to say that it is too old: hence the type comments, and no f-strings.
 """
 # ruff: noqa: RUF005, UP009, UP036
@@ -28,14 +28,28 @@ import venv
 from pathlib import Path
 
 HOME = Path(__file__).resolve().parent
-ENVIRONMENT = Path(os.environ.get("EXPLORER_VENV") or HOME / ".venv").expanduser().resolve()
+LONGEST_ON_WINDOWS = 70  # characters in an environment's path: Windows allows 259, and torch adds up to 186
+
+
+def usual_environment(project, on_windows):
+    # type: (Path, bool) -> Path
+    """`.venv` in the project, or a folder in the user's home where Windows could not install that deep."""
+    inside = project / ".venv"
+    is_too_deep = on_windows and len(str(inside)) > LONGEST_ON_WINDOWS
+    if is_too_deep and not (inside / "installed.json").is_file():  # unless long paths have proved to work
+        return Path.home() / ".transformer-explorer"
+    return inside
+
+
+USUAL_ENVIRONMENT = usual_environment(HOME, os.name == "nt")
+ENVIRONMENT = Path(os.environ.get("EXPLORER_VENV") or USUAL_ENVIRONMENT).expanduser().resolve()
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 RECORD = ENVIRONMENT / "installed.json"  # what the last finished installation left, and where
 VENV_PARTS = {"bin", "scripts", "include", "lib", "lib64", "share", "etc", ".gitignore", ".ds_store"}
 
 TESTED_TORCH = "2.13.0"
-EXTRAS = ["", "[train]", "[test]"]  # each includes those before it
-EXTRA_FOR = {"test": "[test]", "train": "[train]", "evaluate": "[train]"}
+EXTRAS = ["", "[japanese]", "[train]", "[test]"]  # each includes those before it
+EXTRA_FOR = {"test": "[test]", "train": "[train]", "evaluate": "[train]", "japanese": "[japanese]"}
 
 # Compiled packages work only under a Python of the kind that installed them.
 THIS_KIND = sysconfig.get_config_var("EXT_SUFFIX") + platform.machine()
@@ -56,6 +70,7 @@ NO_NETWORK = re.compile(
     r"Retrying \(|Could not fetch URL|HTTP error|incomplete-download"
     r"|(Connection|Proxy|SSL|Timeout|Protocol)Error"
 )
+PATH_TOO_LONG = re.compile(r"Long Path support|WinError 206|File name too long")
 DISK_FULL = re.compile(r"Errno 28|No space left")
 
 
@@ -86,6 +101,7 @@ def prepare(extra):
     except (OSError, ValueError):
         record = {}
 
+    mend_link()
     kind = kind_of_python()
     # Without torch there is little to lose, and the user may have changed Python in order to get it.
     if kind is None or kind != record.get("kind", kind) or (kind != THIS_KIND and "torch" not in packages()):
@@ -94,7 +110,6 @@ def prepare(extra):
     place = {"project": str(HOME), "environment": str(ENVIRONMENT)}
     if record and record["place"] != place:
         replace_path(PYTHON.parent.iterdir(), record["place"]["environment"], ENVIRONMENT)
-        replace_path(in_site_packages("*.pth"), record["place"]["project"], HOME)
         record["place"] = place
         RECORD.write_text(json.dumps(record))
     forget_broken_packages()
@@ -105,6 +120,7 @@ def prepare(extra):
         or EXTRAS.index(record["extra"]) < EXTRAS.index(extra)
         or not set(record["packages"]) <= set(packages())
     ):
+        extra = max(extra, record.get("extra", ""), key=EXTRAS.index)
         install(extra)
         record = {
             "version": version,
@@ -124,7 +140,7 @@ def is_ours():
     if not ENVIRONMENT.is_dir() or not {path.name.lower() for path in ENVIRONMENT.iterdir()} <= VENV_PARTS:
         return False
     # /usr/local has a bin and a lib too.
-    return ENVIRONMENT == HOME / ".venv" or not any(path.is_file() for path in ENVIRONMENT.rglob("*"))
+    return ENVIRONMENT == USUAL_ENVIRONMENT or not any(path.is_file() for path in ENVIRONMENT.rglob("*"))
 
 
 def kind_of_python():
@@ -153,13 +169,26 @@ def create(keep_packages):
 
 def replace_path(files, old, new):
     # type: (object, str, Path) -> None
-    """Installed commands, and the link to the project, are text files that hold a full path."""
+    """Installed commands are text files that hold a full path."""
     for path in files:
         if path.is_file() and not path.is_symlink():
             text = path.read_bytes()
             moved = text.replace(os.fsencode(old), os.fsencode(new))
             if moved != text and b"\0" not in text:
                 path.write_bytes(FIRST_LINE_WITH_SPACE.sub(THROUGH_THE_SHELL, moved))
+
+
+def mend_link():
+    # type: () -> None
+    """Points the environment's link to the project at where the project is now, in ASCII alone.
+
+    pip writes the link in UTF-8. Before 3.12.4, Python reads it in the system's encoding, and dies of it.
+    """
+    home = str(HOME)
+    line = home if home.isascii() else "import sys; sys.path.append(" + ascii(home) + ")"
+    for link in in_site_packages("_*transformer_explorer.pth"):
+        if link.read_bytes().strip() != line.encode():
+            link.write_bytes(line.encode())
 
 
 def site_packages():
@@ -200,6 +229,7 @@ def install(extra):
             sys.exit(say("no_pip", python=".".join(platform.python_version_tuple()[:2])))
     install_torch()
     errors = pip("--prefer-binary", "--editable", str(HOME) + extra)
+    mend_link()
     if errors:
         sys.exit(explain(errors))
 
@@ -267,7 +297,11 @@ def explain(errors):
     # type: (str) -> str
     if DISK_FULL.search(errors):
         return say("disk_full", folder=ENVIRONMENT)
-    return say("offline" if NO_NETWORK.search(errors) or not finds_packages() else "failed")
+    if PATH_TOO_LONG.search(errors):
+        return say("path_too_long", folder=ENVIRONMENT)
+    return say(
+        "offline" if NO_NETWORK.search(errors) or not finds_packages() else "failed", folder=ENVIRONMENT
+    )
 
 
 def main(arguments):
@@ -281,6 +315,9 @@ def main(arguments):
         return 130
     # Ctrl-C reaches the program too, and `train` needs time to save: wait for it, rather than kill it.
     signal.signal(signal.SIGINT, lambda *_: None)
+    if arguments == ["japanese"]:
+        tell("japanese_ready")
+        return 0
     if arguments[:1] == ["test"]:
         return subprocess.call([PYTHON, "-m", "pytest"] + arguments[1:], cwd=HOME)
     return subprocess.call([PYTHON, "-m", "explorer"] + arguments)

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import runpy
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import sys
 import tomllib
 import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -94,8 +96,16 @@ class Laptop:
         texts = {"pyproject.toml": PYPROJECT, "backend.py": BACKEND, "explorer/__main__.py": PROGRAM}
         for path, text in (texts | {"pytest.py": ""}).items():
             (self.home / path).write_text(text)
-        extras = f"Requires-Dist: {TORCH}\nProvides-Extra: train\nProvides-Extra: test\n"
-        wheel(self.home, "app", "1", {"app.pth": str(self.home)}, metadata=extras)
+        extras = (
+            f"Requires-Dist: {TORCH}\nProvides-Extra: japanese\nProvides-Extra: train\nProvides-Extra: test\n"
+        )
+        wheel(
+            self.home,
+            "app",
+            "1",
+            {"_editable_impl_transformer_explorer.pth": str(self.home)},
+            metadata=extras,
+        )
         return self
 
     def line(self, *arguments):
@@ -175,6 +185,49 @@ def test_being_offline_is_not_mistaken_for_having_no_wheel(laptop, tmp_path, fil
 def test_a_moved_project_runs_its_own_code_offline(laptop):
     assert laptop.start().stdout == laptop.runs("2.13.0")
     assert str(laptop.venv) in subprocess.check_output([laptop.venv / "bin" / "pip", "--version"], text=True)
+
+
+NOT_UTF8 = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}  # as under code page 932, UTF-8 bytes are an error
+
+
+def test_a_japanese_folder_works_in_any_encoding_and_an_unreadable_link_is_mended(first_start, tmp_path):
+    laptop = Laptop(tmp_path, "デスクトップ")
+    shutil.copytree(first_start.home, laptop.home, symlinks=True)
+    laptop.unpack().offer("2.13.0")
+    laptop.remove("app-*")  # so that pip writes the link again
+    assert laptop.start(**NOT_UTF8).stdout == laptop.runs("2.13.0")
+
+    [link] = laptop.venv.glob("lib/*/site-packages/_editable*.pth")
+    link.write_text(str(laptop.home), encoding="utf-8")
+    assert laptop.start(PIP_FIND_LINKS="", **NOT_UTF8).stdout == laptop.runs("2.13.0")
+
+    laptop.home = laptop.home.rename(tmp_path / "授業")
+    assert laptop.start(PIP_FIND_LINKS="", **NOT_UTF8).stdout == laptop.runs("2.13.0")
+
+
+def test_on_windows_a_deep_project_gets_a_short_environment(tmp_path):
+    usual_environment = runpy.run_path(str(ROOT / "start.py"))["usual_environment"]
+    shallow, deep = Path("/class"), tmp_path / ("transformer-explorer-main" * 3)
+    assert usual_environment(shallow, on_windows=True) == shallow / ".venv"
+    assert usual_environment(deep, on_windows=False) == deep / ".venv"
+    assert usual_environment(deep, on_windows=True).parent == Path.home()
+    (deep / ".venv").mkdir(parents=True)
+    (deep / ".venv" / "installed.json").write_text("{}")
+    assert usual_environment(deep, on_windows=True) == deep / ".venv"
+
+
+def test_a_path_that_is_too_long_is_named(laptop):
+    laptop.remove("torch*")
+    laptop.offer()
+    wheel(laptop.wheels, "torch", "2.13.0", {f"torch/{'x' * 300}.txt": ""})
+    assert "is too long for this system" in laptop.start().stderr
+
+
+def test_an_extra_is_kept_when_the_project_changes(laptop):
+    assert "Japanese BERT" in laptop.start("japanese").stderr
+    (laptop.home / "pyproject.toml").write_text(PYPROJECT + "# newer")
+    assert laptop.start().stdout == laptop.runs("2.13.0")
+    assert '"extra": "[test]"' in (laptop.venv / "installed.json").read_text()
 
 
 def test_a_lost_python_is_replaced_offline(laptop, tmp_path):
