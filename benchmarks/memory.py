@@ -110,7 +110,7 @@ def peak(server: servers.Running, quick: bool) -> None:
             link = longest(server, model, quick)
             shown = [ask(server, link | costly)[0] for costly in COSTLY[: 2 if quick else None]]
             print(
-                f"  {model}: {len(str(link['text']))} characters, {sum(shown)} of {len(shown)} screens shown; "
+                f"  {model}: {len(str(link['text']))} characters, {sum(shown)} of {len(shown)} screens; "
                 f"peak so far {max(samples) / 1e9:.2f} GB, now {samples[-1] / 1e9:.2f} GB, of {MEMORY:g}",
                 flush=True,
             )

@@ -1,6 +1,8 @@
 """The documented ways to install and to serve a lecture hall."""
 
 import json
+import re
+import shlex
 import shutil
 import site
 import subprocess
@@ -10,6 +12,7 @@ import threading
 import tomllib
 import venv
 from contextlib import ExitStack
+from functools import partial
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import version
@@ -20,11 +23,12 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from explorer.cli.arguments import parser
 from tests import servers
 from tests.conftest import ROOT, unavailable
 from tests.servers import fetch
 
-HALL = 300
+HALL, HALL_ADDRESS = 300, "hall.example:8080"
 UNDER_A_PATH = {"STREAMLIT_SERVER_BASE_URL_PATH": "class/room"}
 
 
@@ -74,19 +78,7 @@ def nginx_before(ports, folder, limit="true", **environment):
     for documented, actual in zip((8511, 8512), ports, strict=True):
         settings = settings.replace(f":{documented};", f":{actual};")
     (folder / "nginx.conf").write_text(settings.replace("listen 8080", f"listen 127.0.0.1:{port}"))
-    line = [
-        "sh",
-        "-c",
-        f'{limit} && exec "$@"',
-        "sh",
-        nginx,
-        "-p",
-        folder,
-        "-c",
-        "nginx.conf",
-        "-e",
-        "stderr",
-    ]
+    line = ["sh", "-c", f'{limit} && exec "$@"', "sh", nginx, "-p", folder, "-c", "nginx.conf"]
     return servers.serving(line, port, **environment)
 
 
@@ -132,7 +124,9 @@ def test_nginx_seats_a_lecture_hall_with_few_open_files(tmp_path, limit):
 
 def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit, tmp_path):
     with ExitStack() as stack:
-        replicas = [stack.enter_context(servers.the_app(**UNDER_A_PATH)) for _ in range(2)]
+        replicas = [
+            stack.enter_context(servers.the_app("--address", HALL_ADDRESS, **UNDER_A_PATH)) for _ in range(2)
+        ]
         front = stack.enter_context(
             nginx_before([urlsplit(each.url).port for each in replicas], tmp_path, **UNDER_A_PATH)
         )
@@ -147,3 +141,19 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit
         assert (
             b"64 tokens" in fetch(f"{front.url}/explorer/screen", passage).read()
         )  # the limit, in a message
+
+        assert visitor.page.is_visible("[data-id=join]")
+        invite = partial(fetch, f"{front.url}/explorer/invitation", b"{}")
+        invitation = json.load(invite(servers.JSON | {"Host": HALL_ADDRESS}))
+        assert invitation["address"] == f"http://{HALL_ADDRESS}/class/room"
+        assert invite(servers.JSON | {"Host": "other.example:8080"}).status == 403
+
+
+@pytest.mark.parametrize("page", ["classroom.md", "classroom.ja.md"])
+def test_the_documented_recipe_is_the_one_that_is_tested(page):
+    recipe = re.search(r"(.*)\n(.*)\n(nginx -p .*)", (ROOT / "docs" / page).read_text(encoding="utf-8"))
+    *replicas, front = map(shlex.split, recipe.groups())
+    assert front[1::2] == ["-p", "-c"]  # older versions have no -e
+    for replica, port in zip(replicas, (8511, 8512), strict=True):
+        arguments = parser().parse_args(replica[1:-1])
+        assert arguments.port == port and arguments.address[0].endswith(":8080")
