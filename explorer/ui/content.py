@@ -37,6 +37,8 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
     """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
     if view.experiment not in experiments.EXPERIMENTS or view.lab:
         view = dataclasses.replace(view, experiment="", shapes=0 if view.lab else view.shapes)
+    if display.narrow:  # a phone got this link from the projector
+        view = dataclasses.replace(view, present=0)
     entry, view = server.shelf.choose(view, lang)
     if point := comparison.point_of(view):  # it compares the models as they were trained
         view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)

@@ -17,6 +17,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from explorer.ui import joining
+from explorer.ui.index_page import WithPreamble
 from explorer.ui.routes import Routes
 from explorer.ui.sending import Lightened
 from explorer.ui.settings import Settings
@@ -34,7 +35,7 @@ class Host:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.routes = Routes(lambda: asyncio.shield(self.answers), self.room_urls).table()
-        self.middleware = [Middleware(Lightened)]
+        self.middleware = [Middleware(Lightened), Middleware(WithPreamble)]
 
     @cached_property
     def answers(self) -> asyncio.Task["Answers"]:

@@ -28,7 +28,7 @@ def style_sheet() -> str:
 @cache
 def scripts() -> dict[str, bytes]:
     ours = {path.name: path.read_bytes() for path in sorted(STATIC.glob("*.js"))}
-    del ours["streamlit.js"]  # it travels with the Streamlit component
+    del ours["streamlit.js"], ours["compatibility.js"]  # these travel inside the page
     return ours | {PLOTLY: (resources.files("plotly") / "package_data" / PLOTLY).read_bytes()}
 
 

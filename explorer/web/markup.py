@@ -7,7 +7,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from explorer.locales import say
+from explorer.locales import LANGUAGES, say
+from explorer.web import assets
 
 SCRIPTS = re.compile(r"([_^])(?:\(([^()]*)\)|([A-Za-z0-9]+))")
 SYMBOLS = re.compile(r"(?<![A-Za-z0-9])([dW])_(k|O|Q|K|V)(?![A-Za-z0-9])")
@@ -43,5 +44,12 @@ def templates(lang: str) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"typeset": typeset, "prose": prose}
-    environment.globals |= {"say": partial(say, lang)}
+    environment.globals |= {"say": partial(say, lang), "preamble": preamble}
     return environment
+
+
+@cache
+def preamble() -> str:
+    """HTML for the top of a page's body, by which no browser shows the page blank."""
+    template = templates("en").get_template("compatibility.html")
+    return template.render(languages=LANGUAGES, say=say, script=assets.text("compatibility.js"))

@@ -30,6 +30,8 @@ export class ChartArea {
   constructor(area, go) {
     this.go = go;
     this.area = Object.assign(area, { role: "figure" });
+    // Plotly takes any touch for a click, a swipe too. Kept from touches, it gets the mouse events that follow a real tap.
+    area.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
     new ResizeObserver(() => this.draw()).observe(this.area);
   }
 

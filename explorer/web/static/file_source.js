@@ -63,7 +63,7 @@ export class FileSource {
       flags: {
         lang,
         theme: ["light", "dark"].includes(view.theme) ? view.theme : "",
-        present: Boolean(view.present),
+        present: Boolean(view.present) && !narrow,
         chartHeight: picture.chartHeight,
         pollPause: 0,
         lasting: false,

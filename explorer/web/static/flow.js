@@ -13,14 +13,18 @@ let running = [];
 
 /** @param {HTMLElement} root */
 export function lightRibbons(root) {
-  root.addEventListener("pointerover", ({ target }) => {
+  /** @param {PointerEvent} event */
+  const light = ({ target }) => {
     const lane = target instanceof Element ? target.closest(".flow [data-lane]") : null;
     for (const lit of root.querySelectorAll(".flow :is(.lit, .pointed)")) lit.classList.remove("lit", "pointed");
     const stack = lane?.closest(".stack");
     const ribbons = stack?.querySelectorAll(`[data-of="${lane?.getAttribute("data-lane")}"]`) ?? [];
     for (const one of ribbons) one.classList.add("lit");
     if (ribbons.length) stack?.classList.add("pointed");
-  });
+  };
+  // A finger that comes down may be about to scroll, and then the browser reports no "pointerup".
+  root.addEventListener("pointerover", (event) => event.pointerType !== "touch" && light(event));
+  root.addEventListener("pointerup", (event) => event.pointerType === "touch" && light(event));
 }
 
 /**

@@ -36,8 +36,14 @@ export function listen(shell) {
 
 /** @param {Shell} shell @param {Element} target */
 function pressed(shell, target) {
+  if (!target.closest("[popover], [popovertarget]")) closeGlossary(shell.root);
   const change = target.closest(".shell [data-go]")?.getAttribute("data-go");
   if (change) shell.anticipate(change);
+}
+
+/** Before 18.3, iOS leaves a popover open after a tap outside it. @param {HTMLElement} root */
+function closeGlossary(root) {
+  for (const entry of /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("[popover]"))) entry.togglePopover?.(false);
 }
 
 /** @param {Shell} shell @param {Element} target */

@@ -11,6 +11,7 @@ let shell;
 /** @param {HTMLElement} parent @param {import("./source.js").Source} [source] */
 export function showIn(parent, source) {
   if (!shell) {
+    document.getElementById("not-started")?.remove();
     shell = new Shell(source ?? new ServerSource(new URL("explorer/", document.baseURI)));
     listen(shell);
     lightRibbons(shell.root);

@@ -5,6 +5,7 @@
 const PNG_SHARPNESS = 2;
 const MARGIN = 16;
 const LINE_HEIGHT = 1.4;
+const NOT_IN_XML = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 
 /** @param {Shell} shell @param {string} kind */
 export async function save(shell, kind) {
@@ -29,7 +30,8 @@ function fromSource(shell, kind, screen) {
 /** @param {Shell} shell @param {"png" | "svg"} kind */
 async function picture(shell, kind) {
   const view = new URLSearchParams(shell.screen?.view);
-  const name = `${view.get("lab") || view.get("experiment") || view.get("stage") || "overview"}.${kind}`;
+  const point = view.get("shapes") && `shapes-${view.get("shapes")}`;
+  const name = `${view.get("lab") || view.get("experiment") || point || view.get("stage") || "overview"}.${kind}`;
   await shell.chart.ready();
   const svg = new File([pictureAsSvg(shell)], name, { type: "image/svg+xml" });
   return kind === "svg" ? svg : new File([await asPng(svg)], name);
@@ -69,9 +71,9 @@ function pictureAsSvg(shell) {
   return `<svg xmlns="http://www.w3.org/2000/svg" ${frame}><rect x="${-MARGIN}" width="100%" height="100%" fill="#fff"/>${parts.join("")}</svg>`;
 }
 
-/** @param {Node} node */
+/** A file with a character that XML forbids would not open, so each becomes U+FFFD. @param {Node} node */
 function markup(node) {
-  return new XMLSerializer().serializeToString(node);
+  return new XMLSerializer().serializeToString(node).replace(NOT_IN_XML, "\ufffd");
 }
 
 /** SVG does not wrap text by itself. @param {string} text @param {number} fontSize @param {number} width */
