@@ -16,8 +16,10 @@ from explorer.lesson.stages import Stop
 from explorer.locales import phrases
 from explorer.tasks import ALL_TASKS, CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
 from explorer.tasks.toys import REVERSE, Toy
+from explorer.ui.navigation import ON_EXAMPLE
 from explorer.ui.shelf import LabEntry
 from explorer.ui.state import Page
+from explorer.ui.trace_size import is_too_large_to_save
 
 MOST_OPTIONS = 80
 # The lab's question that follows each experiment.
@@ -63,12 +65,12 @@ class Controls:
         ]
 
     def ways_to_prompt(self) -> list[Link]:
-        """A chat model can be given a text as it is, or inside its template."""
+        """A chat model can be given the same text as it is, or inside its template."""
         entry = self.page.entry
         return [
             Link(
                 self.say(f"task.{task.name}.way"),
-                link(**self._to_task(task) | Changes(model=entry.name)),
+                link(**self._to_task(task) | Changes(model=entry.name, text=self.page.typed.text)),
                 task is self.page.task,
             )
             for task in (CONTINUE, CHAT)
@@ -154,6 +156,9 @@ class Controls:
 
     # The rest need a run.
 
+    def can_save_trace(self, scene: Scene) -> bool:
+        return not is_too_large_to_save(scene.run)
+
     def shaded_output(self, scene: Scene) -> list[tuple[str, float, str]]:
         return [
             (text, probability, self.say("doubt.probability", share=percent(probability)))
@@ -186,8 +191,9 @@ class Controls:
             and scene.part == "reading"
             and scene.model.has_words
         ):
-            task = QUESTION if scene.task is TRANSLATE else TRANSLATE
-            return Link(self.say(f"task.{task.name}.same"), link(task=task.name))
+            if scene.task is TRANSLATE:
+                return Link(self.say("task.question.same"), f"{link(task=QUESTION.name)}&{ON_EXAMPLE}=1")
+            return Link(self.say("task.translate.same"), link(task=TRANSLATE.name))
         return None
 
     def sequel(self, scene: Scene | None) -> Link | None:

@@ -17,6 +17,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from explorer.ui import joining
+from explorer.ui.allowed_hosts import AllowedHosts
 from explorer.ui.index_page import WithPreamble
 from explorer.ui.routes import Routes
 from explorer.ui.sending import Lightened
@@ -35,7 +36,11 @@ class Host:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.routes = Routes(lambda: asyncio.shield(self.answers), self.room_urls).table()
-        self.middleware = [Middleware(Lightened), Middleware(WithPreamble)]
+        self.middleware = [
+            Middleware(AllowedHosts, self.known_urls),
+            Middleware(Lightened),
+            Middleware(WithPreamble),
+        ]
 
     @cached_property
     def answers(self) -> asyncio.Task["Answers"]:
@@ -70,6 +75,11 @@ class Host:
 
     def room_urls(self) -> list[str]:
         return self.settings.room_urls(st.get_option("server.port"), _base_path())
+
+    def known_urls(self) -> list[str]:
+        """The addresses that the server was given, by our flags or by Streamlit's."""
+        hosts = (st.get_option(name) for name in ("server.address", "browser.serverAddress"))
+        return [*self.room_urls(), *(f"//{host}" for host in hosts if host)]
 
 
 def _allow_connections() -> None:

@@ -7,13 +7,15 @@ from explorer.ui.asking import Ask
 from explorer.ui.joining import LONGEST_URL
 from explorer.ui.shelf import Shelf
 
+ON_EXAMPLE = "example"  # in a change: the task opens on its example, whatever was left there
+
 
 def next_view(shelf: Shelf, ask: Ask) -> View:
     """Coming back to a task brings back what was left there, unless the change names something else."""
     before = _read(ask.view)
     after = before.following(ask.change)
     task = task_of(shelf, after)
-    if task == task_of(shelf, before) or task not in ask.tasks:
+    if task == task_of(shelf, before) or task not in ask.tasks or ON_EXAMPLE in _pairs(ask.change):
         return after
     named = of_the_task(after.parameters() | _pairs(ask.change))
     others = {name: value for name, value in after.parameters().items() if name not in named}

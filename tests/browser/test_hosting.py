@@ -114,13 +114,17 @@ def test_only_share_opens_the_server_to_the_room(started, monkeypatch):
     monkeypatch.setattr(serve, "room_addresses", lambda: ["192.0.2.7"])
     for arguments in ([], ["--share"], ["--address", "room.example"]):
         main(arguments)
-    assert started[0::2] == [Settings(), Settings((), ("192.0.2.7",)), Settings((), ("room.example",))]
+    assert started[0::2] == [
+        Settings(),
+        Settings((), ("192.0.2.7",), on_network=True),
+        Settings((), ("room.example",)),
+    ]
     assert started[1::2] == ["127.0.0.1", "0.0.0.0", "127.0.0.1"]
 
 
 @pytest.mark.parametrize("key", sorted(serve.hub.TRY_LATER))
 def test_serve_starts_when_the_hub_is_out_of_reach(started, monkeypatch, capsys, key):
-    def refuse(name):
+    def refuse(name, budget):
         raise serve.Problem(key)
 
     monkeypatch.setattr(serve.Problem, "message", lambda problem, lang: problem.key)

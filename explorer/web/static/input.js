@@ -2,15 +2,20 @@
 
 import { applyFlags, DARK } from "./display.js";
 import { TEXT_FIELDS } from "./drafts.js";
+import { fitTexts } from "./fitting.js";
 import { copyLink, showInvitation } from "./joining.js";
 import { save } from "./saving.js";
 
-/** @typedef {import("./shell.js").Shell} Shell */
+/**
+ * @typedef {import("./drafts.js").Field} Field
+ * @typedef {import("./shell.js").Shell} Shell
+ */
 
 /** @type {Record<string, string>} */
 const STEP_KEYS = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
 const IME_KEY_CODE = 229; // Safari ends composition before the Enter that confirms it
 const STRIPS = ".segments, .tabs";
+const ONE_LINE = "textarea.line";
 
 /** @param {Shell} shell */
 export function listen(shell) {
@@ -23,6 +28,7 @@ export function listen(shell) {
   on("pointerdown", pressed);
   on("click", clicked);
   on("keydown", keyPressed);
+  on("beforeinput", enterSubmits);
   on("input", typed);
   on("submit", submitted);
   on("change", changed);
@@ -57,8 +63,10 @@ function clicked(shell, target) {
   if (shell.root.classList.toggle("map-open", Boolean(enlarging))) return;
 
   const [id, change, kind] = [data("id"), data("go"), data("save")];
+  const form = target.closest(".input form");
   if (id === "play") shell.player.toggle();
   else if (id === "next" || id === "back") shell.step(id);
+  else if (change !== undefined && form) sendForm(shell, form, change);
   else if (change !== undefined) shell.go(change);
   else if (id === "theme") shell.go(`theme=${document.documentElement.dataset.theme === "dark" ? "light" : "dark"}`);
   else if (id === "download") shell.send(() => ({ download: true }));
@@ -107,25 +115,59 @@ function scrollStrip(event) {
   strip.scrollLeft += event.deltaX + event.deltaY;
 }
 
+/**
+ * A sentence's box wraps, but holds no line break. This is no key handler, because a phone's keyboard may report no key.
+ * @param {Shell} _ @param {Element} target @param {InputEvent} event
+ */
+function enterSubmits(_, target, event) {
+  if (!target.matches(ONE_LINE) || !["insertLineBreak", "insertParagraph"].includes(event.inputType)) return;
+  event.preventDefault();
+  target.closest("form")?.requestSubmit();
+}
+
 /** @param {Shell} shell @param {Element} target */
 function typed(shell, target) {
   if (target instanceof HTMLInputElement && "live" in target.dataset) shell.follow(target);
-  if (shell.screen && target.matches(TEXT_FIELDS))
-    shell.drafts.typed(shell.screen, /** @type {import("./drafts.js").Field} */ (target));
+  if (!shell.screen || !target.matches(TEXT_FIELDS)) return;
+  const field = /** @type {Field} */ (target);
+  if (field.matches(ONE_LINE) && field.value.includes("\n")) joinLines(field);
+  field.dataset.typed = "";
+  shell.drafts.typed(shell.screen, field);
+  fitTexts(shell.root);
+}
+
+/** After a paste. @param {Field} field */
+function joinLines(field) {
+  const caret = field.selectionEnd;
+  field.value = field.value.replace(/\n+$/, "").replaceAll("\n", " ");
+  field.setSelectionRange(caret, caret);
 }
 
 /** @param {Shell} shell @param {Element} form @param {Event} event */
 function submitted(shell, form, event) {
   event.preventDefault();
-  const fields = /** @type {NodeListOf<import("./drafts.js").Field>} */ (form.querySelectorAll(TEXT_FIELDS));
-  shell.go(new URLSearchParams([...fields].map(({ name, value }) => [name, value])).toString());
+  sendForm(shell, form, "");
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur(); // so that the clicker works straight away
+}
+
+/**
+ * Sends what stands in a form's boxes, with the change of the button that was pressed.
+ * @param {Shell} shell @param {Element} form @param {string} change
+ */
+function sendForm(shell, form, change) {
+  const fields = [.../** @type {NodeListOf<Field>} */ (form.querySelectorAll(TEXT_FIELDS))];
+  const sent = new URLSearchParams(change);
+  for (const { name, value } of fields) sent.set(name, value);
+  const isTyped = fields.some((field) => field.value !== field.defaultValue || "typed" in field.dataset);
+  shell.go(sent.toString(), isTyped);
 }
 
 /** @param {Shell} shell @param {Element} target */
 function changed(shell, target) {
   if (target instanceof HTMLInputElement && target.type === "range") shell.go(`${target.name}=${target.value}`);
   if (!(target instanceof HTMLSelectElement)) return;
-  shell.go(target.value);
+  const [option] = target.selectedOptions;
   if (target.options[0].value === "") target.selectedIndex = 0; // a list of things to do, not a setting
+  if (option.dataset.id === "clear-recent") shell.clearTexts();
+  else shell.go(option.value, option.matches(".recent *"));
 }

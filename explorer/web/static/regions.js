@@ -1,8 +1,10 @@
 // The parts of the page. Only those whose HTML has changed are redrawn.
 
 import { addDiv, find } from "./dom.js";
+import { fitTexts } from "./fitting.js";
 
 const MOSTLY_ALIKE = ["map", "steps"]; // from one screen to the next
+const PASSAGE = "textarea:not(.line)";
 
 export class Regions {
   /** The HTML that each now shows. @type {Record<string, string>} */
@@ -55,6 +57,7 @@ export class Regions {
     twin.show(screen);
     this.root.after(stage);
     try {
+      fitTexts(stage);
       use(twin.element("chart"));
     } finally {
       stage.remove();
@@ -73,9 +76,11 @@ export class Regions {
       }
       if (!region.matches(".drawing")) continue;
       region.scrollTo(0, 0);
-      const marked = region.querySelector(".scrolls .in-view");
-      if (marked)
-        region.scrollTop = marked.getBoundingClientRect().top - region.getBoundingClientRect().top - region.clientHeight / 3;
+      const [marked, frame] = [
+        region.querySelector(".scrolls .in-view")?.getBoundingClientRect(),
+        region.getBoundingClientRect(),
+      ];
+      if (marked && marked.bottom > frame.bottom) region.scrollTop = marked.top - frame.top - region.clientHeight / 3;
     }
   }
 
@@ -126,13 +131,13 @@ function copyAttributes(kept, twin) {
  */
 function redraw(region, html) {
   const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
-  const height = find(region, "textarea")?.style.height; // as the visitor dragged it
+  const height = find(region, PASSAGE)?.style.height; // as the visitor dragged it
   const field = document.activeElement;
   const inUse = region.contains(field) && (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement);
   const twin = inUse && fresh.querySelector(`${field.localName}[name="${field.name}"]`);
   if (inUse && twin && depth(field, region) === depth(twin, fresh)) replaceAround(field, twin, region);
   else region.replaceChildren(...fresh.childNodes);
-  if (height) find(region, "textarea")?.style.setProperty("height", height);
+  if (height) find(region, PASSAGE)?.style.setProperty("height", height);
 }
 
 /** @param {Element | null} element @param {Element} top @returns {number} */

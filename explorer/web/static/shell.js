@@ -5,19 +5,26 @@ import { ChartArea } from "./chart.js";
 import { applyFlags, display } from "./display.js";
 import { addDiv } from "./dom.js";
 import { Drafts } from "./drafts.js";
+import { fitTexts } from "./fitting.js";
 import { showInvitation } from "./joining.js";
 import { drawnMarks } from "./marks.js";
 import { Motion } from "./motion.js";
 import { Nearby, wayOf } from "./nearby.js";
 import { Player } from "./player.js";
 import { loadedPlotly, loadPlotly } from "./plotly.js";
+import { showRecent } from "./recent.js";
 import { Regions } from "./regions.js";
 import { Refusal } from "./source.js";
-import { Store } from "./storage.js";
+import { Texts, textsIn } from "./texts.js";
 
 /**
  * @typedef {import("./source.js").Screen} Screen
- * @typedef {{ view?: string, change?: string, download?: boolean, passing?: boolean }} Action A passing one leaves no entry in the history.
+ * @typedef {object} Action
+ * @property {string} [view]
+ * @property {string} [change]
+ * @property {boolean} [download]
+ * @property {boolean} [passing] It leaves no entry in the history.
+ * @property {boolean} [typed] The texts in its change are the visitor's own.
  */
 
 const PLOTLY_PAUSE = 100; // milliseconds, so that the first screen is painted before Plotly is loaded
@@ -33,8 +40,7 @@ export class Shell {
   queue = [];
   busy = false;
   drafts = new Drafts();
-  /** What was left in each task. @type {Store<string>} */
-  tasks = new Store("tasks");
+  texts = new Texts();
   player = new Player(this);
   shownDisplay = display(false);
   shownAt = 0;
@@ -60,9 +66,9 @@ export class Shell {
   }
 
   /** @param {string | undefined} change */
-  go(change) {
+  go(change, typed = false) {
     this.player.pause();
-    if (change) this.send(() => ({ change }));
+    if (change) this.send(() => (typed ? { change, typed } : { change }));
   }
 
   /** Its button has gone down, but not yet up. @param {string} change */
@@ -88,8 +94,9 @@ export class Shell {
 
   /** Asks again if the screen was laid out for another size. */
   fit() {
-    if (!this.screen || this.busy || matchMedia("print").matches) return;
-    if (!this.fits()) this.send(() => ({}));
+    if (!this.screen || matchMedia("print").matches) return;
+    fitTexts(this.root);
+    if (!this.busy && !this.fits()) this.send(() => ({}));
   }
 
   fits() {
@@ -105,8 +112,8 @@ export class Shell {
 
   /** @param {Action} action @param {ReturnType<typeof display>} [size] */
   askFor(action, size) {
-    const tasks = Object.fromEntries(Object.entries(this.tasks.entries).filter(([task]) => task !== this.screen?.task));
-    return { ...this.ask(size), tasks, ...action };
+    const others = Object.entries(this.texts.views(action.change ?? "")).filter(([task]) => task !== this.screen?.task);
+    return { ...this.ask(size), tasks: Object.fromEntries(others), ...action };
   }
 
   /**
@@ -151,8 +158,9 @@ export class Shell {
     if (before && action.passing) {
       if (screen.view !== before.view && address === addressedView()) putAddress(screen, "replaceState");
     } else if (before && action.change) {
-      this.drafts.answered(before, action.change, screen, drafts);
-      for (const { task, taskView } of [before, screen]) this.tasks.put(task, taskView);
+      const displaced = this.drafts.answered(before, action.change, screen, drafts);
+      if (textsIn(displaced)) this.texts.remember(screen.task, displaced);
+      this.texts.moved(before, action.change, screen, Boolean(action.typed));
       if (address === addressedView()) putAddress(screen, "pushState"); // unless the browser's Back came in between
     }
     this.shownDisplay = ask;
@@ -174,7 +182,7 @@ export class Shell {
     this.screen = screen;
     applyFlags(screen.flags);
     const changed = this.regions.show(screen);
-    this.drafts.restore(screen, this.root);
+    this.showTexts(screen);
     for (const slider of this.root.querySelectorAll("input")) {
       if (slider.type === "range" && !this.queue.length && !slider.matches(":active")) slider.value = slider.defaultValue;
     }
@@ -191,6 +199,20 @@ export class Shell {
     showInvitation(this);
     this.askAgain(screen.flags.pollPause);
     if (!before) setTimeout(loadPlotly, PLOTLY_PAUSE);
+  }
+
+  /** Adds what only this browser knows: the drafts and the recent texts. @param {Screen} screen */
+  showTexts(screen) {
+    this.drafts.restore(screen, this.root);
+    showRecent(this.regions.element("input"), this.texts.listed(screen.task, this.drafts.unsent(screen.task)));
+    fitTexts(this.root);
+  }
+
+  /** Forgets everything typed, in every task. The screen stays. */
+  clearTexts() {
+    this.texts.clear();
+    this.drafts.clear();
+    if (this.screen) this.showTexts(this.screen);
   }
 
   /** @param {number} pause None means never. */

@@ -4,7 +4,7 @@
  * @typedef {object} Ask
  * @property {string} view A query string: where the visitor is.
  * @property {string} [change] Another: what they clicked or typed.
- * @property {Record<string, string>} [tasks] The `taskView` that they left in each other task.
+ * @property {Record<string, string>} [tasks] The `taskView` that each other task reopens on.
  * @property {string} lang Unless the view names one.
  * @property {string} [speaks] The language on their screen, for a refusal.
  * @property {boolean} narrow

@@ -1,38 +1,50 @@
-// What the browser keeps. A tab has its own copy, so that two tabs do not disturb each other;
-// a new tab starts from what the last one left. Where storage is refused, it lasts until a reload.
+// What the browser keeps. Where storage is refused or full, it lasts until a reload.
 
 const PREFIX = `explorer ${location.pathname} `;
 
 /** @template T */
 export class Store {
-  /** @param {string} name @param {(entry: T) => boolean} [suitsNewTab] */
-  constructor(name, suitsNewTab = () => true) {
+  /** @type {Record<string, T> | undefined} */
+  known;
+  isWritable = true;
+
+  /** @param {string} name @param {"sessionStorage" | "localStorage"} area One tab's, or the one that all tabs share. */
+  constructor(name, area) {
     this.key = PREFIX + name;
-    const inherited = Object.entries(this.read("localStorage") ?? {}).filter(([, entry]) => suitsNewTab(entry));
-    /** @type {Record<string, T>} */
-    this.entries = this.read("sessionStorage") ?? Object.fromEntries(inherited);
+    this.area = area;
+  }
+
+  /** Read each time, since another tab may have written. Undefined if nothing was ever saved. */
+  read() {
+    try {
+      if (this.isWritable) this.known = JSON.parse(window[this.area].getItem(this.key) ?? "null") ?? undefined;
+    } catch {
+      // Switched off, or damaged.
+    }
+    return this.known;
+  }
+
+  get entries() {
+    return this.read() ?? {};
   }
 
   /** @param {string} name @param {T | undefined} entry Nothing removes it. */
   put(name, entry) {
-    if (entry === this.entries[name]) return;
-    if (entry === undefined) delete this.entries[name];
-    else this.entries[name] = entry;
-    for (const area of /** @type {const} */ (["sessionStorage", "localStorage"])) {
-      try {
-        window[area].setItem(this.key, JSON.stringify(this.entries));
-      } catch {
-        // Switched off, or full.
-      }
-    }
+    const entries = { ...this.entries };
+    if (entry === entries[name]) return;
+    if (entry === undefined) delete entries[name];
+    else entries[name] = entry;
+    this.save(entries);
   }
 
-  /** @param {"sessionStorage" | "localStorage"} area @returns {Record<string, T> | null} */
-  read(area) {
+  /** @param {Record<string, T>} entries */
+  save(entries) {
+    this.known = entries;
     try {
-      return JSON.parse(window[area].getItem(this.key) ?? "null");
+      window[this.area].setItem(this.key, JSON.stringify(entries));
+      this.isWritable = true;
     } catch {
-      return null;
+      this.isWritable = false;
     }
   }
 }
