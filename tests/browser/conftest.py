@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
+from explorer.cli import main
 from tests import servers
 from tests.browser.visitor import Visitor
 from tests.conftest import unavailable
@@ -20,16 +21,27 @@ def app(browser):
         yield running.url
 
 
+@pytest.fixture(scope="package")
+def small_lesson_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("small") / "lesson.html"
+    main(["export", "abc", "--model", "bundled-tiny", "--kind", "lesson", "--out", str(path)])
+    return path
+
+
 @pytest.fixture
 def visit(browser, request):
     """Opens a page as a new visitor, and afterwards checks that nothing failed or left the server."""
     visitors = []
 
-    def visit(url=None, size=(1280, 720), locale="en-US", scheme="light", moving=False, **parameters):
+    def visit(
+        url=None, size=(1280, 720), locale="en-US", scheme="light", moving=False, touch=False, **parameters
+    ):
         context = browser.new_context(
             viewport={"width": size[0], "height": size[1]},
             locale=locale,
             color_scheme=scheme,
+            has_touch=touch,
+            is_mobile=touch,
             reduced_motion="no-preference" if moving else "reduce",
         )
         visitors.append(Visitor(context, url or request.getfixturevalue("app")))
