@@ -20,7 +20,6 @@ from explorer import checkpoints
 from explorer.checkpoints import Budget, integrity
 from explorer.checkpoints import hub as hub_client
 from explorer.cli import main, serve
-from explorer.cli.models import load_for
 from explorer.errors import Problem
 from explorer.tasks import QUESTION
 from explorer.ui.answers import Answers
@@ -193,7 +192,9 @@ def test_a_model_over_the_budget_is_refused_before_its_weights_with_a_value_that
     for line in (["fetch", NAME], ["fetch", NAME, "--memory", "6"], ["serve", "--model", NAME]):
         with pytest.raises(SystemExit, match=rf"{NAME} is too large .* 4\.9 GB.* --memory 7\.$"):
             main([*line, "--port", str(free_port())] if line[0] == "serve" else line)
-    assert refusal(load_for, None, NAME).key == "over_budget"
+    for line in (["generate"], ["trace", "a", "--out", str(tmp_path / "t.npz")], ["evaluate", "any.tsv"]):
+        with pytest.raises(SystemExit, match=r"budget of 5 GB.* --memory 7"):
+            main([*line, "--model", NAME, "--memory", "5"])
 
     entry = Shelf([NAME], Budget(4)).entries[NAME]
     entry.size = 1  # as if the page had stated it

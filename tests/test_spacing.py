@@ -11,6 +11,7 @@ from tokenizers import BertWordPieceTokenizer
 import explorer
 from explorer.cli import main
 from explorer.running.filling import filled
+from explorer.running.notices import notices
 from explorer.tasks.filling import with_masks
 from explorer.tokenization.fast import FastTokenizer
 
@@ -51,6 +52,12 @@ def test_only_a_piece_with_hashes_joins_a_word(wordpiece, text, chosen, result):
 def test_a_token_that_marks_spaces_brings_its_own(text, chosen, result):
     tokenizer = explorer.load("bundled-bert").source
     assert filled(tokenizer, text, [tokenizer.ids[piece] for piece in chosen.split()]) == result
+
+
+def test_a_blank_that_is_filled_with_a_space_gets_a_notice():
+    checkpoint = explorer.load("bundled-bert")
+    found = notices(checkpoint, "It was [MASK]—very cold.", [checkpoint.target.ids["▁"]])
+    assert "space_for_blank" in [notice.key for notice in found]
 
 
 @given(st.text("a1 _＿猫", max_size=12))

@@ -17,6 +17,7 @@ from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Settings
 from explorer.running.workshop import shared
 from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed, readable
+from explorer.tasks.furigana import without_furigana
 
 QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
 ONE_PASS = 5  # times as quick as writing the output step by step, at least
@@ -69,6 +70,7 @@ def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
 
 def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
     """The target as the decoder will read it. One that is empty or too long is refused."""
+    target = without_furigana(target)
     if checkpoint.shape is not Shape.DECODER_ONLY:
         runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
         return target
