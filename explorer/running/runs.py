@@ -51,6 +51,7 @@ class BaseRun(ABC):
     source_text: str
     settings: Settings = field(repr=False)
     output_ids: tuple[int, ...]
+    earlier_notices: tuple[Problem, ...] = field(default=(), repr=False, kw_only=True)  # on the text as typed
 
     @property
     @abstractmethod
@@ -112,7 +113,8 @@ class BaseRun(ABC):
 
     @property
     def notices(self) -> list[Problem]:
-        return notices(self.checkpoint, self.source_text, self.output_ids, self.settings.target)
+        own = notices(self.checkpoint, self.source_text, self.output_ids, self.settings.target)
+        return [*self.earlier_notices, *own]
 
     @cached_property
     def source_tokens(self) -> list[str]:

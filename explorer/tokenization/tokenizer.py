@@ -105,8 +105,6 @@ class Tokenizer(ABC):
         """On one line, without special tokens but for the unknown one: `3<unk>4` must not read as `34`."""
         return _one_line(self._text_of(ids)).strip()
 
-    decode_marked = decode
-
     def decode_after(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
         """What `ids` add to a text, on one line. It opens with a space where a new word begins."""
         return _one_line(self._added(earlier, ids)).rstrip()
