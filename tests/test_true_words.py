@@ -29,7 +29,7 @@ def test_the_tour_names_the_layers_that_it_steps_over(show, start):
     pages = walk(show, show(**start))
     entries = {page.scene.place.side: page for page in reversed(pages) if page.scene.stage.sublayer}
     for page in entries.values():
-        passed = ("", "Layer 1 has already", "Layers 1 to 2 have already")[page.scene.place.layer]
+        passed = ("", "Layer 1 has already", "Layers 1–2 have already")[page.scene.place.layer]
         assert passed in page.screen.aside and ("already" in page.screen.aside) == bool(passed)
     [rest] = (page for page in pages if page.scene.part == "layers")
     assert ("again in layer" in rest.screen.title) == (entries[rest.scene.place.side].scene.place.layer == 0)
@@ -90,6 +90,11 @@ def test_a_window_holds_the_diagonal_that_its_text_describes(show, stage, part):
         title = page.screen.chart.layout["xaxis"]["title"]["text"]
         first, last = map(int, span.groups()) if (span := re.search(r"(\d+)–(\d+)", title)) else (1, 999)
         assert len(page.scene.run.source_ids) > 16 and first <= page.scene.place.position + 1 <= last
+
+
+def test_tokens_are_set_smaller_before_their_first_row_scrolls_away(show):
+    drawing = show(model="long", stage="tokens", text=LONG.lower() * 2, token=999).screen.drawing
+    assert drawing.height <= 380
 
 
 # Numbers

@@ -8,6 +8,7 @@ from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.style import DECODER, GREY, OUTPUT, Display
 
 LONG = 60  # tokens, beyond which chips are set smaller and closer
+HEIGHT = 380  # what a small projector leaves for the picture
 
 
 class Line(NamedTuple):
@@ -28,6 +29,15 @@ def lines(display: Display, *captioned: Line, size: float = 20) -> Drawing:
         else:
             y = drawing.flow(y, content, *((15, 1) if len(content) > LONG or size < 16 else (size, 5)))
         y += size * 0.4
+    return drawing
+
+
+def largest_fitting(display: Display, captioned: Sequence[Line], sizes: Sequence[int]) -> Drawing:
+    """The lines in the first of these sizes that needs no scrolling, or else in the last."""
+    for size in sizes:
+        drawing = lines(display, *captioned, size=size)
+        if drawing.height <= HEIGHT:
+            break
     return drawing
 
 

@@ -124,3 +124,15 @@ def test_the_save_menu_holds_its_items(visit):
 def test_on_a_phone_next_stays_in_sight_beside_a_tall_picture(visit):
     box = visit(size=PHONE, shapes=1).page.locator("[data-id=next]").bounding_box()
     assert 0 < box["y"] < PHONE[1] - box["height"]
+
+
+@pytest.mark.parametrize("size", [(1280, 720), PHONE])
+def test_no_number_is_cut_at_the_edge_of_a_chart(visit, size):
+    visitor = visit(size=size)
+    for stage, part in [("encoder-embedding", "waves"), ("encoder-attention-norm", "add")]:
+        visitor.jump(stage=stage, part=part, text="one two three four five six seven " * 2, token=99, unit=16)
+        frame = visitor.page.locator(".chart").last.bounding_box()
+        boxes = [one.bounding_box() for one in visitor.page.locator(".chart .annotation-text").all()]
+        assert (
+            len(boxes) >= 3 and max(box["x"] + box["width"] for box in boxes) <= frame["x"] + frame["width"]
+        )

@@ -61,7 +61,9 @@ def _as_lines(scene: StageScene, chips: list[Chip]) -> Drawing:
         spellings.append(Line(scene.say("label.cleaned"), cleaned))
     if len(lines) == 1:  # otherwise the boxes above show each part as typed
         lines = spellings + lines if is_short else lines + spellings[1:]
-    return sentences.lines(scene.display, *lines, size=28 if is_short and not scene.display.narrow else 18)
+    if scene.display.narrow:
+        return sentences.lines(scene.display, *lines, size=18)
+    return sentences.largest_fitting(scene.display, lines, (28,) if is_short else (18, 16, 15))
 
 
 def _frame(scene: StageScene) -> dict[str, object]:

@@ -10,7 +10,7 @@ from explorer.figures import tables
 from explorer.figures.chart import Axis, Chart
 from explorer.figures.drawing import Chip, Drawing
 from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.sentences import Line, differences, lines
+from explorer.figures.sentences import Line, differences, largest_fitting, lines
 from explorer.figures.style import GREY, OUTPUT, percent, text_width, window
 from explorer.lesson import blanks
 from explorer.lesson.experiments.bench.abridging import GAP, abridged, differing_places, kept, shortened
@@ -31,7 +31,6 @@ SHOWN_OF_A_LOOP = 12
 SMALLEST = 16
 CHIP_GAP = 5
 ROW_LABELS = 130  # their width
-HEIGHT = 380  # what a small projector leaves for the picture
 LEGEND_WIDTH = 18
 MOST_ROWS, PAGE_ROWS = 24, 12  # a grid of heads with more rows than the first is cut into pages
 GAP_CHIP = Chip(GAP, OUTPUT, 0)
@@ -101,9 +100,7 @@ def comparison(scene: Scene, *shown: Line, size: int = 22) -> Drawing:
     """In the largest type, up to `size`, that needs no scrolling."""
     if scene.display.narrow:
         return lines(scene.display, *shown, size=min(size, SMALLEST + 1))
-    drawings = (lines(scene.display, *shown, size=one) for one in range(size, SMALLEST, -1))
-    fitting = next((drawing for drawing in drawings if drawing.height <= HEIGHT), None)
-    return fitting or lines(scene.display, *shown, size=SMALLEST)
+    return largest_fitting(scene.display, shown, range(size, SMALLEST - 1, -1))
 
 
 def output_row(scene: Scene, caption: str, run: AnyRun, original: AnyRun, go: str = "") -> Drawing:
