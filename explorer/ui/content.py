@@ -21,6 +21,7 @@ from explorer.running import switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.filling import Filling
 from explorer.tasks.question import NO_ANSWER, QUESTION
+from explorer.tasks.furigana import furigana_notices
 from explorer.tasks.toys import Toy
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
@@ -108,4 +109,12 @@ def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
     )
     declined = [Problem("wrote_no_answer")] if page.task is QUESTION and run.text == NO_ANSWER else []
     own = (one for one in run.notices if one.key != "no_blank")
-    return (*trained_without(run.checkpoint, page.lang), *toy, *declined, *own, *filter(None, lacking))
+    furigana = furigana_notices(*page.typed, page.view.target if run.settings.target else None)
+    return (
+        *trained_without(run.checkpoint, page.lang),
+        *toy,
+        *furigana,
+        *declined,
+        *own,
+        *filter(None, lacking),
+    )
