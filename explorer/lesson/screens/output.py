@@ -114,6 +114,7 @@ def next_token(scene: StageScene) -> Screen:
     so_far = scene.or_nothing(run.text_after(step))
     best = int(probabilities.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
+    exception = "dictated" if run.is_dictated(step) else "banned" if is_banned else ""
     columns: dict[str, tables.Column] = {
         scene.say("diagram.shift.read"): scene.labels[first:],
         scene.say("diagram.shift.predicted"): run.output_tokens[: step + 1],
@@ -121,7 +122,7 @@ def next_token(scene: StageScene) -> Screen:
     return scene.screen(
         {},
         summary=scene.voice.caption(step_ending(scene), share=share, so_far=so_far),
-        note=scene.voice.caption("banned", best=scene.checkpoint.target.spelling(best)) if is_banned else "",
+        note=scene.voice.caption(exception, best=scene.checkpoint.target.spelling(best)) if exception else "",
         drawing=generation_loop(
             scene.display, read, winner, token_key("read", scene.place.row + 1) if goes_on else None, words
         ),
