@@ -11,6 +11,7 @@ from explorer.lesson.screen import Field
 from explorer.running import runs
 from explorer.running.any_shape import AnyRun
 from explorer.running.notices import notices
+from explorer.tasks.furigana import furigana_notices, without_furigana
 
 
 class Unusable(Exception):
@@ -56,6 +57,8 @@ def misread(scene: Scene, field: Field) -> str:
     """Names the characters in a second text that the model cannot read."""
     if not scene.view.other.strip():
         return ""
-    found = notices(scene.checkpoint, scene.task.cleaned(field.value), [scene.checkpoint.generation.end_id])
+    text = scene.task.cleaned(without_furigana(field.value))
+    found = furigana_notices(field.value)
+    found += notices(scene.checkpoint, text, [scene.checkpoint.generation.end_id])
     messages = " ".join(notice.message(scene.voice.lang) for notice in found)
     return messages and scene.say("bench.about", field=field.label, message=messages)

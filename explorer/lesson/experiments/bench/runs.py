@@ -15,6 +15,7 @@ from explorer.running.any_shape import AnyRun
 from explorer.running.decoding import GREEDY, Sampling
 from explorer.running.runs import Settings
 from explorer.tasks import Typed
+from explorer.tasks.furigana import without_furigana
 
 
 def honoured(experiment: Experiment, scene: Scene) -> AnyRun:
@@ -36,7 +37,7 @@ def honoured(experiment: Experiment, scene: Scene) -> AnyRun:
 
 
 def typed(scene: Scene) -> Typed:
-    return Typed(scene.view.text or "", scene.view.question or "")
+    return Typed(without_furigana(scene.view.text or ""), without_furigana(scene.view.question or ""))
 
 
 def prompt(scene: Scene, text: str | None) -> str:
