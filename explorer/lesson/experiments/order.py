@@ -36,11 +36,8 @@ def show(scene: Scene) -> Finding:
     own, (other, tried) = typed(scene).text, swapped(scene)
     field, second = second_text(scene, other)
     is_typed = bool(scene.view.other.strip())
-    if (
-        not is_typed
-        and _result(second) == _result(scene.run)
-        and (natural := swap_that_changes_tokens(scene))
-    ):
+    shows_nothing = not is_typed and _result(second) == _result(scene.run)
+    if shows_nothing and (natural := swap_that_changes_tokens(scene)):
         other = natural
         field, second = second_text(scene, other)
     positions, alone = EXPERIMENT.compared(scene.model), len(scene.model.stacks) == 1
@@ -103,9 +100,8 @@ def _unshared_tokens(scene: Scene, second: AnyRun) -> Line:
 
     def chips(ids: Counter[int]) -> list[Chip]:
         spelled = [Chip(scene.checkpoint.source.spelling(one), ENCODER) for one in ids]
-        return spelled[:MOST_UNSHARED] + [GAP_CHIP] * (len(spelled) > MOST_UNSHARED) or [
-            Chip("∅", strength=0)
-        ]
+        shown = spelled[:MOST_UNSHARED] + [GAP_CHIP] * (len(spelled) > MOST_UNSHARED)
+        return shown or [Chip("∅", strength=0)]
 
     row = [*chips(first_ids - second_ids), Chip("↔", strength=0), *chips(second_ids - first_ids)]
     return Line(scene.say("experiment.order.unshared"), row)

@@ -35,17 +35,17 @@ class Rewording(NamedTuple):
 
 
 def swapped(scene: Scene) -> Rewording:
-    """The sentence with two words changing places, so that the model reads the same tokens if it can."""
+    """The sentence with two words changing places, so that the model reads the same tokens."""
     return _search(scene, _swaps, ENOUGH_FOR_A_SWAP)
 
 
 def swap_that_changes_tokens(scene: Scene) -> str | None:
     """The most natural swap of two meaningful words, if the model would read other tokens after it."""
-    for text, pair in islice(_every_swap(scene), 1):
-        is_meaningful = all(carries_meaning(word, typed(scene).text) for word in pair)
-        if is_meaningful and not have_same_tokens(scene, text, typed(scene).text):
-            return text
-    return None
+    sentence = typed(scene).text
+    text, pair = next(_every_swap(scene), (sentence, ()))
+    is_meaningful = all(carries_meaning(word, sentence) for word in pair)
+    is_usable = is_meaningful and len(_ids(scene, text)) <= scene.checkpoint.generation.input_limit
+    return text if is_usable and not have_same_tokens(scene, text, sentence) else None
 
 
 def have_same_tokens(scene: Scene, first: str, second: str) -> bool:
@@ -143,11 +143,9 @@ def _every_swap(scene: Scene) -> Iterator[tuple[str, tuple[Word, Word]]]:
 
     in_order = sorted(words, key=lambda word: word.start)
     for a, b in sorted(combinations(in_order, 2), key=promise, reverse=True):
-        if a.text.casefold() != b.text.casefold():
-            yield (
-                sentence[: a.start] + b.text + sentence[a.end : b.start] + a.text + sentence[b.end :],
-                (a, b),
-            )
+        text = sentence[: a.start] + b.text + sentence[a.end : b.start] + a.text + sentence[b.end :]
+        if text.casefold() != sentence.casefold():
+            yield text, (a, b)
 
 
 def _later_replacements(scene: Scene) -> Iterator[str]:
