@@ -20,8 +20,8 @@ from explorer.model import Part
 from explorer.running import switches
 from explorer.running.any_shape import AnyRun
 from explorer.running.filling import Filling
-from explorer.tasks.question import NO_ANSWER, QUESTION
 from explorer.tasks.furigana import furigana_notices
+from explorer.tasks.question import NO_ANSWER, QUESTION
 from explorer.tasks.toys import Toy
 from explorer.ui.controls import Controls
 from explorer.ui.server import Server
