@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -58,7 +59,7 @@ def run(
     """
     from explorer import tasks
     from explorer.running import any_shape, arguments
-    from explorer.tasks.furigana import without_furigana
+    from explorer.tasks.furigana import furigana_notices, without_furigana
     from explorer.ui import notebook
 
     checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
@@ -68,9 +69,12 @@ def run(
         temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
     )  # fmt: skip
     question = None if question is None else arguments.text("question", question)
-    result = any_shape.run(
-        checkpoint, tasks.model_input(checkpoint, without_furigana(text), question), settings
-    )
+    notices = furigana_notices(text, question)
+    if isinstance(settings.target, str):
+        notices += furigana_notices(settings.target)
+        settings = replace(settings, target=without_furigana(settings.target))
+    model_input = tasks.model_input(checkpoint, without_furigana(text), question)
+    result = replace(any_shape.run(checkpoint, model_input, settings), earlier_notices=tuple(notices))
     return notebook.illustrated(result, tasks.task_for(checkpoint, question))
 
 

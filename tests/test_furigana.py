@@ -63,6 +63,14 @@ def test_other_brackets_stay(text):
     assert without_furigana(text) == text and not furigana_notices(text)
 
 
+def test_in_python(bundled):
+    typed, clean = explorer.run(bundled, TYPED), explorer.run(bundled, CLEAN)
+    assert (typed.source_tokens, typed.text) == (clean.source_tokens, clean.text)
+    assert [notice.key for notice in typed.notices] == ["furigana"] and not clean.notices
+    forced = explorer.run(bundled, "He went to school.", target=TYPED)
+    assert forced.text == CLEAN and forced.notices[0].key == "furigana"
+
+
 def test_in_commands(bundled, tmp_path, capsys):
     (tmp_path / "in.txt").write_text(f"{CLEAN}\n{TYPED}\n", encoding="utf-8")
     main(["generate", str(tmp_path / "in.txt")])
