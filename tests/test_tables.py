@@ -56,6 +56,7 @@ def read(tmp_path):
         ("p.tsv", saved([(ja, en.replace(" ", "\n", 1)) for ja, en in PAIRS], delimiter="\t")),
         ("p.tsv", saved([(ja, en.replace(" ", "\t", 1)) for ja, en in PAIRS], delimiter="\t")),
         ("p.csv", tabbed(PAIRS)),
+        ("p.csv", "sep=,\r\n" + saved(PAIRS)),
         ("p.csv", "\ufeff" + saved(PAIRS)),
         ("p.CSV", "\ufeff" + saved(PAIRS, delimiter=";") + ";\r\n"),
         ("p.csv", saved([(ja, en.replace(" ", "\n", 1), "") for ja, en in PAIRS])),

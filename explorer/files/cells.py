@@ -71,6 +71,8 @@ def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
 
 def _csv_rows(lines: list[str], name: str, columns: int) -> list[Row]:
     """Excel separates with semicolons wherever the comma is the decimal point."""
+    if lines and lines[0] in ("sep=,", "sep=;"):  # a hint for Excel
+        lines = ["", *lines[1:]]
     readings = [_parsed(lines, separator) for separator in ",;"]
     commas, semicolons = (_regular_rows(rows, columns) for rows, _ in readings)
     if commas == semicolons and commas[1]:
