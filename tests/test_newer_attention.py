@@ -95,3 +95,9 @@ def test_captions_are_in_their_pictures_and_worked_lines_hold(screen_of, name, p
         assert_caption_is_in_picture(scene, screen)
         for _, line in screen.worked.lines:
             assert_holds(line)
+
+
+def test_the_arithmetic_ends_in_the_share_of_the_table(screen_of):
+    for pair in range(8):
+        _, screen = screen_of("llama3", "slowing", unit=pair + 1)
+        assert screen.worked.lines[-1][1].endswith(f"= {column(screen, 1)[pair]:.3f}")

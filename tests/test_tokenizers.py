@@ -85,6 +85,7 @@ def test_mecab_tokens_keep_their_places_in_the_text_as_typed(model, name):
     assert (typed["猫"], typed["[MASK]"], typed["本"], typed["の"]) == ("猫", "[MASK]", "本", "の")
     assert typed["和"] == "㋿" and typed.get("cat", typed.get("c")) in ("ｃａｔ", "ｃ")
     run = explorer.run(model(name), "ｶﾞは[MASK]です")
+    assert tokenizer.foreign_letters("猫[MASK]") == []
     assert run.text == f"ｶﾞは{run.output_tokens[0].lstrip('#')}です"
 
 

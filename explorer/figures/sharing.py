@@ -9,6 +9,10 @@ from explorer.model.axes import Matrix
 CELLS = 6  # the values drawn of each vector
 
 
+def most_heads(display: Display) -> int:
+    return 9 if display.narrow else 16
+
+
 def shared_heads(
     display: Display, heads: Sequence[Chip], queries: Matrix, keys: Matrix, values: Matrix, words: Words
 ) -> Drawing:

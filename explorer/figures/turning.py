@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from explorer.figures.drawing import Drawing, Words
-from explorer.figures.style import GREY, INK, QUERY, Display, number, tint
+from explorer.figures.style import GREY, INK, QUERY, Display, number, text_width, tint
 
 
 class Pair(NamedTuple):
@@ -24,7 +24,8 @@ def dials(display: Display, pairs: Sequence[Pair], words: Words) -> Drawing:
     drawing = Drawing(display.width, 2 * radius + 9.5 * size)
     for n, pair in enumerate(pairs):
         centre = complex(display.width / 2 + pitch * (n - (len(pairs) - 1) / 2), radius + 2.4 * size)
-        drawing.text(centre.real, size, pair.caption, size, INK, bold=True)
+        fitting = min(size, (pitch - 6) / max(text_width(one.caption, 1) for one in pairs))
+        drawing.text(centre.real, size, pair.caption, fitting, INK, bold=True)
         _dial(drawing, centre, radius, pair)
         lines = (
             (f"↺ {pair.turned}", INK),

@@ -19,6 +19,7 @@ from explorer.lesson.screen import Link, Menu, Slider, Worked
 from explorer.lesson.stage_scene import StageScene
 from explorer.model import Part, activations
 from explorer.model.axes import Vector
+from explorer.model.config import RotaryScaling
 from explorer.model.trace import AttentionTrace, EncoderOnlyTrace
 from explorer.model.variants import Norm
 from explorer.model.variants.rms_norm import RMSNorm
@@ -89,13 +90,22 @@ def head_norm_value(scene: StageScene, x: Vector, letter: str, unit: int) -> Wor
     return _about_head_unit(scene, "QK", letter, unit, _written(lines, 2))
 
 
-def turn_length(scene: StageScene, pair: int, plain: float, share: float) -> Worked:
-    """The tokens that one rotary pair needs for a whole turn, once it keeps only a share of its speed."""
+def speed_share(scene: StageScene, scaling: RotaryScaling, pair: int, turn_length: float) -> Worked:
+    """The share of its speed that a rotary pair keeps. Unslowed, it turns once in `turn_length` tokens."""
+    turns = Step(operator.truediv, (float(scaling.original_length), turn_length))
+    fastness = Step(
+        lambda turns, slow, span: min(1.0, max(0.0, (turns - slow) / span)),
+        (turns.result, scaling.slow_turns, scaling.fast_turns - scaling.slow_turns),
+    )
+    share = Step(lambda t, factor: t + (1 - t) / factor, (fastness.result, scaling.factor))
+    held = {0.0: "max(0, ({} − {}) ÷ {})", 1.0: "min(1, ({} − {}) ÷ {})"}
     lines = [
-        Line(scene.say("worked.turn_length"), "", Step(float, (plain,))),
-        Line(scene.say("worked.slowed"), "{} ÷ {}", Step(operator.truediv, (plain, share))),
+        Line(scene.say("worked.turns", length=f"{scaling.original_length:,}"), "{} ÷ {}", turns),
+        Line(scene.say("worked.fastness"), held.get(fastness.result, "({} − {}) ÷ {}"), fastness),
+        Line(scene.say("worked.speed_share"), "{0} + (1 − {0}) ÷ {1}", share),
     ]
-    return _about_unit(scene, "pair", pair, scene.config.d_head // 2, _written(lines, 1))
+    worked = _about_unit(scene, "pair", pair, scene.config.d_head // 2, _written(lines, 3))
+    return worked._replace(title=scene.say("worked.pair", n=pair + 1))
 
 
 def _norm_lines(scene: StageScene, norm: Norm, x: Vector, unit: int) -> list[Line]:

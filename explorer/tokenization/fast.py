@@ -24,6 +24,7 @@ class FastTokenizer(Tokenizer):
         special = {token["content"] for token in added if token["special"]}
         unknown = _unknown_piece(document["model"])
         _keep_as_text(document, special - {blank})
+        _start_at_first_space(document.get("normalizer") or {})
         self.library = tokenizers.Tokenizer.from_str(json.dumps(document))
         self.library.encode_special_tokens = True
         self.library.no_truncation()
@@ -95,6 +96,13 @@ def _keep_as_text(document: dict[str, Any], special: set[str]) -> None:
         document["model"]["vocab"] = [[UNTYPABLE * (p in special) + p, score] for p, score in vocab]
         for token in document["added_tokens"]:
             token["content"] = UNTYPABLE * token["special"] + token["content"]
+
+
+def _start_at_first_space(normalizer: dict[str, Any]) -> None:
+    """Left alone, a pattern for spaces before something is retried from each of a run: quadratic time."""
+    for step in normalizer.get("normalizers", [normalizer]):
+        if step.get("pattern", {}).get("Regex", "").startswith((" +(?=", " +$")):
+            step["pattern"]["Regex"] = "(?<! )" + step["pattern"]["Regex"]
 
 
 def _frame(library: tokenizers.Tokenizer) -> tuple[list[int], list[int]]:

@@ -189,6 +189,7 @@ class Tokenizer(ABC):
 
     def foreign_letters(self, text: str) -> list[str]:
         """The letters of scripts that the vocabulary hardly has."""
+        text = text if self.blank_id is None else text.replace(self.pieces[self.blank_id], " ")
         letters = "".join(unicodedata.normalize("NFKC", character) for _, character in characters(text))
         foreign = set(filter(self._is_foreign, set(letters)))
         return [letter for letter in letters if letter in foreign]

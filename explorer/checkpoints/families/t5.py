@@ -1,4 +1,4 @@
-"""T5, Flan-T5 and mT5 folders: norm first, RMS norm, relative positions, and no score scaling."""
+"""T5 and Flan-T5 folders: norm first, RMS norm, relative positions, and no score scaling."""
 
 from pathlib import Path
 
@@ -27,8 +27,6 @@ def _tasks(stored: Stored) -> dict[TaskName, str]:
 
     No file states the version, so the evidence is the name it was saved from, or 1.1's gated FFN.
     """
-    if stored["model_type"] == "mt5":  # it was taught no prompt
-        return {"translate": "{text}"}
     is_later = "flan" in str(stored.get("_name_or_path")).lower() or _feed_forward(stored)[1]
     return {"question": FLAN_PROMPT if is_later else T5_PROMPT, "translate": "{text}"}
 
@@ -50,7 +48,6 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 def _config(folder: Path, stored: Stored) -> Config:
     require_architecture(stored, *ARCHITECTURES)
     activation, is_gated = _feed_forward(stored)
-    scales_output = stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings") is not False)
     return Config(
         source_vocab=stored["vocab_size"],
         target_vocab=stored["vocab_size"],
@@ -68,7 +65,7 @@ def _config(folder: Path, stored: Stored) -> Config:
         relative_max_distance=stored.get("relative_attention_max_distance", 128),
         scale_embeddings=False,
         scale_scores=False,
-        scale_output=bool(scales_output) and stored["model_type"] == "t5",
+        scale_output=stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings") is not False),
         biases=False,
         activation=activation_named(activation),
         gated_ffn=is_gated,
@@ -77,7 +74,7 @@ def _config(folder: Path, stored: Stored) -> Config:
 
 def _feed_forward(stored: Stored) -> tuple[str, bool]:
     """The activation, and whether it is gated. `feed_forward_proj` names both, unless each is stated."""
-    projection = stored.get("feed_forward_proj", "gated-gelu" if stored["model_type"] == "mt5" else "relu")
+    projection = stored.get("feed_forward_proj", "relu")
     activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
     is_gated = stored.get("is_gated_act", projection.startswith("gated-"))
     return stored.get("dense_act_fn", activation), bool(is_gated)
@@ -111,8 +108,8 @@ def _names(config: Config, has_own_head: bool) -> Names:
 
 READER = Reader(
     family="t5",
-    title="T5, Flan-T5, mT5",
-    model_types=("t5", "mt5"),
+    title="T5, Flan-T5",
+    model_types=("t5",),
     tokenizer_files=(("spiece.model",), ("tokenizer.json",)),
     aliases={
         "hidden_size": "d_model",

@@ -4,9 +4,9 @@ import math
 
 from explorer.figures import kept, tables
 from explorer.figures.drawing import Chip
-from explorer.figures.sharing import shared_heads
+from explorer.figures.sharing import most_heads, shared_heads
 from explorer.figures.slowing import turn_lengths
-from explorer.figures.style import QUERY
+from explorer.figures.style import QUERY, window
 from explorer.figures.turning import Pair, dials
 from explorer.lesson import worked
 from explorer.lesson.keys import token_key
@@ -72,7 +72,7 @@ def slowing(scene: StageScene) -> Screen:
         "slowed": len(shares) - kept - between,
     }
     words = scene.voice.words("diagram.slowing", **facts)
-    pair = index(scene.view.unit, len(shares), len(shares) - 1)
+    pair = index(scene.view.unit, len(shares), kept)  # the first that is slowed
     marked = pair if scene.view.unit else None
     return scene.screen(
         facts,
@@ -83,7 +83,7 @@ def slowing(scene: StageScene) -> Screen:
             range(1, len(shares) + 1),
             {words["plain"]: lengths, words["share"]: shares, words["after"]: slowed},
         ),
-        worked=worked.turn_length(scene, pair, lengths[pair], shares[pair]),
+        worked=worked.speed_share(scene, scaling, pair, lengths[pair]),
     )
 
 
@@ -96,16 +96,22 @@ def shared(scene: StageScene) -> Screen:
     )
     heads = [Chip(str(n + 1), QUERY, marked=n == head, link=link(head=n + 1)) for n in range(model.heads)]
     first = head - head % group
+    groups = window(model.key_value_heads, head // group, max(1, most_heads(scene.display) // group))
+    shown = slice(groups.start * group, groups.stop * group)
     facts = {
         "groups": model.key_value_heads,
         "group": group,
         "first": first + 1,
         "last": first + group,
     }
+    drawn = {"from": shown.start + 1, "to": shown.stop}
     words, names = scene.voice.words("diagram.shared", **facts), scene.numbered("head", model.heads).labels
     return scene.screen(
         facts,
-        drawing=shared_heads(scene.display, heads, queries, keys[::group], values[::group], words),
+        aside=scene.voice.caption("windowed", **drawn) if len(groups) < model.key_value_heads else "",
+        drawing=shared_heads(
+            scene.display, heads[shown], queries[shown], keys[shown][::group], values[shown][::group], words
+        ),
         table=lambda: tables.stacked(
             {
                 letter: tables.matrix(one, names)
