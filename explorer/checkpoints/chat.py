@@ -53,7 +53,7 @@ def _frame(template: str, special: dict[str, str]) -> tuple[str, str, bool]:
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
     program = sandbox.from_string(TRAINING_TAG.sub(r"\1\2with", template))  # `with` changes nothing
-    given = {"add_generation_prompt": True, "tools": None, "documents": None, **special}
+    given: dict[str, object] = {"add_generation_prompt": True, "tools": None, "documents": None, **special}
     given["strftime_now"] = datetime.now().strftime
 
     def rendered(message: str) -> str:

@@ -1,6 +1,7 @@
 """A chat model's tokenizer: its frame is the template that surrounds the user's message."""
 
 import re
+from typing import cast
 
 import tokenizers
 
@@ -34,7 +35,7 @@ class ChatTokenizer(FastTokenizer):
         text, real = f"{UNTYPABLE}{token_id}{UNTYPABLE}", self.library.get_added_tokens_decoder()[token_id]
         manners = {"lstrip": real.lstrip, "rstrip": real.rstrip, "normalized": real.normalized}
         self.library.add_tokens([tokenizers.AddedToken(text, **manners)])
-        self.real_ids[self.library.token_to_id(text)] = token_id
+        self.real_ids[cast(int, self.library.token_to_id(text))] = token_id
         return text
 
     def _encoding(self, message: str) -> tokenizers.Encoding:
