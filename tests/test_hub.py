@@ -172,7 +172,12 @@ def test_a_model_that_could_never_open_is_refused_before_its_weights(hub, lackin
         ("llama", "config.json", {"rope_scaling": {"rope_type": "yarn", "factor": 8.0}}, "yarn"),
         ("gpt2", "config.json", {"architectures": ["GPT2DoubleHeadsModel"]}, "GPT2DoubleHeadsModel"),
         ("bert", "config.json", {"model_type": "roberta"}, "roberta"),
-        ("bert", "tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "BertJapanese"),
+        (
+            "bert",
+            "tokenizer_config.json",
+            {"tokenizer_class": "BertJapaneseTokenizer", "word_tokenizer_type": "sudachi"},
+            "sudachi",
+        ),
     ],
 )
 def test_an_unsupported_variant_is_named_before_its_weights(
@@ -239,6 +244,7 @@ def cut_between_pieces(data):
         ("model.safetensors", halved),
         ("model.safetensors", lambda _: b""),
         ("config.json", halved),
+        ("tokenizer_config.json", halved),
         ("generation_config.json", lambda _: b"../../blobs/0123"),
         ("spiece.model", halved),
         ("spiece.model", cut_between_pieces),

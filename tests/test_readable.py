@@ -1,6 +1,8 @@
 """A question model is not asked in a language that it would answer with nonsense."""
 
+import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +10,7 @@ import explorer
 from explorer.checkpoints import bundled_folders
 from explorer.cli import main
 from explorer.tasks import QUESTION
+from explorer.ui import content
 from tests.conftest import refusal
 
 ENGLISH = {"text": "Mr. Yamada teaches math.", "question": "Who teaches math?"}
@@ -33,6 +36,10 @@ JAPANESE = {"text": "山田先生は数学を教えています。", "question":
 def test_the_page_and_python_refuse_alike_and_name_the_model_that_would_do(show, model, asked, key, other):
     page = show(model=model, **asked)
     assert (page.problem.key, page.problem.values.get("other_model")) == (key, other)
+    presses = re.findall(r'data-id="other-model" data-go="(.*?)"', content.regions(page)["drawing"])
+    assert [page.view.following(press) for press in presses] == [replace(page.view, model=other)] * bool(
+        other
+    )
     assert refusal(explorer.run, page.entry.checkpoint, asked["text"], question=asked["question"]).key == key
 
 

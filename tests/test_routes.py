@@ -16,13 +16,14 @@ from starlette.routing import Router
 from explorer.figures.drawing import Chip
 from explorer.figures.flow.canvas import Canvas
 from explorer.locales import say
-from explorer.ui import allowed_hosts, saving
+from explorer.ui import allowed_hosts, content, saving, trace_size
 from explorer.ui.allowed_hosts import AllowedHosts
 from explorer.ui.answers import Answers
 from explorer.ui.routes import Routes
 from explorer.ui.server import Server
 from explorer.ui.settings import Settings
 from explorer.ui.shelf import Shelf
+from tests.conftest import refusal
 from tests.screens import every_screen
 
 
@@ -98,6 +99,14 @@ def test_a_lab_model_that_cannot_be_written_fails_as_a_full_disk_does():
 
     with pytest.raises(OSError, match="No space"):
         saving._zipped(SimpleNamespace(plan=SimpleNamespace(model_name="toy"), write=write))
+
+
+def test_a_trace_that_would_be_refused_is_not_offered(show, monkeypatch):
+    page = show(model="gpt2")
+    assert 'data-save="npz">' in content.regions(page)["top"]
+    monkeypatch.setattr(trace_size, "LARGEST_TRACE", 1)
+    assert 'data-save="npz" disabled' in content.regions(page)["top"]
+    assert refusal(saving.make_file, page, "npz").key == "trace_too_large"
 
 
 def test_a_control_character_leaves_every_drawing_well_formed(show):

@@ -109,15 +109,16 @@ def plan(name: str, budget: Budget | None = None) -> dict[str, int]:
         if "config.json" not in sizes:
             raise Problem("not_on_hub", name=name, file="config.json")
         folder = _fetch(name, "config.json", lambda _: None).parent
-        reader, stored = families.identify(folder)
-        if not _has_tokenizer(stored["model_type"], set(sizes)):
+        model_type = files.read_json(folder / "config.json").get("model_type", "")
+        reader = families.reader_of(model_type) or families.identify(folder)[0]  # which refuses it by name
+        if not _has_tokenizer(model_type, set(sizes)):
             choices = " / ".join(" + ".join(group) for group in reader.tokenizer_files)
             raise Problem("no_tokenizer", name=name, files=choices)
         # The weights come last, so that their presence shows that the download finished.
         wanted = [*sorted(SMALL_FILES & sizes.keys()), *_weights_among(list(sizes), name)]
         for file in sizes.keys() & {"generation_config.json", "tokenizer_config.json"}:
             _fetch(name, file, lambda _: None)
-        families.identify(folder)  # those two may name something that we lack
+        families.identify(folder)  # only now, since it reads those two as well
         if budget:
             budget.check(name, weight_bytes(folder))
         # Mirrors may list files without their sizes.
