@@ -71,6 +71,12 @@ def test_in_python(bundled):
     assert forced.text == CLEAN and forced.notices[0].key == "furigana"
 
 
+def test_on_the_page(show):
+    typed, clean = show(text=TYPED), show(text=CLEAN)
+    assert typed.scene.run.source_tokens == clean.scene.run.source_tokens and typed.typed.text == TYPED
+    assert [notice.key for notice in typed.notices] == ["furigana"] and not clean.notices
+
+
 def test_in_commands(bundled, tmp_path, capsys):
     (tmp_path / "in.txt").write_text(f"{CLEAN}\n{TYPED}\n", encoding="utf-8")
     main(["generate", str(tmp_path / "in.txt")])

@@ -65,7 +65,7 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
     @classmethod
     def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
         if origin is None:
-            parts = [
+            parts: list[Row] = [
                 (part,) for (text,) in rows for part in (sentences(text) if len(text) > PARAGRAPH else [text])
             ]
             return Beginning(cls._files(vocabulary.learn(parts, settings.vocab, settings.seed)), {})
