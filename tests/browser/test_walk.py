@@ -56,6 +56,8 @@ def drawn(visitor):
 
 
 def assert_as_if_reloaded(visitor, fresh, way):
+    stored = visitor.page.evaluate("({...localStorage})")  # a reload keeps the recent texts
+    fresh.page.evaluate("stored => void Object.assign(localStorage, stored)", stored)
     fresh.page.goto(f"{fresh.url}/?{urlsplit(visitor.page.evaluate('location.href')).query}")
     (marks, pixels), (fresh_marks, fresh_pixels) = drawn(visitor), drawn(fresh.settle())
     assert visitor.trouble() == fresh.trouble() and len(marks) > 20
