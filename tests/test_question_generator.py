@@ -16,7 +16,7 @@ from supplement.questions.fillers import KINDS, plain_filler
 from supplement.questions.frames import Frame, kind_of, spell_out, written_frames
 from supplement.questions.harvest import harvest
 from supplement.questions.predicates import read_predicate
-from supplement.questions.prose import varied, written_prose
+from supplement.questions.prose import FILES, read_prose, varied
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Fact, Storyteller
 from tests.conftest import ROOT
@@ -27,7 +27,6 @@ CORPUS = [
     ("先生は黒板に名前を書く。", "The teacher writes names on the board."),
     ("弟は海で泳いだ。", "My brother swam in the sea."),
 ]
-BY_RULE = (1, 0, 0)
 BAKERY = Example(
     "パン屋は京都にある。店長はトムだ。定休日は月曜日だ。値段は250円だ。", "パン屋の店長は？", "トム"
 )
@@ -35,7 +34,7 @@ BAKERY = Example(
 
 @pytest.fixture(scope="module")
 def made():
-    return list(islice(triples(CORPUS, [], 0, BY_RULE), 2000))
+    return list(islice(triples(CORPUS, [], [], 0), 2000))
 
 
 def test_every_answer_is_in_the_passage_and_not_in_the_question(made):
@@ -46,9 +45,9 @@ def test_every_answer_is_in_the_passage_and_not_in_the_question(made):
 
 def test_the_same_seed_gives_the_same_questions(made):
     assert (
-        list(islice(triples(CORPUS, [], 0, BY_RULE), 50))
+        list(islice(triples(CORPUS, [], [], 0), 50))
         == made[:50]
-        != list(islice(triples(CORPUS, [], 1, BY_RULE), 50))
+        != list(islice(triples(CORPUS, [], [], 1), 50))
     )
 
 
@@ -132,7 +131,7 @@ def test_passages_are_short_and_long_and_some_hold_no_answer(made):
 
 
 def test_the_written_prose_holds_its_answers_and_no_passage_of_a_benchmark():
-    prose = written_prose()
+    prose = read_prose(FILES)
     assert all(answer in passage or answer == NO_ANSWER for passage, _, answer in prose)
     scored = {
         one.item.passage

@@ -14,7 +14,7 @@ from supplement.questions.examples import Example, coverage, sentences
 from supplement.questions.excerpts import in_paragraphs
 from supplement.questions.frames import written_frames
 from supplement.questions.harvest import harvest
-from supplement.questions.prose import varied, written_prose
+from supplement.questions.prose import FILES, read_prose, varied
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Storyteller
 
@@ -24,17 +24,20 @@ OTHER_TOPIC_SHARE = 0.045
 
 
 def triples(
-    pairs: list[tuple[str, str]], excerpts: list[Example], seed: int, shares: tuple[float, ...] = SHARES
+    pairs: list[tuple[str, str]],
+    excerpts: list[Example],
+    prose: list[Example],
+    seed: int,
+    shares: tuple[float, ...] = SHARES,
 ) -> Iterator[Example]:
     """Without end. Every answer stands in its passage, or is わかりません."""
     rng = random.Random(seed)
     teller = Storyteller(written_frames(), *harvest(pairs, rng))
     author = Author(teller, [text for text, _ in pairs])
-    prose = written_prose() if shares[2] else []
     renamer = Renamer([example.passage for example in excerpts + prose], teller.lexicon)
     by_rule = iter(author.example, None)
     sources = [by_rule, in_paragraphs(excerpts, rng), varied(prose, rng)]
-    weights = [shares[0], shares[1] if excerpts else 0, shares[2]]
+    weights = [shares[0], shares[1] if excerpts else 0, shares[2] if prose else 0]
     recent: deque[str] = deque(maxlen=50)
     while True:
         [source] = rng.choices(sources, weights)
@@ -59,6 +62,7 @@ def main() -> None:
     parser.add_argument("train", type=Path, help="Japanese, a tab and English on each line")
     parser.add_argument("out", type=Path)
     parser.add_argument("--excerpts", type=Path, help="triples on single sentences, in their articles' order")
+    parser.add_argument("--prose", type=Path, nargs="*", default=FILES, help="by default, all of prose/")
     parser.add_argument(
         "--shares", type=float, nargs=3, default=SHARES, metavar=("RULE", "EXCERPTS", "PROSE")
     )
@@ -66,7 +70,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rows = read_examples(options.excerpts, TRIPLE).rows if options.excerpts else []
-    made = triples(read_pairs(options.train), [Example(*row) for row in rows], options.seed, options.shares)
+    excerpts, prose = [Example(*row) for row in rows], read_prose(options.prose)
+    made = triples(read_pairs(options.train), excerpts, prose, options.seed, options.shares)
     lines = ("\t".join(triple) + "\n" for triple in islice(made, options.count))
     options.out.write_text("".join(lines), "utf-8")
 

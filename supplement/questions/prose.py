@@ -1,25 +1,26 @@
-"""The passages in `prose/`, cut and lengthened at random.
+"""The model-written passages in `prose/`, cut and lengthened at random.
 
 A blank line parts one passage from the next. Below each, every line is a question, ` = `, and its answer.
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
 from explorer.tasks.question import NO_ANSWER
 from supplement.questions.examples import Example, content, coverage, sentences
 
+FILES = sorted(Path(__file__).with_name("prose").glob("*.txt"))
 LONGEST = 380  # characters; about as many tokens of such text as the model takes
 ANSWER_CUT_SHARE = 0.07
 SHORTENED_SHARE = 0.55
 LENGTHENED_SHARE = 0.15
 
 
-def written_prose() -> list[Example]:
+def read_prose(paths: Iterable[Path]) -> list[Example]:
     examples = []
-    for path in sorted(Path(__file__).with_name("prose").glob("*.txt")):
+    for path in paths:
         for block in path.read_text("utf-8").strip().split("\n\n"):
             passage, *lines = block.splitlines()
             examples += [Example(passage, *line.split(" = ")) for line in lines]
