@@ -15,6 +15,7 @@ from supplement.questions.excerpts import in_paragraphs
 from supplement.questions.frames import written_frames
 from supplement.questions.harvest import harvest
 from supplement.questions.prose import FILES, read_prose, varied
+from supplement.questions.quoting import quotation
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Storyteller
 
@@ -29,6 +30,7 @@ def triples(
     prose: list[Example],
     seed: int,
     shares: tuple[float, ...] = SHARES,
+    quoted_share: float = 0.0,
 ) -> Iterator[Example]:
     """Without end. Every answer stands in its passage, or is わかりません."""
     rng = random.Random(seed)
@@ -45,6 +47,8 @@ def triples(
         if source is not by_rule and rng.random() < RENAMED_SHARE:
             example = renamer.renamed(example)
         recent.append(example.question)
+        if quoted_share and rng.random() < quoted_share:
+            example = quotation(example, rng)
         if rng.random() < OTHER_TOPIC_SHARE:
             example = _on_another_topic(example, rng.choice(recent), rng)
         is_unfinished = rng.random() < 0.04 and not example.answer.endswith("。")
@@ -66,12 +70,13 @@ def main() -> None:
     parser.add_argument(
         "--shares", type=float, nargs=3, default=SHARES, metavar=("RULE", "EXCERPTS", "PROSE")
     )
+    parser.add_argument("--quoted", type=float, default=0.0, help="share that asks to quote a sentence")
     parser.add_argument("--count", type=int, default=300_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rows = read_examples(options.excerpts, TRIPLE).rows if options.excerpts else []
     excerpts, prose = [Example(*row) for row in rows], read_prose(options.prose)
-    made = triples(read_pairs(options.train), excerpts, prose, options.seed, options.shares)
+    made = triples(read_pairs(options.train), excerpts, prose, options.seed, options.shares, options.quoted)
     lines = ("\t".join(triple) + "\n" for triple in islice(made, options.count))
     options.out.write_text("".join(lines), "utf-8")
 
