@@ -19,7 +19,7 @@ from supplement.questions.quoting import quotation
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Storyteller
 
-SHARES = (0.2, 0.25, 0.55)  # by rule, excerpts, prose
+SHARES = (0.36, 0.24, 0.4)  # by rule, excerpts, prose
 RENAMED_SHARE = 0.75
 OTHER_TOPIC_SHARE = 0.045
 
