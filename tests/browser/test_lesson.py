@@ -116,6 +116,7 @@ def test_a_url_restores_the_view_in_either_language(visit):
     )
     before = first.view
     assert first.control("lang-ja").view == before | {"lang": "ja"}
+    first.page.select_option("[data-id=examples]", "clear")  # recent texts are in no URL
     second = visit(**first.view)
     assert second.words == first.words and second.chart("data[0].z") == first.chart("data[0].z")
     first.page.go_back()
