@@ -14,6 +14,7 @@ from explorer.model.axes import Matrix
 
 Copies = Float[Tensor, "copy row column"]
 MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
+MOST_NAMED = 12  # small copies; beyond this, each is only numbered
 PITCH_ACROSS, PITCH_DOWN = 1.12, 1.36  # from one small copy to the next, each being 1 × 1
 
 
@@ -59,6 +60,8 @@ def enlarged_and_small(
 
     hover = tooltip(rows, columns, scale) if matrices.numel() <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
     across = max(4, math.ceil(len(matrices) / 2)) if display.narrow else 2 if len(matrices) <= 4 else 3
+    if len(matrices) > MOST_NAMED:  # the panel is wide on a phone, and tall beside the large matrix
+        across = math.ceil(math.sqrt(len(matrices) * (3.5 if display.narrow else 0.75)))
     small_copies(small, matrices, copies, (height, width), across, scale.settings() | hover)
     return chart
 
@@ -133,7 +136,7 @@ def small_copies(
         panel.add("heatmap", z=cells(matrix), x=xs, y=ys, showscale=False, name=name, meta=click, **look)
         outline = (INK, 2.5) if n == (copies.marked or 0) else (tint(GREY, 0.5), 1)
         panel.shape("rect", (left, left + 1), (top, top + 1), *outline)
-        names.append((left + 0.5, top, name, INK))
+        names.append((left + 0.5, top, name if len(matrices) <= MOST_NAMED else str(n + 1), INK))
     write(panel, names, 13 if few else 10, "top center")
     right, bottom = across * PITCH_ACROSS - 0.09, math.ceil(len(matrices) / across) * PITCH_DOWN - 0.3
     bare = {"visible": False, "constrain": "domain"}
