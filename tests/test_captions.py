@@ -8,7 +8,7 @@ import torch
 import explorer
 from explorer.checkpoints.record import FILE, read_record
 from explorer.figures.style import Display, percent
-from explorer.lesson import request, tour
+from explorer.lesson import tour
 from explorer.lesson.screens import lesson_screen
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
@@ -67,7 +67,7 @@ def test_the_record_goes_from_the_untrained_model_to_this_one(bundled):
     assert (bundled.folder / FILE).stat().st_size < 1_000_000 and len(points) == 12 and points[0]["step"] == 0
     for example in TRANSLATE.examples("").values():
         assert points[-1]["attempts"][example.typed.text]["text"] == example.output
-    untrained = explorer.run(request.before_training(bundled), SENTENCE, max_tokens=20)
+    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=20)
     assert list(untrained.output_ids) == points[0]["attempts"][SENTENCE]["ids"] and untrained.reached_limit
 
 

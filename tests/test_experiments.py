@@ -415,7 +415,7 @@ def test_small_probabilities_can_be_compared(screen, bundled):
 def test_the_first_token_is_a_chance_pick_among_near_equals(screen, bundled):
     shown = screen("training")
     [candidates] = lines(shown)
-    untrained = explorer.run(request.before_training(bundled), SENTENCE, max_tokens=2)
+    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=2)
     shares = [float(below[:-1]) / 100 for _, below in candidates]
     assert shares[0] == pytest.approx(float(untrained.output_probabilities[0]), abs=1e-5)
     assert shares[0] < min(0.01, 2 * shares[-1]) and candidates[0][0] == untrained.output_tokens[0]

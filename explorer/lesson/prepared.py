@@ -7,7 +7,6 @@ from itertools import product
 from explorer.figures.style import Display
 from explorer.lesson import experiments, tour
 from explorer.lesson.experiments import training
-from explorer.lesson.request import training_record
 from explorer.lesson.stage_scene import StageScene
 from explorer.lesson.view import View
 from explorer.running.any_shape import AnyRun
@@ -43,5 +42,5 @@ def experiment_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
             yield from (replace(here, preface=n + 1) for n in range(len(one.prefaces)))
             result = replace(here, guess=len(one.guesses.offered) + 1)
             yield from (here, result)
-            if one is training.EXPERIMENT and (record := training_record(run.checkpoint)):
+            if one is training.EXPERIMENT and (record := run.checkpoint.record):
                 yield from (replace(result, point=n + 1) for n in range(1, len(record["points"])))

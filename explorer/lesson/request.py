@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from explorer.checkpoints import Checkpoint, record
+from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.sizes import trace_bytes
 from explorer.errors import Problem
 from explorer.lesson.view import View
@@ -137,11 +137,3 @@ def plain_run(task: Task, run: AnyRun) -> AnyRun:
     """The trained model on the same text, with nothing changed."""
     checkpoint = run.checkpoint.trained or run.checkpoint
     return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))
-
-
-def training_record(checkpoint: Checkpoint) -> record.Record | None:
-    return checkpoint.record
-
-
-def before_training(checkpoint: Checkpoint) -> Checkpoint:
-    return checkpoint.untrained

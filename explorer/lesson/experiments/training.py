@@ -17,7 +17,7 @@ from explorer.lesson.experiments.bench.pictures import comparison
 from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
 from explorer.lesson.guessing import Guesses
 from explorer.lesson.links import link
-from explorer.lesson.request import before_training, shared_run, training_record
+from explorer.lesson.request import shared_run
 from explorer.lesson.scene import Scene
 from explorer.lesson.screen import Buttons, Control, Link, Menu, Slider
 from explorer.lesson.view import index
@@ -35,7 +35,7 @@ NARROW = {"loss": ((0, 0.42), (0.76, 1)), "score": ((0.58, 1), (0.76, 1)), "atte
 
 
 def show(scene: Scene) -> Finding:
-    record = training_record(scene.checkpoint)
+    record = scene.checkpoint.record
     assert record
     points, sentences, own = record["points"], _always_watched(record), scene.run.source_text
     chosen = index(scene.view.point, len(points))
@@ -93,7 +93,7 @@ def _as_typed(scene: Scene, text: str) -> str:
 
 def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> AnyRun | None:
     """The record holds no probabilities. Its seed gives the first weights, unless it began from others."""
-    run = shared_run(before_training(scene.checkpoint), text, Settings(target=tuple(attempt["ids"])))
+    run = shared_run(scene.checkpoint.untrained, text, Settings(target=tuple(attempt["ids"])))
     picks = without_banned(run.step_logits, scene.checkpoint).argmax(-1)
     return run if picks.tolist() == attempt["ids"] else None
 
@@ -127,7 +127,7 @@ def _outcome(record: Record, text: str) -> str | None:
 
 
 def _why_not(checkpoint: Checkpoint) -> Problem | None:
-    record = training_record(checkpoint)
+    record = checkpoint.record
     return None if record and record["loss"] and _always_watched(record) else Problem("no_record")
 
 
