@@ -17,6 +17,7 @@ from supplement.questions.frames import Frame, kind_of, spell_out, written_frame
 from supplement.questions.harvest import harvest
 from supplement.questions.predicates import read_predicate
 from supplement.questions.prose import FILES, read_prose, varied
+from supplement.questions.quoting import quotation
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Fact, Storyteller
 from tests.conftest import ROOT
@@ -169,3 +170,15 @@ def test_an_excerpt_stands_anywhere_among_its_neighbours():
     made = [one for one in islice(in_paragraphs(rows, random.Random(0)), 400) if one.answer != NO_ANSWER]
     assert all(passage.count(answer) == 1 for passage, _, answer in made)
     assert {passage[: passage.index(answer)].count("。") for passage, _, answer in made} >= set(range(10))
+
+
+def test_a_quotation_is_the_sentence_or_its_rest_that_the_cue_points_to():
+    made = {quotation(BAKERY, random.Random(seed)) for seed in range(100)} - {BAKERY}
+    assert {question[-3:] for _, question, _ in made} == {"文は？", "きは？"}
+    for passage, question, answer in made:
+        cue = question[1:].partition("」")[0]
+        assert (
+            f"{cue}{answer}。" in passage
+            if "続き" in question
+            else cue in answer and f"{answer}。" in passage
+        )

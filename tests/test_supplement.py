@@ -4,10 +4,13 @@ import random
 import re
 
 import pytest
+import torch
 
+import explorer
 from supplement import casual, lexicon, numbers, phrases, sentences
 from supplement.__main__ import Supplement, without
 from supplement.latin import on_both_sides
+from supplement.mean import write_mean
 
 
 @pytest.mark.parametrize(
@@ -95,3 +98,12 @@ def test_casual_speech_changes_only_the_manner():
 def test_held_out_sentences_stay_out():
     pairs = [("猫", "cat"), ("こんにちは。", "Hello."), ("犬", "dog")]
     assert without([("猫。", "Meow."), ("やっほー", "HELLO!")], pairs) == [("犬", "dog")]
+
+
+def test_the_mean_of_two_models_opens_and_lies_between_them(bundled, tmp_path):
+    questions = explorer.load("bundled-questions")
+    write_mean([questions.folder, bundled.folder], tmp_path / "mean")
+    mean = explorer.load(tmp_path / "mean")
+    assert mean.tasks == questions.tasks
+    for ours, *theirs in zip(*(one.model.parameters() for one in (mean, questions, bundled)), strict=True):
+        torch.testing.assert_close(ours, sum(theirs) / 2, rtol=1e-3, atol=1e-6)

@@ -1,4 +1,4 @@
-"""The model-written passages in `prose/`, cut and lengthened at random.
+"""The model-written passages in `prose/`, cut and lengthened at random. Many of their facts are invented.
 
 A blank line parts one passage from the next. Below each, every line is a question, ` = `, and its answer.
 """
