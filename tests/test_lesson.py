@@ -275,7 +275,7 @@ def test_the_links_in_the_docs_open_what_they_name(show):
 @pytest.mark.parametrize("step", [1, 7, 8, 12])
 def test_the_mask_shows_a_future_and_accounts_for_each_rows_weight(show, step):
     view = {"text": "姉は毎朝公園で犬と散歩します。", "stage": "masked-attention", "part": "mask"}
-    screen = show(**view, step=step).screen
+    screen = show(**view, step=step, layer=1).screen
     spec = screen.chart.spec()
     weights = [trace for trace in spec["data"] if trace["type"] == "heatmap"][-1]["z"]
     followed = next(n for n, label in enumerate(spec["layout"]["yaxis"]["ticktext"]) if "<b>" in label)

@@ -102,7 +102,7 @@ def test_examples_that_are_too_long_are_counted(capsys):
     write("pairs.tsv", PAIRS + "ネコ。\t" + "1" * 300)
     train()
     assert "1 of the 4 examples, the first at line 4" in capsys.readouterr().err
-    write("long.tsv", "ネコ。\t" + "1" * 300)
+    write("long.tsv", "ネコ。\t" + "x y " * 300)
     assert "Every example" in refused(out="other", file="long.tsv")
 
 

@@ -65,7 +65,9 @@ def test_an_installed_copy_serves_from_an_empty_folder(visit, cats, tmp_path, so
 def test_no_dependency_may_jump_to_a_major_version_that_is_not_tested():
     """`transformers` holds some back here, but not in a user's environment."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    for requirement in map(Requirement, project["dependencies"] + project["optional-dependencies"]["train"]):
+    extras = project["optional-dependencies"]
+    lines = [*project["dependencies"], *extras["japanese"], *extras["train"]]
+    for requirement in (Requirement(line) for line in lines if not line.startswith(project["name"])):
         tested = Version(version(requirement.name))
         assert tested in requirement.specifier and f"{tested.major + 1}" not in requirement.specifier
 

@@ -28,6 +28,7 @@ export function listen(shell) {
   on("pointerdown", pressed);
   on("click", clicked);
   on("keydown", keyPressed);
+  on("keyup", tabSelects);
   on("beforeinput", enterSubmits);
   on("input", typed);
   on("submit", submitted);
@@ -123,6 +124,14 @@ function enterSubmits(_, target, event) {
   if (!target.matches(ONE_LINE) || !["insertLineBreak", "insertParagraph"].includes(event.inputType)) return;
   event.preventDefault();
   target.closest("form")?.requestSubmit();
+}
+
+/**
+ * Tabbing into a sentence's box selects its text, as in any one-line field.
+ * @param {Shell} _ @param {Element} target @param {KeyboardEvent} event
+ */
+function tabSelects(_, target, event) {
+  if (event.key === "Tab" && target instanceof HTMLTextAreaElement && target.matches(ONE_LINE)) target.select();
 }
 
 /** @param {Shell} shell @param {Element} target */
