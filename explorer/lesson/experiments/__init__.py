@@ -73,9 +73,10 @@ def experiment_screen(scene: Scene) -> Screen:
     except Unusable as unusable:
         return refusal(scene, unusable)
     screen, outcome = shown if isinstance(shown, Finding) else (shown, None)
+    guesses = experiment.guesses if isinstance(shown, Finding) else None  # no trial, so no verdict
     return dataclasses.replace(
         screen,
-        verdict=_verdict(scene, experiment.guesses, outcome) if experiment.guesses else "",
+        verdict=_verdict(scene, guesses, outcome) if guesses else "",
         aside=" ".join(filter(None, (_switched_on_again(experiment, scene), screen.aside))),
         controls=[*_tabs(scene), *screen.controls],
     )

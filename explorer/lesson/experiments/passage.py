@@ -9,7 +9,7 @@ from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Fin
 from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
 from explorer.lesson.guessing import Guesses
 from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Field
+from explorer.lesson.screen import Field, Screen
 from explorer.running.any_shape import AnyRun
 from explorer.tasks import QUESTION
 from explorer.tasks.question import units
@@ -22,18 +22,19 @@ QUOTE_WIDTH = 70
 ANSWER_WIDTH = 14
 
 
-def show(scene: Scene) -> Finding:
+def show(scene: Scene) -> Screen | Finding:
     base, passage, original = scene.run, typed(scene).text, scene.say("experiment.passage.original")
     word = base.text.rpartition(" ")[2]  # replacing only this keeps the sentence whole
     fact = re.compile(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", re.IGNORECASE)
     if not units(word) or not (found := fact.search(passage)):
-        screen = scene.screen(
+        return scene.screen(
             {},
+            text=scene.say("experiment.passage.needs_fact"),
+            hint="",
             drawing=comparison(scene, output_line(original, base)),
             summary=scene.say("experiment.passage.not_found"),
             table=outputs_table(scene, {original: base}),
         )
-        return Finding(screen, None)
 
     new = scene.view.other.strip() or _odd_fact(found[0])
     field = Field(scene.say("experiment.passage.new_fact"), "other", new)
