@@ -9,6 +9,7 @@ from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.telling import telling_row
 from explorer.lesson.view import View
 from explorer.tasks import QUESTION
+from explorer.tasks.question import NO_ANSWER
 from explorer.ui import content
 from explorer.ui.controls import Controls
 from explorer.ui.exports import handout_file
@@ -172,3 +173,33 @@ def test_an_experiments_edit_is_announced_and_can_be_undone(show):
     assert "edited your text" in content.regions(edited)["banner"]
     restored = edited.view.following(Controls(edited).restore)
     assert (restored.text, restored.own) == ("猫は台所にいる。", "")
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize("question", ["世界で一番長い川は何ですか？", "傘はいくらでしたか？"])
+def test_a_question_that_the_passage_does_not_answer_is_declined_and_the_page_says_so(show, question, lang):
+    view = {"model": "bundled-questions", "text": PASSAGE, "lang": lang}
+    page = show(**view, question=question)
+    assert page.scene.run.text == NO_ANSWER
+    assert [notice.key for notice in page.notices] == ["wrote_no_answer"]
+    assert NO_ANSWER in content.regions(page)["banner"] and not show(**view, question=ASKED).notices
+
+
+def test_every_screen_draws_when_there_is_no_answer(show):
+    view = {"model": "bundled-questions", "text": PASSAGE, "question": "傘はいくらでしたか？"}
+    pages = [*every_screen(show, **view), *(show(experiment=name, guess=1, **view) for name in EXPERIMENTS)]
+    assert pages[0].scene.run.text == NO_ANSWER and all(page.screen for page in pages)
+
+
+@pytest.mark.parametrize("place", [0, 4, 8, 12])
+def test_a_fact_is_found_wherever_it_stands(place):
+    diary = [f"{day}日は公園を散歩して、家で昼ごはんを食べました。" for day in range(1, 13)]
+    passage = "".join([*diary[:place], PASSAGE, *diary[place:]])
+    run = explorer.run(explorer.load("bundled-questions"), passage, question=ASKED)
+    assert len(run.source_tokens) > 200 and run.text == "傘"
+
+
+def test_with_no_answer_there_is_no_fact_to_change_and_no_verdict(show):
+    view = {"model": "bundled-questions", "text": PASSAGE, "question": "傘はいくらでしたか？"}
+    screen = show(**view, experiment="passage", guess=1).screen
+    assert "no fact to change" in screen.summary and not screen.verdict and not screen.hint
