@@ -113,7 +113,7 @@ def test_reading_explains_the_words_of_a_prompt(show):
 
 def test_the_answer_follows_a_changed_fact(show):
     screen = show(model="bundled-questions", experiment="passage", guess=2).screen
-    assert screen.verdict.startswith("✓") and "お風呂" in screen.summary
+    assert screen.verdict.startswith("✓") and "ピラミッド" in screen.summary
 
 
 def test_training_on_questions_starts_from_the_translator(show):

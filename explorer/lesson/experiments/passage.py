@@ -77,7 +77,7 @@ def _odd_fact(fact: str) -> str:
     if because := BECAUSE.search(fact):
         return ("雪が降った" if "宇宙人" in fact else "宇宙人が来た") + because[0]
     if not fact.isascii() and fact[-1] >= "ぁ":
-        choices = "お風呂", "宇宙船"
+        choices = "ピラミッド", "水族館"
     else:
         choices = ("Taro", "Hanako") if fact.istitle() else ("bathtub", "spaceship")
     return next(choice for choice in choices if choice != fact)
