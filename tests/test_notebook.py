@@ -16,7 +16,8 @@ def test_the_japanese_notebook_has_the_same_code():
     assert english == japanese
 
 
-def test_the_example_notebook_runs_and_shows_its_figures(cats):
+def test_the_example_notebook_runs_and_shows_its_figures(cats, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # on a busy machine, torch's threads wait for each other
     notebook = nbformat.read(ROOT / "examples" / "notebook.ipynb", 4)
     NotebookClient(notebook, timeout=180, resources={"metadata": {"path": ROOT}}).execute()
     shown = [
