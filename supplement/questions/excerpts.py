@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from itertools import count
 
 from explorer.tasks.question import NO_ANSWER
 from supplement.questions.examples import Example, coverage
@@ -15,7 +14,7 @@ NEAR_MISS_SHARE = 0.07
 
 def in_paragraphs(rows: list[Example], rng: random.Random) -> Iterator[Example]:
     """Without end, a whole pass over the rows at a time. They must be in their articles' order."""
-    for _ in count():
+    while True:
         for index in rng.sample(range(len(rows)), len(rows)):
             yield _in_paragraph(rows[index], rows[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1], rng)
 

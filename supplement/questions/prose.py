@@ -5,7 +5,6 @@ A blank line parts one passage from the next. Below each, every line is a questi
 
 import random
 from collections.abc import Iterable, Iterator
-from itertools import count
 from pathlib import Path
 
 from explorer.tasks.question import NO_ANSWER
@@ -29,7 +28,7 @@ def read_prose(paths: Iterable[Path]) -> list[Example]:
 
 def varied(examples: list[Example], rng: random.Random) -> Iterator[Example]:
     """Without end, a whole pass over the examples at a time."""
-    for _ in count():
+    while True:
         for example in rng.sample(examples, len(examples)):
             if rng.random() < ANSWER_CUT_SHARE:
                 example = _without_answer(example)

@@ -6,13 +6,17 @@ from pathlib import Path
 import pytest
 
 
+def unpacked(release, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(release)
+    with tarfile.open(Path(__file__).with_name(f"{release}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def stored(tmp_path_factory):
     """Files written by the release: pairs, a tiny model, an unfinished run, traces and recorded results."""
-    folder = tmp_path_factory.mktemp("release-1")
-    with tarfile.open(Path(__file__).with_name("release-1.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+    return unpacked("release-1", tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import torch
 
 import explorer
 from explorer.cli import main
+from tests.promises.conftest import unpacked
 from tests.promises.test_commands import record
 
 TASKS = ["translate", "question", "continue", "fill"]
@@ -18,10 +18,7 @@ TASKS = ["translate", "question", "continue", "fill"]
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release-2")
-    with tarfile.open(Path(__file__).with_name("release-2.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+    return unpacked("release-2", tmp_path_factory)
 
 
 @pytest.fixture
