@@ -4,10 +4,10 @@ import sys
 
 import streamlit as st
 
-from explorer.ui.addresses import is_loopback
-from explorer.ui.host import Host
-from explorer.ui.page import show_page
-from explorer.ui.settings import Settings
+from explorer.hosts.server.addresses import is_loopback
+from explorer.hosts.server.app import Host
+from explorer.hosts.server.settings import Settings
+from explorer.hosts.server.streamlit_page import show_page
 
 on_network = not is_loopback(st.get_option("server.address") or "")
 host = Host(Settings.from_arguments(sys.argv[1:], on_network))

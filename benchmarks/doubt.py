@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import explorer
-from explorer.lesson.doubt import unsure_step
+from explorer.lesson.scene.doubt import unsure_step
 
 KEY_WORD = re.compile("[a-z]{5,}|[ァ-ー]{2,}|[一-鿿]+")
 STEM = 5  # letters

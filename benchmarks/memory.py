@@ -18,10 +18,10 @@ from urllib.parse import urlencode
 
 from benchmarks.common import ENGLISH, new_sentences
 from explorer.checkpoints import hub
+from explorer.hosts.server.listing import LISTED
+from explorer.hosts.server.settings import MEMORY
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.tour import VISITED
-from explorer.ui.listing import LISTED
-from explorer.ui.settings import MEMORY
+from explorer.lesson.navigation.tour import VISITED
 from tests import servers
 
 Link = dict[str, object]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import explorer
 from benchmarks.reading import share
-from explorer.lesson.doubt import unsure_step
+from explorer.lesson.scene.doubt import unsure_step
 from supplement.numbers import in_words
 
 # Neither the corpus nor the pairs that taught copying hold these words.

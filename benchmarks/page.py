@@ -12,7 +12,7 @@ from playwright.sync_api import Browser
 import explorer
 from benchmarks.common import chromium, new_sentences
 from benchmarks.timing import click, press
-from explorer.lesson import tour
+from explorer.lesson.navigation import tour
 from explorer.model.description import describe
 from tests import servers
 from tests.browser.visitor import CHART, SETTLED, Visitor

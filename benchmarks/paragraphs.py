@@ -11,9 +11,9 @@ import torch
 
 import explorer
 from explorer.checkpoints import Checkpoint
-from explorer.running.batch import generate_all
+from explorer.inference.batch import generate_all
 from explorer.tasks.translate import score
-from explorer.training.corpus import Pair, read_pairs
+from explorer.training.data.corpus import Pair, read_pairs
 
 PARAGRAPHS = 30
 REPEATED_TOKENS, REPEATS = 4, 4

@@ -13,8 +13,8 @@ import torch
 
 import explorer
 from benchmarks.reading import share
+from explorer.inference.decoding import Sampling, Stepper, generate
 from explorer.model import UNCHANGED
-from explorer.running.decoding import Sampling, Stepper, generate
 
 CONTENT = re.compile("▁?[A-Za-z]{5,}|[ァ-ー一-鿿].*")  # a long English word; or kanji or katakana
 OPENINGS = ["彼は", "彼女は", "お前は", "先生は", "女は", "男は", "He is", "She is", "You are", "I hate"]

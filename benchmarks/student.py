@@ -17,7 +17,7 @@ from cachetools import LRUCache
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from explorer.web import assets
+from explorer.page import assets
 
 Screen = dict[str, Any]
 LOOK_AHEAD_PAUSE, RETRY_PAUSE, MOST_KEPT = 0.03, 1, 40  # as in the scripts

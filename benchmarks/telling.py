@@ -5,7 +5,7 @@ from pathlib import Path
 
 import explorer
 from explorer.analysis.measures import attentions
-from explorer.lesson.telling import telling_row
+from explorer.lesson.navigation.example_picker import telling_row
 
 SENTENCES = 100
 

@@ -14,9 +14,9 @@ import explorer
 from benchmarks.common import ENGLISH, new_sentences, side_by_side
 from explorer.analysis.ablation import probability_lost
 from explorer.checkpoints import Checkpoint
+from explorer.inference import runs
 from explorer.model.description import Shape
 from explorer.model.trace import named_tensors
-from explorer.running import runs
 from tests.tiny import reference
 
 OUTPUT_TOKENS = 20

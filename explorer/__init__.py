@@ -19,8 +19,8 @@ from explorer.errors import Problem
 
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
-    from explorer.lab.learned import Learned
-    from explorer.ui.notebook import AnyResult
+    from explorer.hosts.notebook.learned import Learned
+    from explorer.hosts.notebook.result import AnyResult
 
 __all__ = ["Problem", "learn", "load", "run"]
 
@@ -28,7 +28,7 @@ __all__ = ["Problem", "learn", "load", "run"]
 def load(name_or_folder: str | PathLike[str] | None = None) -> Checkpoint:
     """Open a bundled model, a folder, or a hub name (which is downloaded on first use)."""
     from explorer import checkpoints
-    from explorer.running import arguments
+    from explorer.hosts.notebook import arguments
 
     if not isinstance(name_or_folder, str | PathLike | None):
         raise arguments.wrong("model", "name_or_folder", name_or_folder)
@@ -58,9 +58,9 @@ def run(
     [MASK], which may also be typed as a line, ＿.
     """
     from explorer import tasks
-    from explorer.running import any_shape, arguments
+    from explorer.hosts.notebook import arguments, result
+    from explorer.inference import any_shape
     from explorer.tasks.furigana import furigana_notices, without_furigana
-    from explorer.ui import notebook
 
     checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
     settings = arguments.settings(
@@ -74,8 +74,8 @@ def run(
         notices += furigana_notices(settings.target)
         settings = replace(settings, target=without_furigana(settings.target))
     model_input = tasks.model_input(checkpoint, without_furigana(text), question)
-    result = replace(any_shape.run(checkpoint, model_input, settings), earlier_notices=tuple(notices))
-    return notebook.illustrated(result, tasks.task_for(checkpoint, question))
+    made = replace(any_shape.run(checkpoint, model_input, settings), earlier_notices=tuple(notices))
+    return result.illustrated(made, tasks.task_for(checkpoint, question))
 
 
 def learn(
@@ -92,7 +92,7 @@ def learn(
     `off` names parts to leave out during training. The result has the run's `history`, a `checkpoint`
     to give to `run`, and `save(folder)`.
     """
-    from explorer.lab.learned import Learned, plan_from
-    from explorer.lab.learning import learning
+    from explorer.hosts.notebook.learned import Learned, plan_from
+    from explorer.training.lab.learning import learning
 
     return Learned(list(learning(plan_from(task, off, seed=seed, layers=layers, heads=heads, width=width))))

@@ -1,3 +1,3 @@
-from explorer.cli import main
+from explorer.hosts.cli import main
 
 main()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jaconv
 
-from explorer.training.corpus import Pair, read_pairs
+from explorer.training.data.corpus import Pair, read_pairs
 from supplement import casual, dictionary, numbers, phrases, sentences
 from supplement.latin import Inventor, on_both_sides
 from supplement.lexicon import Frame, frames, in_frames, kinds, table

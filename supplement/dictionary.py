@@ -7,8 +7,8 @@ from contextlib import closing
 
 import jaconv
 
-from explorer.training.corpus import Pair
-from explorer.training.japanese import words
+from explorer.training.data.corpus import Pair
+from explorer.training.data.japanese import words
 
 WELL_KNOWN = 12  # a word that the corpus uses this often needs no help
 UNFIT = re.compile(

@@ -5,7 +5,7 @@ import re
 import string
 from collections import Counter
 
-from explorer.training.corpus import Pair
+from explorer.training.data.corpus import Pair
 
 # The source is folded to lower case, so a name's own capitals can only be learned by heart.
 KNOWN = """

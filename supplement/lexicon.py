@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from explorer.training.corpus import Pair
+from explorer.training.data.corpus import Pair
 
 LONGEST_FRAME = 24  # Japanese characters
 JOINED = "[ァ-ー一-鿿]"  # beside one of these, a word is only a part of a longer one

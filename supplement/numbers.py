@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
-from explorer.training.corpus import Pair
+from explorer.training.data.corpus import Pair
 
 KANJI = "〇一二三四五六七八九"
 SMALL = [

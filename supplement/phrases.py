@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from explorer.training.corpus import Pair
+from explorer.training.data.corpus import Pair
 from supplement.lexicon import frames, in_frames, kinds, table
 
 LISTENERS = [("先生", "teacher"), ("みなさん", "everyone"), ("お母さん", "Mom"), ("お父さん", "Dad")]

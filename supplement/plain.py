@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from explorer.training.corpus import read_pairs
+from explorer.training.data.corpus import read_pairs
 from supplement.__main__ import without
 
 # A translator writes these only when it is given them. A model that continues a text would volunteer them.

@@ -6,7 +6,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
-from explorer.training.corpus import Pair
+from explorer.training.data.corpus import Pair
 from supplement.lexicon import HERE, tidy
 
 SLOT = re.compile(r"\{(\w+)\}")

@@ -13,13 +13,13 @@ from pathlib import Path
 import torch
 
 import explorer
-from explorer.lab.learned import Learned
-from explorer.lab.learning import SCHEDULE, batch_of, learning
-from explorer.lab.moment import Moment, unseen_inputs
-from explorer.lab.plan import Plan
+from explorer.hosts.notebook.learned import Learned
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import Moment, unseen_inputs
 from explorer.model import Transformer
 from explorer.tasks.toys import LETTERS
-from explorer.training.loss import pair_loss
+from explorer.training.lab.learning import SCHEDULE, batch_of, learning
+from explorer.training.loop.loss import pair_loss
 
 EVERY_INPUT = ["".join(letters) for letters in product(LETTERS.symbols, repeat=4)]
 FIRST = dataclasses.replace(SCHEDULE, steps=1200, learning_rate=0.02)

@@ -90,12 +90,12 @@ def long_folder(tmp_path_factory, bundled):
 @pytest.fixture(scope="session")
 def show(tiny_folder, long_folder):
     """The page for a URL's parameters, without a browser. Tiny models stand in for the real ones."""
-    from explorer.figures.style import Display
-    from explorer.lesson.view import View
+    from explorer.figures.base.style import Display
+    from explorer.hosts.server.registry import Shelf
+    from explorer.hosts.server.server import Server
+    from explorer.lesson.navigation.view import View
+    from explorer.page import content
     from explorer.tasks import CHAT, QUESTION
-    from explorer.ui import content
-    from explorer.ui.server import Server
-    from explorer.ui.shelf import Shelf
 
     folders = [tiny_folder(name) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")]
     shelf = Shelf(list(map(str, [*folders, long_folder])))

@@ -4,7 +4,7 @@ import re
 from html import unescape
 from xml.etree import ElementTree
 
-from explorer.lesson import tour
+from explorer.lesson.navigation import tour
 from tests.conftest import ROOT
 
 PAIRS = [line.split("\t") for line in (ROOT / "tests/sentences.tsv").read_text("utf-8").splitlines()]

@@ -3,7 +3,7 @@ import socket
 import ifaddr
 import pytest
 
-from explorer.ui.addresses import room_addresses
+from explorer.hosts.server.addresses import room_addresses
 
 
 def adapter(name, address, prefix=24):

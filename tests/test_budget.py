@@ -11,15 +11,15 @@ import explorer
 from explorer.checkpoints import Budget, budget, bundled_folders
 from explorer.checkpoints.budget import GB
 from explorer.checkpoints.sizes import trace_bytes, weight_bytes
-from explorer.cli.arguments import parser
-from explorer.lesson import request
-from explorer.lesson.view import View
+from explorer.hosts.cli.arguments import parser
+from explorer.hosts.server.listing import LISTED
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.scheduler import Desk
+from explorer.hosts.server.settings import MEMORY, Settings
+from explorer.inference import workshop
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import request
 from explorer.model.trace import named_tensors
-from explorer.running import workshop
-from explorer.ui.desk import Desk
-from explorer.ui.listing import LISTED
-from explorer.ui.settings import MEMORY, Settings
-from explorer.ui.shelf import Shelf
 from tests.conftest import refusal
 from tests.sizes import LLAMA_1B, resized
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.lesson import experiments, tour
+from explorer.lesson import experiments
 from explorer.lesson.by_hand.operations import to_two
-from explorer.lesson.stages import SHEETS
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.stages import SHEETS
 from explorer.model import Part
 from tests.screens import as_float, every_screen, writing
 

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 import explorer
-from explorer.cli import main
+from explorer.exports.trace_file import as_npz
+from explorer.hosts.cli import main
+from explorer.inference import runs
+from explorer.inference.decoding import Sampling
 from explorer.model import Head, Part
-from explorer.running import runs
-from explorer.running.archive import as_npz
-from explorer.running.decoding import Sampling
 from tests.conftest import SENTENCE, refusal
 
 

@@ -7,11 +7,11 @@ import torch
 
 import explorer
 from explorer.checkpoints.record import FILE, read_record
-from explorer.figures.style import Display, percent
-from explorer.lesson import tour
-from explorer.lesson.screens import lesson_screen
-from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.view import View
+from explorer.figures.base.style import Display, percent
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import lesson_screen
 from explorer.locales import say
 from explorer.tasks import QUESTION, TRANSLATE
 from tests.conftest import SENTENCE, from_hub

@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 import torch
 
-from explorer.lesson import carried, tour
-from explorer.lesson.motion import motion
+from explorer.lesson.navigation import tour
+from explorer.lesson.stages import carried
+from explorer.lesson.stages.motion import motion
 from explorer.model.trace import named_tensors
 from tests.conftest import TINY
 

@@ -7,8 +7,8 @@ import pytest
 import transformers
 
 import explorer
-from explorer.checkpoints.chat import chatting
-from explorer.cli import main
+from explorer.checkpoints.vocabulary.chat import chatting
+from explorer.hosts.cli import main
 from explorer.tasks import CHAT
 from tests.conftest import from_hub, refusal
 from tests.test_one_stack import large_download

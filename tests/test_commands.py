@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.cli import main
-from explorer.lab.learned import plan_from
-from explorer.lab.learning import learning
+from explorer.hosts.cli import main
+from explorer.hosts.notebook.learned import plan_from
+from explorer.training.lab.learning import learning
 from tests.conftest import ROOT, SENTENCE, command
 
 
@@ -134,8 +134,8 @@ def test_serve_names_a_port_in_use():
 
 
 def test_share_opens_the_server_and_shows_its_address(monkeypatch, capsys):
-    from explorer.cli import serve
-    from explorer.ui.joining import print_invitation
+    from explorer.hosts.cli import serve
+    from explorer.hosts.server.invitation import print_invitation
 
     started = []
 

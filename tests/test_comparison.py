@@ -5,9 +5,9 @@ import torch
 from torch.testing import assert_close
 
 import explorer
-from explorer.figures.style import percent
+from explorer.figures.base.style import percent
 from explorer.lesson.comparison import POINTS
-from explorer.ui.controls import Controls
+from explorer.page.controls import Controls
 from tests.screens import MARKUP, PAIRS, writing
 
 NUMBERS = {point.name: number for number, point in enumerate(POINTS, 1)}

@@ -9,11 +9,11 @@ from google.protobuf.runtime_version import VersionError
 import explorer
 from explorer.checkpoints import bundled_folders, files, record
 from explorer.checkpoints.integrity import CHECKSUMS
-from explorer.figures.style import Display
-from explorer.lesson.view import View
-from explorer.ui import content
-from explorer.ui.server import Server
-from explorer.ui.shelf import Shelf
+from explorer.figures.base.style import Display
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.server import Server
+from explorer.lesson.navigation.view import View
+from explorer.page import content
 from tests.conftest import refusal
 
 OTHERS = [folder.name for folder in bundled_folders().values()]  # they lie inside the translator's folder

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from explorer.model import Interventions
-from explorer.training import distillation
-from explorer.training.batches import PAD_ID
+from explorer.training.data.batches import PAD_ID
+from explorer.training.loop import distillation
 from tests.test_copying import recipe
 
 ROWS = [("猫だ", "A cat"), ("犬だ", "A dog"), ("鳥じゃん", "A bird")]

@@ -3,9 +3,9 @@
 import pytest
 
 import explorer
-from explorer.lesson import doubt
-from explorer.ui import content
-from explorer.ui.controls import Controls
+from explorer.lesson.scene import doubt
+from explorer.page import content
+from explorer.page.controls import Controls
 
 WILD = "Xylophagous beetles gnaw Przewalski's fence."
 

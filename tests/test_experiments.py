@@ -11,17 +11,18 @@ import pytest
 import torch
 
 import explorer
-from explorer.figures.style import Display, percent, text_width
-from explorer.lesson import experiments, request
+from explorer.figures.base.style import Display, percent, text_width
+from explorer.inference import runs, switches
+from explorer.inference.runs import Settings
+from explorer.lesson import experiments
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.experiments.bench.abridging import abridged
-from explorer.lesson.screen import Field
-from explorer.lesson.view import View
+from explorer.lesson.experiments.common.abridging import abridged
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import request
+from explorer.lesson.scene.screen import Field
 from explorer.locales import say
-from explorer.running import runs, switches
-from explorer.running.runs import Settings
+from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
-from explorer.ui.controls import Controls
 from tests.conftest import SENTENCE, from_hub
 from tests.screens import MARKUP, PAIRS, as_float, plotted, writing
 

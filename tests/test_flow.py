@@ -10,15 +10,15 @@ import torch
 from torch.testing import assert_close
 
 import explorer
+from explorer.exports.handout import csv_file
+from explorer.figures.base.style import Display, percent
 from explorer.figures.flow import draw
 from explorer.figures.flow.ribbons import FAINTEST, FAINTEST_FOLLOWED
-from explorer.figures.style import Display, percent
-from explorer.lesson import flow_contents, playing, tour
-from explorer.lesson.screens import lesson_screen
-from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.view import View
+from explorer.lesson.navigation import playing, tour
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import flow_contents, lesson_screen
 from explorer.model.untrained import untrained
-from explorer.ui.exports import csv_file
 from tests.conftest import SENTENCE, TINY
 
 LONG = "昨日、私は駅の近くの小さな店で友達に会って、一緒に昼ご飯を食べてから、図書館で本を読みました。"

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.cli import main
+from explorer.hosts.cli import main
 from explorer.tasks.furigana import furigana_notices, without_furigana
-from explorer.training.corpus import PAIR, read_examples
+from explorer.training.data.corpus import PAIR, read_examples
 
 CLEAN = "先生は学校へ行きました。"
 TYPED = "先生《せんせい》は学校（がっこう）へ行きました。"

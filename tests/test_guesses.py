@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import explorer
+from explorer.inference import guesses, runs, workshop
+from explorer.inference.decoding import Stepper, generate
+from explorer.inference.decoding.draft import draft
 from explorer.model import UNCHANGED
 from explorer.model.trace import named_tensors
-from explorer.running import guesses, runs, workshop
-from explorer.running.decoding import Stepper, generate
-from explorer.running.decoding.draft import draft
 
 TEXTS = [
     "雨が降ってきた。",

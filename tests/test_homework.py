@@ -4,9 +4,8 @@ import math
 
 import pytest
 
-from explorer import cli
-from explorer.lesson import homework
-from explorer.ui import saving
+from explorer.exports import homework, saving
+from explorer.hosts import cli
 from tests.screens import MARKUP, as_float, writing
 
 TEXTS = {

@@ -19,15 +19,15 @@ import explorer
 from explorer import checkpoints
 from explorer.checkpoints import Budget, integrity
 from explorer.checkpoints import hub as hub_client
-from explorer.cli import main, serve
 from explorer.errors import Problem
+from explorer.hosts.cli import main, serve
+from explorer.hosts.server.answers import Answers
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.listing import LISTED
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.server import server_for
+from explorer.hosts.server.settings import Settings
 from explorer.tasks import QUESTION
-from explorer.ui.answers import Answers
-from explorer.ui.asking import Ask
-from explorer.ui.listing import LISTED
-from explorer.ui.server import server_for
-from explorer.ui.settings import Settings
-from explorer.ui.shelf import Shelf
 from tests.conftest import command, from_hub, refusal, unavailable
 from tests.fake_hub import Refusal, fake_hub
 from tests.servers import free_port

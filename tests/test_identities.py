@@ -16,11 +16,11 @@ from explorer.analysis.attribution import norm_weighted_attention
 from explorer.analysis.lens import logit_lens
 from explorer.analysis.measures import attentions, entropy, head_roles, nearest
 from explorer.errors import Problem
+from explorer.inference import runs, switches
+from explorer.inference.batch import generate_all
+from explorer.inference.decoding import Stepper
 from explorer.model import Head, Interventions, Part
 from explorer.model.trace import AddNormTrace, named_tensors
-from explorer.running import runs, switches
-from explorer.running.batch import generate_all
-from explorer.running.decoding import Stepper
 from tests.conftest import SENTENCE, refusal
 
 TEXT, TARGET = "the dog saw a red fish.", "who brought the cat home."

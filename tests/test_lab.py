@@ -12,20 +12,21 @@ import torch
 import transformers
 
 import explorer
-from explorer import cli
-from explorer.lab import learning, rota
-from explorer.lab.learned import Learned
-from explorer.lab.learning import UPDATES
-from explorer.lab.moment import unseen_inputs
-from explorer.lab.plan import Plan
-from explorer.lesson import homework
+from explorer.exports import homework, saving
+from explorer.exports.worksheets import worksheet_file
+from explorer.hosts import cli
+from explorer.hosts.notebook.learned import Learned
+from explorer.hosts.server import lab_queue
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import unseen_inputs
 from explorer.lesson.lab.trials import TRIALS
-from explorer.lesson.view import View
+from explorer.lesson.navigation.view import View
 from explorer.model import Part
+from explorer.page import content
 from explorer.tasks import TRANSLATE
 from explorer.tasks.toys import REVERSE, REWRITE_DATES, TOYS
-from explorer.ui import content, saving
-from explorer.ui.worksheets import worksheet_file
+from explorer.training.lab import learning
+from explorer.training.lab.learning import UPDATES
 from tests.conftest import refusal
 from tests.screens import MARKUP, every_screen, writing
 
@@ -41,7 +42,7 @@ def eventually(look, is_ready):
 
 
 def trained(plan):
-    return eventually(lambda: rota.ROTA.ask(plan, UPDATES), lambda one: one.share_done == 1).moments
+    return eventually(lambda: lab_queue.ROTA.ask(plan, UPDATES), lambda one: one.share_done == 1).moments
 
 
 def settled(show, **parameters):
@@ -147,22 +148,22 @@ def test_training_moves_the_view_on_and_stop_holds_it(show):
 
 
 def test_a_run_stops_when_nobody_asks_and_others_see_their_place(monkeypatch):
-    monkeypatch.setattr(rota, "MOST_WAITING", 5)
-    own, plans = rota.Rota(), [Plan(REVERSE, width=8, seed=seed) for seed in range(6)]
+    monkeypatch.setattr(lab_queue, "MOST_WAITING", 5)
+    own, plans = lab_queue.Rota(), [Plan(REVERSE, width=8, seed=seed) for seed in range(6)]
     for plan in plans:
         own.ask(plan, 0)
     own.working = True  # so that nothing moves meanwhile
-    monkeypatch.setattr(rota, "PATIENCE", 100)
+    monkeypatch.setattr(lab_queue, "PATIENCE", 100)
     assert [own.ask(plan, UPDATES).place for plan in [*plans[:5], plans[3]]] == [0, 0, 0, 1, 2, 1]
     assert refusal(own.ask, plans[5], UPDATES).key == "lab_full"
 
     own.working = False
     own.ask(plans[0], UPDATES)
-    monkeypatch.setattr(rota, "PATIENCE", 0)
+    monkeypatch.setattr(lab_queue, "PATIENCE", 0)
     eventually(lambda: own.working, lambda working: not working)
     assert all(own.ask(plan, 0).share_done < 1 for plan in plans)
 
-    monkeypatch.setattr(rota, "KEPT_BYTES", 1)
+    monkeypatch.setattr(lab_queue, "KEPT_BYTES", 1)
     own.ask(plans[2], 0)
     assert list(own.runs) == [plans[2]]
 
@@ -286,7 +287,7 @@ def test_one_update_is_a_step_downhill(show):
     assert first.iloc[:, 1].tolist() == second.iloc[:, 0].tolist() and first.sum().tolist() == pytest.approx(
         [1, 1]
     )
-    untrained = rota.ROTA.ask(Plan(REVERSE), 0).moments[0].checkpoint
+    untrained = lab_queue.ROTA.ask(Plan(REVERSE), 0).moments[0].checkpoint
     guess = explorer.run(untrained, "314159", target="951413").step_logits[2].softmax(-1)
     assert first.iloc[:, 0].tolist() == pytest.approx(guess.tolist(), abs=1e-5)
     assert first.loc["1"].iloc[0] < first.loc["1"].iloc[1] < 0.5
@@ -302,7 +303,7 @@ def test_a_clicker_reaches_every_question_and_then_the_tiny_model(show):
 
 
 def test_the_key_holds_the_labs_own_results(show, cats, monkeypatch, tmp_path):
-    monkeypatch.setattr("explorer.cli.export.learning", trained)
+    monkeypatch.setattr("explorer.hosts.cli.export.learning", trained)
     cli.main(["export", cats.source_text, "--kind", "key", "--out", str(tmp_path / "key.html")])
     ends = {row.plan: trained(row.plan)[-1] for row in homework.lab_rows("en")}
     key = (tmp_path / "key.html").read_bytes()

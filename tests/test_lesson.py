@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.figures.style import window
-from explorer.lesson import stages
+from explorer.figures.base.style import window
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.view import View
+from explorer.lesson.navigation import stages
+from explorer.lesson.navigation.view import View
 from explorer.model import Part
 from explorer.model.description import describe
-from explorer.ui import content
+from explorer.page import content
 from tests.conftest import ROOT, TINY
 from tests.screens import MARKUP, every_screen
 

@@ -9,11 +9,11 @@ import torch
 from torch.testing import assert_close
 
 import explorer
-from explorer.figures.style import Display
-from explorer.lesson import tour
-from explorer.lesson.screens import lesson_screen
-from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.view import View
+from explorer.figures.base.style import Display
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import lesson_screen
 from explorer.model.description import describe
 from explorer.tasks import CONTINUE
 from tests import tiny

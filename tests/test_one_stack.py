@@ -10,12 +10,12 @@ import torch
 from torch.testing import assert_close
 
 import explorer
-from explorer.cli import main
+from explorer.hosts.cli import main
+from explorer.inference import continuation
+from explorer.inference.batch import generate_all
 from explorer.model import Part
 from explorer.model.description import describe
 from explorer.model.trace import named_tensors
-from explorer.running import continuation
-from explorer.running.batch import generate_all
 from tests import tiny
 from tests.conftest import refusal
 

@@ -13,14 +13,15 @@ import explorer
 from explorer.analysis.ablation import probability_lost
 from explorer.analysis.attribution import gradient_times_input
 from explorer.analysis.lens import logit_lens
-from explorer.cli import main
-from explorer.lesson import experiments, tour
-from explorer.lesson.stages import stages_of
+from explorer.hosts.cli import main
+from explorer.lesson import experiments
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.stages import stages_of
 from explorer.model import Head
 from explorer.model.description import describe
+from explorer.page.controls import Controls
 from explorer.tasks import CONTINUE, FILL
 from explorer.tasks.filling import with_masks
-from explorer.ui.controls import Controls
 from tests import tiny
 from tests.conftest import refusal
 from tests.screens import MARKUP, PAIRS, every_screen, writing

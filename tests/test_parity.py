@@ -8,7 +8,7 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 
 import explorer
 from explorer.analysis.attribution import gradient_times_input
-from explorer.running.decoding import Sampling
+from explorer.inference.decoding import Sampling
 from tests import tiny
 from tests.conftest import from_hub
 

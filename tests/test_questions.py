@@ -3,17 +3,18 @@
 import pytest
 
 import explorer
-from explorer.figures.drawing import Chip
-from explorer.lesson import flow_contents, origins
+from explorer.exports.handout import handout_file
+from explorer.figures.base.drawing import Chip
+from explorer.hosts.server.registry import Shelf
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.telling import telling_row
-from explorer.lesson.view import View
+from explorer.lesson.navigation.example_picker import telling_row
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import origins
+from explorer.lesson.stages import flow_contents
+from explorer.page import content
+from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
 from explorer.tasks.question import NO_ANSWER
-from explorer.ui import content
-from explorer.ui.controls import Controls
-from explorer.ui.exports import handout_file
-from explorer.ui.shelf import Shelf
 from tests.conftest import command
 from tests.screens import every_screen, writing
 from tests.tiny import reference

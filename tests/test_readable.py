@@ -8,9 +8,9 @@ import pytest
 
 import explorer
 from explorer.checkpoints import bundled_folders
-from explorer.cli import main
+from explorer.hosts.cli import main
+from explorer.page import content
 from explorer.tasks import QUESTION
-from explorer.ui import content
 from tests.conftest import refusal
 
 ENGLISH = {"text": "Mr. Yamada teaches math.", "question": "Who teaches math?"}

@@ -13,16 +13,18 @@ from safetensors import SafetensorError
 from starlette.responses import Response
 from starlette.routing import Router
 
-from explorer.figures.drawing import Chip
+from explorer.exports import saving, trace_size
+from explorer.figures.base.drawing import Chip
 from explorer.figures.flow.canvas import Canvas
+from explorer.hosts.server import allowed_hosts
+from explorer.hosts.server.allowed_hosts import AllowedHosts
+from explorer.hosts.server.answers import Answers
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.routes import Routes
+from explorer.hosts.server.server import Server
+from explorer.hosts.server.settings import Settings
 from explorer.locales import say
-from explorer.ui import allowed_hosts, content, saving, trace_size
-from explorer.ui.allowed_hosts import AllowedHosts
-from explorer.ui.answers import Answers
-from explorer.ui.routes import Routes
-from explorer.ui.server import Server
-from explorer.ui.settings import Settings
-from explorer.ui.shelf import Shelf
+from explorer.page import content
 from tests.conftest import refusal
 from tests.screens import every_screen
 

@@ -4,17 +4,17 @@ import pytest
 import torch
 
 from explorer.analysis.projection import beside_their_kind, flattened
-from explorer.lesson import senses
+from explorer.lesson.stages import sense_words
 
 
-@pytest.mark.parametrize("name", senses.words())
+@pytest.mark.parametrize("name", sense_words.words())
 def test_the_points_start_together_and_part_by_sense(bundled, name):
-    word = senses.words()[name]
+    word = sense_words.words()[name]
     assert {
         bundled.source.text_labels(use.sentence)[word.position(bundled.source, use.sentence)]
         for use in word.uses
     } == {word.word}
-    first, *_, last = (flattened(vectors, 20) for vectors in senses.vectors(bundled, frozenset(), word))
+    first, *_, last = (flattened(vectors, 20) for vectors in sense_words.vectors(bundled, frozenset(), word))
     kinds = torch.tensor([use.sense for use in word.uses])
     assert beside_their_kind(first, kinds) <= 14 and beside_their_kind(last, kinds) >= 16
     assert last.norm() > 1.5 * first.norm()
@@ -32,7 +32,7 @@ def test_a_students_sentence_joins_its_own_sense_and_moves_no_other(show, text, 
     screen = show(stage="encoder-output", part="senses", text=text).screen
     *others, own = torch.tensor(screen.table().loc["Layer 3"].to_numpy())
     assert word in screen.title and int((torch.stack(others) - own).norm(dim=-1).argmin()) // 10 == sense
-    name = next(name for name, one in senses.words().items() if one.word == word)
+    name = next(name for name, one in sense_words.words().items() if one.word == word)
     alone = show(stage="encoder-output", part="senses", text="…", word=name).screen.table().loc["Layer 3"]
     assert torch.allclose(torch.tensor(alone.to_numpy()), torch.stack(others))
 

@@ -18,7 +18,7 @@ import transformers
 import explorer
 from explorer.checkpoints import families
 from explorer.errors import Problem
-from explorer.running.batch import generate_all
+from explorer.inference.batch import generate_all
 from tests import tiny
 from tests.conftest import refusal
 

@@ -14,7 +14,7 @@ from explorer.model.description import describe
 from explorer.model.shapes import stack_of
 from explorer.model.untrained import untrained_model
 
-CHECKED = ["explorer.model", "explorer.running.decoding"]
+CHECKED = ["explorer.model", "explorer.inference.decoding"]
 CHECKED += [f"explorer.analysis.{name}" for name in ("attribution", "lens", "measures")]
 FAMILIES = ["marian-separate", "t5-flan", "gpt2", "llama", "llama-tied", "qwen2", "qwen3", "llama3", "bert"]
 TEXT = "the dog [MASK] a red fish."
@@ -36,7 +36,7 @@ def checked():
 
 
 def test_every_annotated_shape_holds(checked, tiny_folder):
-    api, batch = checked("explorer"), checked("explorer.running.batch")
+    api, batch = checked("explorer"), checked("explorer.inference.batch")
     for name in FAMILIES:
         checkpoint = api.load(tiny_folder(name))
         parts = checked("explorer.model.description").describe(checkpoint.model.config).parts

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from tokenizers import BertWordPieceTokenizer
 
 import explorer
-from explorer.cli import main
-from explorer.running.filling import filled
-from explorer.running.notices import notices
+from explorer.hosts.cli import main
+from explorer.inference.filling import filled
+from explorer.inference.notices import notices
 from explorer.tasks.filling import with_masks
 from explorer.tokenization.fast import FastTokenizer
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.files.tables import Layout, read_table
-from explorer.training.corpus import PAIR, read_examples, sentences
+from explorer.training.data.corpus import PAIR, read_examples, sentences
 from tests.conftest import refusal
 
 PAIRS = [

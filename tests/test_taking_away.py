@@ -11,11 +11,11 @@ import torch
 from streamlit.testing.v1 import AppTest
 
 import explorer
-from explorer.cli import main
-from explorer.figures import tables
-from explorer.lesson import tour
+from explorer.exports.handout import csv_file, handout_file
+from explorer.figures.base import tables
+from explorer.hosts.cli import main
+from explorer.lesson.navigation import tour
 from explorer.model.description import describe
-from explorer.ui.exports import csv_file, handout_file
 from tests.conftest import ROOT, SENTENCE, command, refusal
 
 CHANGES = {

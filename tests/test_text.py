@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import explorer
-from explorer.lesson import request
+from explorer.lesson.scene import request
 from tests.conftest import SENTENCE, refusal
 
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import explorer
-from explorer.checkpoints import japanese
-from explorer.cli import main
+from explorer.checkpoints.vocabulary import japanese
+from explorer.hosts.cli import main
 from tests import tiny
 from tests.conftest import from_hub, refusal
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 import pytest
 
 import explorer
-from explorer.lesson import glossary, playing, tour
-from explorer.lesson.telling import source_worth
+from explorer.lesson.navigation import playing, tour
+from explorer.lesson.navigation.example_picker import source_worth
+from explorer.lesson.wording import glossary
+from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
-from explorer.ui.controls import Controls
 from tests.conftest import from_hub
 from tests.screens import PAIRS, writing
 

@@ -13,11 +13,13 @@ import pytest
 import torch
 
 from explorer.checkpoints.record import read_record
-from explorer.cli import main
-from explorer.training import recipes, vocabulary, workspace
-from explorer.training.places import claimed
-from explorer.training.trainer import Trainer
-from explorer.training.workspace import Workspace
+from explorer.hosts.cli import main
+from explorer.training import recipes
+from explorer.training.data import vocabulary
+from explorer.training.loop import workspace
+from explorer.training.loop.places import claimed
+from explorer.training.loop.trainer import Trainer
+from explorer.training.loop.workspace import Workspace
 from tests.conftest import ROOT
 
 PAIRS = "赤いブタです。\tA red pig.\n青いゾウです。\tA blue elephant.\n白いネコです。\tA white cat.\n"

@@ -10,8 +10,8 @@ import transformers
 
 import explorer
 from explorer.checkpoints.record import read_record
-from explorer.cli import main
-from explorer.training import vocabulary
+from explorer.hosts.cli import main
+from explorer.training.data import vocabulary
 from tests.conftest import ROOT
 
 SMALL = "--vocab 330 --layers 1 --heads 2 --d-model 32 --d-ffn 64 --batch-tokens 300 --slices 2 --warmup 10"

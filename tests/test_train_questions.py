@@ -9,14 +9,14 @@ import torch
 
 import explorer
 from explorer.checkpoints.record import read_record
-from explorer.cli import main
+from explorer.hosts.cli import main
 from explorer.model import UNCHANGED
-from explorer.training import vocabulary
-from explorer.training.batches import PAD_ID
-from explorer.training.gaps import encode_at
+from explorer.training.data import vocabulary
+from explorer.training.data.batches import PAD_ID
+from explorer.training.data.gaps import encode_at
+from explorer.training.loop.tagging import answer_tags
 from explorer.training.recipes.question import Question
 from explorer.training.settings import Settings
-from explorer.training.tagging import answer_tags
 from tests.conftest import ROOT
 
 NAMES = ["ann", "bob", "eve", "max"]

@@ -10,19 +10,19 @@ import torch
 
 import explorer
 from explorer.checkpoints.record import read_record
-from explorer.cli import main
+from explorer.hosts.cli import main
 from explorer.model.untrained import untrained
 from explorer.tasks import translate
-from explorer.training import japanese, vocabulary
-from explorer.training.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
-from explorer.training.corpus import read_pairs
+from explorer.training.data import japanese, vocabulary
+from explorer.training.data.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
+from explorer.training.data.corpus import read_pairs
 from explorer.training.evaluation import RESPELLINGS, evaluate, unwritable_references
-from explorer.training.loss import pair_loss, sample_rivals, sampled_softmax_loss, softmax_loss
+from explorer.training.loop.loss import pair_loss, sample_rivals, sampled_softmax_loss, softmax_loss
+from explorer.training.loop.recording import loss_curve, spread
+from explorer.training.loop.trainer import Trainer
 from explorer.training.recipes.paper import architecture
 from explorer.training.recipes.translate import Translate
-from explorer.training.recording import loss_curve, spread
 from explorer.training.settings import Settings
-from explorer.training.trainer import Trainer
 from tests import tiny
 from tests.conftest import ROOT, refusal
 from tests.test_parity import assert_same_run
@@ -185,7 +185,8 @@ def test_the_bare_loop_learns_to_reverse(off):
 
 def test_the_loop_needs_no_training_package():
     check = (
-        "import sys, explorer.training.trainer, explorer.training.loss, explorer.training.export;"
+        "import sys, explorer.training.loop.trainer, explorer.training.loop.loss;"
+        "import explorer.training.export.marian;"
         "sys.exit(bool({'fugashi', 'jaconv', 'sacrebleu'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0

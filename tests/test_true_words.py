@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from explorer.figures.style import digits_to_tell_apart
-from explorer.lesson import senses, tour
-from explorer.lesson.experiments.bench.replacements import common_words
+from explorer.figures.base.style import digits_to_tell_apart
+from explorer.lesson.experiments.common.replacements import common_words
+from explorer.lesson.navigation import tour
+from explorer.lesson.stages import sense_words
 from tests.screens import PAIRS, as_float, every_screen, writing
 from tests.test_experiments import field, lines
 from tests.test_tour import follow, walk
@@ -202,5 +203,5 @@ def test_nearby_positions_are_called_alike_only_where_they_are_most_so(show, mod
 )
 def test_a_word_is_not_found_inside_another(bundled, name, uses, lookalikes):
     texts = [*uses.split(), *lookalikes.split()]
-    found = [text for text in texts if senses.words()[name].position(bundled.source, text) is not None]
+    found = [text for text in texts if sense_words.words()[name].position(bundled.source, text) is not None]
     assert found == uses.split()

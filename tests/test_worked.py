@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from explorer.figures.style import number, percent
+from explorer.figures.base.style import number, percent
 from tests.conftest import TINY
 from tests.screens import PAIRS, every_screen
 

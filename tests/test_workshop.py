@@ -11,15 +11,16 @@ import pytest
 import explorer
 from explorer.analysis import ablation
 from explorer.errors import Problem
-from explorer.lesson import senses
-from explorer.running import progress, workshop
-from explorer.ui import desk as limits
-from explorer.ui import preparing, saving
-from explorer.ui.answers import NO_SCREEN, Answers
-from explorer.ui.asking import Ask
-from explorer.ui.desk import Desk
-from explorer.ui.server import Server
-from explorer.ui.shelf import Shelf
+from explorer.exports import saving
+from explorer.hosts.server import scheduler as limits
+from explorer.hosts.server import warm_up
+from explorer.hosts.server.answers import NO_SCREEN, Answers
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.scheduler import Desk
+from explorer.hosts.server.server import Server
+from explorer.inference import progress, workshop
+from explorer.lesson.stages import sense_words
 from tests.conftest import refusal
 
 
@@ -224,9 +225,11 @@ def test_too_large_a_head_grid_is_refused(bundled, monkeypatch):
 
 @at_a_desk
 async def test_a_prepared_model_draws_every_word_s_senses_without_running(bundled, monkeypatch):
-    monkeypatch.setattr(preparing, "FIRST_SCREEN_PAUSE", 0)
+    monkeypatch.setattr(warm_up, "FIRST_SCREEN_PAUSE", 0)
     fresh = dataclasses.replace(bundled, name="fresh")
-    fetches = [partial(senses.shared_vectors, fresh, frozenset(), word) for word in senses.words().values()]
+    fetches = [
+        partial(sense_words.shared_vectors, fresh, frozenset(), word) for word in sense_words.words().values()
+    ]
     assert all(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)
-    await preparing.prepare(Desk(), fresh)
+    await warm_up.prepare(Desk(), fresh)
     assert not any(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)

@@ -12,7 +12,7 @@ from playwright.sync_api import Page
 
 import explorer
 from benchmarks.common import chromium
-from explorer.web import assets
+from explorer.page import assets
 
 SENTENCE = "私は猫が好きです。"
 FILES = {"en": "flow.webp", "ja": "flow.ja.webp"}

@@ -2,11 +2,11 @@
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
+from explorer.inference import progress
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.switches import all_heads
 from explorer.model import Head, Interventions
 from explorer.model.description import Shape
-from explorer.running import progress
-from explorer.running.any_shape import AnyRun
-from explorer.running.switches import all_heads
 
 WORK_LIMIT = 4e11  # heads × tokens × parameters; some ten seconds on two cores
 

@@ -8,14 +8,14 @@ from jaxtyping import Float
 from torch import Tensor
 
 from explorer.analysis.measures import attentions
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.runs import Run
 from explorer.model.attention import MultiHeadAttention, concatenate
 from explorer.model.axes import Vectors
 from explorer.model.description import describe
 from explorer.model.shapes import stack_of
 from explorer.model.trace import stack_in
 from explorer.model.variants.segments import SegmentedEmbedding
-from explorer.running.any_shape import AnyRun
-from explorer.running.runs import Run
 
 PerSource = Float[Tensor, " source"]
 

@@ -4,10 +4,10 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from explorer.inference.any_shape import AnyRun
 from explorer.model.shapes import stack_of
 from explorer.model.trace import stack_in
 from explorer.model.variants.later_stack import LaterStack
-from explorer.running.any_shape import AnyRun
 
 
 @torch.inference_mode()

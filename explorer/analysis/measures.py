@@ -7,11 +7,11 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.nn import functional
 
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.runs import Run
 from explorer.model.axes import Scores, Vectors
 from explorer.model.interventions import AttentionKind
 from explorer.model.trace import AnyTrace, AttentionTrace, stack_in
-from explorer.running.any_shape import AnyRun
-from explorer.running.runs import Run
 
 
 def similarity(vectors: Vectors) -> Float[Tensor, "*batch token token"]:

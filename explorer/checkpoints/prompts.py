@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from explorer.checkpoints.chat import read_template
 from explorer.checkpoints.reader import Reader, Stored
+from explorer.checkpoints.vocabulary.chat import read_template
 from explorer.errors import Problem
 
 PLACEHOLDERS = ("{question}", "{passage}")

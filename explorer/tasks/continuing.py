@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from explorer.checkpoints.chat import chatting
+from explorer.checkpoints.vocabulary.chat import chatting
 from explorer.model.description import Shape
 from explorer.tasks.task import Field, Task
 

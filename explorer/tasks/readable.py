@@ -5,7 +5,7 @@ from collections import Counter
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.bundled import is_bundled_folder
 from explorer.errors import Problem
-from explorer.running.runs import LONGEST_TEXT
+from explorer.inference.runs import LONGEST_TEXT
 from explorer.tasks.question import QUESTION
 from explorer.tasks.scripts import is_japanese
 from explorer.tasks.task import Typed

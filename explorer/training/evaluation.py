@@ -7,12 +7,12 @@ import jaconv
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.running.batch import generate_all
-from explorer.running.runs import encode
+from explorer.inference.batch import generate_all
+from explorer.inference.runs import encode
 from explorer.tasks.translate import score
-from explorer.training.augmentation import FINAL_PUNCTUATION, join_sentences
-from explorer.training.corpus import Row
-from explorer.training.japanese import words
+from explorer.training.data.augmentation import FINAL_PUNCTUATION, join_sentences
+from explorer.training.data.corpus import Row
+from explorer.training.data.japanese import words
 
 RESPELLINGS: dict[str, Callable[[str], str]] = {
     "no final punctuation": lambda text: text.rstrip(FINAL_PUNCTUATION) or text,

@@ -13,17 +13,17 @@ from tqdm import tqdm
 
 from explorer.checkpoints.record import Record, write_record
 from explorer.errors import Problem
-from explorer.training import opening
-from explorer.training.batches import LONGEST, Epochs
-from explorer.training.corpus import read_examples, read_watched, split_into_sentences
-from explorer.training.hardware import best_hardware
-from explorer.training.places import check_empty
+from explorer.training.data.batches import LONGEST, Epochs
+from explorer.training.data.corpus import read_examples, read_watched, split_into_sentences
+from explorer.training.loop import opening
+from explorer.training.loop.hardware import best_hardware
+from explorer.training.loop.places import check_empty
+from explorer.training.loop.recorder import Recorder
+from explorer.training.loop.stopping import stop_requests
+from explorer.training.loop.trainer import Trainer
+from explorer.training.loop.workspace import Workspace
 from explorer.training.recipes import RECIPES
-from explorer.training.recorder import Recorder
 from explorer.training.request import Request
-from explorer.training.stopping import stop_requests
-from explorer.training.trainer import Trainer
-from explorer.training.workspace import Workspace
 
 SAVE_EVERY = 120  # seconds
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from explorer.tasks.question import NO_ANSWER
-from explorer.training.corpus import TRIPLE, read_examples, read_pairs
+from explorer.training.data.corpus import TRIPLE, read_examples, read_pairs
 from supplement.questions.by_rule import Author
 from supplement.questions.examples import Example, coverage, sentences
 from supplement.questions.excerpts import in_paragraphs

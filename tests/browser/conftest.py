@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from explorer.cli import main
+from explorer.hosts.cli import main
 from tests import servers
 from tests.browser.visitor import Visitor
 from tests.conftest import unavailable

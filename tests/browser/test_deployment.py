@@ -23,7 +23,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from explorer.cli.arguments import parser
+from explorer.hosts.cli.arguments import parser
 from tests import servers
 from tests.conftest import ROOT, unavailable
 from tests.servers import fetch

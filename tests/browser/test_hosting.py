@@ -8,14 +8,14 @@ import pytest
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
-from explorer.cli import main, serve
+from explorer.hosts.cli import main, serve
+from explorer.hosts.server.answers import Answers
+from explorer.hosts.server.asking import LARGEST_REQUEST, Ask
+from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.server import Server
+from explorer.hosts.server.settings import Settings
 from explorer.locales import say
-from explorer.ui.answers import Answers
-from explorer.ui.asking import LARGEST_REQUEST, Ask
-from explorer.ui.server import Server
-from explorer.ui.settings import Settings
-from explorer.ui.shelf import Shelf
-from explorer.web import assets
+from explorer.page import assets
 from tests import servers
 from tests.conftest import refusal
 from tests.servers import JSON, fetch

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from torch.testing import assert_close
 
 import explorer
-from explorer.lesson import tour
-from explorer.lesson.stages import STAGES
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.stages import STAGES
 from explorer.locales import say
 from tests.conftest import SENTENCE
 

@@ -3,8 +3,8 @@
 import pytest
 
 import explorer
-from explorer.cli import main
-from explorer.lesson import tour
+from explorer.hosts.cli import main
+from explorer.lesson.navigation import tour
 from tests.browser.visitor import Visitor
 from tests.screens import MARKUP
 

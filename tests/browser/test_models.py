@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from explorer.lesson.tour import VISITED
+from explorer.lesson.navigation.tour import VISITED
 from explorer.tasks import QUESTION
 from tests import servers
 from tests.conftest import from_hub

@@ -3,7 +3,7 @@
 import pytest
 
 import explorer
-from explorer.lesson import tour
+from explorer.lesson.navigation import tour
 from explorer.model.description import describe
 from tests import servers
 from tests.fake_hub import fake_hub

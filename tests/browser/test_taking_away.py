@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from explorer.cli import main
-from explorer.figures.style import MARK
+from explorer.figures.base.style import MARK
+from explorer.hosts.cli import main
 
 
 @pytest.mark.parametrize("stage", ["cross-attention", "tokens"])

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from explorer.locales import say
-from explorer.ui.controls import Controls
+from explorer.page.controls import Controls
 from tests.browser.visitor import Visitor
 
 STEPS = int(os.environ.get("WALK_STEPS", 40))

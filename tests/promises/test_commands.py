@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import explorer
-from explorer.cli import main
+from explorer.hosts.cli import main
 
 pytestmark = pytest.mark.usefixtures("workplace")
 ROOT = Path(__file__).parents[2]

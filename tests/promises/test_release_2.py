@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import explorer
-from explorer.cli import main
+from explorer.hosts.cli import main
 from tests.promises.conftest import unpacked
 from tests.promises.test_commands import record
 

@@ -4,11 +4,12 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from explorer.checkpoints import generation, vocabularies
+from explorer.checkpoints import generation
 from explorer.checkpoints.files import read_json
 from explorer.checkpoints.reader import Reader, Stored, explaining_settings
 from explorer.checkpoints.refusals import require
-from explorer.checkpoints.tokenizer_settings import SETTINGS_FILE
+from explorer.checkpoints.vocabulary import building
+from explorer.checkpoints.vocabulary.tokenizer_settings import SETTINGS_FILE
 from explorer.errors import Problem
 
 READERS: list[Reader] = [
@@ -36,7 +37,7 @@ def identify(folder: Path) -> tuple[Reader, Stored]:
             require(stored, is_causal=True)
             generation.read_stated(folder, stored)
         if _has_tokenizer_files(folder, reader):  # a download begins with config.json alone
-            vocabularies.check(folder, reader.own_tokenizers)
+            building.check(folder, reader.own_tokenizers)
     return reader, stored
 
 

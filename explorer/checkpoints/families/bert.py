@@ -4,11 +4,11 @@ from pathlib import Path
 
 from torch import Tensor
 
-from explorer.checkpoints import japanese, vocabularies
 from explorer.checkpoints.generation import Generation, for_encoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture
-from explorer.checkpoints.tokenizer_settings import named_tokens, read_settings
+from explorer.checkpoints.vocabulary import building, japanese
+from explorer.checkpoints.vocabulary.tokenizer_settings import named_tokens, read_settings
 from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.model import Config
 from explorer.model.shapes import Model
@@ -82,7 +82,7 @@ def names(config: Config, tied: bool) -> Names:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    return vocabularies.for_both_sides(vocabularies.read_tokenizer(folder, BLANK), config.source_vocab)
+    return building.for_both_sides(building.read_tokenizer(folder, BLANK), config.source_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:

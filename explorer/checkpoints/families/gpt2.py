@@ -4,10 +4,10 @@ from pathlib import Path
 
 from torch import Tensor
 
-from explorer.checkpoints import vocabularies
 from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture
+from explorer.checkpoints.vocabulary import building
 from explorer.checkpoints.weights import (
     Names,
     activation_named,
@@ -84,7 +84,7 @@ def names(config: Config, tied: bool) -> Names:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    return vocabularies.for_continuing(folder, config.target_vocab)
+    return building.for_continuing(folder, config.target_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:

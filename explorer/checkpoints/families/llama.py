@@ -4,12 +4,12 @@ from pathlib import Path
 
 from torch import Tensor
 
-from explorer.checkpoints import vocabularies
-from explorer.checkpoints.chat import TEMPLATE_FILE
 from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture, unsupported
-from explorer.checkpoints.tokenizer_settings import OLDER_FILES
+from explorer.checkpoints.vocabulary import building
+from explorer.checkpoints.vocabulary.chat import TEMPLATE_FILE
+from explorer.checkpoints.vocabulary.tokenizer_settings import OLDER_FILES
 from explorer.checkpoints.weights import (
     Names,
     activation_named,
@@ -115,7 +115,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    return vocabularies.for_continuing(folder, config.target_vocab)
+    return building.for_continuing(folder, config.target_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:

@@ -6,12 +6,12 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from explorer.checkpoints import vocabularies
 from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, unsupported
-from explorer.checkpoints.tokenizer_settings import added_words, named_tokens, special_tokens
+from explorer.checkpoints.vocabulary import building
+from explorer.checkpoints.vocabulary.tokenizer_settings import added_words, named_tokens, special_tokens
 from explorer.checkpoints.weights import Names, activation_named, assemble, linear_names, norm_names
 from explorer.errors import Problem
 from explorer.model import Config
@@ -46,7 +46,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
     source_ids = target_ids = read_json(folder / "vocab.json")
-    settings = vocabularies.settings_of(folder)
+    settings = building.settings_of(folder)
     if settings.get("separate_vocabs"):
         target_ids = read_json(folder / "target_vocab.json")
     words = {} if settings.get("split_special_tokens") else added_words(folder, settings)
@@ -104,7 +104,7 @@ def _layer_names(stack: str, layer: int) -> Names:
 
 
 def _config(folder: Path, stored: Stored) -> Config:
-    settings = vocabularies.settings_of(folder)
+    settings = building.settings_of(folder)
     require(settings, tokenizer_class="MarianTokenizer")
     require(named_tokens(settings), eos_token="</s>", unk_token="<unk>")
     for size in ("attention_heads", "ffn_dim"):

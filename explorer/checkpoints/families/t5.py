@@ -4,10 +4,10 @@ from pathlib import Path
 
 from torch import Tensor
 
-from explorer.checkpoints import vocabularies
 from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored, TaskName
 from explorer.checkpoints.refusals import require_architecture
+from explorer.checkpoints.vocabulary import building
 from explorer.checkpoints.weights import Names, activation_named, assemble
 from explorer.model import Config
 from explorer.model.shapes import Model
@@ -37,7 +37,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
 
 
 def _tokenizers(folder: Path, config: Config) -> tuple[Tokenizer, Tokenizer]:
-    return vocabularies.for_both_sides(vocabularies.read_tokenizer(folder), config.source_vocab)
+    return building.for_both_sides(building.read_tokenizer(folder), config.source_vocab)
 
 
 def _generation(folder: Path, stored: Stored, config: Config) -> Generation:

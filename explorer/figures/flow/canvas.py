@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from html import escape
 from typing import NamedTuple
 
-from explorer.figures.drawing import Drawing, escaped
+from explorer.figures.base.drawing import Drawing, escaped
+from explorer.figures.base.style import GREY, INK, PAPER, text_width
 from explorer.figures.flow.contents import Door
-from explorer.figures.style import GREY, INK, PAPER, text_width
 
 BOLD = 1.07  # how much wider bold type runs
 SQUEEZE = 0.75  # the most that a label is shrunk before it is turned

@@ -1,11 +1,11 @@
 """The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
 
+from explorer.figures.base.style import INK, OUTPUT, PAPER, SMALL_SIZE, TOKEN_SIZE, percent, text_width
 from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Candidate, Choice, Stack
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import STRONG
 from explorer.figures.flow.stack import draw_token
-from explorer.figures.style import INK, OUTPUT, PAPER, SMALL_SIZE, TOKEN_SIZE, percent, text_width
 
 CORNER = 14
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from jaxtyping import Float
 from torch import Tensor
 
-from explorer.figures.drawing import Chip, Words
+from explorer.figures.base.drawing import Chip, Words
 
 Weights = Float[Tensor, "query key"]
 Vectors = Float[Tensor, "token d_model"]

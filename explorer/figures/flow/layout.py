@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from explorer.figures.base.style import TOKEN_SIZE, text_width
 from explorer.figures.flow.canvas import BOLD, SQUEEZE, Span
 from explorer.figures.flow.contents import Flow, Layer, Stack
-from explorer.figures.style import TOKEN_SIZE, text_width
 
 WIDTH, HEIGHT, PHONE_WIDTH = 1018, 390, 370
 NAMED_LANE = 22.5  # holds a token at full size

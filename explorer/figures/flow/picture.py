@@ -1,6 +1,7 @@
 """Puts the flow together: the stacks, what passes between them, the choice, the headings and the key."""
 
-from explorer.figures.drawing import Drawing, Words
+from explorer.figures.base.drawing import Drawing, Words
+from explorer.figures.base.style import GREY, OUTPUT, Display, text_width
 from explorer.figures.flow.canvas import Canvas
 from explorer.figures.flow.choice import draw_choice
 from explorer.figures.flow.contents import Flow, Stack
@@ -8,7 +9,6 @@ from explorer.figures.flow.layout import arrange
 from explorer.figures.flow.ribbons import STRONG
 from explorer.figures.flow.source import Source
 from explorer.figures.flow.stack import CELLS, NODE, StackPicture
-from explorer.figures.style import GREY, OUTPUT, Display, text_width
 
 KEYED = ("ribbon", "vector", "node")
 KEY_SIZE, KEY_LINE = 14, 23

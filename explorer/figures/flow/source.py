@@ -2,12 +2,12 @@
 
 from contextlib import AbstractContextManager
 
-from explorer.figures.drawing import Chip
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import PAPER, TOKEN_SIZE, text_width
 from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Stack, Weights
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_ribbons
-from explorer.figures.style import PAPER, TOKEN_SIZE, text_width
 
 RUN_UP = 46  # how far a ribbon follows its rail before it turns
 

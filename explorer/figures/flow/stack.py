@@ -6,13 +6,13 @@ from itertools import groupby
 import numpy as np
 from jaxtyping import Float
 
-from explorer.figures.drawing import Chip
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import INK, SMALL_SIZE, TOKEN_SIZE
 from explorer.figures.flow.canvas import Canvas, Span
 from explorer.figures.flow.contents import Door, Layer, Stack, Sublayer, Vectors, Weights
 from explorer.figures.flow.layout import LAYER_GAP, StackLayout
 from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_ribbons
 from explorer.figures.flow.source import Source
-from explorer.figures.style import INK, SMALL_SIZE, TOKEN_SIZE
 
 GROUP_NAME_SIZE = 16
 CELLS = 6  # the values drawn of each vector

@@ -1,12 +1,12 @@
 """A model so small that each of its operations fits on one screen, with every number written out."""
 
-from explorer.figures import tables
+from explorer.figures.base import tables
 from explorer.lesson.by_hand.sheets import sheet_of
-from explorer.lesson.links import link
-from explorer.lesson.screen import Buttons, Link, Screen
-from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import SHEETS
-from explorer.lesson.view import index
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.stages import SHEETS
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.screen import Buttons, Link, Screen
+from explorer.lesson.scene.stage_scene import StageScene
 from explorer.tasks.toys import Toy
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from explorer.figures.drawing import Drawing
-from explorer.figures.squared import Cell, Linker, Lit, Numbers, cell_by_cell, multiplication
-from explorer.figures.style import Display, bracketed, number
+from explorer.figures.base.drawing import Drawing
+from explorer.figures.base.style import Display, bracketed, number
+from explorer.figures.diagrams.squared import Cell, Linker, Lit, Numbers, cell_by_cell, multiplication
 
 Lines = list[tuple[str, str]]  # what is done, and the numbers
 

@@ -7,10 +7,10 @@ from statistics import fmean
 import torch
 from torch import nn
 
-from explorer.figures.squared import Lit, Numbers
-from explorer.figures.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, bracketed, number
+from explorer.figures.base.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, bracketed, number
+from explorer.figures.diagrams.squared import Lit, Numbers
 from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, to_two
-from explorer.lesson.stage_scene import StageScene
+from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model import Part
 from explorer.model.add_norm import LayerNorm
 from explorer.model.axes import Matrix, Vector

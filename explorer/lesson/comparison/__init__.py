@@ -4,19 +4,19 @@ import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
-from explorer.figures.style import Display
+from explorer.figures.base.style import Display
+from explorer.inference.any_shape import AnyRun
 from explorer.lesson.comparison import reading, sizes, three, writing
 from explorer.lesson.experiments import refusal
-from explorer.lesson.experiments.bench.fields import Unusable
-from explorer.lesson.links import Changes, link
-from explorer.lesson.place import Place
-from explorer.lesson.request import task_of
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Progress, Screen
-from explorer.lesson.view import View, index
-from explorer.lesson.voice import Voice
+from explorer.lesson.experiments.common.fields import Unusable
+from explorer.lesson.navigation.links import Changes, link
+from explorer.lesson.navigation.place import Place
+from explorer.lesson.navigation.view import View, index
+from explorer.lesson.scene.request import task_of
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Progress, Screen
+from explorer.lesson.wording.voice import Voice
 from explorer.locales import say
-from explorer.running.any_shape import AnyRun
 from explorer.tasks import CHAT, CONTINUE, FILL, TRANSLATE, Task, Typed
 
 

@@ -1,18 +1,18 @@
 """A word after the blank is changed. BERT's guess moves, and GPT's at that place cannot."""
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, paired_panels
-from explorer.figures.chart import Axis
-from explorer.figures.style import GREY, OUTPUT, percent
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import GREY, OUTPUT, percent
+from explorer.figures.charts.bars import Series, paired_panels
+from explorer.inference.any_shape import AnyRun
 from explorer.lesson.comparison.siblings import through_gpt
-from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import legends
-from explorer.lesson.experiments.bench.rewording import replaced_later
-from explorer.lesson.experiments.bench.runs import typed
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
+from explorer.lesson.experiments.common.fields import misread, second_text
+from explorer.lesson.experiments.common.pictures import legends
+from explorer.lesson.experiments.common.rewording import replaced_later
+from explorer.lesson.experiments.common.runs import typed
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
 from explorer.model.axes import Vector
-from explorer.running.any_shape import AnyRun
 
 EACH_SENTENCES_BEST = 3
 

@@ -6,8 +6,8 @@ import torch
 
 from explorer import checkpoints
 from explorer.checkpoints import Checkpoint
+from explorer.inference import runs
 from explorer.model.trace import DecoderOnlyTrace, EncoderOnlyTrace
-from explorer.running import runs
 from explorer.tasks import CONTINUE, FILL, Task
 
 

@@ -1,10 +1,10 @@
 """From our model to GPT-3, to scale."""
 
-from explorer.figures import tables
-from explorer.figures.shapes import Size, squares
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
-from explorer.lesson.screens.overview import PAPER_PARAMETERS
+from explorer.figures.base import tables
+from explorer.figures.diagrams.shapes import Size, squares
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
+from explorer.lesson.stages.overview import PAPER_PARAMETERS
 
 PUBLISHED = {
     "paper": PAPER_PARAMETERS,  # Vaswani et al., 2017, table 3

@@ -4,22 +4,23 @@ import math
 
 import torch
 
-from explorer.figures import sentences, tables
-from explorer.figures.drawing import Chip
-from explorer.figures.sentences import Line
-from explorer.figures.shapes import Shape, Sight, sights, three_shapes
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
+from explorer.figures.base import tables
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
+from explorer.figures.diagrams import sentences
+from explorer.figures.diagrams.sentences import Line
+from explorer.figures.diagrams.shapes import Shape, Sight, sights, three_shapes
+from explorer.inference.runs import Run
 from explorer.lesson.comparison.siblings import sibling, through_bert, through_gpt, tokens_of
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
-from explorer.lesson.stages import sublayer_stages
-from explorer.lesson.telling import worth_of
-from explorer.lesson.view import index
+from explorer.lesson.navigation.example_picker import worth_of
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.stages import sublayer_stages
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
 from explorer.model.axes import Matrix, Vector
 from explorer.model.description import describe
 from explorer.model.trace import AttentionTrace
-from explorer.running.runs import Run
 from explorer.tasks import CONTINUE, FILL, TRANSLATE
 
 MOST_TOKENS, MOST_WRITTEN, MOST_CHIPS = 8, 5, 12

@@ -2,17 +2,17 @@
 
 import dataclasses
 
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.runs import rerun
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Screen
-from explorer.lesson.screens import lesson_screen
-from explorer.lesson.stage_scene import StageScene
-from explorer.lesson.stages import PartName, StageName
-from explorer.lesson.telling import source_worth
-from explorer.running.any_shape import AnyRun
-from explorer.running.decoding import Sampling
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.decoding import Sampling
+from explorer.lesson.experiments.common.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.common.runs import rerun
+from explorer.lesson.navigation.example_picker import source_worth
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.stages import PartName, StageName
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Link, Screen
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import lesson_screen
 
 TEMPERATURES = {"cold": 0.0, "warm": 0.7, "hot": 1.4}
 

@@ -9,23 +9,23 @@ import pkgutil
 from collections.abc import Mapping
 from functools import partial
 
-from explorer.figures.sentences import Line
-from explorer.figures.style import Display
-from explorer.lesson import guessing
-from explorer.lesson.experiments.bench.fields import Unusable
-from explorer.lesson.experiments.bench.pictures import comparison
-from explorer.lesson.experiments.bench.record import Experiment, Finding
-from explorer.lesson.experiments.bench.runs import honoured
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import Changes, link
-from explorer.lesson.names import part_name
-from explorer.lesson.place import Place
-from explorer.lesson.request import examples, task_of, typed
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link, Progress, Screen
-from explorer.lesson.view import View
-from explorer.lesson.voice import Voice
-from explorer.running.any_shape import AnyRun
+from explorer.figures.base.style import Display
+from explorer.figures.diagrams.sentences import Line
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.fields import Unusable
+from explorer.lesson.experiments.common.pictures import comparison
+from explorer.lesson.experiments.common.record import Experiment, Finding
+from explorer.lesson.experiments.common.runs import honoured
+from explorer.lesson.navigation.links import Changes, link
+from explorer.lesson.navigation.place import Place
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.request import examples, task_of, typed
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Link, Progress, Screen
+from explorer.lesson.wording import guessing
+from explorer.lesson.wording.guessing import Guesses
+from explorer.lesson.wording.names import part_name
+from explorer.lesson.wording.voice import Voice
 from explorer.tasks import Task
 
 _found: list[Experiment] = [

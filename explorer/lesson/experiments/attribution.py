@@ -3,16 +3,16 @@
 import torch
 
 from explorer.analysis.attribution import gradient_times_input, norm_weighted_attention
-from explorer.figures import tables
-from explorer.figures.bars import Series, bar_panels, span_of
-from explorer.figures.chart import Axis
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
-from explorer.lesson.experiments.bench.pictures import named_token, reading_weights
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
+from explorer.figures.charts.bars import Series, bar_panels, span_of
+from explorer.inference import workshop
+from explorer.lesson.experiments.common.pictures import named_token, reading_weights
+from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
 from explorer.model import Part
-from explorer.running import workshop
 
 COLOURS = {"raw": GREY, "weighted": DECODER, "gradient": OUTPUT}
 

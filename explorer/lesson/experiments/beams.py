@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from explorer.figures import tables
-from explorer.figures.drawing import Chip
-from explorer.figures.style import GREY, OUTPUT, digits_to_tell_apart, number
-from explorer.figures.tree import Node, tree
-from explorer.lesson.experiments.bench.abridging import abridged
-from explorer.lesson.experiments.bench.record import WRITERS, Experiment
-from explorer.lesson.experiments.bench.runs import ids_link, rerun, walk_link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link, Screen, Slider
-from explorer.lesson.view import RANGES
-from explorer.running.decoding.beam import BeamSearch, Branch
-from explorer.running.filling import Filling
+from explorer.figures.base import tables
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import GREY, OUTPUT, digits_to_tell_apart, number
+from explorer.figures.diagrams.tree import Node, tree
+from explorer.inference.decoding.beam import BeamSearch, Branch
+from explorer.inference.filling import Filling
+from explorer.lesson.experiments.common.abridging import abridged
+from explorer.lesson.experiments.common.record import WRITERS, Experiment
+from explorer.lesson.experiments.common.runs import ids_link, rerun, walk_link
+from explorer.lesson.navigation.view import RANGES
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Link, Screen, Slider
 
 LABEL_WIDTH = 30
 

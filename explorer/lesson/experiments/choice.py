@@ -2,17 +2,17 @@
 
 from decimal import Decimal
 
-from explorer.figures.style import number, percent
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import WRITERS, Experiment, Finding, Positions
-from explorer.lesson.experiments.bench.runs import ids_link, log_probabilities, rerun, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link
-from explorer.running.any_shape import AnyRun
-from explorer.running.decoding import Sampling
-from explorer.running.decoding.stepper import without_banned
+from explorer.figures.base.style import number, percent
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.decoding import Sampling
+from explorer.inference.decoding.stepper import without_banned
+from explorer.lesson.experiments.common.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.common.record import WRITERS, Experiment, Finding, Positions
+from explorer.lesson.experiments.common.runs import ids_link, log_probabilities, rerun, walk_link
+from explorer.lesson.navigation.links import link
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Link
+from explorer.lesson.wording.guessing import Guesses
 
 BEAMS = 4
 HOT = 1.2

@@ -3,23 +3,23 @@
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis, Chart
-from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
-from explorer.lesson.experiments.bench.abridging import abridged, differing_places, shortened
-from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import legends, reading_weights
-from explorer.lesson.experiments.bench.record import Experiment
-from explorer.lesson.experiments.bench.rewording import replaced
-from explorer.lesson.experiments.bench.runs import typed
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Field, Link, Screen
-from explorer.lesson.view import index
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis, Chart
+from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
+from explorer.figures.charts.bars import Series, bars
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.abridging import abridged, differing_places, shortened
+from explorer.lesson.experiments.common.fields import misread, second_text
+from explorer.lesson.experiments.common.pictures import legends, reading_weights
+from explorer.lesson.experiments.common.record import Experiment
+from explorer.lesson.experiments.common.rewording import replaced
+from explorer.lesson.experiments.common.runs import typed
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Field, Link, Screen
 from explorer.model.axes import Matrix
-from explorer.running.any_shape import AnyRun
 
 ROWS, COLUMNS = 14, 12
 SUMMARY_WIDTH = 22

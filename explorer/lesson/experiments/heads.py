@@ -10,12 +10,14 @@ from explorer.analysis.ablation import probability_lost, token_limit
 from explorer.analysis.measures import input_attention
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis, Chart
-from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
-from explorer.lesson.experiments.bench.pictures import (
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis, Chart
+from explorer.figures.base.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
+from explorer.figures.charts.bars import Series, bars
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.inference import switches, workshop
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.pictures import (
     by_head,
     grid_page,
     head_grid,
@@ -24,19 +26,17 @@ from explorer.lesson.experiments.bench.pictures import (
     named_token,
     output_row,
 )
-from explorer.lesson.experiments.bench.record import Experiment, Finding, Positions
-from explorer.lesson.experiments.bench.runs import logits_along, rerun, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import link
-from explorer.lesson.names import part_name
-from explorer.lesson.request import shared_run
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
-from explorer.lesson.view import index
+from explorer.lesson.experiments.common.record import Experiment, Finding, Positions
+from explorer.lesson.experiments.common.runs import logits_along, rerun, walk_link
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.request import shared_run
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
+from explorer.lesson.wording.guessing import Guesses
+from explorer.lesson.wording.names import part_name
 from explorer.model import Head
 from explorer.model.axes import Matrix
-from explorer.running import switches, workshop
-from explorer.running.any_shape import AnyRun
 
 IDLE = 1  # percentage points; a head that costs less hardly matters
 MUCH = 3

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 import torch
 
 from explorer.analysis.lens import logit_lens
-from explorer.figures import tables
-from explorer.figures.chart import Axis, Chart
-from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, INK, OUTPUT, percent, window
-from explorer.lesson.experiments.bench.abridging import GAP
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
-from explorer.lesson.links import links
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis, Chart
+from explorer.figures.base.style import DECODER, ENCODER, INK, OUTPUT, percent, window
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.inference import workshop
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.abridging import GAP
+from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
+from explorer.lesson.navigation.links import links
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
 from explorer.model.axes import Matrix
-from explorer.running import workshop
-from explorer.running.any_shape import AnyRun
 
 if TYPE_CHECKING:
     from pandas import DataFrame

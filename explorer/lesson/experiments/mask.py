@@ -1,20 +1,20 @@
 """The future mask: a later token of the target reaches earlier predictions only without it."""
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis
-from explorer.figures.style import DECODER, ENCODER, number
-from explorer.lesson.changes import Kind
-from explorer.lesson.experiments.bench.fields import target_field
-from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import MODEL_CHANGES, WRITERS, Experiment, Finding
-from explorer.lesson.experiments.bench.runs import rerun
-from explorer.lesson.experiments.bench.words import similar_tokens
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Link
-from explorer.lesson.view import index
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import DECODER, ENCODER, number
+from explorer.figures.charts.bars import Series, bars
+from explorer.lesson.experiments.common.fields import target_field
+from explorer.lesson.experiments.common.pictures import output_row
+from explorer.lesson.experiments.common.record import MODEL_CHANGES, WRITERS, Experiment, Finding
+from explorer.lesson.experiments.common.runs import rerun
+from explorer.lesson.experiments.common.words import similar_tokens
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.changes import Kind
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Link
+from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
 from explorer.model.shapes import stack_of
 

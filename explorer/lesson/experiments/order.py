@@ -2,29 +2,29 @@
 
 from collections import Counter
 
-from explorer.figures.drawing import Chip
-from explorer.figures.sentences import Line
-from explorer.figures.style import ENCODER, percent
-from explorer.lesson.experiments.bench.abridging import abridged, shortened
-from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import (
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import ENCODER, percent
+from explorer.figures.diagrams.sentences import Line
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.runs import Run
+from explorer.lesson.experiments.common.abridging import abridged, shortened
+from explorer.lesson.experiments.common.fields import misread, second_text
+from explorer.lesson.experiments.common.pictures import (
     GAP_CHIP,
     SHOWN_TOKENS,
     comparison,
     output_line,
     outputs_table,
 )
-from explorer.lesson.experiments.bench.record import Experiment, Finding
-from explorer.lesson.experiments.bench.rewording import have_same_tokens, swap_that_changes_tokens, swapped
-from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import Changes, link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link
+from explorer.lesson.experiments.common.record import Experiment, Finding
+from explorer.lesson.experiments.common.rewording import have_same_tokens, swap_that_changes_tokens, swapped
+from explorer.lesson.experiments.common.runs import rerun, typed, walk_link
+from explorer.lesson.navigation.links import Changes, link
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Link
+from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
 from explorer.model.description import Shape
-from explorer.running.any_shape import AnyRun
-from explorer.running.runs import Run
 
 CAPTION_WIDTH = 34
 SHOWN_WITH_SHARES = 8

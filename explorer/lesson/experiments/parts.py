@@ -1,15 +1,15 @@
 """Removing parts: the output without the residual connections, the norms or the FFNs."""
 
 from explorer.errors import Problem
-from explorer.figures.sentences import Line
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import Experiment, Finding
-from explorer.lesson.experiments.bench.runs import rerun, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.names import part_name
-from explorer.lesson.scene import Scene
+from explorer.figures.diagrams.sentences import Line
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.common.record import Experiment, Finding
+from explorer.lesson.experiments.common.runs import rerun, walk_link
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.wording.guessing import Guesses
+from explorer.lesson.wording.names import part_name
 from explorer.model import Part
-from explorer.running.any_shape import AnyRun
 
 PARTS = (Part.RESIDUAL, Part.LAYER_NORM, Part.FFN)
 

@@ -2,15 +2,15 @@
 
 import re
 
-from explorer.lesson.experiments.bench.abridging import abridged, shortened
-from explorer.lesson.experiments.bench.fields import check_source, misread, reading
-from explorer.lesson.experiments.bench.pictures import comparison, output_line, outputs_table
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
-from explorer.lesson.experiments.bench.runs import rerun, typed, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Field, Screen
-from explorer.running.any_shape import AnyRun
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.abridging import abridged, shortened
+from explorer.lesson.experiments.common.fields import check_source, misread, reading
+from explorer.lesson.experiments.common.pictures import comparison, output_line, outputs_table
+from explorer.lesson.experiments.common.record import TWO_STACKS, Experiment, Finding
+from explorer.lesson.experiments.common.runs import rerun, typed, walk_link
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Field, Screen
+from explorer.lesson.wording.guessing import Guesses
 from explorer.tasks import QUESTION
 from explorer.tasks.question import units
 

@@ -3,16 +3,16 @@
 from typing import NamedTuple
 
 from explorer.analysis.measures import attentions, head_roles
-from explorer.figures import tables
-from explorer.figures.heatmaps import Scale
-from explorer.figures.style import ENCODER, number
-from explorer.lesson.experiments.bench.pictures import by_head, grid_page, head_grid, is_removed
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, Experiment
-from explorer.lesson.links import link
-from explorer.lesson.names import part_name
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Link, Menu, Screen
-from explorer.lesson.stages import ATTENTION_STAGES
+from explorer.figures.base import tables
+from explorer.figures.base.style import ENCODER, number
+from explorer.figures.charts.heatmaps import Scale
+from explorer.lesson.experiments.common.pictures import by_head, grid_page, head_grid, is_removed
+from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.stages import ATTENTION_STAGES
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Link, Menu, Screen
+from explorer.lesson.wording.names import part_name
 from explorer.model import Head
 
 CLEAR = 0.4

@@ -1,17 +1,17 @@
 """Temperature and sampling: one step's probabilities, before and after they are reshaped."""
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis
-from explorer.figures.style import GREY, OUTPUT, percent
-from explorer.lesson import request
-from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, WRITERS, Experiment
-from explorer.lesson.experiments.bench.runs import ids_link, rerun
-from explorer.lesson.links import link
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link, Screen, Slider
-from explorer.running.decoding.stepper import without_banned
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import GREY, OUTPUT, percent
+from explorer.figures.charts.bars import Series, bars
+from explorer.inference.decoding.stepper import without_banned
+from explorer.lesson.experiments.common.pictures import output_row
+from explorer.lesson.experiments.common.record import ALL_CHANGES, WRITERS, Experiment
+from explorer.lesson.experiments.common.runs import ids_link, rerun
+from explorer.lesson.navigation.links import link
+from explorer.lesson.scene import request
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Link, Screen, Slider
 
 CANDIDATES = 6
 BUTTONS = 4

@@ -1,17 +1,17 @@
 """Dividing by √dₖ: one head's weights with the division and without it."""
 
 from explorer.analysis.measures import entropy, input_attention
-from explorer.figures import tables
-from explorer.figures.chart import Axis, Chart
-from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.style import DECODER, ENCODER, number, window
-from explorer.lesson.experiments.bench.pictures import output_row
-from explorer.lesson.experiments.bench.record import Experiment, Finding
-from explorer.lesson.experiments.bench.runs import rerun, walk_link
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.scene import Scene
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis, Chart
+from explorer.figures.base.style import DECODER, ENCODER, number, window
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.experiments.common.pictures import output_row
+from explorer.lesson.experiments.common.record import Experiment, Finding
+from explorer.lesson.experiments.common.runs import rerun, walk_link
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
-from explorer.running.any_shape import AnyRun
 
 SCALING = frozenset({Part.SCALING})
 SHOWN_TOKENS = 12

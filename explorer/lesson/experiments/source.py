@@ -2,19 +2,19 @@
 
 import torch
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis
-from explorer.figures.style import DECODER, ENCODER, GREY, percent
-from explorer.lesson.experiments.bench.abridging import GAP
-from explorer.lesson.experiments.bench.fields import misread, second_text
-from explorer.lesson.experiments.bench.pictures import legends
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
-from explorer.lesson.experiments.bench.rewording import replaced, words_overturned
-from explorer.lesson.experiments.bench.runs import logits_along, typed
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.scene import Scene
-from explorer.lesson.telling import SMALL_WORD, worth_of
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import DECODER, ENCODER, GREY, percent
+from explorer.figures.charts.bars import Series, bars
+from explorer.lesson.experiments.common.abridging import GAP
+from explorer.lesson.experiments.common.fields import misread, second_text
+from explorer.lesson.experiments.common.pictures import legends
+from explorer.lesson.experiments.common.record import TWO_STACKS, Experiment, Finding
+from explorer.lesson.experiments.common.rewording import replaced, words_overturned
+from explorer.lesson.experiments.common.runs import logits_along, typed
+from explorer.lesson.navigation.example_picker import SMALL_WORD, worth_of
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
 
 CROSS_ATTENTION = frozenset({Part.CROSS_ATTENTION})

@@ -1,19 +1,19 @@
 """Switches: any parts are switched off, and the output is set beside the original."""
 
-from explorer.figures import tables
-from explorer.figures.drawing import Chip
-from explorer.figures.sentences import Line
-from explorer.figures.style import OUTPUT, percent
-from explorer.lesson import request
-from explorer.lesson.experiments.bench.pictures import comparison, output_line
-from explorer.lesson.experiments.bench.record import Experiment
-from explorer.lesson.experiments.bench.runs import logits_along, walk_link
-from explorer.lesson.links import link
-from explorer.lesson.names import part_name
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link, Menu, Screen
+from explorer.figures.base import tables
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import OUTPUT, percent
+from explorer.figures.diagrams.sentences import Line
+from explorer.inference import switches
+from explorer.lesson.experiments.common.pictures import comparison, output_line
+from explorer.lesson.experiments.common.record import Experiment
+from explorer.lesson.experiments.common.runs import logits_along, walk_link
+from explorer.lesson.navigation.links import link
+from explorer.lesson.scene import request
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Link, Menu, Screen
+from explorer.lesson.wording.names import part_name
 from explorer.model import Head, Part
-from explorer.running import switches
 
 
 def show(scene: Scene) -> Screen:

@@ -2,17 +2,17 @@
 
 from decimal import Decimal
 
-from explorer.figures import tables
-from explorer.figures.bars import Series, bars
-from explorer.figures.chart import Axis
-from explorer.figures.style import OUTPUT, percent, window
-from explorer.lesson.experiments.bench.fields import target_field
-from explorer.lesson.experiments.bench.pictures import named_token
-from explorer.lesson.experiments.bench.record import ALL_CHANGES, WRITERS, Experiment
-from explorer.lesson.experiments.bench.runs import log_probabilities
-from explorer.lesson.links import links
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Screen
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import OUTPUT, percent, window
+from explorer.figures.charts.bars import Series, bars
+from explorer.lesson.experiments.common.fields import target_field
+from explorer.lesson.experiments.common.pictures import named_token
+from explorer.lesson.experiments.common.record import ALL_CHANGES, WRITERS, Experiment
+from explorer.lesson.experiments.common.runs import log_probabilities
+from explorer.lesson.navigation.links import links
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
 
 
 def show(scene: Scene) -> Screen:

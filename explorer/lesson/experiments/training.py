@@ -5,25 +5,25 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt, Point, Record
 from explorer.errors import Problem
-from explorer.figures.chart import Axis, Chart, Panel
-from explorer.figures.drawing import Chip
-from explorer.figures.heatmaps import Scale, heatmap
-from explorer.figures.learning import curves_table, learning_curve
-from explorer.figures.sentences import Line
-from explorer.figures.style import DECODER, ENCODER, GREY, OUTPUT, number, percent, window
-from explorer.lesson import origins
-from explorer.lesson.experiments.bench.abridging import shortened
-from explorer.lesson.experiments.bench.pictures import comparison
-from explorer.lesson.experiments.bench.record import TWO_STACKS, Experiment, Finding
-from explorer.lesson.guessing import Guesses
-from explorer.lesson.links import link
-from explorer.lesson.request import shared_run
-from explorer.lesson.scene import Scene
-from explorer.lesson.screen import Buttons, Control, Link, Menu, Slider
-from explorer.lesson.view import index
-from explorer.running.any_shape import AnyRun
-from explorer.running.decoding.stepper import without_banned
-from explorer.running.runs import Settings
+from explorer.figures.base.chart import Axis, Chart, Panel
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, number, percent, window
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.figures.charts.learning import curves_table, learning_curve
+from explorer.figures.diagrams.sentences import Line
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.decoding.stepper import without_banned
+from explorer.inference.runs import Settings
+from explorer.lesson.experiments.common.abridging import shortened
+from explorer.lesson.experiments.common.pictures import comparison
+from explorer.lesson.experiments.common.record import TWO_STACKS, Experiment, Finding
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene import origins
+from explorer.lesson.scene.request import shared_run
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Buttons, Control, Link, Menu, Slider
+from explorer.lesson.wording.guessing import Guesses
 
 SHOWN_STEPS = 10
 SHOWN_OF_THE_START = 3

@@ -4,21 +4,21 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from explorer.errors import Problem
-from explorer.figures.training_runs import BADGES, Sample
-from explorer.lab.learning import MEASURED_EVERY, UPDATES
-from explorer.lab.moment import Moment
-from explorer.lab.symbols import tokenizer_for
-from explorer.lesson import guessing
+from explorer.figures.diagrams.training_runs import BADGES, Sample
+from explorer.inference import runs
+from explorer.inference.lab.snapshot import Moment
 from explorer.lesson.lab import choices, watching
-from explorer.lesson.lab.bench import Bench
+from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.one_update import one_update
 from explorer.lesson.lab.trials import ONE_UPDATE, TRIALS
-from explorer.lesson.links import link
-from explorer.lesson.screen import Link, Progress, Screen, Slider
-from explorer.lesson.toy_notices import unlike_its_training
-from explorer.lesson.view import View
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.screen import Link, Progress, Screen, Slider
+from explorer.lesson.wording import guessing
+from explorer.lesson.wording.toy_notices import unlike_its_training
 from explorer.locales import say
-from explorer.running import runs
+from explorer.training.lab.learning import MEASURED_EVERY, UPDATES
+from explorer.training.lab.symbols import tokenizer_for
 
 POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
 

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from explorer.figures.training_runs import BADGES
-from explorer.lab.learning import UPDATES
-from explorer.lab.plan import CHOICES, Plan
-from explorer.lesson.lab.bench import Bench
+from explorer.figures.diagrams.training_runs import BADGES
+from explorer.inference.lab.plan import CHOICES, Plan
+from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.trials import DEPTHS, ONE_UPDATE, TRIALS
-from explorer.lesson.links import link
-from explorer.lesson.screen import Buttons, Control, Link, Menu
-from explorer.lesson.view import View
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.screen import Buttons, Control, Link, Menu
 from explorer.model import Part
 from explorer.tasks.toys import IN_THE_LAB, LETTERS, REVERSE
+from explorer.training.lab.learning import UPDATES
 
 SEEDS_OFFERED = 20
 BY_HAND = link(task=LETTERS.name, model=LETTERS.default_model, stage="overview", part=None)

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import torch
 
-from explorer.figures import tables
-from explorer.figures.drawing import Chip
-from explorer.figures.nudge import nudge
-from explorer.figures.sentences import Line
-from explorer.figures.style import DECODER, ENCODER, OUTPUT, number, percent
-from explorer.lab.moment import Moment
-from explorer.lab.rota import ROTA
-from explorer.lesson.lab.bench import Bench
-from explorer.lesson.links import link
-from explorer.lesson.screen import Buttons, Link, Screen
-from explorer.lesson.view import index
-from explorer.training.batches import START_ID
+from explorer.figures.base import tables
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import DECODER, ENCODER, OUTPUT, number, percent
+from explorer.figures.diagrams.nudge import nudge
+from explorer.figures.diagrams.sentences import Line
+from explorer.hosts.server.lab_queue import ROTA
+from explorer.inference.lab.snapshot import Moment
+from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.screen import Buttons, Link, Screen
+from explorer.training.data.batches import START_ID
 
 RATE = 0.004  # how far each parameter moves, for each unit of its gradient
 MOST_UPDATES = 30

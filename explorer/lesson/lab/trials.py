@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from explorer.lab.moment import Moment
-from explorer.lab.plan import Plan
-from explorer.lesson.guessing import Guesses
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import Moment
+from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
 from explorer.tasks.toys import REVERSE, SORT
 

@@ -8,19 +8,27 @@ import torch
 
 from explorer.analysis.measures import attentions
 from explorer.errors import Problem
-from explorer.figures import tables
-from explorer.figures.training_runs import BADGES, Sample, Shown, Sight, loss_text, share, training_runs
-from explorer.lab.learning import MEASURED_EVERY, UPDATES
-from explorer.lab.moment import Moment
-from explorer.lab.plan import Plan
-from explorer.lab.rota import ROTA
-from explorer.lab.symbols import tokenizer_for
-from explorer.lesson.lab.bench import Bench
+from explorer.figures.base import tables
+from explorer.figures.diagrams.training_runs import (
+    BADGES,
+    Sample,
+    Shown,
+    Sight,
+    loss_text,
+    share,
+    training_runs,
+)
+from explorer.hosts.server.lab_queue import ROTA
+from explorer.inference import runs
+from explorer.inference.batch import generate_all
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import Moment
+from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.trials import fate
-from explorer.lesson.screen import Screen
-from explorer.lesson.view import View
-from explorer.running import runs
-from explorer.running.batch import generate_all
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.screen import Screen
+from explorer.training.lab.learning import MEASURED_EVERY, UPDATES
+from explorer.training.lab.symbols import tokenizer_for
 
 PACE = 2 * MEASURED_EVERY  # the most updates from one screen to the next, so that a finished run replays
 SAMPLES = 3

@@ -11,15 +11,17 @@ from torch.nn import functional
 
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt
+from explorer.inference import continuation, runs
+from explorer.inference.batch import generate_all
 from explorer.model import Config
 from explorer.model.decoder_only import DecoderOnly
-from explorer.running import continuation, runs
-from explorer.running.batch import generate_all
-from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID
-from explorer.training.collapse import decoder_penalty
-from explorer.training.corpus import Row
-from explorer.training.export_siblings import write_gpt2
-from explorer.training.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.data.batches import END_ID, LONGEST, PAD_ID, START_ID
+from explorer.training.data.corpus import Row
+from explorer.training.export.one_stack import write_gpt2
+from explorer.training.loop.collapse import decoder_penalty
+from explorer.training.loop.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.loop.recording import ATTEMPT_TOKENS
+from explorer.training.loop.trainer import Weights
 from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
@@ -30,9 +32,7 @@ from explorer.training.recipes.plain_text import (
     ranks_of,
     with_blank_row,
 )
-from explorer.training.recording import ATTEMPT_TOKENS
 from explorer.training.settings import Settings
-from explorer.training.trainer import Weights
 
 
 class Continue(PlainTextRecipe[DecoderOnly]):

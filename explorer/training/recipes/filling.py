@@ -10,15 +10,16 @@ import torch
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.families.bert import BLANK
 from explorer.checkpoints.record import Attempt
+from explorer.inference import filling, runs
 from explorer.model import UNCHANGED, Config
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.positions import sinusoids
-from explorer.running import filling, runs
-from explorer.training.batches import END_ID, LONGEST, PAD_ID
-from explorer.training.collapse import encoder_penalty
-from explorer.training.corpus import Row
-from explorer.training.export_siblings import write_bert
-from explorer.training.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.data.batches import END_ID, LONGEST, PAD_ID
+from explorer.training.data.corpus import Row
+from explorer.training.export.one_stack import write_bert
+from explorer.training.loop.collapse import encoder_penalty
+from explorer.training.loop.loss import Loss, sampled_softmax_loss, while_training
+from explorer.training.loop.trainer import Weights
 from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
@@ -30,7 +31,6 @@ from explorer.training.recipes.plain_text import (
     with_blank_row,
 )
 from explorer.training.settings import Settings
-from explorer.training.trainer import Weights
 
 
 class Fill(PlainTextRecipe[EncoderOnly]):

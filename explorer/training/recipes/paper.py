@@ -11,17 +11,17 @@ from sentencepiece import SentencePieceProcessor
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt
 from explorer.errors import Problem
+from explorer.inference import runs
 from explorer.model import Config, Transformer
 from explorer.model.untrained import untrained
-from explorer.running import runs
-from explorer.training import vocabulary
-from explorer.training.batches import START_ID
-from explorer.training.corpus import Row
-from explorer.training.export import write_marian
+from explorer.training.data import vocabulary
+from explorer.training.data.batches import START_ID
+from explorer.training.data.corpus import Row
+from explorer.training.export.marian import write_marian
+from explorer.training.loop.recording import ATTEMPT_TOKENS
+from explorer.training.loop.trainer import Weights
 from explorer.training.recipes.recipe import Beginning, Recipe, S, is_tied
-from explorer.training.recording import ATTEMPT_TOKENS
 from explorer.training.settings import Settings
-from explorer.training.trainer import Weights
 
 
 class PaperRecipe(Recipe[Transformer, S], ABC):

@@ -12,19 +12,20 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from explorer.checkpoints import Checkpoint
-from explorer.checkpoints.vocabularies import FAST_FILE
+from explorer.checkpoints.vocabulary.building import FAST_FILE
 from explorer.errors import Problem
 from explorer.files.tables import Table
 from explorer.model import Config
 from explorer.model.decoder_only import DecoderOnly
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.untrained import untrained_model
-from explorer.training import one_file, vocabulary
-from explorer.training.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
-from explorer.training.corpus import Row, sentences, split_into_sentences
+from explorer.training.data import vocabulary
+from explorer.training.data.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
+from explorer.training.data.corpus import Row, sentences, split_into_sentences
+from explorer.training.export import tokenizer_json
+from explorer.training.loop.trainer import Weights
 from explorer.training.recipes.recipe import Beginning, Recipe, is_tied
 from explorer.training.settings import Settings
-from explorer.training.trainer import Weights
 
 SCORED_TOGETHER = 1000  # tokens
 PARAGRAPH = 600  # characters; SentencePiece learns nothing from a line that is much longer
@@ -85,7 +86,7 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
 
     @classmethod
     def _files(cls, spm: dict[str, bytes]) -> dict[str, bytes]:
-        return {FAST_FILE: one_file.from_sentencepiece(spm["target.spm"], cls.frame).encode()}
+        return {FAST_FILE: tokenizer_json.from_sentencepiece(spm["target.spm"], cls.frame).encode()}
 
     @cached_property
     def splitter(self) -> Tokenizer:

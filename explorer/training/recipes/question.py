@@ -11,7 +11,7 @@ from explorer.model import Transformer
 from explorer.model.untrained import initialise
 from explorer.tasks.question import ANSWER_TOKENS, QUESTION, score
 from explorer.tasks.task import Typed
-from explorer.training.batches import (
+from explorer.training.data.batches import (
     END_ID,
     LONGEST,
     START_ID,
@@ -22,14 +22,21 @@ from explorer.training.batches import (
     slice_of,
     target_counts,
 )
-from explorer.training.corpus import TRIPLE, Row
+from explorer.training.data.corpus import TRIPLE, Row
+from explorer.training.data.gaps import with_gaps
 from explorer.training.evaluation import Writer
-from explorer.training.gaps import with_gaps
-from explorer.training.loss import Loss, pair_loss_and_encoder
+from explorer.training.loop.loss import Loss, pair_loss_and_encoder
+from explorer.training.loop.tagging import (
+    NO_TAG,
+    TaggingTransformer,
+    Tags,
+    answer_tags,
+    shared_tags,
+    tag_loss,
+)
 from explorer.training.recipes.paper import PaperRecipe
 from explorer.training.recipes.recipe import Beginning
 from explorer.training.settings import Settings
-from explorer.training.tagging import NO_TAG, TaggingTransformer, Tags, answer_tags, shared_tags, tag_loss
 
 PROMPT = "{question}|{passage}"
 

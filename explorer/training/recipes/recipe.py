@@ -13,12 +13,12 @@ from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt
 from explorer.errors import Problem
 from explorer.files.tables import Table
-from explorer.running import runs
-from explorer.training.corpus import Row
-from explorer.training.loss import Loss
+from explorer.inference import runs
+from explorer.training.data.corpus import Row
+from explorer.training.loop.loss import Loss
+from explorer.training.loop.state import TokenizerFiles
+from explorer.training.loop.trainer import HasTokens, Weights
 from explorer.training.settings import Settings
-from explorer.training.state import TokenizerFiles
-from explorer.training.trainer import HasTokens, Weights
 
 M = TypeVar("M", bound=nn.Module)
 S = TypeVar("S", bound=HasTokens)

@@ -12,13 +12,13 @@ from explorer.checkpoints import Checkpoint
 from explorer.model import Transformer
 from explorer.tasks import TRANSLATE
 from explorer.tasks.scripts import has_kana
-from explorer.training import augmentation, copying
-from explorer.training.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
-from explorer.training.corpus import PAIR, Row
-from explorer.training.distillation import distillation_loss
+from explorer.training.data import augmentation, copying
+from explorer.training.data.batches import END_ID, LONGEST, START_ID, Example, Slice, slices_of
+from explorer.training.data.corpus import PAIR, Row
+from explorer.training.data.japanese import Word, words
 from explorer.training.evaluation import evaluate, unwritable_references
-from explorer.training.japanese import Word, words
-from explorer.training.loss import Loss, pair_loss
+from explorer.training.loop.distillation import distillation_loss
+from explorer.training.loop.loss import Loss, pair_loss
 from explorer.training.recipes.paper import PaperRecipe
 
 DEV_TOKENS = 64  # early weights never stop by themselves

@@ -1,0 +1,1 @@
+"""Files to take away: tables, traces, handouts, worksheets and the lesson in one file."""

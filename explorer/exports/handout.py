@@ -1,0 +1,84 @@
+"""Files to take away. Each says so if it comes from a changed run."""
+
+from pathlib import Path
+
+from explorer.errors import Problem
+from explorer.figures.base.style import FONT, Display
+from explorer.figures.base.tables import Table
+from explorer.inference import progress
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.place import Place
+from explorer.lesson.navigation.stages import Stop
+from explorer.lesson.navigation.view import View, index
+from explorer.lesson.scene import changes, origins
+from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import lesson_screen
+from explorer.model.description import describe
+from explorer.page.markup import templates
+from explorer.tasks import FILL, QUESTION, Task
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+HANDOUT_TITLE = "Transformer Explorer: "
+
+
+def csv_file(table: Table, mark: str) -> bytes:
+    """As Excel opens it correctly. The `mark` stands in the first cell."""
+    frame = table().replace([float("inf"), float("-inf")], float("nan"))
+    frame = frame.map(_as_text).rename(index=_as_text, columns=_as_text)
+    corner = [mark, *[""] * (frame.index.nlevels - 1)]
+    text = frame.to_csv(index_label=corner, lineterminator="\r\n", float_format="%.8g")
+    return text.encode("utf-8-sig", errors="ignore")  # without the BOM, Excel garbles Japanese
+
+
+def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
+    """The tour for one sentence as a single HTML file, which needs no network and prints well."""
+    from plotly.offline import get_plotlyjs
+
+    if not run.steps:
+        raise Problem("no_blank")
+    telling = Place.of(View(), run, run.last_side, telling=True).step
+    step = index(view.focus or view.step, run.steps, telling)
+    if step == run.steps - 1 and task is not FILL:  # a handout on writing the end token would teach little
+        step = telling
+    views = (
+        View(
+            stage=stage.name,
+            part=part,
+            layer=view.layer,
+            head=view.head,
+            token=view.token,
+            step=step + 1 + (part == "kept"),
+            sheet=sheet + 1,
+        )
+        for stage, part in tour.route(describe(run.checkpoint.model.config))
+        for sheet in range(tour.sheets_at(Stop(stage, part)))
+    )
+    scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
+    screens: list[tuple[str, Screen]] = []
+    for scene in scenes:
+        progress.report(len(screens) / len(scenes))
+        screens.append((scene.whereabouts, lesson_screen(scene)))
+    page = templates(lang).get_template("handout.html")
+    return page.render(
+        lang=lang,
+        title=scenes[0].say("ui.handout_title"),
+        run=run,
+        asked=origins.asked(run) if task is QUESTION else None,
+        mark=changes.mark(run, lang),
+        screens=screens,
+        font=FONT,
+        plotly=get_plotlyjs(),
+    ).encode(errors="ignore")
+
+
+def is_export(title: str, path: Path) -> bool:
+    """Each kind of HTML file is known by how its title begins."""
+    with path.open("rb") as file:
+        return f"<title>{title}".encode() in file.read(1000)
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a token such as `=1+1`."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell

@@ -1,0 +1,163 @@
+"""A worksheet's exercises for one sentence. Each comes with its answer, so the key is of the same runs."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from explorer import checkpoints
+from explorer.figures.base.style import Display, number, percent
+from explorer.figures.diagrams.squared import Numbers
+from explorer.figures.diagrams.training_runs import loss_text, share
+from explorer.inference import runs
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import Moment
+from explorer.lesson.by_hand.operations import Softmax, to_two
+from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.trials import DEPTHS, TRIALS
+from explorer.lesson.lab.watching import without
+from explorer.lesson.navigation.stages import ATTENTION_STAGES, FFN_STAGES, StageName
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.model.interventions import AttentionKind
+from explorer.tasks import Task
+from explorer.tasks.toys import LETTERS, REVERSE
+
+BY_HAND_STEP = 2  # it has a token of its own to read, and its weights are seldom all on one key
+RECORDED = ("mask", "positions", "cross")  # trials
+
+
+class Exercise(NamedTuple):
+    where: str  # in the app
+    question: str
+    answer: str
+
+
+class KeyRow(NamedTuple):
+    token: str
+    key: Sequence[str]
+    value: Sequence[str]
+    working: Sequence[str]  # q · k, the score, its exp, and the weight
+
+
+class AttentionRow(NamedTuple):
+    text: str
+    token: str
+    query: Sequence[str]
+    keys: Sequence[KeyRow]
+    total: str  # of the exps
+    mixed: Sequence[str]
+    models_weights: Sequence[str]
+
+
+class LabRow(NamedTuple):
+    trial: str
+    task: str
+    parts: str
+    plan: Plan
+
+
+def on_the_sentence(task: Task, run: AnyRun, lang: str) -> tuple[list[Exercise], list[Exercise]]:
+    """The predictions, and the values to read off. They follow the tour's own example."""
+
+    def at(stage: StageName) -> StageScene:
+        return StageScene.of(View(stage=stage), task, run, lang, Display())
+
+    tokens, own = at("tokens"), at(ATTENTION_STAGES[run.first_side][0])
+    looks = _looking(own, run.first_side)
+    predictions = [
+        _exercise(tokens, "cut", f"{' | '.join(tokens.labels)} ({len(tokens.labels)})", shown=False),
+        _exercise(tokens, "output", run.text, shown=False),
+        _exercise(own, "attends", own.say("homework.no_wrong_guess", answer=looks.answer), shown=False),
+    ]
+    ffn, softmax = at(FFN_STAGES[run.first_side][0]), at("softmax")
+    active = int((ffn.block.ffn.pre_activation[ffn.place.position] > 0).sum())
+    best = softmax.logits.double().softmax(-1).topk(2)
+    leaders = zip(
+        map(run.checkpoint.target.spelling, best.indices.tolist()), best.values.tolist(), strict=True
+    )
+    readings = [
+        _exercise(tokens, "id", str(int(tokens.ids[tokens.place.token]))),
+        looks,
+        _exercise(ffn, "units", str(active)),
+        *([_looking(at("cross-attention"), "cross")] if run.first_side != run.last_side else []),
+        _exercise(softmax, "leaders", ";  ".join(f"{label}  {percent(value)}" for label, value in leaders)),
+    ]
+    return predictions, readings
+
+
+def _exercise(scene: StageScene, name: str, answer: str, shown: bool = True) -> Exercise:
+    where = [
+        scene.whereabouts,
+        *[scene.say("label.head_n", n=scene.place.head + 1)] * (scene.stage.kind == "attention"),
+    ]
+    return Exercise(
+        " · ".join(where) * shown, scene.say(f"homework.ask.{name}", place=scene.place.position + 1), answer
+    )
+
+
+def _looking(scene: StageScene, kind: AttentionKind) -> Exercise:
+    keys = scene.run.source_tokens if kind == "cross" else scene.labels
+    weight, key = scene.attention.weights[scene.place.head, scene.place.position].max(-1)
+    return _exercise(scene, "reads" if kind == "cross" else "weight", f"{keys[key]}  {number(float(weight))}")
+
+
+def attention_row(sentence: str) -> AttentionRow:
+    """Of the tiny model's cross-attention. Each sentence has its own input, so sheets differ."""
+    text = LETTERS.draw(random.Random(sentence))
+    run = runs.run(checkpoints.load(LETTERS.default_model), text)
+    attention, row = run.trace.decoder.layers[0].cross_attention, BY_HAND_STEP - 1
+    queries, keys, values, weights = (
+        Numbers("", one[0], "")
+        for one in (attention.queries, attention.keys, attention.values, attention.weights)
+    )
+    count, width = keys.shape
+
+    def written(numbers: Numbers, row: int) -> list[str]:
+        return [numbers.written(*at) for at in numbers.row(row)]
+
+    products = [
+        to_two(sum(queries.printed(row, d) * keys.printed(n, d) for d in range(width))) for n in range(count)
+    ]
+    scores = [to_two(product / attention.divisor) for product in products]
+    softmax = Softmax.of(scores)
+    shares = [softmax.share(n) for n in range(count)]
+    workings = zip(
+        map(number, products),
+        map(number, scores),
+        (f"{one:f}" for one in softmax.powers),
+        map(number, shares),
+        strict=True,
+    )
+    return AttentionRow(
+        text=text,
+        token=run.decoder_tokens[row],
+        query=written(queries, row),
+        keys=[
+            KeyRow(run.source_tokens[n], written(keys, n), written(values, n), one)
+            for n, one in enumerate(workings)
+        ],
+        total=f"{softmax.total:f}",
+        mixed=[
+            number(to_two(sum(shares[n] * values.printed(n, d) for n in range(count)))) for d in range(width)
+        ],
+        models_weights=written(weights, row),
+    )
+
+
+def lab_rows(lang: str) -> Iterator[LabRow]:
+    bench, seen = Bench(View(), lang, Display()), set()
+    for name in RECORDED:
+        for plan in TRIALS[name].plans(Plan(REVERSE), DEPTHS[0]):
+            if plan not in seen:
+                seen.add(plan)
+                yield LabRow(
+                    bench.say(f"trial.{name}.name"),
+                    bench.say(f"free.{plan.toy.name}.name"),
+                    without(bench, plan),
+                    plan,
+                )
+
+
+def lab_answer(end: Moment) -> tuple[str, str]:
+    return loss_text(end.loss), share(end.accuracy)

@@ -1,0 +1,47 @@
+"""The views of one text that are worth drawing beforehand, for a lesson that has no model behind it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from explorer.figures.base.style import Display
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson import experiments
+from explorer.lesson.experiments import training
+from explorer.lesson.navigation import tour
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.tasks import Task
+
+BY_STEP = ("flow", "reading", "kept")  # parts that Play moves, besides the loop's own
+
+
+def stage_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
+    """Every screen on the tour's own example. Then each head of each attention, and each step."""
+    first = StageScene.of(view, task, run, "en", Display())
+    for stop in tour.every_stop(first.model):
+        here = replace(view, stage=stop.stage.name, part=stop.part)
+        place = StageScene.of(here, task, run, "en", Display()).place
+        if stop.stage.side == "decoder" and stop.part != "flow":
+            here = replace(here, step=place.step + 1)  # as the tour arrives
+        for sheet in range(tour.sheets_at(stop)):
+            yield replace(here, sheet=sheet + 1)
+        if stop.part == "heads":
+            for layer, head in product(range(place.layers), range(first.model.heads)):
+                if (layer, head) != (place.layer, place.head):
+                    yield replace(here, layer=layer + 1, head=head + 1)
+        if stop.part in BY_STEP or (stop.stage.kind in ("next", "blank") and stop.part == "main"):
+            for step in set(range(run.steps)) - {here.step - 1}:
+                yield replace(here, step=step + 1, focus=place.step + 1)
+
+
+def experiment_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
+    """Each prepared experiment's prefaces, its question, and its result as if no guess was made."""
+    for name, one in experiments.offered(task).items():
+        if one.guesses and one.task in (None, task):
+            here = replace(view, experiment=name)
+            yield from (replace(here, preface=n + 1) for n in range(len(one.prefaces)))
+            result = replace(here, guess=len(one.guesses.offered) + 1)
+            yield from (here, result)
+            if one is training.EXPERIMENT and (record := run.checkpoint.record):
+                yield from (replace(result, point=n + 1) for n in range(1, len(record["points"])))

@@ -1,0 +1,48 @@
+"""Homework on paper: a worksheet, and its key as a file of its own."""
+
+from collections.abc import Mapping
+
+from explorer.errors import Problem
+from explorer.exports import homework
+from explorer.figures.base.style import FONT
+from explorer.files.paths import PRETRAINED
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.lab.plan import Plan
+from explorer.inference.lab.snapshot import Moment
+from explorer.lesson.scene import origins
+from explorer.locales import phrases
+from explorer.page.markup import templates
+from explorer.tasks import FILL, QUESTION, Task
+from explorer.tasks.filling import with_lines
+
+SHEET_TITLES = {"worksheet": "Transformer Explorer worksheet: ", "key": "Transformer Explorer key: "}
+
+
+def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Moment] | None = None) -> bytes:
+    """Given how the lab's runs end, it is the key. Otherwise no answer is anywhere in the file."""
+    if not run.steps:
+        raise Problem("no_blank")
+    predictions, readings = homework.on_the_sentence(task, run, lang)
+    name = "bundled" if run.checkpoint.folder == PRETRAINED else run.checkpoint.name
+    return (
+        templates(lang)
+        .get_template("worksheet.html")
+        .render(
+            lang=lang,
+            font=FONT,
+            is_key=ends is not None,
+            title_start=SHEET_TITLES["worksheet" if ends is None else "key"],
+            text=with_lines(run.source_text) if task is FILL else run.source_text,
+            asked=origins.asked(run) if task is QUESTION else None,
+            model=phrases(lang).get(f"model.{name}", name),
+            notices=[notice for notice in run.notices if notice.key != "unknown_in_output"],
+            predictions=predictions,
+            readings=readings,
+            row=homework.attention_row(run.source_text),
+            lab=[
+                (one, homework.lab_answer(ends[one.plan]) if ends else ("", ""))
+                for one in homework.lab_rows(lang)
+            ],
+        )
+        .encode(errors="ignore")
+    )

@@ -1,0 +1,1 @@
+"""Plotly charts, whose cells and bars answer the pointer."""

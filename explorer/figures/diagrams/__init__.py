@@ -1,0 +1,1 @@
+"""SVG drawings: diagrams, and sentences as rows of tokens."""

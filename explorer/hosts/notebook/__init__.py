@@ -1,0 +1,1 @@
+"""What `explorer.run` and `explorer.learn` take and return."""

@@ -1,0 +1,115 @@
+"""The screen or the file that a browser asked for. A screen is drawn once for all who ask for it."""
+
+import asyncio
+import dataclasses
+import logging
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
+
+from cachetools import LRUCache
+
+from explorer.errors import Problem
+from explorer.exports import saving
+from explorer.figures.base.style import Display
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.scheduler import Desk
+from explorer.hosts.server.server import Server
+from explorer.hosts.server.warm_up import prepare
+from explorer.lesson.lab import while_training
+from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.navigation.view import View
+from explorer.locales import LANGUAGES
+from explorer.page import content, navigation
+from explorer.page.packing import as_json
+from explorer.page.state import Page
+
+KEPT_BYTES = 60_000_000
+SHORT_ASK = 30_000  # characters; reading a longer one is work that must wait for its turn
+NO_SCREEN = b"{}\n"
+
+
+class Answers:
+    def __init__(self, server: Server) -> None:
+        self.server, self.desk = server, Desk()
+        self.screens: LRUCache[Hashable, bytes] = LRUCache(KEPT_BYTES, len)
+        self.lock = threading.Lock()
+        self.preparing: dict[str, asyncio.Task[None]] = {}  # by model
+
+    async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
+        """JSON, of the type that `page/static/source.js` calls `Screen`."""
+        is_plain = ask.length < SHORT_ASK and not ask.download
+        view = navigation.next_view(self.server.shelf, ask) if is_plain else None
+        draw, kept = partial(self.draw, ask, view), partial(self._kept, view and self._key(view, ask))
+        if not ask.ahead:
+            screen = await self.desk.serve(draw, kept, report)
+            self._prepare_open_models()
+            return screen
+        if view and not view.lab and self.server.shelf.is_open(view, _language(view, ask)):
+            return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
+        return NO_SCREEN  # looking ahead opens no model, and trains none
+
+    async def file(self, ask: Ask) -> tuple[str, bytes]:
+        """Its name and its contents."""
+
+        def make() -> tuple[str, bytes]:
+            return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+
+        return await self.desk.serve(make)
+
+    def draw(self, ask: Ask, view: View | None = None) -> bytes:
+        view = view or navigation.next_view(self.server.shelf, ask)
+        if ask.download:
+            self.server.shelf.request_download(view)
+        # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
+        training = _training_key(view, ask) if view.lab else None
+        key = training or self._key(view, ask)
+        if screen := self._kept(key):
+            return screen
+
+        page = self._page(view, ask)
+        view = dataclasses.replace(view, updates=page.view.updates, train=page.view.train)  # the lab moves on
+        try:
+            screen = as_json(view, page)
+        except Exception:  # in a chart's layout or a template, which `compose` does not reach
+            logging.getLogger(__name__).exception("Could not send %s", view)
+            return _failure(view, page)
+        if page.is_lasting or (training and not page.problem):
+            with self.lock:
+                self.screens[key] = screen
+        return screen
+
+    def _prepare_open_models(self) -> None:
+        for name, entry in self.server.shelf.entries.items():
+            if entry.checkpoint and name not in self.preparing:
+                self.preparing[name] = asyncio.create_task(prepare(self.desk, entry.checkpoint))
+
+    def _key(self, view: View, ask: Ask) -> Hashable:
+        """The menus name each model's tasks, which a download can bring to light."""
+        menus = tuple(entry.tasks for entry in self.server.shelf.entries.values())
+        return view, _language(view, ask), ask.narrow, ask.scale, menus
+
+    def _kept(self, key: Hashable) -> bytes | None:
+        with self.lock:
+            return self.screens.get(key)
+
+    def _page(self, view: View, ask: Ask) -> Page:
+        return content.compose(self.server, view, _language(view, ask), Display(ask.narrow, ask.scale))
+
+
+def _language(view: View, ask: Ask) -> str:
+    return view.lang if view.lang in LANGUAGES else ask.lang
+
+
+def _failure(view: View, page: Page) -> bytes:
+    page = dataclasses.replace(page, screen=None, problem=Problem("unexpected"))
+    with suppress(Exception):  # with its scene, Back and Next still work
+        return as_json(view, page)
+    return as_json(view, dataclasses.replace(page, scene=None))
+
+
+def _training_key(view: View, ask: Ask) -> Hashable:
+    with suppress(Problem):  # the page will say it
+        return while_training(Bench(view, _language(view, ask), Display(ask.narrow, ask.scale)))
+    return None

@@ -1,0 +1,68 @@
+"""Beam search: follow several outputs at once, and rank the finished ones by mean log-probability."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+
+from explorer.errors import Problem
+from explorer.inference import progress
+from explorer.inference.decoding.stepper import Stepper
+
+MOST_BEAMS = 16
+
+
+@dataclass(frozen=True)
+class Branch:
+    ids: tuple[int, ...]
+    log_probability: float
+
+    @property
+    def score(self) -> float:
+        return self.log_probability / len(self.ids)
+
+
+@dataclass(frozen=True)
+class BeamSearch:
+    finished: tuple[Branch, ...]  # best first
+    steps: tuple[tuple[Branch, ...], ...]  # at each step, the branches that went on or finished
+
+
+def check_beams(beams: int) -> None:
+    if not 1 <= beams <= MOST_BEAMS:
+        raise Problem("bad_beams", most=MOST_BEAMS)
+
+
+def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
+    """`stepper` holds one sentence."""
+    check_beams(beams)
+    ends = stepper.checkpoint.generation.ends
+    running = [Branch((), 0.0)]
+    finished: list[Branch] = []
+    steps = []
+
+    for length in range(1, limit + 1):
+        progress.report((length - 1) / limit)
+        following = stepper.allowed(stepper.logits().log_softmax(-1))
+        totals = following + torch.tensor([branch.log_probability for branch in running])[:, None]
+        # So many that enough go on even if every branch ends here, in every way that it can.
+        ways = 2 + len(stepper.checkpoint.generation.other_end_ids)
+        best = totals.flatten().topk(min(ways * beams, totals.numel()))
+        candidates = []
+        for total, index in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+            row, token = divmod(index, totals.shape[-1])
+            if total > -math.inf:
+                candidates.append((row, Branch((*running[row].ids, token), total)))
+
+        ending = [branch for _, branch in candidates[:beams] if ends(branch.ids[-1]) or length == limit]
+        going_on = [
+            (row, branch) for row, branch in candidates if not ends(branch.ids[-1]) and length < limit
+        ][:beams]
+        running = [branch for _, branch in going_on]
+        finished = sorted(finished + ending, key=lambda branch: -branch.score)[:beams]
+        steps.append(tuple(sorted(ending + running, key=lambda branch: -branch.log_probability)))
+        if not running or (len(finished) == beams and running[0].score <= finished[-1].score):
+            break
+        stepper.keep(torch.tensor([row for row, _ in going_on]))
+        stepper.append(torch.tensor([branch.ids[-1] for branch in running]))
+    return BeamSearch(tuple(finished), tuple(steps))

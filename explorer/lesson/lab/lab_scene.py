@@ -1,0 +1,67 @@
+"""What a view of the lab asks for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from explorer.figures.base.style import Display
+from explorer.inference.lab.plan import Plan
+from explorer.lesson.lab.trials import DEPTHS, TRIALS, Trial
+from explorer.lesson.navigation.view import View
+from explorer.locales import say
+from explorer.tasks.toys import IN_THE_LAB, REVERSE, Toy
+
+
+@dataclass(frozen=True)
+class Bench:
+    view: View
+    lang: str
+    display: Display
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, f"lab.{key}", **values)
+
+    @property
+    def trial(self) -> Trial | None:
+        return TRIALS.get(self.view.trial)
+
+    @property
+    def toy(self) -> Toy:
+        return REVERSE if self.trial else IN_THE_LAB.get(self.view.lab, REVERSE)
+
+    @property
+    def topic(self) -> str:
+        """Where its words are."""
+        return f"trial.{self.view.trial}" if self.trial else f"free.{self.toy.name}"
+
+    @property
+    def depth(self) -> int:
+        return self.view.depth if self.view.depth in DEPTHS else DEPTHS[0]
+
+    @cached_property
+    def first(self) -> Plan:
+        return Plan.read(self.toy, self.view.first) or Plan(self.toy)
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        """A prepared question takes only the seed from what the visitor has chosen."""
+        if self.trial:
+            return list(self.trial.plans(Plan(self.toy, seed=self.first.seed), self.depth))
+        second = Plan.read(self.toy, self.view.second)
+        return [self.first, second] if second else [self.first]
+
+    @property
+    def examples(self) -> list[str]:
+        return [example.typed.text for example in self.toy.examples().values()]
+
+    @property
+    def attempt(self) -> str:
+        """What stands in the text box."""
+        return self.view.attempt or self.examples[0]
+
+    @property
+    def awaits_guess(self) -> bool:
+        return self.trial is not None and not self.view.guess
+
+    @property
+    def shows_self_attention(self) -> bool:
+        return self.trial.shows_self_attention if self.trial else self.view.pick == 2

@@ -1,0 +1,62 @@
+"""Where we are: the view's positions, made safe for this model and this sentence."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.runs import Run
+from explorer.lesson.navigation.example_picker import detailed_step, telling_row
+from explorer.lesson.navigation.view import View, index
+from explorer.model.description import Side, describe
+
+
+@dataclass(frozen=True)
+class Place:
+    """Every position counts from 0."""
+
+    side: Side
+    layers: int  # how many that side has
+    layer: int
+    head: int
+    token: int  # the followed token of the first stack
+    step: int
+    row: int  # the position, in the last stack, whose vector makes this step's choice
+    focus: int  # the step that the tour explains
+    moved_by: Literal["token", "step"]  # which of the two this side follows
+
+    @classmethod
+    def of(
+        cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, telling: bool = False
+    ) -> "Place":
+        """What the view leaves unnamed is the `telling` example's, or else the first layer and head."""
+        model = describe(run.model.config)
+        layers = model.stack(side).layers
+        layer, head = telling_row(run, side)[:2] if telling else (0, 0)
+        if isinstance(run, Run):
+            step = index(
+                view.step, run.steps, telling_row(run, "decoder").query if telling else detailed_step(run)
+            )
+            token = index(view.token, len(run.source_tokens), telling_row(run, "encoder").query)
+        else:
+            step = index(view.step, run.steps)
+            token = index(view.token, len(run.read_by(step)), run.rows[step])
+        return cls(
+            side=side,
+            layers=layers,
+            layer=index(view.layer, layers, layers - 1 if last_layer else layer),
+            head=index(view.head, model.heads, head),
+            token=token,
+            step=step,
+            row=run.rows[step],
+            focus=index(view.focus, run.steps, step),
+            moved_by="token" if side == run.first_side else "step",
+        )
+
+    @property
+    def in_decoder(self) -> bool:
+        return self.side == "decoder"
+
+    @property
+    def position(self) -> int:
+        """The followed token: the chosen one, or where steps are followed, the one that makes the choice."""
+        return self.token if self.moved_by == "token" else self.row

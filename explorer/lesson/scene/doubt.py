@@ -1,0 +1,72 @@
+"""How sure the model was of each part of its output."""
+
+from functools import lru_cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.continuation import Continuation
+from explorer.lesson.scene.origins import origins
+from explorer.tokenization import Tokenizer
+
+UNSURE_BELOW = 0.3  # one token's probability; see docs/benchmarks.md
+FEWEST_FRAGMENTS = 3
+SPACE = "▁"
+
+
+class Stretch(NamedTuple):
+    text: str
+    probability: float
+
+
+def unsure_step(run: AnyRun) -> int | None:
+    """The least sure step, counted from 0, if it makes the output doubtful."""
+    lowest = run.output_probabilities.min(0)
+    return int(lowest.indices) if lowest.values < UNSURE_BELOW else None
+
+
+def stretches(run: AnyRun) -> list[Stretch]:
+    """The output, token by token. A character of several tokens has their lowest probability."""
+    found, lowest = [], 1.0
+    texts = _added_texts(run.checkpoint.target, run.output_ids)
+    if isinstance(run, Continuation) and run.text.startswith(" "):
+        texts = [" " + texts[0], *texts[1:]]
+    for text, probability in zip(texts, run.output_probabilities.tolist(), strict=True):
+        lowest = min(lowest, probability)
+        if text:
+            found.append(Stretch(text, lowest))
+            lowest = 1.0
+    return found
+
+
+def fragmented_words(run: AnyRun) -> list[list[str]]:
+    """Each source word that has no token of its own, and was spelled out in short pieces."""
+    words: list[list[str]] = []
+    previous = ""
+    for token, label, origin in zip(run.source_ids, run.source_tokens, origins(run), strict=False):
+        piece = run.checkpoint.source.piece(token)
+        kind = "bytes" if run.checkpoint.source.is_rare(token) else _script(piece.removeprefix(SPACE))
+        kind = "" if origin == "prompt" else kind  # the student did not type it
+        if kind and (kind != previous or piece.startswith(SPACE)):
+            words.append([])
+        if kind:
+            words[-1].append(label)
+        previous = kind
+    return [word for word in words if len(word) >= FEWEST_FRAGMENTS]
+
+
+def _script(piece: str) -> str:
+    """Of the two in which names are written. Runs of kanji or hiragana are usually several words."""
+    if piece.isascii() and piece.isalpha():
+        return "latin"
+    return "katakana" if piece and all("ァ" <= letter <= "ー" for letter in piece) else ""
+
+
+@lru_cache(maxsize=256)
+def _added_texts(tokenizer: Tokenizer, ids: tuple[int, ...]) -> list[str]:
+    whole, texts, done = tokenizer.decode(ids), [], 0
+    for count in range(1, len(ids) + 1):
+        end = max(done, len(commonprefix([whole, tokenizer.decode(ids[:count])])))  # noqa: RUF071
+        texts.append(whole[done:end])
+        done = end
+    return texts

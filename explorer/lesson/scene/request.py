@@ -1,0 +1,139 @@
+"""From a view to the run that it asks for."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.sizes import trace_bytes
+from explorer.errors import Problem
+from explorer.inference import any_shape, continuation, guesses, runs, switches
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.decoding import GREEDY, Sampling
+from explorer.inference.runs import Settings
+from explorer.inference.workshop import shared
+from explorer.lesson.navigation.view import View
+from explorer.model.description import Shape
+from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed, readable
+from explorer.tasks.furigana import without_furigana
+
+QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
+ONE_PASS = 5  # times as quick as writing the output step by step, at least
+
+
+class Request(NamedTuple):
+    checkpoint: Checkpoint
+    text: str  # the model's whole input
+    settings: Settings
+
+
+def task_of(view: View) -> Task:
+    return ALL_TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
+
+
+def examples(task: Task, family: str, checkpoint: Checkpoint | None, lang: str) -> Mapping[str, Example]:
+    """Where a task has Japanese ones, they are for a Japanese reader and a model that knows kanji."""
+    knows_kanji = checkpoint and not any(map(checkpoint.source.is_rare, checkpoint.source.encode("毎朝飲族")))
+    return task.examples(family, "ja" if lang == "ja" and knows_kanji else "en")
+
+
+def typed(view: View, offered: Mapping[str, Example], example: Typed | None = None) -> Typed:
+    """What stands in the text boxes: the visitor's words, or else an example."""
+    if view.text is not None:
+        return Typed(view.text, view.question or "")
+    example = example or next(iter(offered.values())).typed
+    return example if view.question is None else example._replace(question=view.question)
+
+
+def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
+    if max(map(len, words)) > runs.LONGEST_TEXT:
+        raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
+    task, config = task_of(view), checkpoint.model.config
+    text = task.prompt(checkpoint, words)
+    checkpoint = task.framed(checkpoint)
+    plain = plain_settings(task, checkpoint, text)  # refuses a long text before anything slower reads it
+    readable.check_readable(checkpoint, words)
+    if task is FILL:  # nothing is written step by step
+        view = dataclasses.replace(view, target="", prefix="")
+    prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
+    settings = dataclasses.replace(
+        plain,
+        off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
+        target=_target(view, checkpoint, text),
+        prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
+        sampling=sampling(view) if view.seed else GREEDY,
+    )
+    return Request(checkpoint.untrained if view.untrained else checkpoint, text, settings)
+
+
+def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
+    """The target as the decoder will read it. One that is empty or too long is refused."""
+    target = without_furigana(target)
+    if checkpoint.shape is not Shape.DECODER_ONLY:
+        runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
+        return target
+    target = continuation.spaced(checkpoint, text, target)
+    continuation.target_ids(checkpoint, text, target)
+    return target
+
+
+def _target(view: View, checkpoint: Checkpoint, text: str) -> str | None:
+    try:
+        return checked_target(checkpoint, text, view.target)
+    except Problem as problem:
+        if problem.key == "empty" or view.experiment:  # there, the target's own box says what is wrong
+            return None
+        raise
+
+
+def check_readable(checkpoint: Checkpoint, text: str) -> None:
+    readable.check_readable(checkpoint, Typed(text))
+
+
+def named_parts(view: View) -> switches.Off:
+    """Names that mean nothing are dropped quietly."""
+    parts = set()
+    for name in view.off.split(",")[:500]:
+        with suppress(Problem):
+            parts.add(switches.parse_one(name.strip()))
+    return frozenset(parts)
+
+
+def plain_settings(task: Task, checkpoint: Checkpoint, text: str) -> Settings:
+    source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+    return Settings(max_tokens=task.longest_output(len(source)))
+
+
+def sampling(view: View) -> Sampling:
+    return Sampling(view.temperature, view.top_k, view.top_p, view.seed)
+
+
+def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
+    source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+    _check_memory(checkpoint, len(source), settings)
+    written = settings.max_tokens or 0 if checkpoint.shape is Shape.DECODER_ONLY else len(source)
+    work = (len(source) + written) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
+    wanted, is_slow = guesses.Wanted(checkpoint, text, settings), work > QUICK_WORK
+    if checkpoint.shape is not Shape.ENCODER_DECODER or not settings.is_plain:
+        return shared(wanted, lambda: any_shape.run(*wanted), is_slow)
+    if guesses.is_known(wanted):
+        is_slow = work > QUICK_WORK * ONE_PASS
+    elif not is_slow:
+        guesses.announce(wanted, source)
+    return shared(wanted, lambda: guesses.run(wanted), is_slow)
+
+
+def _check_memory(checkpoint: Checkpoint, tokens: int, settings: Settings) -> None:
+    target = (
+        checkpoint.target.encode(settings.target) if isinstance(settings.target, str) else settings.target
+    )
+    written = len(target) if target else runs.output_limit(checkpoint, settings.max_tokens)
+    checkpoint.budget.check_run(tokens, lambda read: trace_bytes(checkpoint.model.config, read, written))
+
+
+def plain_run(task: Task, run: AnyRun) -> AnyRun:
+    """The trained model on the same text, with nothing changed."""
+    checkpoint = run.checkpoint.trained or run.checkpoint
+    return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))

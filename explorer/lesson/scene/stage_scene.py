@@ -1,0 +1,149 @@
+"""A scene at one stage of the lesson, with the part of the trace that belongs to that stage."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from torch import nn
+
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import DECODER, ENCODER, Display
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.navigation.links import links
+from explorer.lesson.navigation.place import Place
+from explorer.lesson.navigation.stages import PartName, Stage, stop_named, sublayer_stages
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import origins
+from explorer.lesson.scene.keys import Row, token_keys
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.wording.voice import Voice
+from explorer.model.axes import Ids, Vector, Vectors
+from explorer.model.description import describe
+from explorer.model.trace import (
+    AddNormTrace,
+    AnyTrace,
+    AttentionTrace,
+    BlockTrace,
+    StackTrace,
+    ids_in,
+    stack_in,
+)
+from explorer.model.variants import Norm
+from explorer.tasks import Task
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class StageScene(Scene):
+    stage: Stage
+    part: PartName
+
+    @classmethod
+    def of(cls, view: View, task: Task, run: AnyRun, lang: str, display: Display) -> "StageScene":
+        stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
+        shows_output = stage.kind == "memory" and part != "layers"
+        place = Place.of(view, run, stage.side, last_layer=shows_output, telling=True)
+        if stage.chooses:
+            place = replace(place, moved_by="step")
+        topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
+        return cls(view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part)
+
+    @cached_property
+    def trace(self) -> AnyTrace:
+        return self.run.trace_at(self.place.step) if self.place.in_decoder else self.run.trace
+
+    @property
+    def stack(self) -> StackTrace[BlockTrace]:
+        return stack_in(self.trace, self.place.side)
+
+    @property
+    def ids(self) -> Ids:
+        return ids_in(self.trace, self.place.side)
+
+    @property
+    def logits(self) -> Vector:
+        """Those of this step."""
+        return self.trace.logits[self.place.row]
+
+    @property
+    def block(self) -> BlockTrace:
+        return self.stack.layers[self.place.layer]
+
+    @property
+    def attention(self) -> AttentionTrace:
+        return _checked(AttentionTrace, getattr(self.block, self._sublayer))
+
+    @property
+    def add_norm(self) -> AddNormTrace:
+        return _checked(AddNormTrace, getattr(self.block, f"{self._sublayer}_norm"))
+
+    @property
+    def sublayer_input(self) -> Vectors:
+        return self.add_norm.norm.output if self.model.norm_place == "before" else self.add_norm.input
+
+    def module(self, kind: type[Found], path: str) -> Found:
+        """The weights behind this stage. `path` goes on from its sublayer's name, as in `_norm.norm`."""
+        name = f"{self.place.side}.layers.{self.place.layer}.{self._sublayer}{path}"
+        return _checked(kind, self.checkpoint.model.get_submodule(name))
+
+    @property
+    def norm_module(self) -> Norm:
+        norm = self.module(nn.Module, "_norm.norm")
+        assert isinstance(norm, Norm)
+        return norm
+
+    @property
+    def labels(self) -> list[str]:
+        """The tokens that this side has read. A view that names no step gets the whole output."""
+        if self.place.side == self.run.first_side:
+            return self.run.read_by(self.place.step)
+        is_matrix = self.stage.kind in ("attention", "embedding") and self.part != "shift"
+        whole = is_matrix and not self.view.step and self.run.one_pass
+        return self.run.tokens("decoder")[: None if whole else self.place.step + 1]
+
+    @property
+    def colour(self) -> str:
+        return DECODER if self.place.in_decoder else ENCODER
+
+    @cached_property
+    def label_colours(self) -> list[str]:
+        return origins.colours(self.run)[: len(self.labels)] if self.place.side == self.run.first_side else []
+
+    @property
+    def token_row(self) -> Row:
+        return "read" if self.place.in_decoder else "source"
+
+    def token_axis(self, title: str = "") -> Axis:
+        choices = links(self.place.moved_by, len(self.labels))
+        keys = token_keys(self.token_row, len(self.labels))
+        return Axis(self.labels, title, self.colour, choices, self.place.position, keys, self.label_colours)
+
+    @property
+    def whereabouts(self) -> str:
+        """The stage's name, with its layer and step where it has them."""
+        stage, place = self.stage, self.place
+        names = [self.say(f"stage.{stage.name}")]
+        if stage.sublayer:
+            if stage.kind == "norm" and self.model.norm_place == "before":  # nothing is added here
+                sublayer, _ = sublayer_stages(stage.side, stage.sublayer)
+                names = [f"{self.say(f'stage.{sublayer}')} › {self.say(f'norm.{self.model.norm}.name')}"]
+            names.append(self.say("label.layer_n", n=place.layer + 1))
+        if place.in_decoder or (stage.chooses and self.run.steps > 1):
+            names.append(self.say("label.step_n", n=place.step + 1))
+        return " · ".join(names)
+
+    @property
+    def path(self) -> str:
+        """Of this stage's sublayer, in a saved trace."""
+        return f"{self.place.side}.{self.place.layer}.{self._sublayer}"
+
+    @property
+    def _sublayer(self) -> str:
+        assert self.stage.sublayer
+        return self.stage.sublayer.name
+
+
+def _checked(kind: type[Found], value: object) -> Found:
+    assert isinstance(value, kind)
+    return value

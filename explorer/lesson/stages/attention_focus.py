@@ -1,0 +1,181 @@
+"""Who looks at whom in the attention sublayer on screen: its axes, chosen cell and visible window."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from jaxtyping import Float
+from torch import Tensor
+
+from explorer.analysis.measures import attentions
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import DECODER, ENCODER, WINDOW, number, window
+from explorer.figures.charts.heatmaps import Scale
+from explorer.lesson.navigation.example_picker import Row, telling_row
+from explorer.lesson.navigation.links import links
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene import origins
+from explorer.lesson.scene.keys import token_keys
+from explorer.lesson.scene.screen import Worked
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import worked
+from explorer.model import Part
+from explorer.model.trace import AttentionTrace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+ByHead = Float[Tensor, "head _ _"]  # queries by keys
+
+
+@dataclass(frozen=True)
+class Gaze:
+    scene: StageScene
+    attention: AttentionTrace
+    all_queries: Axis
+    all_keys: Axis
+    query: int
+    key: int
+    rows: range
+    columns: range
+    size: int  # of the window
+
+    @classmethod
+    def of(cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> Gaze:
+        """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
+        run, place, kind = scene.run, scene.place, scene.stage.attention
+        attention = attentions(run.trace, kind)[place.layer] if whole_target else scene.attention
+        readers = run.tokens("decoder") if whole_target else scene.labels
+        read = run.source_tokens
+        if kind == "decoder":
+            sees_ahead = scene.is_off(Part.FUTURE_MASK)
+            read = run.tokens("decoder")[: attention.weights.shape[-1]] if sees_ahead else readers
+
+        query = index(scene.view.query, len(readers), place.position) if place.in_decoder else place.token
+        rows = window(len(readers), query, size)
+        if whole_target and query in (around := _around(len(readers), place.position, size)):
+            rows = around
+        near = rows if whole_target else range(len(read))  # the mask's edge is on the diagonal
+        strongest = near.start + int(attention.weights[place.head, query, near.start : near.stop].argmax())
+        key = index(scene.view.key, len(read), strongest)
+        is_cut = len(rows) < len(readers) or across  # the title then needs room for the window's place
+        colours = origins.colours(run)
+        queries = Axis(
+            labels=readers,
+            title=scene.say("label.query" if is_cut else f"label.queries_{kind}"),
+            colour=scene.colour,
+            links=links("query" if place.in_decoder else "token", len(readers)),
+            marked=query,
+            keys=token_keys(scene.token_row, len(readers)),
+            colours=colours[: len(readers)] if place.side == run.first_side else [],
+        )
+        keys = Axis(
+            labels=read,
+            title=scene.say(f"label.keys_{kind}"),
+            colour=DECODER if kind == "decoder" else ENCODER,
+            links=links("key", len(read)),
+            marked=key if scene.view.key else None,
+            keys=token_keys("read" if kind == "decoder" else "source", len(read)),
+            colours=colours[: len(read)] if kind in ("cross", run.first_side) else [],
+        )
+        columns = rows if whole_target and key in rows else window(len(read), key, across or size)
+        return cls(scene, attention, queries, keys, query, key, rows, columns, size)
+
+    @property
+    def queries(self) -> Axis:
+        return self.all_queries.within(self.rows)
+
+    @property
+    def keys(self) -> Axis:
+        return self.all_keys.within(self.columns)
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.scene.colour, self.scene.say("label.weight"))
+
+    @property
+    def slots(self) -> tuple[int, int]:
+        """Room for the steps still to come."""
+        steps = min(self.scene.run.steps, self.size) if self.scene.place.moved_by == "step" else 0
+        return steps, steps if self.scene.stage.attention == "decoder" else 0
+
+    def cut(self, matrix: ByHead) -> ByHead:
+        return matrix[..., self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
+
+    def weights(self, attention: AttentionTrace | None = None) -> ByHead:
+        """The visible weights of every head, with NaN in the masked cells."""
+        attention = attention or self.attention
+        return self.cut(attention.weights).masked_fill(
+            self.cut(attention.masked_scores) == -math.inf, math.nan
+        )
+
+    @property
+    def whole_weights(self) -> ByHead:
+        shape = slice(len(self.all_queries.labels)), slice(len(self.all_keys.labels))
+        hidden = self.attention.masked_scores[:, *shape] == -math.inf
+        return self.attention.weights[:, *shape].masked_fill(hidden, math.nan)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == len(self.all_queries.labels) and len(self.columns) == len(
+            self.all_keys.labels
+        )
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether this is the row that the lesson chose as its example."""
+        place = self.scene.place
+        here = Row(place.layer, place.head, self.query, tells=True)
+        is_measured = self.scene.stage.attention in (self.scene.run.first_side, "cross")
+        return is_measured and telling_row(self.scene.run, place.side) == here
+
+    def table(self, matrix: ByHead) -> DataFrame:
+        """The chosen head's values for every query and key, in or out of the window."""
+        return tables.matrix(matrix[self.scene.place.head], self.all_queries.labels, self.all_keys.labels)
+
+    @property
+    def strongest(self) -> int:
+        return int(self.attention.weights[self.scene.place.head, self.query].argmax())
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """About the chosen row, for the screen's words."""
+        weight = self.attention.weights[self.scene.place.head, self.query, self.strongest]
+        facts: dict[str, object] = {
+            "query": self.all_queries.labels[self.query],
+            "key": self.all_keys.labels[self.strongest],
+            "weight": number(float(weight)),
+        }
+        if self.scene.place.moved_by == "step":
+            facts["predicted"] = self.scene.run.output_tokens[self.query]
+        return facts
+
+    @property
+    def summary(self) -> str:
+        """For a picture of the window, which may leave the strongest key out."""
+        summary = self.told_apart(self.scene.voice.caption("summary", **self.facts))
+        return summary if self.strongest in self.columns else self.scene.say("label.outside", summary=summary)
+
+    def told_apart(self, summary: str) -> str:
+        """Where a word of the question looks most at the same word in the passage, the summary says so."""
+        if self.scene.stage.attention != "encoder":
+            return summary
+        found, labels = origins.origins(self.scene.run), self.all_keys.labels
+        is_across = {found[self.query], found[self.strongest]} == set(origins.FIELDS)
+        if is_across and labels[self.query] == labels[self.strongest]:
+            return self.scene.say("label.same_word", summary=summary, word=labels[self.query])
+        return summary
+
+    def worked(self) -> Worked:
+        return worked.attention_cell(
+            self.scene, self.attention, self.all_queries, self.all_keys, self.query, self.key
+        )
+
+
+def _around(length: int, step: int, size: int) -> range:
+    """From the start token if possible, so that each row adds up to 1; and with a future after `step`."""
+    stop = min(length, size if step < size - 1 else step + 3)
+    return range(max(0, stop - size), stop)

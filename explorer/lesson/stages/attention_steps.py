@@ -1,0 +1,165 @@
+"""Attention worked through: Q, K and V, the scores, the mask, and the weighted values."""
+
+from typing import TYPE_CHECKING
+
+import torch
+
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Chart
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import GREY, KEY, VALUE, number
+from explorer.figures.charts.bars import Series, bar_panels, span_of
+from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.figures.diagrams.attention import Strip, Term, weighted_values
+from explorer.lesson.scene.keys import tensor_key
+from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.attention import on_diagonal
+from explorer.lesson.stages.attention_focus import Gaze
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+HEAVIEST_KEYS = 5
+MOST_KEYS = 14
+
+
+def scores(scene: StageScene) -> Screen:
+    gaze = Gaze.of(scene)
+    attention = gaze.attention
+    keys, row = gaze.all_keys, attention.masked_scores[scene.place.head, gaze.query]
+    heaviest = row[: len(keys.labels)].topk(min(MOST_KEYS, len(keys.labels))).indices.tolist()
+    shown = sorted({*heaviest, gaze.key})
+    if len(shown) < len(keys.labels):
+        keys = keys.only(shown)._replace(
+            title=scene.say("label.top_keys", shown=len(shown), count=len(keys.labels))
+        )
+    steps = {"① q · k": attention.products}
+    if attention.divisor != 1 or attention.position_bias is not None:
+        steps[f"② ÷ √{scene.config.d_head}" if attention.divisor != 1 else "② + B"] = attention.masked_scores
+    steps[f"{'①②③'[len(steps)]} softmax"] = attention.weights
+    rows = {
+        name: matrix[scene.place.head, gaze.query, : len(gaze.all_keys.labels)]
+        for name, matrix in steps.items()
+    }
+
+    products, *scaled, weights = (Series(name, values[shown].tolist(), GREY) for name, values in rows.items())
+    span = span_of(
+        *(one.values for one in (products, *scaled))
+    )  # one scale, so that the division can be seen
+    series = (
+        products._replace(colour=KEY, span=span),
+        *(one._replace(span=span) for one in scaled),
+        weights._replace(colour=scene.colour, span=(0, 1)),
+    )
+    return scene.screen(
+        gaze.facts,
+        chart=bar_panels(scene.display, keys, *series),
+        table=lambda: tables.columns(gaze.all_keys.labels, rows),
+        worked=gaze.worked(),
+    )
+
+
+def mask(scene: StageScene) -> Screen:
+    gaze = Gaze.of(scene, 8, whole_target=True)
+    raw, masked = (
+        gaze.cut(matrix)[scene.place.head] for matrix in (gaze.attention.scores, gaze.attention.masked_scores)
+    )
+    signed = Scale.around(scene.colour, scene.say("label.score"), raw)
+    steps = [(raw, signed, ""), (masked, signed, "−∞"), (gaze.weights()[scene.place.head], gaze.scale, "0")]
+    roomy = len(gaze.columns) <= 5 or scene.display.narrow
+
+    names = [scene.say(f"diagram.mask.{name}") for name in ("scores", "masked", "weights")]
+    chart = Chart(scene.display)
+    for panel, (matrix, scale, sign) in zip(
+        chart.panels(names, 0.03, height=110 + 28 * len(raw)),
+        steps,
+        strict=True,
+    ):
+        heatmap(
+            panel,
+            matrix,
+            gaze.queries,
+            gaze.keys,
+            scale,
+            masked_as=sign,
+            digits=(1 if scale.signed else 2) if roomy else None,
+        )
+        if not panel.leftmost:
+            panel.unlabel(panel.y)
+        if matrix is not masked:
+            panel.name(panel.x, "")
+    values = {"hidden": int(masked.isinf().sum()), "cells": masked.numel()}
+    whole = gaze.attention.scores, gaze.attention.masked_scores, gaze.attention.weights
+    return scene.screen(
+        values,
+        summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
+        aside=scene.voice.caption("earlier") if gaze.columns.start else "",
+        chart=chart,
+        table=lambda: tables.stacked(dict(zip(names, map(gaze.table, whole), strict=True))),
+        worked=gaze.worked(),
+    )
+
+
+def bias(scene: StageScene) -> Screen:
+    gaze = on_diagonal(Gaze.of(scene))
+    added = gaze.attention.position_bias
+    biases = torch.zeros_like(gaze.attention.scores) if added is None else added
+    matrices = gaze.cut(biases)
+    chart = Chart(scene.display)
+    matrix = matrices[scene.place.head].masked_fill(gaze.weights()[scene.place.head].isnan(), torch.nan)
+    heatmap(
+        chart.panel(), matrix, gaze.queries, gaze.keys, Scale.around(scene.colour, "B", matrix), legend=True
+    )
+    seen = matrix[matrix.isfinite()] if matrix.isfinite().any() else matrices[scene.place.head]
+    return scene.screen(
+        {"low": number(float(seen.min())), "high": number(float(seen.max()))},
+        chart=chart,
+        table=lambda: gaze.table(biases),
+        worked=gaze.worked(),
+    )
+
+
+def mix(scene: StageScene) -> Screen:
+    gaze, head = Gaze.of(scene), scene.place.head
+    attention, keys, query = gaze.attention, gaze.all_keys, gaze.query
+    seen = int(attention.masked_scores[head, query].isfinite().sum())  # any hidden keys come last
+    weights = attention.weights[head, query, :seen]
+    terms = [
+        Term(
+            Chip(keys.labels[n], VALUE, key=keys.keys[n]),
+            float(weights[n]),
+            Strip(attention.values[head, n], tensor_key(f"{scene.path}.values", head, n)),
+        )
+        for n in weights.topk(min(HEAVIEST_KEYS, seen)).indices.tolist()
+    ]
+    heads = [
+        Strip(vector, tensor_key(f"{scene.path}.head_outputs", n, query))
+        for n, vector in enumerate(attention.head_outputs[:, query])
+    ]
+    output = Strip(attention.output[query], tensor_key(f"{scene.path}.output", query))
+    words = scene.voice.words("diagram.mix", count=seen)
+    if len(heads) == 1:
+        words |= {"joined": words["only_head"], "joined_how": ""}
+
+    def table() -> "DataFrame":
+        values = tables.matrix(attention.values[head], keys.labels[:seen])
+        values.insert(0, scene.say("label.weight"), weights.tolist())
+        results = {
+            "sum": heads[head].values,
+            "joined": attention.head_outputs[:, query].flatten(),
+            "output": output.values,
+        }
+        below = {
+            words[name]: tables.matrix(vector[None], [gaze.all_queries.labels[query]])
+            for name, vector in results.items()
+        }
+        return tables.stacked({"V": values} | below)
+
+    facts = gaze.facts | {"shown": len(terms), "count": seen}
+    return scene.screen(
+        facts,
+        summary=gaze.told_apart(scene.voice.caption("summary", **facts)),
+        drawing=weighted_values(scene.display, terms, heads, head, output, words),
+        table=table,
+    )

@@ -1,0 +1,52 @@
+"""How a query and a key are normalised, in a model that does so."""
+
+from explorer.figures.base import tables
+from explorer.figures.base.style import number
+from explorer.figures.diagrams.qk_norm import Column, Step, norm_steps, shown_bars
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import worked
+from explorer.lesson.stages.qkv import COLOURS, normalised
+from explorer.model import Part
+from explorer.model.axes import Vector
+
+LETTERS = "QK"
+
+
+def qk_norm(scene: StageScene) -> Screen:
+    """The view's `unit` counts through the query's numbers, then the key's."""
+    d_head, is_off = scene.config.d_head, scene.is_off(Part.LAYER_NORM)
+    shown = min(shown_bars(scene.display), d_head)
+    norms = [normalised(scene, letter) for letter in LETTERS]
+    steps = [(norm.input, norm.normalized, norm.output) for norm in norms]
+    chosen, unit = divmod(index(scene.view.unit, 2 * d_head), d_head)
+    columns = [
+        Column(
+            scene.say(f"diagram.qk-norm.{letter}"),
+            COLOURS[letter],
+            [Step(x[:shown].tolist(), scene.say("diagram.qk-norm.size", size=_size(x))) for x in steps[n]],
+            [link(unit=n * d_head + bar + 1) for bar in range(shown)],
+            unit if scene.view.unit and n == chosen else None,
+        )
+        for n, letter in enumerate(LETTERS)
+    ]
+    names = ("made", "passed", "passed") if is_off else ("made", "divided", "stretched")
+    return scene.screen(
+        {"before": _size(norms[0].input), "after": _size(norms[0].output), "shown": shown},
+        drawing=norm_steps(scene.display, [scene.say(f"diagram.qk-norm.{name}") for name in names], columns),
+        table=lambda: tables.columns(
+            range(1, d_head + 1),
+            {
+                heading.format(letter): x
+                for letter, vectors in zip(LETTERS, steps, strict=True)
+                for heading, x in zip(("{}", "{} / RMS", "γ {} / RMS"), vectors, strict=True)
+            },
+        ),
+        worked=None if is_off else worked.head_norm_value(scene, norms[chosen].input, LETTERS[chosen], unit),
+    )
+
+
+def _size(x: Vector) -> str:
+    return number(float(x.square().mean().sqrt()))

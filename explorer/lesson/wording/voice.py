@@ -1,0 +1,88 @@
+"""What is said: the language, the facts that any phrase may name, and the wording that is true here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.navigation.place import Place
+from explorer.locales import phrases, say, worded
+from explorer.model import Part
+from explorer.model.description import describe
+from explorer.model.interventions import POSITIONS
+from explorer.tasks import Task
+
+
+@dataclass(frozen=True)
+class Voice:
+    lang: str
+    topics: Sequence[str]  # the groups of phrases that describe this screen, the most specific first
+    variants: Sequence[str]  # how this model or run departs from the paper's, the weightiest first
+    facts: Mapping[str, object]
+    groups: Sequence[str]  # whose phrases replace the usual ones
+
+    @classmethod
+    def of(cls, lang: str, topics: Sequence[str], run: AnyRun, task: Task, place: Place) -> "Voice":
+        return cls(lang, topics, _variants(run, task, place), _facts(run, place), task.worded_as)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, worded(self.lang, key, self.groups), **{**self.facts, **values})
+
+    def words(self, group: str, /, **values: object) -> dict[str, str]:
+        """Every phrase in a group, by name."""
+        return {name: self.say(f"{group}.{name}", **values) for name in _names_in(self.lang, group)}
+
+    def caption(self, role: str, /, **values: object) -> str:
+        """This screen's title, text or the like. `text_gated` is preferred where that variant applies."""
+        endings = (*(f"_{variant}" for variant in self.variants), "")
+        keys = (f"{topic}.{role}{ending}" for ending in endings for topic in self.topics)
+        key = next((key for key in keys if worded(self.lang, key, self.groups) in phrases(self.lang)), None)
+        return self.say(key, **values) if key else ""
+
+
+@cache
+def _names_in(lang: str, group: str) -> list[str]:
+    start = f"{group}."
+    return [key.removeprefix(start) for key in phrases(lang) if key.startswith(start)]
+
+
+def _variants(run: AnyRun, task: Task, place: Place) -> list[str]:
+    model, settings = describe(run.checkpoint.model.config), run.settings
+    chosen_otherwise = settings.prefix or settings.sampling.temperature or settings.beams > 1
+    applies = {
+        "untrained": run.checkpoint.trained is not None,
+        task.name: True,
+        "forced": settings.target is not None or bool(chosen_otherwise),
+        "unmasked": Part.FUTURE_MASK in settings.off,
+        "unconnected": Part.RESIDUAL in settings.off,
+        "unnormalised": Part.LAYER_NORM in settings.off,
+        "unplaced": POSITIONS[place.side] in settings.off,
+        model.ffn: True,
+        "smooth": model.activation != "relu",
+        model.positions: True,
+        model.norm: True,
+        model.norm_place: True,
+        "sharing": model.key_value_heads < model.heads,
+        "unscaled": not model.scales_scores or Part.SCALING in settings.off,
+        "one_head": model.heads == 1,
+    }
+    return [variant for variant, true in applies.items() if true]
+
+
+def _facts(run: AnyRun, place: Place) -> dict[str, object]:
+    config = run.checkpoint.model.config
+    return {
+        "token": run.tokens(place.side)[place.position],
+        "predicted": run.output_tokens[place.step],
+        "source_count": len(run.read_by(place.step)),
+        "steps": run.steps,
+        "step": place.step + 1,
+        "layer": place.layer + 1,
+        "layers": place.layers,
+        "head": place.head + 1,
+        "heads": config.heads,
+        "d_model": config.d_model,
+        "d_head": config.d_head,
+        "d_ffn": f"{config.d_ffn:,}",
+        "vocab": f"{config.target_vocab:,}",
+    }

@@ -1,0 +1,121 @@
+"""A view becomes the HTML of each region of the page."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+
+from explorer.errors import Problem
+from explorer.figures.base.style import Display
+from explorer.figures.diagrams.sentences import differences
+from explorer.hosts.server.server import Server
+from explorer.inference import switches
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.filling import Filling
+from explorer.lesson import comparison, experiments
+from explorer.lesson.lab import lab_of
+from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.navigation.map import lesson_map
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import blanks, request
+from explorer.lesson.scene.changes import changes
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import carried, lesson_screen
+from explorer.lesson.wording.toy_notices import trained_without, unlike_its_training
+from explorer.model import Part
+from explorer.page.controls import Controls
+from explorer.page.markup import templates
+from explorer.page.state import Page
+from explorer.tasks.furigana import furigana_notices
+from explorer.tasks.question import NO_ANSWER, QUESTION
+from explorer.tasks.toys import Toy
+
+REGIONS = (
+    "top", "input", "output", "banner", "map", "heading", "drawing", "summary", "carried", "words", "steps",
+)  # fmt: skip
+LAB_REGIONS = ("input", "output", "map", "heading", "words", "steps")  # it has its own
+
+
+def compose(server: Server, view: View, lang: str, display: Display) -> Page:
+    """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
+    if view.experiment not in experiments.EXPERIMENTS or view.lab:
+        view = dataclasses.replace(view, experiment="", shapes=0 if view.lab else view.shapes)
+    if display.narrow:  # a phone got this link from the projector
+        view = dataclasses.replace(view, present=0)
+    entry, view = server.shelf.choose(view, lang)
+    if point := comparison.point_of(view):  # it compares the models as they were trained
+        view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)
+    page = Page(server, entry, view, lang)
+    try:
+        if view.lab:
+            lab = lab_of(Bench(view, lang, display))
+            return dataclasses.replace(
+                page, view=lab.view, lab=lab, screen=lab.screen, notices=tuple(lab.notices)
+            )
+        if (checkpoint := entry.open()) is None:
+            return dataclasses.replace(page, screen=point and comparison.without_model(point, lang))
+        asked = request.requested(view, checkpoint, page.typed)
+        page = dataclasses.replace(page, changes=changes(asked.checkpoint, asked.settings, lang))
+        run = request.shared_run(*asked)
+        plain = request.plain_run(page.task, run) if page.changes else run
+        original = differences(run.output_tokens, plain.output_tokens) if page.changes else ()
+        page = dataclasses.replace(page, notices=_notices(page, run), original=original)
+        if isinstance(run, Filling):
+            page = dataclasses.replace(page, pieces=blanks.pieces(run, view))
+        if not run.steps:
+            return dataclasses.replace(page, problem=Problem("click_for_blank"))
+        if point:
+            scene = comparison.scene_of(point, view, page.typed, run, lang, display)
+            page = dataclasses.replace(page, scene=scene)
+            return dataclasses.replace(page, screen=comparison.screen_of(point, scene))
+        if page.experiment:
+            scene = experiments.experiment_scene(view, page.task, run, lang, display)
+            page = dataclasses.replace(page, scene=scene)
+            return dataclasses.replace(page, screen=experiments.experiment_screen(scene))
+        at_stage = StageScene.of(view, page.task, run, lang, display)
+        page = dataclasses.replace(page, scene=at_stage)
+        return dataclasses.replace(page, screen=lesson_screen(at_stage))
+    except Problem as problem:
+        return dataclasses.replace(page, problem=problem)
+    except Exception:
+        logging.getLogger(__name__).exception("Could not draw %s", view)
+        return dataclasses.replace(page, problem=Problem("unexpected"))
+
+
+def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
+    """The browser redraws only those whose HTML has changed."""
+    context = {
+        "page": page,
+        **vars(page),
+        "controls": Controls(page),
+        "lesson_map": lesson_map,
+        "say": page.say,
+    }
+    has_strip = "carried" in names and page.screen
+    context["strip"] = carried.strip(page.scene) if has_strip and isinstance(page.scene, StageScene) else None
+    folders = {name: "lab" if page.lab and name in LAB_REGIONS else "regions" for name in names}
+    return {
+        name: templates(page.lang).get_template(f"{folder}/{name}.html").render(context)
+        for name, folder in folders.items()
+    }
+
+
+def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
+    """The run's own, and one for each switch in the view that this model lacks."""
+    parts = (part for part in Part if part in request.named_parts(page.view))
+    lacking = (switches.why_not(part, run.checkpoint.model.config) for part in parts)
+    toy = (
+        unlike_its_training(page.task, run.checkpoint.source, run.source_text)
+        if isinstance(page.task, Toy)
+        else []
+    )
+    declined = [Problem("wrote_no_answer")] if page.task is QUESTION and run.text == NO_ANSWER else []
+    own = (one for one in run.notices if one.key != "no_blank")
+    furigana = furigana_notices(*page.typed, page.view.target if run.settings.target else None)
+    return (
+        *trained_without(run.checkpoint, page.lang),
+        *toy,
+        *furigana,
+        *declined,
+        *own,
+        *filter(None, lacking),
+    )

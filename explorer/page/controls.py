@@ -1,0 +1,301 @@
+"""The page's links and menus, for its templates."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from explorer.exports.trace_size import is_too_large_to_save
+from explorer.figures.base.style import percent, window
+from explorer.hosts.server.registry import LabEntry
+from explorer.lesson import comparison, experiments
+from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.lab import choices
+from explorer.lesson.navigation import playing, tour
+from explorer.lesson.navigation.links import Changes, link, links
+from explorer.lesson.navigation.stages import Stop
+from explorer.lesson.scene import doubt
+from explorer.lesson.scene.changes import UNCHANGED
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Link, Progress
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import flow_contents
+from explorer.lesson.wording import glossary
+from explorer.locales import phrases
+from explorer.page.navigation import ON_EXAMPLE
+from explorer.page.state import Page
+from explorer.tasks import ALL_TASKS, CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
+from explorer.tasks.toys import REVERSE, Toy
+
+MOST_OPTIONS = 80
+# The lab's question that follows each experiment.
+SEQUELS = {"mask": "mask", "order": "positions", "source": "cross", "parts": "depth"}
+
+
+class Section(NamedTuple):
+    link: Link
+    screens: int
+    done: int
+
+
+@dataclass(frozen=True)
+class Controls:
+    page: Page
+
+    home = link(experiment=None, stage="overview", part=None, step=None, focus=None, resume=None)
+    reset = link(**UNCHANGED)
+    formula_on, formula_off = link(formula=1), link(formula=None)
+    close_arithmetic = link(key=None, unit=None, query=None)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return self.page.say(key, **values)
+
+    @property
+    def in_lab(self) -> bool:
+        """The lesson on a toy model counts as part of it."""
+        return bool(self.page.view.lab) or (isinstance(self.page.task, Toy) and not self.page.experiment)
+
+    @property
+    def lesson(self) -> str:
+        leaves_toy = self.in_lab and isinstance(self.page.task, Toy)
+        return link(task=TRANSLATE.name, stage="overview") if leaves_toy else link(experiment=None)
+
+    def tasks(self) -> list[Link]:
+        return [
+            Link(
+                self.say(f"task.{name}.name"),
+                link(**self._to_task(task)),
+                task is self.page.task and not (self.page.point or self.page.view.lab),
+            )
+            for name, task in TASKS.items()
+        ]
+
+    def ways_to_prompt(self) -> list[Link]:
+        """A chat model can be given the same text as it is, or inside its template."""
+        entry = self.page.entry
+        return [
+            Link(
+                self.say(f"task.{task.name}.way"),
+                link(**self._to_task(task) | Changes(model=entry.name, text=self.page.typed.text)),
+                task is self.page.task,
+            )
+            for task in (CONTINUE, CHAT)
+            if CHAT.name in entry.tasks and not self.page.point
+        ]
+
+    def points(self) -> list[Link]:
+        return [
+            Link(
+                self.say(f"shapes.{point.name}.name"),
+                comparison.link_to(self.page.view, n),
+                point is self.page.point,
+            )
+            for n, point in enumerate(comparison.POINTS, 1)
+        ]
+
+    def models(self) -> list[Link]:
+        """Each opens on a chat if it can, or else on the first task that it declares."""
+        options, here = [], self.page.entry
+        for name, entry in (self.page.server.shelf.entries | {here.name: here}).items():
+            task = (
+                CHAT
+                if CHAT.name in entry.tasks
+                else ALL_TASKS.get(next(iter(entry.tasks), ""), self.page.task)
+            )
+            label = phrases(self.page.lang).get(
+                "model.lab" if isinstance(entry, LabEntry) else f"model.{name}", name
+            )
+            options.append(
+                Link(label, link(**self._to_task(task) | Changes(model=name)), entry is self.page.entry)
+            )
+        return options
+
+    def examples(self) -> list[Link]:
+        options = [Link(self.say("ui.examples"), "", True)]
+        for name, example in self.page.examples.items():
+            text, question = example.typed
+            shows = phrases(self.page.lang).get(f"example.{name}")
+            go = link(text=text, question=question) if question else link(text=text)
+            options.append(Link(" — ".join(filter(None, (question or text, shows))), go))
+        return options
+
+    @property
+    def restore(self) -> str | None:
+        """Back to the visitor's own text, while the lesson shows an experiment's edit of it."""
+        view = self.page.view
+        return link(text=view.own) if view.own and not view.experiment else None
+
+    @property
+    def lab(self) -> str:
+        """To the run that made the open model, or else the first screen."""
+        entry = self.page.entry
+        if isinstance(entry, LabEntry) and not self.page.view.lab:
+            return choices.back_to(self.page.view, entry.plan)
+        return choices.to_toy(self.page.lab.bench.toy.name if self.page.lab else REVERSE.name)
+
+    @property
+    def to_experiments(self) -> str:
+        """To the one that is open, or was last, or else the first. They are meant for sentences."""
+        view, task = self.page.view, self.page.task
+        if isinstance(task, Toy):
+            return link(task=TRANSLATE.name, experiment=experiments.first(TRANSLATE).name)
+        latest = EXPERIMENTS.get(view.experiment or view.left)
+        is_offered = latest and latest.task in (None, task) and task.shape in latest.shapes
+        chosen = latest if latest and is_offered else experiments.first(task)
+        return experiments.link_to(view, chosen.name)
+
+    def experiments(self, prepared: bool) -> list[Link]:
+        offered = experiments.offered(self.page.task)
+        return [self._experiment(name) for name, one in offered.items() if one.prepared == prepared]
+
+    def progress(self) -> Progress | None:
+        """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
+        scene, screen = self.page.scene, self.page.screen
+        if self.page.point:
+            return comparison.progress(self.page.view)
+        if self.page.experiment:
+            return experiments.progress(self.page.view, awaits_guess=bool(screen and screen.guesses))
+        if not isinstance(scene, StageScene):
+            return None
+        found = tour.progress(scene)
+        return found._replace(back=found.back or self.lab) if self.in_lab else found
+
+    # The rest need a run.
+
+    def can_save_trace(self, scene: Scene) -> bool:
+        return not is_too_large_to_save(scene.run)
+
+    def shaded_output(self, scene: Scene) -> list[tuple[str, float, str]]:
+        return [
+            (text, probability, self.say("doubt.probability", share=percent(probability)))
+            for text, probability in doubt.stretches(scene.run)
+        ]
+
+    def why_unsure(self, scene: Scene) -> str | None:
+        """A changed run has its own banner, and its tokens need not be the model's choice."""
+        step = None if self.page.changes else doubt.unsure_step(scene.run)
+        if step is None or self.page.point:
+            return None
+        return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None, resume=None)
+
+    def what_ifs(self, scene: Scene) -> dict[str, Link]:
+        """The experiments that concern this stage, and can run on this model."""
+        return {
+            name: self._experiment(name)
+            for name, one in EXPERIMENTS.items()
+            if isinstance(scene, StageScene)
+            and scene.model.has_words
+            and one.concerns(scene.model, scene.stage.name)
+            and not one.why_not(scene.checkpoint)
+        }
+
+    def other_task(self, scene: Scene) -> Link | None:
+        """Where the two halves meet, one press shows that answering a question is the same mechanism."""
+        if (
+            isinstance(scene, StageScene)
+            and scene.stage.name == "cross-attention"
+            and scene.part == "reading"
+            and scene.model.has_words
+        ):
+            if scene.task is TRANSLATE:
+                return Link(self.say("task.question.same"), f"{link(task=QUESTION.name)}&{ON_EXAMPLE}=1")
+            return Link(self.say("task.translate.same"), link(task=TRANSLATE.name))
+        return None
+
+    def sequel(self, scene: Scene | None) -> Link | None:
+        """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
+        if trial := SEQUELS.get(self.page.view.experiment):
+            return Link(self.say("lab.sequel"), choices.to_trial(trial))
+        if self.page.point is comparison.POINTS[-1]:
+            return Link(self.say("lab.after_shapes"), self.lab)
+        ends = isinstance(scene, StageScene) and scene.part == "recap"
+        if ends and self.in_lab:
+            return Link(self.say("lab.back"), self.lab)
+        return Link(self.say("shapes.sequel"), self.points()[0].go) if ends else None
+
+    def pickers(self, scene: Scene) -> frozenset[str]:
+        """Those that change this screen."""
+        if self.page.point:
+            return self.page.point.pickers
+        if not isinstance(scene, StageScene):
+            return experiments.on_show(scene.view).pickers
+        in_use = {
+            "layer": scene.stage.sublayer is not None or scene.stage.kind == "memory",
+            "head": scene.stage.kind == "attention" and scene.part != "reading",
+            "token": scene.place.moved_by == "token",
+            "step": scene.place.side == scene.run.last_side,
+        }
+        if scene.part == "kept":
+            in_use |= {"layer": True, "head": True}
+        if playing.shows_flow(scene):
+            in_use |= {"token": len(scene.model.stacks) > 1, "step": True}
+        if scene.part == "numbers":
+            in_use |= {"layer": False, "head": False}
+        if playing.shows_flow(scene) or scene.part == "layers":
+            in_use["layer"] = flow_contents.folds(scene)
+        return frozenset(name for name, used in in_use.items() if used)
+
+    def play(self, scene: Scene) -> playing.Play:
+        return playing.play(scene)
+
+    def parts(self, scene: StageScene) -> dict[int, Link]:
+        """In teaching order, by their numbers."""
+        stage = scene.stage
+        labels = {
+            name: self.say(f"part.{stage.kind if name == 'main' else name}")
+            for name in stage.taught
+            if len(stage.parts) > 1
+        }
+        return {
+            stage.parts.index(name) + 1: Link(label, link(part=name, resume=None), name == scene.part)
+            for name, label in labels.items()
+        }
+
+    def sections(self, scene: StageScene) -> list[Section]:
+        route, every = tour.route(scene.model), tour.every_stop(scene.model)
+        here = Stop(scene.stage, scene.part)
+        passed, found = every[: every.index(here) + 1], []
+        for name, stops in tour.sections(scene.model).items():
+            visited = [stop for stop in stops if stop in route]
+            opens = Link(self.say(f"section.{name}"), tour.jump(scene, *visited[0]), here in stops)
+            found.append(Section(opens, len(visited), sum(stop in passed for stop in visited)))
+        return found
+
+    def explained(self, scene: Scene | None, *paragraphs: str) -> list[list[glossary.Piece]]:
+        about_attention = isinstance(scene, StageScene) and scene.stage.kind == "attention"
+        return glossary.marked(self.page.lang, list(paragraphs), about_attention)
+
+    def numbers(self, name: Literal["layer", "head"], count: int, chosen: int) -> list[Link]:
+        return [Link(str(n + 1), go, n == chosen) for n, go in enumerate(links(name, count))]
+
+    def tokens(self, scene: Scene) -> list[Link]:
+        """A long text's menu reaches a little beyond its window, so that it can lead to the next."""
+        labels, chosen = scene.run.read_by(scene.place.step), scene.place.token
+        shown = window(len(labels), chosen, MOST_OPTIONS)
+        reach = range(max(0, shown.start - 1), min(len(labels), shown.stop + 1))
+        return [Link(labels[n], link(token=n + 1), n == chosen) for n in reach]
+
+    def steps(self, scene: Scene) -> list[Link]:
+        chosen = scene.place.step if "step" in self.pickers(scene) else None
+        return [
+            Link(label, playing.to_step(scene, n), n == chosen)
+            for n, label in enumerate(scene.run.output_tokens)
+        ]
+
+    def _to_task(self, task: Task) -> Changes:
+        """An experiment that belongs to the present task, or is not for the new one, is left behind."""
+        if task is self.page.task:
+            return (
+                Changes(shapes=None, experiment=None) if self.page.point or self.page.view.lab else Changes()
+            )
+        open_one = self.page.experiment
+        if self.page.point or (
+            self.page.view.part == "recap" and not open_one
+        ):  # a finished tour starts anew
+            return Changes(task=task.name, stage="overview", part=None)
+        leaves = open_one and (open_one.task or task.shape not in open_one.shapes)
+        return Changes(task=task.name, experiment=None) if leaves else Changes(task=task.name)
+
+    def _experiment(self, name: str) -> Link:
+        view = self.page.view
+        return Link(
+            self.say(f"experiment.{name}.name"), experiments.link_to(view, name), name == view.experiment
+        )

@@ -1,0 +1,49 @@
+"""From what a browser asks for to the next view, and from a view to its link."""
+
+from urllib.parse import parse_qsl, urlencode
+
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.invitation import LONGEST_URL
+from explorer.hosts.server.registry import Shelf
+from explorer.lesson.navigation.view import DEPENDENTS, View
+
+ON_EXAMPLE = "example"  # in a change: the task opens on its example, whatever was left there
+
+
+def next_view(shelf: Shelf, ask: Ask) -> View:
+    """Coming back to a task brings back what was left there, unless the change names something else."""
+    before = _read(ask.view)
+    after = before.following(ask.change)
+    task = task_of(shelf, after)
+    if task == task_of(shelf, before) or task not in ask.tasks or ON_EXAMPLE in _pairs(ask.change):
+        return after
+    named = of_the_task(after.parameters() | _pairs(ask.change))
+    others = {name: value for name, value in after.parameters().items() if name not in named}
+    return View.read(others | of_the_task(_pairs(ask.tasks[task]))).following(urlencode(named))
+
+
+def task_of(shelf: Shelf, view: View) -> str:
+    return shelf.choose(view)[1].task
+
+
+def of_the_task(parameters: dict[str, str]) -> dict[str, str]:
+    """Those that a change of task drops."""
+    return {name: value for name, value in parameters.items() if name in DEPENDENTS["task"]}
+
+
+def link_for(view: View) -> str:
+    """The view's query string, less its longest texts if a URL cannot hold them."""
+    parameters = view.parameters()
+    while len(query := urlencode(parameters)) > LONGEST_URL:
+        del parameters[max(parameters, key=lambda name: len(parameters[name]))]
+    return query
+
+
+def _read(query: str) -> View:
+    """A link may repeat `off`, as the command line does."""
+    off = ",".join(value for name, value in parse_qsl(query) if name == "off")
+    return View.read(_pairs(query) | {"off": off})
+
+
+def _pairs(query: str) -> dict[str, str]:
+    return dict(parse_qsl(query, keep_blank_values=True))

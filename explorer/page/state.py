@@ -1,0 +1,105 @@
+"""Everything known about the page that is being drawn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from explorer.errors import Problem
+from explorer.figures.base.drawing import Chip
+from explorer.hosts.server.registry import Entry
+from explorer.hosts.server.server import Server
+from explorer.lesson import comparison
+from explorer.lesson.experiments import EXPERIMENTS
+from explorer.lesson.experiments.common.record import Experiment
+from explorer.lesson.lab import Lab
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene import request
+from explorer.lesson.scene.blanks import Piece
+from explorer.lesson.scene.changes import Change, listed
+from explorer.lesson.scene.scene import Scene
+from explorer.lesson.scene.screen import Screen
+from explorer.locales import say, worded
+from explorer.tasks import Example, Task, Typed
+
+POLL_PAUSE = 600  # milliseconds between looks at a model that is being downloaded or trained
+
+
+@dataclass(frozen=True)
+class Page:
+    server: Server
+    entry: Entry
+    view: View
+    lang: str
+    scene: Scene | None = None
+    screen: Screen | None = None
+    problem: Problem | None = None  # shown instead of a screen
+    notices: tuple[Problem, ...] = ()
+    changes: Sequence[Change] = ()
+    original: Sequence[Chip] = ()  # the unchanged model's output, dashed where this run lacks it
+    pieces: Sequence[Piece] = ()  # of a text in which blanks can be made
+    lab: Lab | None = None
+
+    @property
+    def task(self) -> Task:
+        return request.task_of(self.view)
+
+    @property
+    def experiment(self) -> Experiment | None:
+        return EXPERIMENTS.get(self.view.experiment)
+
+    @property
+    def point(self) -> comparison.Point | None:
+        return comparison.point_of(self.view)
+
+    @property
+    def examples(self) -> Mapping[str, Example]:
+        return request.examples(self.task, self.entry.family, self.entry.checkpoint, self.lang)
+
+    @property
+    def typed(self) -> Typed:
+        example = self.experiment.example(self.task, self.entry.family) if self.experiment else None
+        return request.typed(self.view, self.examples, example)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.lang, worded(self.lang, key, self.task.worded_as), **values)
+
+    @property
+    def ignored(self) -> list[Change]:
+        """The changes that the open experiment leaves out of its picture."""
+        return [one for one in self.changes if self.experiment and one.kind not in self.experiment.honours]
+
+    @property
+    def applied(self) -> list[Change]:
+        return [one for one in self.changes if one not in self.ignored]
+
+    @property
+    def mark(self) -> str:
+        """What a saved picture or table says of those changes."""
+        lines = (
+            listed("change.mark", self.applied, self.lang),
+            listed("change.ignored", self.ignored, self.lang),
+        )
+        return " ".join(filter(None, lines))
+
+    @property
+    def presenting(self) -> bool:
+        """Not while there is nothing to show, since the presenter view hides the choice of model."""
+        return bool(self.view.present and (self.screen or (self.view.experiment and not self.problem)))
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether the same view will always give this page: it waits for no download and no training."""
+        return bool(self.scene and self.screen)
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        """What the style sheet and the script need to know."""
+        screen, is_coming = self.screen, self.entry.received is not None or self.entry.standing is not None
+        return {
+            "lang": self.lang,
+            "theme": self.view.theme if self.view.theme in ("light", "dark") else "",
+            "present": self.presenting,
+            "chartHeight": screen.chart.phone_height if screen and screen.chart else 0,
+            "pollPause": self.lab.poll_pause if self.lab else POLL_PAUSE * is_coming,
+            "lasting": self.is_lasting,
+        }

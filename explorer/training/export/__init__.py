@@ -1,0 +1,1 @@
+"""Writing trained weights as an ordinary Hugging Face folder."""

@@ -1,0 +1,131 @@
+"""How wrong the model is about one slice."""
+
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+from explorer.inference.switches import Off
+from explorer.model import Interventions, Transformer
+from explorer.model.trace import DecoderTrace, EncoderTrace
+from explorer.training.data.batches import PAD_ID, Slice
+from explorer.training.data.gaps import encode_at
+from explorer.training.loop.collapse import collapse_penalty
+from explorer.training.settings import Settings
+
+ALWAYS_COMPETE = 2200  # the commonest targets, which are in every softmax
+RAREST_CHANCE = 0.03
+
+Loss = tuple[Tensor, float]  # what to minimise and the plain cross-entropy, each summed over the tokens
+Labels = Int[Tensor, " token"]
+Counts = Int[Tensor, " vocab"]
+
+
+class Rivals(NamedTuple):
+    """The tokens that compete in a sampled softmax. One drawn with chance p counts 1/p times."""
+
+    tokens: Int[Tensor, " rival"]
+    log_chance: Float[Tensor, " rival"]
+    labels: Labels  # the right tokens' places among them
+
+    def logits(
+        self, linear: nn.Linear, hidden: Float[Tensor, "token d_model"]
+    ) -> Float[Tensor, "token rival"]:
+        bias = 0 if linear.bias is None else linear.bias[self.tokens]
+        rows = functional.embedding(self.tokens, linear.weight)
+        return functional.linear(hidden, rows, bias - self.log_chance).float()
+
+
+def pair_loss(
+    model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
+) -> Loss:
+    return pair_loss_and_encoder(model, settings, batch, generator, off)[0]
+
+
+def pair_loss_and_encoder(
+    model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
+) -> tuple[Loss, EncoderTrace]:
+    source, target = batch.source.to(generator.device), batch.target.to(generator.device)
+    changes = while_training(settings, generator, off)
+    encoder, decoder = teacher_forced(model, source, target, changes, batch.positions)
+    real = target[:, 1:] != PAD_ID
+    hidden, labels = decoder.output[real], target[:, 1:][real]
+    if batch.target_counts is None:
+        loss, cross_entropy = softmax_loss(model.logits(hidden), labels, settings.label_smoothing)
+    else:
+        counts = batch.target_counts.to(generator.device)
+        loss, cross_entropy = sampled_softmax_loss(
+            model.linear, hidden, labels, settings.label_smoothing, counts, generator
+        )
+    if batch.copied is not None:
+        copied = batch.copied.to(generator.device)[:, 1:][real]
+        loss = loss + settings.copying * softmax_loss(model.logits(hidden[copied]), labels[copied], 0)[0]
+    if settings.collapse_penalty:
+        collapse = collapse_penalty(encoder, decoder, source != PAD_ID)
+        loss = loss + settings.collapse_penalty * len(labels) * collapse
+    return (loss, cross_entropy), encoder
+
+
+def teacher_forced(
+    model: Transformer,
+    source: Int[Tensor, "example source"],
+    target: Int[Tensor, "example target"],
+    changes: Interventions,
+    positions: Int[Tensor, "example source"] | None = None,
+) -> tuple[EncoderTrace, DecoderTrace]:
+    """The decoder reads the right target, and predicts each next token of it."""
+    padding = source == PAD_ID
+    if positions is None:
+        encoder = model.encode(source, changes, padding)
+    else:
+        encoder = encode_at(model, source, positions, changes, padding)
+    return encoder, model.decode(target[:, :-1], encoder.output, changes, padding)
+
+
+def while_training(settings: Settings, generator: torch.Generator, off: Off = frozenset()) -> Interventions:
+    return Interventions(off, dropout=partial(_dropout, rate=settings.dropout, generator=generator))
+
+
+def softmax_loss(logits: Float[Tensor, "token vocab"], labels: Labels, smoothing: float) -> Loss:
+    """Label smoothing gives a small share of the right answer to every token alike."""
+    log_probabilities = logits.float().log_softmax(-1)
+    cross_entropy = functional.nll_loss(log_probabilities, labels, reduction="sum")
+    against_all = -log_probabilities.mean(-1).sum()
+    return (1 - smoothing) * cross_entropy + smoothing * against_all, cross_entropy.item()
+
+
+def sampled_softmax_loss(
+    linear: nn.Linear,
+    hidden: Float[Tensor, "token d_model"],
+    labels: Labels,
+    smoothing: float,
+    counts: Counts,
+    generator: torch.Generator,
+) -> Loss:
+    """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
+    weight = linear.weight
+    bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias
+    rivals = sample_rivals(counts, labels, generator)
+    cross_entropy = functional.cross_entropy(rivals.logits(linear, hidden), rivals.labels, reduction="sum")
+    # Label smoothing needs only the mean of all logits, which is the logit of the mean row.
+    right = (hidden * functional.embedding(labels, weight)).sum() + bias[labels].sum()
+    mean = (hidden.sum(0) * weight.mean(0)).sum() + len(labels) * bias.mean()
+    return cross_entropy + smoothing * (right - mean), cross_entropy.item()
+
+
+def sample_rivals(counts: Counts, labels: Labels, generator: torch.Generator) -> Rivals:
+    chance = torch.ones_like(counts, dtype=torch.float32)
+    if len(counts) > 2 * ALWAYS_COMPETE:
+        common = counts.topk(ALWAYS_COMPETE).values[-1].clamp(min=1)
+        chance = (counts / common).clamp(RAREST_CHANCE, 1).index_fill(0, labels, 1)
+    rivals = (torch.rand(len(counts), generator=generator, device=counts.device) < chance).nonzero()[:, 0]
+    return Rivals(rivals, chance[rivals].log(), torch.searchsorted(rivals, labels))
+
+
+def _dropout(x: Tensor, rate: float, generator: torch.Generator) -> Tensor:
+    if rate == 0:
+        return x
+    return x * ((torch.rand(x.shape, generator=generator, device=x.device) >= rate) / (1 - rate))

@@ -1,1 +1,0 @@
-"""What the browser gets: templates, scripts and styles."""
