@@ -1,6 +1,6 @@
 """A visitor without a browser, who does all that the page does.
 
-It downloads the scripts, holds a Streamlit session, asks for each screen, fetches ahead as `nearby.js` does,
+It downloads the scripts, holds a Streamlit session, asks for each screen, fetches ahead like `prefetch.js`,
 and repeats a request whose connection was lost.
 """
 

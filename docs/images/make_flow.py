@@ -34,7 +34,9 @@ def main() -> None:
         for lang, name in FILES.items():
             page = browser.new_page(viewport={"width": 1042, "height": 414})
             page.set_content(f'<html lang="{lang}"><body style="margin: 12px; overflow: hidden">')
-            page.add_script_tag(content=f"{assets.text('flow.js')}\nwindow.runFlow = runFlow;", type="module")
+            page.add_script_tag(
+                content=f"{assets.text('scripts/pictures/flow.js')}\nwindow.runFlow = runFlow;", type="module"
+            )
             page.wait_for_function("window.runFlow !== undefined")
             steps = (run.figure("overview", step=n + 1, lang=lang).svg for n in range(run.steps))
             rest = [frame for svg in steps for frame in frames(page, svg)]

@@ -1,6 +1,6 @@
 """The lesson in one HTML file: the page's own scripts, and screens that were drawn beforehand.
 
-`page/static/file_source.js` is the other end.
+`page/static/scripts/sources/file_source.js` is the other end.
 """
 
 import base64

@@ -3,17 +3,21 @@
 import base64
 import gzip
 import hashlib
+import posixpath
+import re
 from functools import cache
 from importlib import resources
 from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
+SCRIPTS = STATIC / "scripts"
 # Later ones win.
 STYLES = (
     "streamlit.css", "layout.css", "look.css", "flow.css", "motion.css", "phone.css", "learning.css",
     "lab.css", "file.css", "print.css",
 )  # fmt: skip
 PLOTLY = "plotly.min.js"
+RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+')
 
 
 @cache
@@ -22,13 +26,14 @@ def text(name: str) -> str:
 
 
 def style_sheet() -> str:
-    return "\n".join(map(text, STYLES))
+    return "\n".join(text(f"styles/{name}") for name in STYLES)
 
 
 @cache
 def scripts() -> dict[str, bytes]:
-    ours = {path.name: path.read_bytes() for path in sorted(STATIC.glob("*.js"))}
-    del ours["streamlit.js"], ours["compatibility.js"]  # these travel inside the page
+    """Returns each script that a browser may ask for, by its path under `static/scripts/`."""
+    ours = {path.relative_to(SCRIPTS).as_posix(): path.read_bytes() for path in sorted(SCRIPTS.rglob("*.js"))}
+    del ours["start/streamlit.js"], ours["start/compatibility.js"]  # these travel inside the page
     return ours | {PLOTLY: (resources.files("plotly") / "package_data" / PLOTLY).read_bytes()}
 
 
@@ -47,18 +52,19 @@ def script_urls() -> dict[str, object]:
     """Relative to the page, so that they hold under any sub-path."""
     return {
         "folder": f"explorer/scripts/{version()}/",
-        "modules": [name for name in scripts() if name != PLOTLY and not name.startswith("file_")],
+        "modules": [name for name in scripts() if name != PLOTLY and "/file_" not in name],
     }
 
 
 def inlined_modules() -> dict[str, str]:
-    """An import map that holds the modules themselves. Such a module has no folder, so imports go by name."""
-    named = {
-        name: code.replace(b'from "./', b'from "explorer/')
-        for name, code in scripts().items()
-        if name != PLOTLY
-    }
-    return {
-        f"explorer/{name}": f"data:text/javascript;base64,{base64.b64encode(code).decode()}"
-        for name, code in named.items()
-    }
+    """Returns an import map that holds the modules themselves."""
+    return {f"explorer/{name}": _data_url(name) for name in scripts() if name != PLOTLY}
+
+
+def _data_url(name: str) -> str:
+    """A module in a data URL has no folder, so its relative imports become names in the import map."""
+    folder = posixpath.join("explorer", posixpath.dirname(name))
+    code = RELATIVE_IMPORT.sub(
+        lambda path: posixpath.normpath(f"{folder}/{path[0]}"), scripts()[name].decode()
+    )
+    return f"data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"

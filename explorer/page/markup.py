@@ -52,4 +52,4 @@ def templates(lang: str) -> jinja2.Environment:
 def preamble() -> str:
     """HTML for the top of a page's body, by which no browser shows the page blank."""
     template = templates("en").get_template("compatibility.html")
-    return template.render(languages=LANGUAGES, say=say, script=assets.text("compatibility.js"))
+    return template.render(languages=LANGUAGES, say=say, script=assets.text("scripts/start/compatibility.js"))

@@ -1,4 +1,4 @@
-"""A page as a line of the JSON that `page/static/source.js` calls `Screen`."""
+"""A page as a line of the JSON that `page/static/scripts/sources/source.js` calls `Screen`."""
 
 import dataclasses
 from urllib.parse import urlencode

@@ -48,7 +48,7 @@ def test_plotly_is_the_packages_own_gzipped_and_kept(app):
     )
     assert "immutable" in response.headers["Cache-Control"]
     assert gzip.decompress(response.read()).decode().splitlines() == get_plotlyjs().splitlines()
-    assert fetch(f"{app}/explorer/scripts/older/shell.js").headers["Cache-Control"] == "no-store"
+    assert fetch(f"{app}/explorer/scripts/older/shell/shell.js").headers["Cache-Control"] == "no-store"
 
 
 def test_nothing_waits_for_plotly_but_a_chart(visit):

@@ -38,7 +38,7 @@ class Answers:
         self.preparing: dict[str, asyncio.Task[None]] = {}  # by model
 
     async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
-        """JSON, of the type that `page/static/source.js` calls `Screen`."""
+        """JSON, of the type that `page/static/scripts/sources/source.js` calls `Screen`."""
         is_plain = ask.length < SHORT_ASK and not ask.download
         view = navigation.next_view(self.server.shelf, ask) if is_plain else None
         draw, kept = partial(self.draw, ask, view), partial(self._kept, view and self._key(view, ask))

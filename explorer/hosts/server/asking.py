@@ -1,4 +1,4 @@
-"""What a browser asks the server for. `page/static/source.js` is the other end."""
+"""What a browser asks the server for. `page/static/scripts/sources/source.js` is the other end."""
 
 from dataclasses import dataclass, field
 

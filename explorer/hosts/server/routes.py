@@ -39,7 +39,7 @@ class Routes:
     def table(self) -> list[Route]:
         asked = {"screen": self.screen, "file": self.file, "invitation": self.invitation}
         return [
-            Route(PREFIX + "/scripts/{version}/{name}", script),
+            Route(PREFIX + "/scripts/{version}/{name:path}", script),
             *(
                 Route(f"{PREFIX}/{name}", one, methods=["POST"], middleware=QUICK_GZIP)
                 for name, one in asked.items()

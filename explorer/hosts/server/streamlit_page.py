@@ -9,7 +9,7 @@ from explorer.page import assets
 def show_page() -> None:
     st.set_page_config("Transformer Explorer", assets.text("icon.svg"), layout="wide")
     shell = st.components.v2.component(
-        "shell", js=assets.text("streamlit.js"), css=assets.style_sheet(), isolate_styles=False
+        "shell", js=assets.text("scripts/start/streamlit.js"), css=assets.style_sheet(), isolate_styles=False
     )
     # As bytes, or Streamlit would import pandas to look for tables in it, which takes a second.
     shell(key="shell", data=orjson.dumps(assets.script_urls()))

@@ -1,4 +1,4 @@
-"""What moves when a screen appears. `page/static/motion.js` does the moving.
+"""What moves when a screen appears. `page/static/scripts/pictures/motion.js` does the moving.
 
 A mark is a drawing's keyed group, or a part of a chart: `panel/0`, `panel/0/row/3` or `panel/0/label/3`.
 A move whose mark or origins are not on screen is left out.

@@ -1,6 +1,6 @@
 // Play: one token after another, until the output is complete or the visitor does anything else.
 
-import { runFlow, stopFlow } from "./flow.js";
+import { runFlow, stopFlow } from "../pictures/flow.js";
 
 const PAUSE = 1300; // milliseconds on each token, where nothing moves
 

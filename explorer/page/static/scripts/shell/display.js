@@ -9,7 +9,7 @@ export function display(presenting) {
   return { narrow, scale: narrow ? 1 : Math.min(3, Math.max(0.75, Math.round(room * 8) / 8)) };
 }
 
-/** @param {import("./source.js").Screen["flags"]} flags */
+/** @param {import("../sources/source.js").Screen["flags"]} flags */
 export function applyFlags({ lang, theme, present, chartHeight }) {
   const html = document.documentElement;
   const scheme = theme || (DARK.matches ? "dark" : "light");

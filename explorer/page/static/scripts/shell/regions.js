@@ -33,7 +33,7 @@ export class Regions {
     return find(this.root, `[data-id="${CSS.escape(id)}"]`);
   }
 
-  /** @param {import("./source.js").Screen} screen */
+  /** @param {import("../sources/source.js").Screen} screen */
   show({ regions, flags }) {
     const focused = document.activeElement?.getAttribute("data-id");
     const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
@@ -48,7 +48,7 @@ export class Regions {
 
   /**
    * Lays a screen out unseen, for as long as `use` takes with its chart's area.
-   * @param {import("./source.js").Screen} screen @param {(area: HTMLElement) => void} use
+   * @param {import("../sources/source.js").Screen} screen @param {(area: HTMLElement) => void} use
    */
   rehearse(screen, use) {
     const stage = Object.assign(document.createElement("div"), { className: "rehearsal has-chart" });

@@ -6,7 +6,7 @@ import { TEXT_NAMES } from "./texts.js";
 /**
  * A draft shows only over the value that it was typed over, so a link that names another text wins.
  * @typedef {{ text: string, over: string | null }} Draft
- * @typedef {import("./source.js").Screen} Screen
+ * @typedef {import("../sources/source.js").Screen} Screen
  * @typedef {HTMLInputElement | HTMLTextAreaElement} Field
  */
 

@@ -12,7 +12,7 @@ const MOST_KEPT = 40;
 const EARLY_PATIENCE = 80; // milliseconds; asking again at once would have the screen drawn twice
 const MOST_ASKED = 2; // at once, of the six connections that a browser opens
 
-export class Nearby {
+export class Prefetcher {
   /** The one used longest ago comes first. @type {Map<string, Screen>} */
   screens = new Map();
   /** @type {Map<string, Promise<Screen | undefined>>} */

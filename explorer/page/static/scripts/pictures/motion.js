@@ -1,7 +1,7 @@
 // Motion between screens. The new screen is drawn at once and never altered: copies of its marks fly above it,
 // and each mark, with its numbers, is hidden until its copy lands. So stopping at any moment leaves the true screen.
 
-import { addDiv } from "./dom.js";
+import { addDiv } from "../shell/dom.js";
 import { placesInText } from "./marks.js";
 
 /**

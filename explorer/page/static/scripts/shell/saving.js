@@ -16,7 +16,7 @@ export async function save(shell, kind) {
   setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }
 
-/** Stepping goes on meanwhile. @param {Shell} shell @param {string} kind @param {import("./source.js").Screen} screen */
+/** Stepping goes on meanwhile. @param {Shell} shell @param {string} kind @param {import("../sources/source.js").Screen} screen */
 function fromSource(shell, kind, screen) {
   shell.root.classList.add("saving");
   return shell.source

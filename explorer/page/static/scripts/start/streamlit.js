@@ -7,8 +7,8 @@ export default async function ({ parentElement, data }) {
   const load = (/** @type {string} */ name) => import(new URL(folder + name, document.baseURI).href);
   // All at once, or each level of imports would cost a round trip.
   await Promise.all(modules.map(load));
-  /** @type {typeof import("./main.js")} */
-  const { showIn } = await load("main.js");
+  /** @type {typeof import("../shell/main.js")} */
+  const { showIn } = await load("shell/main.js");
   showIn(parentElement);
   parentElement.dataset.reactAriaTopLayer = "true"; // see the dialog in streamlit.css
 }

@@ -1,13 +1,13 @@
 // Turns clicks, keys and typing into the shell's actions.
 
+import { TEXT_FIELDS } from "../storage/drafts.js";
 import { applyFlags, DARK } from "./display.js";
-import { TEXT_FIELDS } from "./drafts.js";
 import { fitTexts } from "./fitting.js";
-import { copyLink, showInvitation } from "./joining.js";
+import { copyLink, showInvitation } from "./invitation.js";
 import { save } from "./saving.js";
 
 /**
- * @typedef {import("./drafts.js").Field} Field
+ * @typedef {import("../storage/drafts.js").Field} Field
  * @typedef {import("./shell.js").Shell} Shell
  */
 

@@ -18,8 +18,8 @@
  * @property {string} taskView The part of the view that a change of task drops.
  * @property {{ next?: Neighbour, back?: Neighbour }} neighbours
  * @property {Record<string, string>} regions The HTML of each.
- * @property {import("./plotly.js").Figure | null} figure
- * @property {import("./motion.js").Script | null} motion
+ * @property {import("../pictures/plotly.js").Figure | null} figure
+ * @property {import("../pictures/motion.js").Script | null} motion
  * @property {{ lang: string, theme: string, present: boolean, chartHeight: number, pollPause: number, lasting: boolean }} flags
  * @property {{ working: string, offline: string, failed: string, tooLarge: string }} words
  *

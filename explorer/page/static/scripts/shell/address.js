@@ -5,7 +5,7 @@ export function addressedView() {
   return history.state?.view ?? location.search.slice(1);
 }
 
-/** @param {import("./source.js").Screen} screen @param {"pushState" | "replaceState"} how */
+/** @param {import("../sources/source.js").Screen} screen @param {"pushState" | "replaceState"} how */
 export function putAddress({ view, link }, how) {
   if (view === addressedView()) return;
   const url = link ? `?${link}` : location.pathname;

@@ -1,14 +1,14 @@
 // Puts the page together, once: Streamlit may mount its component again after a lost connection.
 
-import { lightRibbons } from "./flow.js";
+import { lightRibbons } from "../pictures/flow.js";
+import { ServerSource } from "../sources/source.js";
 import { listen } from "./input.js";
 import { Shell } from "./shell.js";
-import { ServerSource } from "./source.js";
 
 /** @type {Shell | undefined} */
 let shell;
 
-/** @param {HTMLElement} parent @param {import("./source.js").Source} [source] */
+/** @param {HTMLElement} parent @param {import("../sources/source.js").Source} [source] */
 export function showIn(parent, source) {
   if (!shell) {
     document.getElementById("not-started")?.remove();

@@ -2,7 +2,7 @@
 
 import { Store } from "./storage.js";
 
-/** @typedef {import("./source.js").Screen} Screen */
+/** @typedef {import("../sources/source.js").Screen} Screen */
 
 export const TEXT_NAMES = ["text", "question"];
 const MOST_RECENT = 10; // in each task

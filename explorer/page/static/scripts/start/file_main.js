@@ -1,8 +1,8 @@
 // Puts the lesson in one file together.
 
-import { FileSource } from "./file_source.js";
-import { showIn } from "./main.js";
-import { usePlotlyAt } from "./plotly.js";
+import { usePlotlyAt } from "../pictures/plotly.js";
+import { showIn } from "../shell/main.js";
+import { FileSource } from "../sources/file_source.js";
 
 /** @param {string} id */
 function unpacked(id) {

@@ -17,7 +17,7 @@ const RETRY_PAUSE = 1000; // milliseconds
 
 /** @type {Promise<void> | undefined} */
 let loading;
-let address = async () => new URL("plotly.min.js", import.meta.url).href;
+let address = async () => new URL("../plotly.min.js", import.meta.url).href;
 
 /** @param {() => Promise<string>} other */
 export function usePlotlyAt(other) {

@@ -1,24 +1,24 @@
 // Asks the source for a screen for each of the visitor's actions, one at a time, and shows it.
 
+import { ChartArea } from "../pictures/chart.js";
+import { drawnMarks } from "../pictures/marks.js";
+import { Motion } from "../pictures/motion.js";
+import { loadedPlotly, loadPlotly } from "../pictures/plotly.js";
+import { Prefetcher, wayOf } from "../sources/prefetch.js";
+import { Refusal } from "../sources/source.js";
+import { Drafts } from "../storage/drafts.js";
+import { showRecent } from "../storage/recent.js";
+import { Texts, textsIn } from "../storage/texts.js";
 import { addressedView, putAddress } from "./address.js";
-import { ChartArea } from "./chart.js";
 import { applyFlags, display } from "./display.js";
 import { addDiv } from "./dom.js";
-import { Drafts } from "./drafts.js";
 import { fitTexts } from "./fitting.js";
-import { showInvitation } from "./joining.js";
-import { drawnMarks } from "./marks.js";
-import { Motion } from "./motion.js";
-import { Nearby, wayOf } from "./nearby.js";
+import { showInvitation } from "./invitation.js";
 import { Player } from "./player.js";
-import { loadedPlotly, loadPlotly } from "./plotly.js";
-import { showRecent } from "./recent.js";
 import { Regions } from "./regions.js";
-import { Refusal } from "./source.js";
-import { Texts, textsIn } from "./texts.js";
 
 /**
- * @typedef {import("./source.js").Screen} Screen
+ * @typedef {import("../sources/source.js").Screen} Screen
  * @typedef {object} Action
  * @property {string} [view]
  * @property {string} [change]
@@ -46,10 +46,10 @@ export class Shell {
   shownAt = 0;
   poll = 0;
 
-  /** @param {import("./source.js").Source} source */
+  /** @param {import("../sources/source.js").Source} source */
   constructor(source) {
     this.source = source;
-    this.nearby = new Nearby(source);
+    this.prefetcher = new Prefetcher(source);
     this.root = Object.assign(document.createElement("div"), { className: "shell" });
     this.regions = new Regions(this.root);
     this.chart = new ChartArea(this.regions.element("chart"), (change) => this.go(change));
@@ -74,7 +74,7 @@ export class Shell {
   /** Its button has gone down, but not yet up. @param {string} change */
   anticipate(change) {
     if (!this.screen?.flags.lasting || this.busy || wayOf(change, this.screen)) return;
-    this.nearby.anticipate(this.askFor({ change }, this.shownDisplay)); // measuring the window would lay the page out
+    this.prefetcher.anticipate(this.askFor({ change }, this.shownDisplay)); // measuring the window would lay the page out
   }
 
   /** While a slider is dragged: its latest value, whenever the last has been shown. @param {HTMLInputElement} slider */
@@ -104,7 +104,7 @@ export class Shell {
     return narrow === this.shownDisplay.narrow && scale === this.shownDisplay.scale;
   }
 
-  /** @returns {import("./source.js").Ask} */
+  /** @returns {import("../sources/source.js").Ask} */
   ask({ narrow, scale } = display(this.screen?.flags.present ?? false)) {
     const { view = addressedView(), flags } = this.screen ?? {};
     return { view, lang: navigator.language, speaks: flags?.lang, narrow, scale };
@@ -118,12 +118,12 @@ export class Shell {
 
   /**
    * Fetches the screens around this one, and draws the next chart: after the motion, unless the visitor skips that.
-   * @param {Screen} from @param {import("./nearby.js").Way | undefined} way @param {boolean} hurries
+   * @param {Screen} from @param {import("../sources/prefetch.js").Way | undefined} way @param {boolean} hurries
    */
   async lookAhead(from, way, hurries) {
     const isStill = () => from === this.screen && !this.busy && !this.player.playing;
     if (!isStill()) return;
-    const next = await this.nearby.fetchAround(this.ask(), from, way);
+    const next = await this.prefetcher.fetchAround(this.ask(), from, way);
     if (!hurries) await this.motion.ended;
     const figure = next?.figure;
     if (isStill() && figure && loadedPlotly() && !this.chart.holds(figure))
@@ -152,7 +152,7 @@ export class Shell {
   async perform(action) {
     const [before, drafts, address] = [this.screen, this.drafts.snapshot(), addressedView()];
     const ask = this.askFor(action);
-    const screen = await this.nearby
+    const screen = await this.prefetcher
       .screen(ask, before, (state) => this.waiting(state))
       .finally(() => this.status.replaceChildren());
     if (before && action.passing) {
@@ -226,7 +226,7 @@ export class Shell {
     return new Map([...drawn, ...this.chart.marks(this.screen?.motion?.keys ?? {})]);
   }
 
-  /** @type {import("./source.js").Waiting} */
+  /** @type {import("../sources/source.js").Waiting} */
   waiting(state) {
     const words = this.screen?.words;
     if (!words) return;
