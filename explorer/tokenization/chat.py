@@ -1,12 +1,13 @@
 """A chat model's tokenizer: its frame is the template that surrounds the user's message."""
 
 import re
-from typing import cast
-
-import tokenizers
+from typing import TYPE_CHECKING, cast
 
 from explorer.tokenization.fast import UNTYPABLE, FastTokenizer
 from explorer.tokenization.tokenizer import Token, any_of
+
+if TYPE_CHECKING:
+    import tokenizers
 
 SAMPLE_MESSAGES = ("a", "!", "1", "猫")  # each may join the template's text in another way
 
@@ -18,7 +19,7 @@ class ChatTokenizer(FastTokenizer):
         """Special tokens count in `before` and `after`. In a message they stay text."""
         vars(self).update(vars(plain))
         self.trims = trims
-        self.library = tokenizers.Tokenizer.from_str(plain.library.to_str())
+        self.library = plain.library.from_str(plain.library.to_str())
         self.library.encode_special_tokens = True
         self.real_ids: dict[int, int] = {}
         special = {plain.pieces[n]: n for n in plain.special_ids if n in plain.pieces}
@@ -31,19 +32,21 @@ class ChatTokenizer(FastTokenizer):
         self.closing = min(([one.id for one in sample if one.start >= 1] for sample in samples), key=len)
 
     def _stand_in(self, token_id: int) -> str:
-        """A text that no message holds, and that the library will find as it would that special token."""
+        """Returns a text that no message holds, which the library finds as it would that special token."""
+        from tokenizers import AddedToken  # late, because the browser lacks it
+
         text, real = f"{UNTYPABLE}{token_id}{UNTYPABLE}", self.library.get_added_tokens_decoder()[token_id]
-        manners = {"lstrip": real.lstrip, "rstrip": real.rstrip, "normalized": real.normalized}
-        self.library.add_tokens([tokenizers.AddedToken(text, **manners)])
+        matching = {"lstrip": real.lstrip, "rstrip": real.rstrip, "normalized": real.normalized}
+        self.library.add_tokens([AddedToken(text, **matching)])
         self.real_ids[cast(int, self.library.token_to_id(text))] = token_id
         return text
 
-    def _encoding(self, message: str) -> tokenizers.Encoding:
+    def _encoding(self, message: str) -> "tokenizers.Encoding":
         message = (message.strip() if self.trims else message).replace(UNTYPABLE, "\ufffd")
         return self.library.encode(self.before + message + self.after, add_special_tokens=False)
 
     def _within_template(self, message: str) -> list[Token]:
-        """Every token, placed from the start of the message as typed."""
+        """Returns every token, the template's too, with its place counted from the message's start."""
         whole = self._encoding(message)
         shift = self.trims * (len(message) - len(message.lstrip())) - len(self.before)
         return [
@@ -52,7 +55,7 @@ class ChatTokenizer(FastTokenizer):
         ]
 
     def _own(self, count: int) -> slice:
-        """The message's place among that many tokens."""
+        """Returns the message's place among that many tokens."""
         return slice(len(self.opening), max(len(self.opening), count - len(self.closing)))
 
     def _tokens(self, text: str) -> list[Token]:

@@ -2,14 +2,15 @@
 
 import json
 import unicodedata
-from typing import Any
-
-import tokenizers
+from typing import TYPE_CHECKING, Any
 
 from explorer.tokenization.labels import printable
 from explorer.tokenization.tokenizer import SPACE, Token, Tokenizer
 
-UNTYPABLE = "\U0010fffd"
+if TYPE_CHECKING:
+    import tokenizers
+
+UNTYPABLE = "\U0010fffd"  # a private-use character, which marks what no typed text should match
 
 # Byte-level BPE writes each byte as one visible character: itself if it can, or else the next after 255.
 _VISIBLE = [byte for byte in range(256) if chr(byte).isprintable() and chr(byte) != " "]
@@ -20,6 +21,8 @@ BYTE_OF = {chr(byte): byte for byte in _VISIBLE} | {chr(256 + n): byte for n, by
 class FastTokenizer(Tokenizer):
     def __init__(self, document: dict[str, Any], blank: str | None = None) -> None:
         """`document` is what `tokenizer.json` holds. It is altered, so that special tokens stay text."""
+        import tokenizers  # late, because the browser lacks it
+
         added = document.setdefault("added_tokens", [])
         special = {token["content"] for token in added if token["special"]}
         unknown = _unknown_piece(document["model"])
@@ -45,12 +48,7 @@ class FastTokenizer(Tokenizer):
 
     def _tokens(self, text: str) -> list[Token]:
         split = self.library.encode(text, add_special_tokens=False)
-        spans = split.offsets
-        following = [start for start, _ in spans[1:]] + [len(text)]
-        return [
-            Token(token_id, start, _past_marks(text, end, limit))
-            for token_id, (start, end), limit in zip(split.ids, spans, following, strict=False)
-        ]
+        return with_marks(text, [Token(n, *span) for n, span in zip(split.ids, split.offsets, strict=True)])
 
     def _ids(self, text: str) -> list[int]:
         return self.library.encode(text, add_special_tokens=False).ids
@@ -77,11 +75,15 @@ class FastTokenizer(Tokenizer):
         return printable(self.bytes_of(token_id).decode(errors="surrogateescape")).replace(" ", SPACE)
 
 
-def _past_marks(text: str, end: int, limit: int) -> int:
-    """A token's end, past any accents that were composed into its last letter."""
-    while end < limit and unicodedata.combining(unicodedata.normalize("NFKD", text[end])[0]):
-        end += 1
-    return end
+def with_marks(text: str, tokens: list[Token]) -> list[Token]:
+    """Returns the tokens, each extended over any typed accents that were composed into its last letter."""
+    extended = []
+    for n, (token_id, start, end) in enumerate(tokens, 1):
+        limit = tokens[n].start if n < len(tokens) else len(text)
+        while end < limit and unicodedata.combining(unicodedata.normalize("NFKD", text[end])[0]):
+            end += 1
+        extended.append(Token(token_id, start, end))
+    return extended
 
 
 def _unknown_piece(model: dict[str, Any]) -> str:
@@ -99,14 +101,14 @@ def _keep_as_text(document: dict[str, Any], special: set[str]) -> None:
 
 
 def _start_at_first_space(normalizer: dict[str, Any]) -> None:
-    """Left alone, a pattern for spaces before something is retried from each of a run: quadratic time."""
+    """Anchors each pattern for a run of spaces, which would be retried from every space: quadratic time."""
     for step in normalizer.get("normalizers", [normalizer]):
         if step.get("pattern", {}).get("Regex", "").startswith((" +(?=", " +$")):
             step["pattern"]["Regex"] = "(?<! )" + step["pattern"]["Regex"]
 
 
-def _frame(library: tokenizers.Tokenizer) -> tuple[list[int], list[int]]:
-    """The special tokens that the library puts before a text, and after it."""
+def _frame(library: "tokenizers.Tokenizer") -> tuple[list[int], list[int]]:
+    """Returns the special tokens that the library puts before a text, and after it."""
     framed = library.encode("a")
     own = [n for n, sequence in enumerate(framed.sequence_ids) if sequence is not None]
     return framed.ids[: own[0]], framed.ids[own[-1] + 1 :]

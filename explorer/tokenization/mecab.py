@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tokenizers.models import WordPiece
-
 from explorer.tokenization.misreading import MOST_MARKS
 from explorer.tokenization.tokenizer import Token, Tokenizer, any_of
 
@@ -33,6 +31,8 @@ class MecabTokenizer(Tokenizer):
         rules: Rules,
     ) -> None:
         """`added` tokens are never split. `roles` names the special tokens, as in `cls_token`."""
+        from tokenizers.models import WordPiece  # late, because the browser lacks it
+
         super().__init__(
             {**vocab, **added},
             special_ids=(vocab[piece] for piece in special if piece in vocab),
@@ -61,7 +61,7 @@ class MecabTokenizer(Tokenizer):
         return tokens
 
     def _aligned(self, text: str) -> tuple[str, list[tuple[int, int]]]:
-        """The text as MeCab gets it, and for each of its characters the stretch that was typed."""
+        """Returns the text as MeCab gets it, and for each of its characters the stretch that was typed."""
         normal, spans = [], []
         for start, end in _clusters(text):
             typed = text[start:end].replace("\0", " ")  # MeCab would stop reading there
@@ -83,7 +83,7 @@ class MecabTokenizer(Tokenizer):
                     at += length
 
     def _pieces(self, word: str) -> Iterator[tuple[int, int]]:
-        """Each piece's id, and how many characters it covers."""
+        """Yields each piece's id, and how many characters it covers."""
         if self.rules.by_character:
             for character in unicodedata.normalize("NFKC", word):
                 yield self.ids.get(character, self.ids[self.unknown]), 1
@@ -103,7 +103,7 @@ class MecabTokenizer(Tokenizer):
 
 
 def _clusters(text: str) -> Iterator[tuple[int, int]]:
-    """Stretches that can be normalised apart: a character, with any marks or Hangul jamo that join it."""
+    """Yields the spans that can be normalised apart: a character, with the marks or jamo that join it."""
     start = 0
     for n, character in enumerate(text):
         first = unicodedata.normalize("NFKD", character)[0]

@@ -8,8 +8,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tokenizers
-
 from explorer.checkpoints.files import read_json, read_spm, reading
 from explorer.checkpoints.vocabulary.tokenizer_settings import (
     LISTS_OF_SPECIAL,
@@ -46,7 +44,7 @@ class TokenizerClass(NamedTuple):
 
 
 def read_word_list(path: Path) -> dict[str, int]:
-    """The ids of a `vocab.txt`, which has a token on each line."""
+    """Returns the ids of a `vocab.txt`, which has a token on each line."""
     with reading(path), path.open(encoding="utf-8") as lines:
         return {line.rstrip("\n"): n for n, line in enumerate(lines)}
 
@@ -56,10 +54,12 @@ def _from_word_list(path: Path, settings: Settings) -> Document:
 
 
 def _from_merges(path: Path, settings: Settings) -> Document:
+    from tokenizers.models import BPE  # late, because the browser lacks it
+
     vocab = path.with_name("vocab.json")
     read_json(vocab)  # the library would not say which of the two files is damaged
     with reading(path):
-        pieces, merges = tokenizers.models.BPE.read_file(str(vocab), str(path))
+        pieces, merges = BPE.read_file(str(vocab), str(path))
     return {"model": {"vocab": pieces, "merges": merges}}
 
 
