@@ -245,8 +245,8 @@ def test_the_lesson_is_true_for_t5(show):
     order = list(screens)
     assert order.index(("encoder-attention-norm", "histogram")) < order.index(("encoder-attention", "heads"))
     formulas = " ".join(screen.formula for screen in screens.values())
-    assert all(word in formulas for word in ("RMSNorm", "+ B", "⊙")) and not re.search(
-        "LayerNorm|PE|sin|Kᵀ / √", formulas
+    assert all(word in formulas for word in ("RMSNorm", "+ B", "odot")) and not re.search(
+        r"LayerNorm|PE|sin|{T} / \\sqrt", formulas
     )
     assert not any("ReLU sets" in screen.text or "γ and β" in screen.text for screen in screens.values())
 

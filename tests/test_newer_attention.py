@@ -82,7 +82,7 @@ def test_the_slowing_and_its_formula_give_the_speeds_of_the_reference(screen_of,
     assert_close(column(screen, 2), math.tau / speeds, atol=0, rtol=1e-5)
     assert re.findall(r"\d+", screen.summary) == ["8", "2", "5", "8", "1"]
     assert column(screen, 1).tolist()[:2] == [1, 1] and column(screen, 1).tolist()[3:] == [1 / 8] * 5
-    assert "500^(2i/16)" in screen.formula and "(64 / λ_i − 1) / 3" in screen.formula
+    assert "500^{2i/16}" in screen.formula and r"(64 / \lambda_i - 1) / 3" in screen.formula
     t = (64 / (math.tau * 500 ** (4 / 16)) - 1) / 3
     assert float(column(screen, 1)[2]) == pytest.approx(t + (1 - t) / 8, abs=1e-5)
 

@@ -1,7 +1,7 @@
 """HTML templates for the page and the handout. They escape every value unless told otherwise."""
 
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import jinja2
@@ -10,25 +10,20 @@ from markupsafe import Markup, escape
 from explorer.locales import LANGUAGES, say
 from explorer.page import assets
 
-SCRIPTS = re.compile(r"([_^])(?:\(([^()]*)\)|([A-Za-z0-9]+))")
 SYMBOLS = re.compile(r"(?<![A-Za-z0-9])([dW])_(k|O|Q|K|V)(?![A-Za-z0-9])")
 
 
-def typeset(formula: str) -> Markup:
-    """`d_k` gets a subscript and `x^(2i)` a superscript; three spaces separate clauses."""
+@lru_cache(maxsize=1024)
+def typeset(latex: str) -> Markup:
+    r"""Returns a formula as MathML. That never wraps, so it is cut at each `\quad` and `\allowbreak`."""
+    from latex2mathml.converter import convert  # most visits show no formula
 
-    def script(match: re.Match[str]) -> str:
-        tag = "sub" if match[1] == "_" else "sup"
-        return f"<{tag}>{match[2] or match[3]}</{tag}>"
-
-    return Markup(
-        "".join(
-            f"<span>{SCRIPTS.sub(script, str(escape(clause)))}</span> " for clause in formula.split("   ")
-        )
-    )
+    clauses = ("<wbr>".join(map(convert, clause.split(r"\allowbreak"))) for clause in latex.split(r"\quad"))
+    return Markup(" ".join(f"<span>{clause}</span>" for clause in clauses))
 
 
 def prose(text: str) -> Markup:
+    """Returns running text as HTML, in which symbols such as d_k have their subscripts."""
     return Markup(SYMBOLS.sub(r"\1<sub>\2</sub>", str(escape(text))))
 
 
@@ -44,7 +39,7 @@ def templates(lang: str) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"typeset": typeset, "prose": prose}
-    environment.globals |= {"say": partial(say, lang), "preamble": preamble}
+    environment.globals |= {"say": partial(say, lang), "preamble": preamble, "asset": assets.text}
     return environment
 
 

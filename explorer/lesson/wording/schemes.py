@@ -10,7 +10,7 @@ from explorer.model.config import NormKind, PositionScheme
 
 class Norm(NamedTuple):
     name: str
-    formula: str
+    formula: str  # in LaTeX
     centres: bool  # subtracts the mean first, and adds β last
 
 
@@ -22,12 +22,14 @@ class Positions(NamedTuple):
 
 
 NORMS: dict[NormKind, Norm] = {
-    "layer": Norm("LayerNorm", "γ (x − μ) / √(σ² + ε) + β", centres=True),
-    "rms": Norm("RMSNorm", "γ x / √(mean(x²) + ε)", centres=False),
+    "layer": Norm(
+        "LayerNorm", r"\gamma \, \frac{x - \mu}{\sqrt{\sigma^2 + \varepsilon}} + \beta", centres=True
+    ),
+    "rms": Norm("RMSNorm", r"\gamma \, \frac{x}{\sqrt{\text{mean}(x^2) + \varepsilon}}", centres=False),
 }
 POSITIONS: dict[PositionScheme, Positions] = {
-    "sinusoidal": Positions(added="PE(pos)", in_embedding=("waves", "distance")),
+    "sinusoidal": Positions(added=r"\text{PE}(\text{pos})", in_embedding=("waves", "distance")),
     "relative": Positions(in_self_attention=("bias",)),
-    "learned": Positions(added="Position(pos)", in_embedding=("table", "distance")),
+    "learned": Positions(added=r"\text{Position}(\text{pos})", in_embedding=("table", "distance")),
     "rotary": Positions(in_self_attention=("turning",)),
 }
