@@ -114,7 +114,7 @@ def test_a_trace_that_would_be_refused_is_not_offered(show, monkeypatch):
 def test_a_control_character_leaves_every_drawing_well_formed(show):
     odd = "a\x00\x01\x0b\x1b\ufffe b"
     canvas = Canvas(100, 100, downwards=False)
-    with canvas.group(odd, odd, key=odd), canvas.marks(data_key=odd):
+    with canvas.group(odd, odd, key=odd), canvas.group(data_of=odd):
         canvas.tooltip(odd)
         canvas.chip(0, 0, Chip(odd, key=odd, below=odd))
     drawings = [canvas, *(page.screen.drawing for page in every_screen(show, model="gpt2", text=odd))]

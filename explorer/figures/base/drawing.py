@@ -1,4 +1,4 @@
-"""A small SVG canvas. All text passes through `text`, which escapes it."""
+"""The one SVG writer. Every mark passes through `Drawing.element`, which escapes what a user typed."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -55,20 +55,37 @@ class Drawing:
         paper = f'<rect width="100%" height="100%" fill="{self.background}"/>' if self.background else ""
         return f"<svg{start}>{paper}{''.join(self.parts)}</svg>"
 
+    def element(self, tag: str, text: str = "", **attributes: str | float) -> None:
+        """Adds any SVG element. `font_size=16` becomes `font-size="16"`, and empty strings are left out."""
+        end = f">{_printable(text)}</{tag}>" if text else "/>"
+        self.parts.append(f"<{tag}{_attributes(**attributes)}{end}")
+
     @contextmanager
     def group(
-        self, link: str = "", label: str = "", kind: str = "", current: bool = False, key: str = ""
+        self,
+        link: str = "",
+        label: str = "",
+        kind: str = "",
+        current: bool = False,
+        key: str = "",
+        **attributes: str | float,
     ) -> Iterator[None]:
         """With a `link`, a click on the group changes the view. A `label` puts it in the tab order."""
-        reachable = (
-            _attributes(role="link", tabindex=0, aria_label=label, data_id=label + link.partition("&")[0])
-            if label
-            else ""
+        if label:
+            name = label + link.partition("&")[0]
+            attributes |= {"role": "link", "tabindex": 0, "aria_label": label, "data_id": name}
+        start = _attributes(
+            data_go=link, data_key=key, class_=kind, aria_current="true" * current, **attributes
         )
-        marks = _attributes(data_go=link, data_key=key, class_=kind, aria_current="true" * current)
-        self.parts.append(f"<g{marks}{reachable}>")
+        self.parts.append(f"<g{start}>")
         yield
         self.parts.append("</g>")
+
+    def tooltip(self, text: str) -> None:
+        self.element("title", text)
+
+    def path(self, route: str, **attributes: str | float) -> None:
+        self.element("path", d=route, **attributes)
 
     def text(
         self,
@@ -82,16 +99,16 @@ class Drawing:
         turned: bool = False,
     ) -> None:
         """`y` is the middle of the line."""
-        shown = escape(
-            "".join(
-                character if character.isprintable() or character in ISOLATES else " " for character in text
-            )
-        )
-        place = _attributes(
-            x=x, y=y + 0.36 * size, text_anchor=anchor, transform=f"rotate(-90 {x} {y})" * turned
-        )
-        self.parts.append(
-            f"<text{place}{_attributes(font_size=size, fill=colour, font_weight='700' * bold)}>{shown}</text>"
+        self.element(
+            "text",
+            text,
+            x=x,
+            y=y + 0.36 * size,
+            text_anchor=anchor,
+            transform=f"rotate(-90 {x} {y})" * turned,
+            font_size=size,
+            fill=colour,
+            font_weight="700" * bold,
         )
 
     def box(
@@ -107,17 +124,24 @@ class Drawing:
         radius: float = 7,
         dashed: bool = False,
     ) -> None:
-        shape = _attributes(
-            x=x, y=y, width=width, height=height, rx=radius, fill=colour, fill_opacity=strength
+        stroke = _stroke(outline, thickness, dashed) if outline else {}
+        self.element(
+            "rect",
+            "",
+            x=x,
+            y=y,
+            width=width,
+            height=height,
+            rx=radius,
+            fill=colour,
+            fill_opacity=strength,
+            **stroke,
         )
-        self.parts.append(f"<rect{shape}{_stroke(outline, thickness, dashed) if outline else ''}/>")
 
     def line(
         self, path: str, colour: str = GREY, thickness: float = 2, opacity: float = 1, dashed: bool = False
     ) -> None:
-        self.parts.append(
-            f"<path{_attributes(d=path, fill='none', opacity=opacity)}{_stroke(colour, thickness, dashed)}/>"
-        )
+        self.path(path, fill="none", opacity=opacity, **_stroke(colour, thickness, dashed))
 
     def arrow(
         self, *points: tuple[float, float], colour: str = GREY, thickness: float = 2.5, dashed: bool = False
@@ -126,7 +150,7 @@ class Drawing:
         back = (shaft[-1] - tip) / abs(shaft[-1] - tip) * (3 + 2.4 * thickness)
         self.line(_path(*shaft, tip + back), colour, thickness, dashed=dashed)
         head = _path(tip, tip + back * (1 + 0.55j), tip + back * (1 - 0.55j))
-        self.parts.append(f"<path{_attributes(d=head, fill=colour)}/>")
+        self.path(head, fill=colour)
 
     def chip(
         self, x: float, y: float, chip: Chip, size: float = CHIP_TEXT, width: float = 0, height: float = 0
@@ -190,35 +214,36 @@ class Drawing:
     ) -> None:
         """A strip of cells: coloured where positive, grey where negative."""
         cell = width / len(values)
-        row = _attributes(y=y, width=cell, height=height)
         with self.group(key=key):
             for n, value in enumerate(values):
                 fill, strength = colour if value > 0 else GREY, min(1, abs(value) / (top or 1))
-                self.parts.append(
-                    f'<rect x="{x + n * cell:.3f}"{row} fill="{fill}" fill-opacity="{strength:.3f}"/>'
+                self.element(
+                    "rect", x=x + n * cell, y=y, width=cell, height=height, fill=fill, fill_opacity=strength
                 )
             self.box(x, y, width, height, GREY, 0, tint(GREY, 0.5), 1, radius=0)
 
 
-def escaped(value: str) -> str:
-    """The text as an attribute may hold it."""
+def _printable(text: str) -> str:
+    return escape("".join(letter if letter.isprintable() or letter in ISOLATES else " " for letter in text))
+
+
+def _escaped(value: str) -> str:
     return escape(NOT_IN_XML.sub(" ", value))
 
 
-@lru_cache(maxsize=4096, typed=True)
+@lru_cache(maxsize=16_384, typed=True)
 def _attributes(**values: str | float) -> str:
-    """`font_size=16` becomes ` font-size="16"`. Empty strings are left out."""
     return "".join(
         ' {}="{}"'.format(
-            name.rstrip("_").replace("_", "-"), escaped(value) if isinstance(value, str) else round(value, 3)
+            name.rstrip("_").replace("_", "-"), _escaped(value) if isinstance(value, str) else round(value, 3)
         )
         for name, value in values.items()
         if value != ""
     )
 
 
-def _stroke(colour: str, thickness: float, dashed: bool) -> str:
-    return _attributes(stroke=colour, stroke_width=thickness, stroke_dasharray="5 4" * dashed)
+def _stroke(colour: str, thickness: float, dashed: bool) -> dict[str, str | float]:
+    return {"stroke": colour, "stroke_width": thickness, "stroke_dasharray": "5 4" * dashed}
 
 
 def _path(*points: complex) -> str:

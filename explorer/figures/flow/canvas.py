@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
-from html import escape
+from functools import cache
 from typing import NamedTuple
 
-from explorer.figures.base.drawing import Drawing, escaped
-from explorer.figures.base.style import GREY, INK, PAPER, text_width
+from explorer.figures.base.drawing import Drawing
+from explorer.figures.base.style import INK, PAPER, text_width
 from explorer.figures.flow.contents import Door
 
 BOLD = 1.07  # how much wider bold type runs
@@ -37,7 +36,7 @@ class Span(NamedTuple):
 
 
 class Canvas(Drawing):
-    """A flow has hundreds of marks, so they are written briefly, and take their colours from a group."""
+    """Turns places along and across the flow into x and y. `Drawing` does the writing."""
 
     def __init__(self, width: float, height: float, downwards: bool) -> None:
         super().__init__(width, height)
@@ -56,12 +55,6 @@ class Canvas(Drawing):
         return _path_form(commands) % sum(points, ())
 
     @contextmanager
-    def marks(self, kind: str = "", **attributes: str | float) -> Iterator[None]:
-        self.parts.append(f"<g{_written(class_=kind, **attributes)}>")
-        yield
-        self.parts.append("</g>")
-
-    @contextmanager
     def door(self, door: Door, along: Span, across: Span) -> Iterator[None]:
         """An area to click. Its frame is one stop for the Tab key, whatever is drawn inside."""
         with self.group(door.link, kind="door"):
@@ -70,31 +63,15 @@ class Canvas(Drawing):
                 self.block(along, across, 6, fill_opacity=0)
             yield
 
-    def tooltip(self, text: str) -> None:
-        self.parts.append(f"<title>{escape(''.join(filter(str.isprintable, text)))}</title>")
-
-    def path(self, route: str, **attributes: str | float) -> None:
-        self.parts.append(f'<path d="{route}"{_written(**attributes)}/>')
-
-    def stroke(self, route: str, width: float) -> None:
-        """A path that takes all else from its group."""
-        self.parts.append(f'<path d="{route}" stroke-width="{width:.4g}"/>')
-
     def block(self, along: Span, across: Span, radius: float, **attributes: str | float) -> None:
         x, y, width, height = self.frame(along, across)
-        self.parts.append(f"<rect{_written(x=x, y=y, width=width, height=height, rx=radius, **attributes)}/>")
+        self.element("rect", "", x=x, y=y, width=width, height=height, rx=radius, **attributes)
 
     def strip(self, frame: Frame, values: Sequence[float], top: float, colour: str) -> None:
-        """A vector, as `Drawing.vector` shows it, on paper that hides the lane behind."""
+        """Draws a vector on paper, which hides the lane behind it."""
         x, y, width, height = frame
-        cell = width / len(values)
-        paper = _written(x=x, y=y, width=width, height=height, fill=PAPER, stroke=GREY, stroke_opacity=0.4)
-        self.parts.append(f'<rect class="paper"{paper}/><g stroke="{colour}" stroke-width="{height:.3g}">')
-        for n, value in enumerate(values):
-            grey, strength = f' stroke="{GREY}"' * (value < 0), min(1, abs(value) / (top or 1))
-            place = f"M{x + n * cell:.4g} {y + height / 2:.4g}h{cell:.3g}"
-            self.parts.append(f'<path d="{place}"{grey} stroke-opacity="{strength:.2f}"/>')
-        self.parts.append("</g>")
+        self.element("rect", class_="paper", x=x, y=y, width=width, height=height, fill=PAPER)
+        self.vector(*frame, values, top, colour)
 
     def label(
         self,
@@ -120,21 +97,10 @@ class Canvas(Drawing):
             self.text(x, y, text, size, colour, bold=bold, turned=True)
         else:
             size = min(size, (height - 2 * margin) / len(text))
-            with self.marks(style="writing-mode:vertical-rl;text-orientation:upright"):
+            with self.group(style="writing-mode:vertical-rl;text-orientation:upright"):
                 self.text(x, y - 0.36 * size, text, size, colour, bold=bold)
 
 
 @cache
 def _path_form(commands: str) -> str:
     return "".join(command + "%.4g %.4g " * POINTS_TAKEN[command] for command in commands).rstrip()
-
-
-@lru_cache(maxsize=16_384)
-def _written(**values: str | float) -> str:
-    return "".join(
-        ' {}="{}"'.format(
-            name.rstrip("_").replace("_", "-"), escaped(value) if isinstance(value, str) else f"{value:.4g}"
-        )
-        for name, value in values.items()
-        if value != ""
-    )

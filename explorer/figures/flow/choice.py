@@ -19,15 +19,15 @@ def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, ca
 
     fan = Span(reader.output.end - 3, along.start)
     lane, before = reader.lanes[stack.followed].middle, 0.0
-    look = canvas.marks("followed", fill="none", stroke=OUTPUT, stroke_opacity=STRONG)
-    with canvas.marks("beat choice"), canvas.group(choice.door.link), look:
+    look = canvas.group(kind="followed", fill="none", stroke=OUTPUT, stroke_opacity=STRONG)
+    with canvas.group(kind="beat choice"), canvas.group(choice.door.link), look:
         for candidate, slot in zip(choice.candidates, slots, strict=True):
             width = reader.ribbon * candidate.probability
             leaves, before = lane - reader.ribbon / 2 + before + width / 2, before + width
             ends = (fan.middle, leaves), (fan.middle, slot.middle), (fan.end, slot.middle)
             route = canvas.route("MC", (fan.start, leaves), *ends)
             canvas.path(route, stroke_width=round(width, 2), pathLength=1)
-    with canvas.marks("beat choice"), canvas.door(choice.door, along, whole):
+    with canvas.group(kind="beat choice"), canvas.door(choice.door, along, whole):
         for candidate, slot in zip(choice.candidates, slots, strict=True):
             with canvas.group(key=choice.winner_key * candidate.wins):
                 _candidate(canvas, along, slot, candidate)
@@ -35,7 +35,7 @@ def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, ca
     if choice.joins:
         winner = next(slot for slot, one in zip(slots, choice.candidates, strict=True) if one.wins)
         new = reader.lanes[len(stack.tokens)]
-        with canvas.marks("loop"):
+        with canvas.group(kind="loop"):
             with canvas.group(choice.winner.link, f"{caption} · {choice.winner.label}"):
                 _loop(canvas, layout, along, winner, whole, new, caption)
             with canvas.group(choice.joins.link, kind="joins", key=choice.joins.key):

@@ -18,11 +18,11 @@ def draw(display: Display, flow: Flow) -> Drawing:
     layout = arrange(flow, display.narrow)
     canvas = Canvas(layout.width, layout.height, display.narrow)
     source = Source(canvas, layout, flow.stacks[0]) if layout.rails else None
-    with canvas.marks("flow"):
+    with canvas.group(kind="flow"):
         for stack, placed in zip(flow.stacks, layout.stacks, strict=True):
             choice = flow.choice if stack is flow.stacks[-1] else None
             kind = "stack" + " writes" * bool(choice) + " at-once" * bool(choice and stack.at_once)
-            with canvas.marks(kind, data_followed=stack.followed):
+            with canvas.group(kind=kind, data_followed=stack.followed):
                 _heading(canvas, placed.tokens.start, stack.title, stack.does, stack.colour)
                 picture = StackPicture(canvas, stack, placed, source if stack.reads_source else None)
                 picture.draw(hands_on_all=choice is None)
@@ -58,7 +58,7 @@ def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
         x, y = 2.0, canvas.height - 9
     size = KEY_SIZE * min(1, 1.12 * room)  # `text_width` errs on the wide side
     for name, caption in captions.items():
-        with canvas.marks("key"):
+        with canvas.group(kind="key"):
             if name in stack.groups:  # which are keyed by their colours
                 canvas.box(x, y - 7, 24, 14, name, 0.3, radius=4)
             elif name == "ribbon":

@@ -47,10 +47,10 @@ def draw_ribbons(
 ) -> None:
     """`full` is the width of a weight of 1."""
     is_followed = opacity == STRONG
-    with canvas.marks("ribbons" + " followed" * is_followed, data_of=query, stroke_opacity=opacity):
+    with canvas.group(kind="ribbons" + " followed" * is_followed, data_of=query, stroke_opacity=opacity):
         for ribbon in ribbons:
             path, width = route(query, ribbon), round(full * ribbon.weight, 2)
             if is_followed:  # with a length of 1, a script can draw it from end to end
                 canvas.path(path, stroke_width=width, pathLength=1, data_from=ribbon.key)
             else:
-                canvas.stroke(path, width)
+                canvas.path(path, stroke_width=width)

@@ -20,7 +20,7 @@ class Source:
         canvas, layout, count = self.canvas, self.layout, len(self.stack.tokens)
         end = layout.stacks[-1].output.end
         routes = "".join(self._rail(n, end) for n in range(count))
-        with canvas.marks("beat", fill="none", stroke=self.stack.colour):
+        with canvas.group(kind="beat", fill="none", stroke=self.stack.colour):
             canvas.path(routes, stroke_width=min(1.4, 24 / count), stroke_opacity=0.3, pathLength=1)
         lines, colour = caption.splitlines(), self.stack.colour
         top = min((layout.rails[0] + layout.rails[-1]) / 2, layout.rails[-1] - 20) - 20
@@ -41,10 +41,10 @@ class Source:
             for sublayer in layer.sublayers
             if sublayer.kind == "cross_attention" and sublayer.weights is not None
         ]
-        with canvas.marks("beat", fill="none", stroke=self.stack.colour, stroke_width=2.2):
+        with canvas.group(kind="beat", fill="none", stroke=self.stack.colour, stroke_width=2.2):
             for query in sorted(placed.named & set(range(len(reader.tokens)))):
                 is_followed = query == reader.followed
-                with self._shown_for(query, is_followed), canvas.marks("followed" * is_followed):
+                with self._shown_for(query, is_followed), canvas.group(kind="followed" * is_followed):
                     for key, end in {keys[query]: end for keys, end in favourites}.items():
                         canvas.path(self._rail(key, end), pathLength=1)
 
@@ -62,7 +62,7 @@ class Source:
         for query, ribbons in by_query(weights, followed):
             if query in reader.named and ribbons:
                 with self._shown_for(query, query == followed):
-                    with canvas.marks(fill="none", stroke=self.stack.colour):
+                    with canvas.group(fill="none", stroke=self.stack.colour):
                         draw_ribbons(
                             canvas,
                             query,
@@ -81,7 +81,7 @@ class Source:
 
     def _shown_for(self, query: int, is_followed: bool) -> AbstractContextManager[None]:
         """One lane's reading shows at a time: the followed one's, until the visitor points at another."""
-        return self.canvas.marks("reading", data_of=query, display="" if is_followed else "none")
+        return self.canvas.group(kind="reading", data_of=query, display="" if is_followed else "none")
 
     def _rail(self, n: int, end: float) -> str:
         bend, lane, rail = self.layout.bend, self.layout.stacks[0].lanes[n].middle, self.layout.rails[n]
@@ -101,6 +101,6 @@ class Source:
             box = Span.around(along, 25), Span.around(min(across, canvas.width - width / 2), width)
         else:
             box = Span.around(along - 0.3 * width + 6, width), Span.around(across, 25)
-        with canvas.marks("name"):
+        with canvas.group(kind="name"):
             canvas.block(*box, 12.5, fill=token.colour)
             canvas.label(*box, label, TOKEN_SIZE, PAPER, bold=True, margin=4)

@@ -71,7 +71,7 @@ class StackPicture:
         def line(lane: Span, end: float) -> str:
             return canvas.route("ML", (layout.tokens.end, lane.middle), (end, lane.middle))
 
-        with canvas.marks("lanes", stroke=self.stack.colour):
+        with canvas.group(kind="lanes", stroke=self.stack.colour):
             thickness = min(1.2, min(lane.size for lane in self.lanes) / 2)
             canvas.path("".join(line(lane, end) for lane in self.lanes), stroke_width=thickness, opacity=0.25)
             canvas.path(line(self.lanes[followed], layout.output.end), stroke_width=1.5, opacity=0.7)
@@ -81,10 +81,10 @@ class StackPicture:
         for n, (chip, lane) in enumerate(zip(stack.tokens, self.lanes, strict=True)):
             if n in self.named:
                 label = f"{chip.label} · {stack.doors[0].label}" * (n == stack.followed)
-                with canvas.marks(data_lane=n), canvas.group(chip.link, label, key=chip.key):
+                with canvas.group(data_lane=n), canvas.group(chip.link, label, key=chip.key):
                     draw_token(canvas, along, lane, chip._replace(marked=n == stack.followed))
                 continue
-            with canvas.marks(data_lane=n, data_go=chip.link):
+            with canvas.group(data_lane=n, link=chip.link):
                 bar = Span.around(lane.middle, 0.7 * lane.size)
                 canvas.block(along, bar, min(3, bar.size / 2), fill=chip.colour, opacity=0.2)
                 canvas.tooltip(chip.label)
@@ -98,7 +98,7 @@ class StackPicture:
         if run := max(runs, key=len, default=None):
             across = Span(self.lanes[run[0]].start, self.lanes[run[-1]].end)
             if across.size >= GROUP_NAME_SIZE:
-                with self.canvas.marks(pointer_events="none"):
+                with self.canvas.group(pointer_events="none"):
                     self.canvas.label(self.layout.tokens, across, name, GROUP_NAME_SIZE, colour, bold=True)
 
     def _vectors(
@@ -106,13 +106,13 @@ class StackPicture:
     ) -> None:
         canvas, cells = self.canvas, vectors.numpy()[lanes, :CELLS]
         top, inside = _saturation(cells), Span(along.start + 3, along.end - 3)
-        with canvas.marks("beat"), canvas.door(door, along, self.across):
+        with canvas.group(kind="beat"), canvas.door(door, along, self.across):
             for n, values in zip(lanes, cells.tolist(), strict=True):
                 lane = self.lanes[n]
                 size = min(36, lane.size - 6) if canvas.downwards else min(18, 0.62 * lane.size)
                 frame = canvas.frame(inside, Span.around(lane.middle, size))
                 link, key = f"{door.link}&{self.stack.picks[n]}", keys[n] if keys else ""
-                with canvas.marks(data_lane=n, data_go=link, data_key=key):
+                with canvas.group(data_lane=n, link=link, key=key):
                     canvas.strip(frame, values, top, self.stack.colour)
 
     def _is_roomy(self, along: Span) -> bool:
@@ -131,7 +131,7 @@ class StackPicture:
         at = body.start
         for sublayer in layer.sublayers:
             part = Span(at, at := at + fixed.get(sublayer.kind, spare))
-            with canvas.marks("beat", data_part=sublayer.kind):
+            with canvas.group(kind="beat", data_part=sublayer.kind):
                 if sublayer.kind == "ffn":
                     self._feed_forward(sublayer, part)
                 else:
@@ -148,7 +148,7 @@ class StackPicture:
         with canvas.door(sublayer.door, along, self.across):
             if sublayer.weights is None:
                 return
-            with canvas.marks(data_full=self.layout.ribbon):
+            with canvas.group(data_full=self.layout.ribbon):
                 if sublayer.kind == "self_attention":
                     self._self_attention(sublayer.weights, along)
                     return
@@ -170,7 +170,7 @@ class StackPicture:
             key, arrival = middles[ribbon.key], middles[query] + full * ribbon.offset
             return canvas.route("MC", (start, key), (middle, key), (middle - 4, arrival), (end, arrival))
 
-        with canvas.marks(fill="none", stroke=self.stack.colour):
+        with canvas.group(fill="none", stroke=self.stack.colour):
             for query, ribbons in by_query(weights, followed):
                 # Thin lanes lie close, and their ribbons would add up to a blot.
                 faint = FAINT * max(0.3, min(1, self.lanes[query].size / 16))
@@ -179,7 +179,7 @@ class StackPicture:
     def _feed_forward(self, sublayer: Sublayer, along: Span) -> None:
         canvas, stack = self.canvas, self.stack
         node = Span.around(along.middle, NODE if along.size < 20 else 2 * NODE)
-        with canvas.door(sublayer.door, along, self.across), canvas.marks(fill=stack.colour):
+        with canvas.door(sublayer.door, along, self.across), canvas.group(fill=stack.colour):
             for n in [] if sublayer.is_off else self.named:
                 lane = self.lanes[n]
                 across = Span.around(lane.middle, min(lane.size - 4, self.layout.ribbon + 4))
@@ -192,7 +192,7 @@ class StackPicture:
         canvas, start = self.canvas, self.layout.tokens.end
         dots = "".join(canvas.route("M", (start, self.lanes[n].middle)) + "h0" for n in lanes)
         x, y = canvas.xy(self.layout.output.middle - start, 0)
-        with canvas.marks("pulse", opacity=0, stroke_linecap="round", data_to=f"{x:.0f}px, {y:.0f}px"):
+        with canvas.group(kind="pulse", opacity=0, stroke_linecap="round", data_to=f"{x:.0f}px, {y:.0f}px"):
             canvas.path(dots, stroke=self.stack.colour, stroke_width=20, stroke_opacity=0.25)
             canvas.path(dots, stroke=self.stack.colour, stroke_width=10)
 
