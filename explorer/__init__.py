@@ -20,7 +20,7 @@ from explorer.errors import Problem
 if TYPE_CHECKING:  # torch takes seconds to import, so it waits for the first call
     from explorer.checkpoints import Checkpoint
     from explorer.hosts.notebook.learned import Learned
-    from explorer.hosts.notebook.result import AnyResult
+    from explorer.hosts.notebook.result import Result
 
 __all__ = ["Problem", "learn", "load", "run"]
 
@@ -48,7 +48,7 @@ def run(
     top_p: float = 1.0,
     seed: int = 0,
     max_tokens: int | None = None,
-) -> AnyResult:
+) -> Result:
     """Run the model on `text`, and record everything that it computed.
 
     With a `question`, the text is the passage, and the model's prompt is added as on the page.
@@ -58,13 +58,14 @@ def run(
     [MASK], which may also be typed as a line, ＿.
     """
     from explorer import tasks
-    from explorer.hosts.notebook import arguments, result
+    from explorer.hosts.notebook import arguments
+    from explorer.hosts.notebook.result import Result
     from explorer.inference import any_shape
     from explorer.tasks.furigana import furigana_notices, without_furigana
 
     checkpoint, text = arguments.checkpoint(checkpoint), arguments.text("text", text)
     settings = arguments.settings(
-        checkpoint.model.config.target_vocab,
+        checkpoint.config.target_vocab,
         target=target, off=off, beams=beams, max_tokens=max_tokens,
         temperature=temperature, top_k=top_k, top_p=top_p, seed=seed,
     )  # fmt: skip
@@ -74,8 +75,9 @@ def run(
         notices += furigana_notices(settings.target)
         settings = replace(settings, target=without_furigana(settings.target))
     model_input = tasks.model_input(checkpoint, without_furigana(text), question)
-    made = replace(any_shape.run(checkpoint, model_input, settings), earlier_notices=tuple(notices))
-    return result.illustrated(made, tasks.task_for(checkpoint, question))
+    return Result(
+        any_shape.run(checkpoint, model_input, settings), tasks.task_for(checkpoint, question), notices
+    )
 
 
 def learn(

@@ -15,10 +15,11 @@ import torch
 import explorer
 from explorer.hosts.notebook.learned import Learned
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment, unseen_inputs
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.model import Transformer
 from explorer.tasks.toys import LETTERS
 from explorer.training.lab.learning import SCHEDULE, batch_of, learning
+from explorer.training.lab.snapshots import snapshot_of, unseen_inputs
 from explorer.training.loop.loss import pair_loss
 
 EVERY_INPUT = ["".join(letters) for letters in product(LETTERS.symbols, repeat=4)]
@@ -27,9 +28,9 @@ ROUNDING = dataclasses.replace(SCHEDULE, steps=1200, learning_rate=0.01, decay=1
 LEAST_SURE = 0.8  # so that rounding on paper never changes a choice
 
 
-def with_one_decimal(moment: Moment) -> Moment:
+def with_one_decimal(snapshot: Snapshot) -> Snapshot:
     """Trains on. Each gradient is taken at the rounded parameters, and moves the exact ones."""
-    rounded = copy.deepcopy(moment.checkpoint.model).requires_grad_()
+    rounded = copy.deepcopy(snapshot.checkpoint.model).requires_grad_()
     assert isinstance(rounded, Transformer)
     exact = [parameter.detach().clone() for parameter in rounded.parameters()]
     optimiser = torch.optim.AdamW(
@@ -45,11 +46,11 @@ def with_one_decimal(moment: Moment) -> Moment:
         optimiser.step()
         for parameter, one in zip(rounded.parameters(), exact, strict=True):
             parameter.data = one.round(decimals=1)
-    return Moment.of(moment.plan, moment.step + ROUNDING.steps, cross_entropy / batch.tokens, rounded)
+    return snapshot_of(snapshot.plan, snapshot.step + ROUNDING.steps, cross_entropy / batch.tokens, rounded)
 
 
-def solves_all(moment: Moment) -> bool:
-    runs = (explorer.run(moment.checkpoint, text) for text in EVERY_INPUT)
+def solves_all(snapshot: Snapshot) -> bool:
+    runs = (explorer.run(snapshot.checkpoint, text).run for text in EVERY_INPUT)
     return all(
         run.text == run.source_text[::-1] and run.output_probabilities.min() > LEAST_SURE for run in runs
     )

@@ -88,23 +88,30 @@ def long_folder(tmp_path_factory, bundled):
 
 
 @pytest.fixture(scope="session")
-def show(tiny_folder, long_folder):
-    """The page for a URL's parameters, without a browser. Tiny models stand in for the real ones."""
-    from explorer.figures.base.style import Display
-    from explorer.hosts.server.registry import Shelf
-    from explorer.hosts.server.server import Server
-    from explorer.lesson.navigation.view import View
-    from explorer.page import content
+def engine(tiny_folder, long_folder):
+    """It offers tiny models beside the bundled ones, and they stand in for the downloaded ones."""
+    from explorer.hosts.server.engine import ServerEngine
+    from explorer.hosts.server.registry import server_registry
     from explorer.tasks import CHAT, QUESTION
 
     folders = [tiny_folder(name) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")]
-    shelf = Shelf(list(map(str, [*folders, long_folder])))
-    shelf.entries[QUESTION.default_model] = shelf.entries["t5-flan"]
-    shelf.entries[CHAT.default_model] = shelf.entries["llama-chat"]
+    models = server_registry(list(map(str, [*folders, long_folder])))
+    models.entries[QUESTION.default_model] = models.entries["t5-flan"]
+    models.entries[CHAT.default_model] = models.entries["llama-chat"]
+    return ServerEngine(models)
+
+
+@pytest.fixture(scope="session")
+def show(engine):
+    """The page for a URL's parameters, without a browser."""
+
+    from explorer.figures.base.style import Display
+    from explorer.lesson.navigation.view import View
+    from explorer.page import content
 
     def show(lang="en", narrow=False, **parameters):
         view = View.read({"model": "bundled"} | {name: str(value) for name, value in parameters.items()})
-        page = content.compose(Server(shelf, None), view, lang, Display(narrow))
+        page = content.compose(engine, view, lang, Display(narrow))
         assert page.problem is None or page.problem.key != "unexpected"
         assert "steps" in content.regions(page)
         return page

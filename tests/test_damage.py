@@ -4,6 +4,7 @@ import gzip
 import shutil
 
 import pytest
+from explorer.hosts.server.server import Server
 from google.protobuf.runtime_version import VersionError
 
 import explorer
@@ -11,7 +12,6 @@ from explorer.checkpoints import bundled_folders, files, record
 from explorer.checkpoints.integrity import CHECKSUMS
 from explorer.figures.base.style import Display
 from explorer.hosts.server.registry import Shelf
-from explorer.hosts.server.server import Server
 from explorer.lesson.navigation.view import View
 from explorer.page import content
 from tests.conftest import refusal

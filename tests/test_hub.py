@@ -10,6 +10,8 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 import torch
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.server import server_for
 from filelock import FileLock
 from huggingface_hub import constants, file_download
 from safetensors.torch import load_file
@@ -22,10 +24,8 @@ from explorer.checkpoints import hub as hub_client
 from explorer.errors import Problem
 from explorer.hosts.cli import main, serve
 from explorer.hosts.server.answers import Answers
-from explorer.hosts.server.asking import Ask
 from explorer.hosts.server.listing import LISTED
 from explorer.hosts.server.registry import Shelf
-from explorer.hosts.server.server import server_for
 from explorer.hosts.server.settings import Settings
 from explorer.tasks import QUESTION
 from tests.conftest import command, from_hub, refusal, unavailable

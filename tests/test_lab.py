@@ -42,7 +42,7 @@ def eventually(look, is_ready):
 
 
 def trained(plan):
-    return eventually(lambda: lab_queue.ROTA.ask(plan, UPDATES), lambda one: one.share_done == 1).moments
+    return eventually(lambda: lab_queue.ROTA.ask(plan, UPDATES), lambda one: one.share_done == 1).snapshots
 
 
 def settled(show, **parameters):
@@ -59,11 +59,11 @@ def test_learn_gives_the_pages_run_and_its_accuracy_is_that_of_generation():
     learned = explorer.learn("reverse")
     history, on_the_page = learned.history, trained(Plan(REVERSE))
     assert list(history.columns) == ["step", "loss", "accuracy"]
-    assert history.loss.tolist() == [moment.loss for moment in on_the_page]
+    assert history.loss.tolist() == [snapshot.loss for snapshot in on_the_page]
     assert history.accuracy.iloc[0] == 0 and history.accuracy.iloc[-1] >= 0.99
     assert explorer.run(learned.checkpoint, "９０ 2,17").text == "71209"
 
-    early = next(moment for moment in on_the_page if moment.accuracy > 0.2)
+    early = next(snapshot for snapshot in on_the_page if snapshot.accuracy > 0.2)
     right = [explorer.run(early.checkpoint, text).text == text[::-1] for text in unseen_inputs(REVERSE)]
     assert early.accuracy == pytest.approx(sum(right) / len(right), abs=0.011)
 
@@ -287,7 +287,7 @@ def test_one_update_is_a_step_downhill(show):
     assert first.iloc[:, 1].tolist() == second.iloc[:, 0].tolist() and first.sum().tolist() == pytest.approx(
         [1, 1]
     )
-    untrained = lab_queue.ROTA.ask(Plan(REVERSE), 0).moments[0].checkpoint
+    untrained = lab_queue.ROTA.ask(Plan(REVERSE), 0).snapshots[0].checkpoint
     guess = explorer.run(untrained, "314159", target="951413").step_logits[2].softmax(-1)
     assert first.iloc[:, 0].tolist() == pytest.approx(guess.tolist(), abs=1e-5)
     assert first.loc["1"].iloc[0] < first.loc["1"].iloc[1] < 0.5

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+from explorer.hosts.server.server import Server
 from safetensors import SafetensorError
 from starlette.responses import Response
 from starlette.routing import Router
@@ -21,7 +22,6 @@ from explorer.hosts.server.allowed_hosts import AllowedHosts
 from explorer.hosts.server.answers import Answers
 from explorer.hosts.server.registry import Shelf
 from explorer.hosts.server.routes import Routes
-from explorer.hosts.server.server import Server
 from explorer.hosts.server.settings import Settings
 from explorer.locales import say
 from explorer.page import content

@@ -7,6 +7,8 @@ from functools import partial, wraps
 from itertools import count
 
 import pytest
+from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.server import Server
 
 import explorer
 from explorer.analysis import ablation
@@ -15,10 +17,8 @@ from explorer.exports import saving
 from explorer.hosts.server import scheduler as limits
 from explorer.hosts.server import warm_up
 from explorer.hosts.server.answers import NO_SCREEN, Answers
-from explorer.hosts.server.asking import Ask
 from explorer.hosts.server.registry import Shelf
 from explorer.hosts.server.scheduler import Desk
-from explorer.hosts.server.server import Server
 from explorer.inference import progress, workshop
 from explorer.lesson.stages import sense_words
 from tests.conftest import refusal

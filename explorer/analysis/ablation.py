@@ -1,34 +1,37 @@
 """How much each head matters: remove it, and score the same output again."""
 
+from dataclasses import replace
+
+from explorer.arrays import softmax
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import progress
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.switches import all_heads
-from explorer.model import Head, Interventions
+from explorer.model import Head
 from explorer.model.description import Shape
 
 WORK_LIMIT = 4e11  # heads × tokens × parameters; some ten seconds on two cores
 
 
 def token_limit(checkpoint: Checkpoint) -> int:
-    """On the input and the output together."""
-    config, parameters = checkpoint.model.config, checkpoint.parameter_count
+    """Return the most tokens, of input and output together, for which every head can be tried."""
+    config, parameters = checkpoint.config, checkpoint.parameter_count
     if checkpoint.shape is not Shape.ENCODER_DECODER:  # few of their rows reach the output layer
         parameters -= config.target_vocab * config.d_model
     return int(WORK_LIMIT / len(all_heads(config)) / parameters)
 
 
 def probability_lost(run: AnyRun) -> dict[Head, float]:
-    """The fall in the mean probability of the output's tokens. Negative where the head was in the way."""
+    """Return the fall in the output tokens' mean probability without each head. It may be negative."""
     if len(run.source_ids) + run.steps > (limit := token_limit(run.checkpoint)):
         raise Problem("too_much_work", limit=limit)
 
     def mean_probability(*without: Head) -> float:
-        logits = run.replayed(Interventions(run.settings.off.union(without)))
-        return float(logits.softmax(-1)[range(run.steps), run.output_ids].mean())
+        logits = run.replayed(replace(run.changes, off=run.settings.off.union(without)))
+        return float(softmax(logits)[range(run.steps), run.output_ids].mean())
 
-    whole, heads, lost = mean_probability(), all_heads(run.model.config), {}
+    whole, heads, lost = mean_probability(), all_heads(run.config), {}
     for done, head in enumerate(heads):
         progress.report(done / len(heads))
         lost[head] = whole - mean_probability(head)

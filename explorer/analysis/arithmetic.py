@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from torch import nn
+import numpy as np
 
-from explorer.model.axes import Vector
+from explorer.arrays import Vector
+from explorer.inference.parameters import Linear
 
 SHOWN_PRODUCTS = 2
 MOST_DIGITS = 14
@@ -56,7 +57,7 @@ def dot_product(left: Vector, right: Vector, total: float, bias: float | None = 
     return Step(calculate, (*factors, others, *([] if bias is None else [bias])))
 
 
-def linear_unit(linear: nn.Linear, x: Vector, unit: int, total: float) -> Step:
+def linear_unit(linear: Linear, x: Vector, unit: int, total: float) -> Step:
     """One output of a linear layer: a hidden unit of the FFN, or a logit."""
     return dot_product(
         x, linear.weight[unit], total, None if linear.bias is None else float(linear.bias[unit])
@@ -67,7 +68,7 @@ def softmax(scores: Vector, index: int, whole: float = 1.0) -> tuple[Step, Step]
     """exp(score − shift), and its share of the `whole`. The shift keeps huge or tiny numbers readable."""
     largest = float(scores.max())
     shift = 0.0 if -2 < largest < 9 else largest
-    total = float((scores.double() - shift).exp().sum())
+    total = float(np.exp(scores.astype(float) - shift).sum())
     exponential = Step(lambda score, shift: math.exp(score - shift), (float(scores[index]), shift), 2)
     four_figures = max(0, 3 - math.floor(math.log10(total)))
     return exponential, Step(

@@ -1,5 +1,6 @@
 """A loaded model with everything needed to run it on text."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.generation import Generation
 from explorer.checkpoints.record import Record, read_record
 from explorer.errors import Problem
-from explorer.model import Part
+from explorer.model import Config, Part
 from explorer.model.description import Shape, Side, describe
 from explorer.model.shapes import Model
 from explorer.model.untrained import untrained_model
@@ -32,6 +33,10 @@ class Checkpoint:
     budget: Budget = field(default_factory=Budget, repr=False)  # a server's, which its runs are held to
 
     @property
+    def config(self) -> Config:
+        return self.model.config
+
+    @property
     def shape(self) -> Shape:
         return describe(self.model.config).shape
 
@@ -40,8 +45,8 @@ class Checkpoint:
 
     @cached_property
     def parameter_count(self) -> int:
-        """Tied matrices count once."""
-        return sum({p.data_ptr(): p.numel() for p in self.model.parameters()}.values())
+        """How many numbers the model has learned. Tied matrices count once."""
+        return sum(math.prod(parameter.shape) for _, parameter in self.model.named_parameters())
 
     @cached_property
     def record(self) -> Record | None:

@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
+from explorer.arrays import Array
 from explorer.errors import Problem
+from explorer.model.backend import HAS_TORCH, as_numpy, xp
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")  # in order of preference
+FRAMEWORK = "pt" if HAS_TORCH else "np"  # only torch can read bfloat16
 
 
 def one_line(error: BaseException) -> str:
@@ -68,20 +69,20 @@ def weight_files(folder: Path) -> list[Path]:
     return [folder / WEIGHT_FILES[0]]
 
 
-def read_tensors(folder: Path) -> dict[str, Tensor]:
-    tensors: dict[str, Tensor] = {}
+def read_tensors(folder: Path) -> dict[str, Array]:
+    tensors: dict[str, Array] = {}
     for path in weight_files(folder):
         with reading(path):
             if path.suffix == ".safetensors":
-                with safe_open(path, "pt") as file:
+                with safe_open(path, FRAMEWORK) as file:
                     tensors |= {name: _copy_of(path, name) for name in file.keys()}  # noqa: SIM118
             else:
-                stored = torch.load(path, map_location="cpu", weights_only=True)
-                tensors |= {name: stored.pop(name).float() for name in list(stored)}
+                stored = xp.load(path, map_location="cpu", weights_only=True)
+                tensors |= {name: stored.pop(name).float().detach().numpy() for name in list(stored)}
     return tensors
 
 
-def _copy_of(path: Path, name: str) -> Tensor:
+def _copy_of(path: Path, name: str) -> Array:
     """Opened anew for each tensor: all that was read of an open file stays in memory beside its copy."""
-    with safe_open(path, "pt") as file:
-        return file.get_tensor(name).to(torch.float32, copy=True)
+    with safe_open(path, FRAMEWORK) as file:
+        return as_numpy(xp.asarray(file.get_tensor(name), dtype=xp.float32, copy=True))

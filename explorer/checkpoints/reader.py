@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from torch import Tensor
-
+from explorer.arrays import Array
 from explorer.checkpoints.files import one_line
 from explorer.checkpoints.generation import Generation
 from explorer.errors import Problem
@@ -30,7 +29,7 @@ class Reader:
     aliases: Mapping[str, str] = field(default_factory=dict)  # other names in config.json, which win
     config: Callable[[Path, Stored], Config]  # also refuses a variant that we do not implement
     tasks: Callable[[Stored], Mapping[TaskName, str]]  # each task's prompt; the first is the one to open on
-    model: Callable[[Stored, Config, dict[str, Tensor]], Model]
+    model: Callable[[Stored, Config, dict[str, Array]], Model]
     tokenizers: Callable[[Path, Config], tuple[Tokenizer, Tokenizer]]  # for what goes in, and what comes out
     generation: Callable[[Path, Stored, Config], Generation]
 

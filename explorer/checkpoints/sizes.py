@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-import torch
-
 from explorer.checkpoints import families
 from explorer.checkpoints.reader import explaining_settings
 from explorer.model import Config
+from explorer.model.backend import xp
 from explorer.model.shapes import build
 
 BYTES_PER_NUMBER = 4  # every model runs in float32, however it is stored
@@ -15,7 +14,7 @@ BYTES_PER_NUMBER = 4  # every model runs in float32, however it is stored
 def weight_bytes(folder: Path) -> int:
     """The memory that the weights of the model in this folder take once open. They need not be there yet."""
     reader, stored = families.identify(folder)
-    with explaining_settings(folder), torch.device("meta"):  # shapes, with no numbers
+    with explaining_settings(folder), xp.device("meta"):  # shapes, with no numbers
         config = reader.config(folder, stored)
         count = sum(parameter.numel() for parameter in build(config).parameters())
     # A T5 that does not scale its output has an output layer of its own, whatever the other setting says.
@@ -34,7 +33,8 @@ def trace_bytes(config: Config, read: int, written: int) -> int:
     decoded = (written if encoded else read + written) if config.decoder_layers else 0
 
     def attention(queries: int, keys: int) -> int:
-        tables = 4 * config.heads * queries * keys  # products, scores, masked scores and weights
+        # Products, scores, masked scores and weights; and any position bias.
+        tables = (5 if config.positions == "relative" else 4) * config.heads * queries * keys
         return tables + 4 * (queries + keys) * config.heads * config.d_head + 4 * queries * config.d_model
 
     def layer(tokens: int) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Set
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from explorer.arrays import Array
 from explorer.checkpoints.refusals import unsupported
 from explorer.errors import Problem
 from explorer.model import Config
+from explorer.model.backend import nn, xp
 from explorer.model.config import Activation
 from explorer.model.shapes import Model, build
 
@@ -57,34 +58,36 @@ def norm_names(modules: dict[str, str], here: str = "", there: str = "") -> Name
 
 
 def assemble(
-    config: Config, tensors: dict[str, Tensor], names: Names, unused: Set[str] = frozenset()
+    config: Config, tensors: dict[str, Array], names: Names, unused: Set[str] = frozenset()
 ) -> Model:
-    with torch.device("meta"):
+    """Return the model with these tensors as its parameters. Those that are stored once are tied."""
+    with xp.device("meta"):  # shapes, with no numbers
         model = build(config)
 
-    state, taken = {}, set[str]()
-    for ours, expected in model.state_dict().items():
-        theirs = next((name for name in names[ours] if name in tensors), None)
-        if theirs is None:
-            raise Problem("missing_tensor", name=names[ours][0])
-        copies = (name for name in names[ours] if name in taken and tensors[name].equal(tensors[theirs]))
-        theirs = next(copies, theirs)  # a table that is stored twice takes its memory once
-        taken.add(theirs)
-        if tensors[theirs].ndim == 2:
-            tensors[theirs] = _by_columns(tensors[theirs])
-        tensor = state[ours] = tensors[theirs]
-        if tensor.shape != expected.shape:
-            raise Problem("wrong_shape", name=theirs, found=list(tensor.shape), expected=list(expected.shape))
-        if not tensor.sum().isfinite():
-            raise Problem("not_finite", name=theirs)
+    expected = dict(model.named_parameters(remove_duplicate=False))
+    parameters: dict[str, nn.Parameter] = {}  # by the stored name
+    for ours, placeholder in expected.items():
+        theirs = _stored_name(names[ours], tensors, parameters.keys())
+        found, wanted = list(tensors[theirs].shape), list(placeholder.shape)
+        if found != wanted:
+            raise Problem("wrong_shape", name=theirs, found=found, expected=wanted)
+        if theirs not in parameters:
+            tensors[theirs] = np.ascontiguousarray(tensors[theirs])
+            if not np.isfinite(tensors[theirs]).all():
+                raise Problem("not_finite", name=theirs)
+            parameters[theirs] = nn.Parameter(xp.as_tensor(tensors[theirs]), requires_grad=False)
+        module, _, attribute = ours.rpartition(".")
+        setattr(model.get_submodule(module), attribute, parameters[theirs])
 
-    if unknown := tensors.keys() - {name for ours in state for name in names[ours]} - unused:
+    if unknown := tensors.keys() - {name for ours in expected for name in names[ours]} - unused:
         raise Problem("unknown_tensor", name=min(unknown))
-    model.load_state_dict(state, assign=True)
-    return model.requires_grad_(False)
+    return model
 
 
-def _by_columns(matrix: Tensor) -> Tensor:
-    """The same numbers, laid out in memory column by column. A CPU multiplies by that faster."""
-    transposed = matrix.T.contiguous()
-    return transposed.T
+def _stored_name(candidates: tuple[str, ...], tensors: dict[str, Array], taken: Set[str]) -> str:
+    """Return the best name that the file has; or that of an equal table in use, to take its memory once."""
+    best = next((name for name in candidates if name in tensors), None)
+    if best is None:
+        raise Problem("missing_tensor", name=candidates[0])
+    copies = (name for name in candidates if name in taken and np.array_equal(tensors[name], tensors[best]))
+    return next(copies, best)

@@ -7,6 +7,7 @@ from explorer.figures.base.style import FONT, Display
 from explorer.figures.base.tables import Table
 from explorer.inference import progress
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import Stop
@@ -32,7 +33,7 @@ def csv_file(table: Table, mark: str) -> bytes:
     return text.encode("utf-8-sig", errors="ignore")  # without the BOM, Excel garbles Japanese
 
 
-def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
+def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str) -> bytes:
     """The tour for one sentence as a single HTML file, which needs no network and prints well."""
     from plotly.offline import get_plotlyjs
 
@@ -52,10 +53,10 @@ def handout_file(view: View, task: Task, run: AnyRun, lang: str) -> bytes:
             step=step + 1 + (part == "kept"),
             sheet=sheet + 1,
         )
-        for stage, part in tour.route(describe(run.checkpoint.model.config))
+        for stage, part in tour.route(describe(run.checkpoint.config))
         for sheet in range(tour.sheets_at(Stop(stage, part)))
     )
-    scenes = [StageScene.of(one, task, run, lang, Display()) for one in views]
+    scenes = [StageScene.of(engine, one, task, run, lang, Display()) for one in views]
     screens: list[tuple[str, Screen]] = []
     for scene in scenes:
         progress.report(len(screens) / len(scenes))

@@ -4,14 +4,16 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from explorer import checkpoints
+from explorer.arrays import largest, softmax
 from explorer.figures.base.style import Display, number, percent
 from explorer.figures.diagrams.squared import Numbers
 from explorer.figures.diagrams.training_runs import loss_text, share
 from explorer.inference import runs
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.snapshot import Snapshot
+from explorer.inference.registry import ModelRegistry
 from explorer.lesson.by_hand.operations import Softmax, to_two
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.trials import DEPTHS, TRIALS
@@ -57,11 +59,13 @@ class LabRow(NamedTuple):
     plan: Plan
 
 
-def on_the_sentence(task: Task, run: AnyRun, lang: str) -> tuple[list[Exercise], list[Exercise]]:
+def on_the_sentence(
+    engine: Engine, task: Task, run: AnyRun, lang: str
+) -> tuple[list[Exercise], list[Exercise]]:
     """The predictions, and the values to read off. They follow the tour's own example."""
 
     def at(stage: StageName) -> StageScene:
-        return StageScene.of(View(stage=stage), task, run, lang, Display())
+        return StageScene.of(engine, View(stage=stage), task, run, lang, Display())
 
     tokens, own = at("tokens"), at(ATTENTION_STAGES[run.first_side][0])
     looks = _looking(own, run.first_side)
@@ -70,18 +74,18 @@ def on_the_sentence(task: Task, run: AnyRun, lang: str) -> tuple[list[Exercise],
         _exercise(tokens, "output", run.text, shown=False),
         _exercise(own, "attends", own.say("homework.no_wrong_guess", answer=looks.answer), shown=False),
     ]
-    ffn, softmax = at(FFN_STAGES[run.first_side][0]), at("softmax")
+    ffn, choice = at(FFN_STAGES[run.first_side][0]), at("softmax")
     active = int((ffn.block.ffn.pre_activation[ffn.place.position] > 0).sum())
-    best = softmax.logits.double().softmax(-1).topk(2)
-    leaders = zip(
-        map(run.checkpoint.target.spelling, best.indices.tolist()), best.values.tolist(), strict=True
-    )
+    probabilities = softmax(choice.logits.astype(float))
+    leaders = [
+        (run.checkpoint.target.spelling(one), float(probabilities[one])) for one in largest(probabilities, 2)
+    ]
     readings = [
         _exercise(tokens, "id", str(int(tokens.ids[tokens.place.token]))),
         looks,
         _exercise(ffn, "units", str(active)),
         *([_looking(at("cross-attention"), "cross")] if run.first_side != run.last_side else []),
-        _exercise(softmax, "leaders", ";  ".join(f"{label}  {percent(value)}" for label, value in leaders)),
+        _exercise(choice, "leaders", ";  ".join(f"{label}  {percent(value)}" for label, value in leaders)),
     ]
     return predictions, readings
 
@@ -98,15 +102,19 @@ def _exercise(scene: StageScene, name: str, answer: str, shown: bool = True) -> 
 
 def _looking(scene: StageScene, kind: AttentionKind) -> Exercise:
     keys = scene.run.source_tokens if kind == "cross" else scene.labels
-    weight, key = scene.attention.weights[scene.place.head, scene.place.position].max(-1)
+    row = scene.attention.weights[scene.place.head, scene.place.position]
+    weight, key = row.max(), row.argmax()
     return _exercise(scene, "reads" if kind == "cross" else "weight", f"{keys[key]}  {number(float(weight))}")
 
 
-def attention_row(sentence: str) -> AttentionRow:
+def attention_row(engine: Engine, sentence: str) -> AttentionRow:
     """Of the tiny model's cross-attention. Each sentence has its own input, so sheets differ."""
     text = LETTERS.draw(random.Random(sentence))
-    run = runs.run(checkpoints.load(LETTERS.default_model), text)
+    tiny = engine.models.entry(LETTERS.default_model).open()
+    assert tiny
+    run = runs.run(tiny, text)
     attention, row = run.trace.decoder.layers[0].cross_attention, BY_HAND_STEP - 1
+    assert attention
     queries, keys, values, weights = (
         Numbers("", one[0], "")
         for one in (attention.queries, attention.keys, attention.values, attention.weights)
@@ -120,12 +128,12 @@ def attention_row(sentence: str) -> AttentionRow:
         to_two(sum(queries.printed(row, d) * keys.printed(n, d) for d in range(width))) for n in range(count)
     ]
     scores = [to_two(product / attention.divisor) for product in products]
-    softmax = Softmax.of(scores)
-    shares = [softmax.share(n) for n in range(count)]
+    on_paper = Softmax.of(scores)
+    shares = [on_paper.share(n) for n in range(count)]
     workings = zip(
         map(number, products),
         map(number, scores),
-        (f"{one:f}" for one in softmax.powers),
+        (f"{one:f}" for one in on_paper.powers),
         map(number, shares),
         strict=True,
     )
@@ -137,7 +145,7 @@ def attention_row(sentence: str) -> AttentionRow:
             KeyRow(run.source_tokens[n], written(keys, n), written(values, n), one)
             for n, one in enumerate(workings)
         ],
-        total=f"{softmax.total:f}",
+        total=f"{on_paper.total:f}",
         mixed=[
             number(to_two(sum(shares[n] * values.printed(n, d) for n in range(count)))) for d in range(width)
         ],
@@ -146,7 +154,7 @@ def attention_row(sentence: str) -> AttentionRow:
 
 
 def lab_rows(lang: str) -> Iterator[LabRow]:
-    bench, seen = Bench(View(), lang, Display()), set()
+    bench, seen = Bench(Engine(ModelRegistry([])), View(), lang, Display()), set()
     for name in RECORDED:
         for plan in TRIALS[name].plans(Plan(REVERSE), DEPTHS[0]):
             if plan not in seen:
@@ -159,5 +167,5 @@ def lab_rows(lang: str) -> Iterator[LabRow]:
                 )
 
 
-def lab_answer(end: Moment) -> tuple[str, str]:
+def lab_answer(end: Snapshot) -> tuple[str, str]:
     return loss_text(end.loss), share(end.accuracy)

@@ -14,8 +14,8 @@ import orjson
 from explorer.errors import Problem
 from explorer.exports import prerendering
 from explorer.figures.base.style import Display
-from explorer.hosts.server.server import Server
 from explorer.inference import progress
+from explorer.inference.engine import Engine
 from explorer.lesson import experiments
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
@@ -40,16 +40,16 @@ class Pool(dict[str, int]):
         return self[text]
 
 
-def lesson_file(server: Server, views: Sequence[View], lang: str) -> bytes:
+def lesson_file(engine: Engine, views: Sequence[View], lang: str) -> bytes:
     """Each view names a model and a text, and nothing more."""
     if len(views) > MOST_TEXTS:
         raise Problem("too_many_for_a_file", limit=MOST_TEXTS)
-    openings = [content.compose(server, view, lang, Display()) for view in views]
+    openings = [content.compose(engine, view, lang, Display()) for view in views]
     every = [(n, view) for n, opening in enumerate(openings) for view in _views(opening)]
     pool, screens = Pool(), []
     for done, (n, view) in enumerate(every):
         progress.report(done / len(every))
-        wide, narrow = (content.compose(server, view, lang, Display(narrow)) for narrow in (False, True))
+        wide, narrow = (content.compose(engine, view, lang, Display(narrow)) for narrow in (False, True))
         regions = content.regions(_without_hint(wide), DRAWN)
         screens.append(
             {
@@ -85,7 +85,7 @@ def _views(opening: Page) -> Iterator[View]:
     run = opening.scene.run
     if max(len(run.source_tokens), run.steps) > MOST_TOKENS:
         raise Problem("too_long_for_a_file", limit=MOST_TOKENS)
-    yield from prerendering.stage_views(opening.view, opening.task, run)
+    yield from prerendering.stage_views(opening.engine, opening.view, opening.task, run)
     if opening.scene.model.has_words:
         yield from prerendering.experiment_views(opening.view, opening.task, run)
 

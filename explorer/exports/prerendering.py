@@ -6,6 +6,7 @@ from itertools import product
 
 from explorer.figures.base.style import Display
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.lesson import experiments
 from explorer.lesson.experiments import training
 from explorer.lesson.navigation import tour
@@ -16,12 +17,12 @@ from explorer.tasks import Task
 BY_STEP = ("flow", "reading", "kept")  # parts that Play moves, besides the loop's own
 
 
-def stage_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
+def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator[View]:
     """Every screen on the tour's own example. Then each head of each attention, and each step."""
-    first = StageScene.of(view, task, run, "en", Display())
+    first = StageScene.of(engine, view, task, run, "en", Display())
     for stop in tour.every_stop(first.model):
         here = replace(view, stage=stop.stage.name, part=stop.part)
-        place = StageScene.of(here, task, run, "en", Display()).place
+        place = StageScene.of(engine, here, task, run, "en", Display()).place
         if stop.stage.side == "decoder" and stop.part != "flow":
             here = replace(here, step=place.step + 1)  # as the tour arrives
         for sheet in range(tour.sheets_at(stop)):

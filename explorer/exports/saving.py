@@ -1,25 +1,19 @@
 """Files that the server makes on request."""
 
-import shutil
-import tempfile
-from collections.abc import Callable, Hashable
-from pathlib import Path
-
-from safetensors import SafetensorError
+import math
+from functools import partial
 
 from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
 from explorer.exports.handout import csv_file, handout_file
 from explorer.exports.lesson_file import lesson_file
 from explorer.exports.trace_file import as_npz
-from explorer.exports.trace_size import LARGEST_TRACE, is_too_large_to_save
 from explorer.exports.worksheets import worksheet_file
-from explorer.inference import workshop
-from explorer.inference.lab.snapshot import Moment
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.request import plain_run
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.page.state import Page
+from explorer.page.trace_size import LARGEST_TRACE, is_too_large_to_save
 from explorer.tasks import QUESTION, TRANSLATE
 
 LAB_MODELS = {"model1": 0, "model2": 1}
@@ -27,12 +21,13 @@ LAB_MODELS = {"model1": 0, "model2": 1}
 
 def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     """Its name and its contents."""
-    scene, screen = page.scene, page.screen
+    engine, scene, screen = page.engine, page.scene, page.screen
+    made = partial(engine.compute, cost=math.inf)  # a file is many screens' work, and reports its progress
     if kind == "csv" and screen and screen.table:
         name = scene.stage.name if isinstance(scene, StageScene) else page.view.experiment or "shapes"
         return f"{'lab' if page.lab else name}.csv", csv_file(screen.table, page.mark)
     if page.lab and (end := page.lab.finished.get(LAB_MODELS.get(kind, -1))):
-        return f"{end.plan.model_name}.zip", _zipped(end)
+        return f"{end.plan.model_name}.zip", engine.zipped(end)
     if not (scene and screen) or kind == "csv":
         raise page.problem or Problem("unexpected")
     if kind == "lesson":
@@ -40,38 +35,25 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
         view = View(
             task=page.task.name, model=page.entry.name, text=typed.text, question=typed.question or None
         )
-        return "lesson.html", _made(
-            ("lesson", view, page.lang), lambda: lesson_file(page.server, [view], page.lang)
+        return "lesson.html", made(
+            ("lesson", view, page.lang), lambda: lesson_file(engine, [view], page.lang)
         )
-    request = scene.checkpoint, scene.run.source_text, scene.run.settings
+    request = scene.run.request
     if kind == "worksheet":
-        return "worksheet.html", _made(
+        return "worksheet.html", made(
             ("worksheet", request, scene.task.name, page.lang),
-            lambda: worksheet_file(scene.task, plain_run(scene.task, scene.run), page.lang),
+            lambda: worksheet_file(engine, scene.task, plain_run(engine, scene.task, scene.run), page.lang),
         )
     if kind == "npz":
         if is_too_large_to_save(scene.run):
             raise Problem(
                 "trace_too_large", megabytes=LARGEST_TRACE // 1_000_000, command=_trace_command(page)
             )
-        return "trace.npz", _made(("npz", request), lambda: as_npz(scene.run))
+        return "trace.npz", made(("npz", request), lambda: as_npz(scene.run))
     key = "handout", request, scene.view, page.lang
-    return "handout.html", _made(key, lambda: handout_file(scene.view, scene.task, scene.run, page.lang))
-
-
-def _made(key: Hashable, work: Callable[[], bytes]) -> bytes:
-    return workshop.shared(key, work, slow=True, in_turns=True)
-
-
-def _zipped(end: Moment) -> bytes:
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary, end.plan.model_name)
-        folder.mkdir()
-        try:
-            end.write(folder)
-        except SafetensorError as error:  # it wraps the system's error
-            raise OSError(str(error)) from error
-        return Path(shutil.make_archive(str(folder), "zip", temporary, folder.name)).read_bytes()
+    return "handout.html", made(
+        key, lambda: handout_file(engine, scene.view, scene.task, scene.run, page.lang)
+    )
 
 
 def _trace_command(page: Page) -> str:

@@ -15,9 +15,9 @@ FORMAT_VERSION = 1
 
 
 def as_npz(run: AnyRun) -> bytes:
-    arrays: dict[str, Any] = {name: tensor.numpy() for name, tensor in named_tensors(run.trace)}
+    arrays: dict[str, Any] = dict(named_tensors(run.trace))
     if not run.one_pass:
-        arrays["step_logits"] = run.step_logits.numpy()
+        arrays["step_logits"] = run.step_logits
     if not isinstance(run, Filling):
         arrays["decoder_tokens"] = run.decoder_tokens
     changed = changed_settings(run)

@@ -7,8 +7,9 @@ from explorer.exports import homework
 from explorer.figures.base.style import FONT
 from explorer.files.paths import PRETRAINED
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.scene import origins
 from explorer.locales import phrases
 from explorer.page.markup import templates
@@ -18,11 +19,13 @@ from explorer.tasks.filling import with_lines
 SHEET_TITLES = {"worksheet": "Transformer Explorer worksheet: ", "key": "Transformer Explorer key: "}
 
 
-def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Moment] | None = None) -> bytes:
+def worksheet_file(
+    engine: Engine, task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Snapshot] | None = None
+) -> bytes:
     """Given how the lab's runs end, it is the key. Otherwise no answer is anywhere in the file."""
     if not run.steps:
         raise Problem("no_blank")
-    predictions, readings = homework.on_the_sentence(task, run, lang)
+    predictions, readings = homework.on_the_sentence(engine, task, run, lang)
     name = "bundled" if run.checkpoint.folder == PRETRAINED else run.checkpoint.name
     return (
         templates(lang)
@@ -38,7 +41,7 @@ def worksheet_file(task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Momen
             notices=[notice for notice in run.notices if notice.key != "unknown_in_output"],
             predictions=predictions,
             readings=readings,
-            row=homework.attention_row(run.source_text),
+            row=homework.attention_row(engine, run.source_text),
             lab=[
                 (one, homework.lab_answer(ends[one.plan]) if ends else ("", ""))
                 for one in homework.lab_rows(lang)

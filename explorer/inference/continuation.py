@@ -4,29 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import torch
-
+from explorer.arrays import Array, Logits
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import runs
 from explorer.inference.decoding import BeamSearch, Stepper
-from explorer.inference.decoding.overflow import check_finite
-from explorer.inference.joining import Done, joined
+from explorer.inference.overflow import check_finite
 from explorer.inference.spacing import needs_space
-from explorer.model import Interventions, Part
-from explorer.model.axes import Ids, Logits
+from explorer.inference.tensors import as_ids, to_arrays
+from explorer.model import Interventions
+from explorer.model.backend import as_numpy, xp
 from explorer.model.decoder_only import DecoderOnly
 from explorer.model.description import Side
-from explorer.model.trace import DecoderOnlyTrace, StackTrace
+from explorer.model.trace import DecoderOnlyTrace
 
 USUAL_LENGTH = 40  # tokens; many such models never choose to stop
-LONG_PROMPT = 48  # tokens; a shorter one is as quick to read again as to keep
 SPACES = " \t\u00a0\u3000"  # a line break is part of a target
 
 
 @dataclass(frozen=True, eq=False)
 class Continuation(runs.BaseRun):
-    trace: DecoderOnlyTrace = field(repr=False)
+    trace: DecoderOnlyTrace[Array] = field(repr=False)
     beam_search: BeamSearch | None = field(repr=False)
 
     @property
@@ -64,73 +62,41 @@ class Continuation(runs.BaseRun):
     def read_by(self, step: int) -> list[str]:
         return self.decoder_tokens[: self.rows[step] + 1]
 
-    @torch.inference_mode()
-    def trace_at(self, step: int) -> DecoderOnlyTrace:
-        """The pass whose row `rows[step]` predicted that step's token."""
+    def trace_at(self, step: int) -> DecoderOnlyTrace[Array]:
+        """Return the pass whose row `rows[step]` predicted that step's token."""
         if self.one_pass:
             return self.trace
-        return self.model(self.trace.decoder_ids[: self.rows[step] + 1], self.changes)
+        with xp.inference_mode():
+            trace: DecoderOnlyTrace = self.model(
+                as_ids(self.trace.decoder_ids[: self.rows[step] + 1]), self.changes
+            )
+        return to_arrays(trace)
 
-    @torch.inference_mode()
-    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
-        prompt = self.source_ids if source_ids is None else source_ids.tolist()
-        decoder = self.model.decode(torch.tensor([*prompt, *self.output_ids[:-1]]), changes)
-        return self.model.logits(decoder.output[-self.steps :])
+    def replayed(self, changes: Interventions, source_ids: Sequence[int] | None = None) -> Logits:
+        with xp.inference_mode():
+            ids = as_ids([*(source_ids or self.source_ids), *self.output_ids[:-1]])
+            return as_numpy(self.model.logits(self.model.decode(ids, changes).output[-self.steps :]))
 
     @cached_property
     def step_logits(self) -> Logits:
-        if self.one_pass:
-            return self.trace.logits[-self.steps - 1 : -1]
-        stepper, rows = Stepper.reading(self.checkpoint, [self.source_ids], self.changes), []
-        with torch.inference_mode():
-            for token in self.output_ids:
-                rows.append(stepper.logits()[0])
-                stepper.append(torch.tensor([token]))
-        return torch.stack(rows)
+        return self.trace.logits[-self.steps - 1 : -1] if self.one_pass else runs.stepwise_logits(self)
 
 
-@torch.inference_mode()
 def run(checkpoint: Checkpoint, text: str, settings: runs.Settings) -> Continuation:
+    """Return the run: first the output is written token by token, and then one pass records its trace."""
     if isinstance(settings.target, str):
         settings = replace(settings, target=spaced(checkpoint, text, settings.target))
-    changes = Interventions(settings.off)
+    changes = settings.changes
     prompt = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-    limit = output_limit(checkpoint, prompt, settings.max_tokens)
-    if settings.target is None and len(prompt) >= LONG_PROMPT and changes.keeps(Part.FUTURE_MASK):
-        trace, search = _reading_once(checkpoint, prompt, settings, limit)
-    else:
+    with xp.inference_mode():
         if settings.target is None:
+            limit = output_limit(checkpoint, prompt, settings.max_tokens)
             output, search = runs.search(Stepper.reading(checkpoint, [prompt], changes), settings, limit)
         else:
             output, search = target_ids(checkpoint, text, settings.target), None
-        trace = checkpoint.model(torch.tensor([*prompt, *output]), changes)
-    check_finite("decoder", trace.decoder, thorough=bool(settings.off))
-    output_ids = tuple(trace.decoder_ids[len(prompt) :].tolist())
-    return Continuation(checkpoint, text, settings, output_ids, trace, search)
-
-
-def _reading_once(
-    checkpoint: Checkpoint, prompt: list[int], settings: runs.Settings, limit: int
-) -> tuple[DecoderOnlyTrace, BeamSearch | None]:
-    """The same trace as `forward` gives, with the prompt's rows kept from the first step."""
-    model, changes = checkpoint.model, Interventions(settings.off)
-    assert isinstance(model, DecoderOnly)
-    first = model.decode(torch.tensor(prompt), changes)
-    check_finite("decoder", first)
-    output, search = runs.search(Stepper.after(checkpoint, prompt, changes, first, limit), settings, limit)
-    second = model.decode(torch.tensor(output), changes, first.cache)
-
-    # Each of the prompt's layers is let go once it is copied, or a long trace would be held twice.
-    done: Done = {}
-    waiting, first = list(first.layers), replace(first, layers=())
-    decoder = StackTrace(
-        embedding=joined(first.embedding, second.embedding, done),
-        layers=tuple(joined(waiting.pop(0), layer, done) for layer in second.layers),
-        final_norm=joined(first.final_norm, second.final_norm, done),
-        output=joined(first.output, second.output, done),
-    )
-    ids = torch.tensor([*prompt, *output])
-    return DecoderOnlyTrace(decoder_ids=ids, decoder=decoder, logits=model.logits(decoder.output)), search
+        trace: DecoderOnlyTrace = checkpoint.model(as_ids([*prompt, *output]), changes)
+        check_finite("decoder", trace.decoder, thorough=bool(settings.off))
+    return Continuation(checkpoint, text, settings, tuple(output), to_arrays(trace), search)
 
 
 def output_limit(checkpoint: Checkpoint, prompt: Sequence[int], max_tokens: int | None) -> int:
@@ -143,7 +109,7 @@ def _room(checkpoint: Checkpoint, prompt: Sequence[int]) -> int:
 
 
 def spaced(checkpoint: Checkpoint, text: str, target: str) -> str:
-    """The target as it follows the text: it begins a new word, though nobody types a space before it."""
+    """Return the target as it follows the text: it begins a new word, though nobody types that space."""
     target = target.strip(SPACES)
     is_a_reply = bool(checkpoint.source.closing)  # then a chat template stands between the two
     return f" {target}" if needs_space(text, target) and not is_a_reply else target

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import torch
+from jaxtyping import Float
 
+from explorer.arrays import Array, Logits
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import runs
-from explorer.inference.decoding.overflow import check_finite
+from explorer.inference.overflow import check_finite
 from explorer.inference.spacing import is_white_space, needs_space
+from explorer.inference.tensors import as_ids, to_arrays
 from explorer.model import Interventions
-from explorer.model.axes import Ids, Logits, PerToken, Vectors
+from explorer.model.backend import Tensor, as_numpy, xp
 from explorer.model.description import Side
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.trace import EncoderOnlyTrace
@@ -26,7 +28,7 @@ JOINS_A_WORD = "##"
 class Filling(runs.BaseRun):
     """`output_ids` has one token for each blank."""
 
-    trace: EncoderOnlyTrace = field(repr=False)
+    trace: EncoderOnlyTrace[Array] = field(repr=False)
 
     @property
     def model(self) -> EncoderOnly:
@@ -46,22 +48,22 @@ class Filling(runs.BaseRun):
 
     @cached_property
     def rows(self) -> list[int]:
-        return is_blank(self.checkpoint, self.trace.source_ids).nonzero().flatten().tolist()
+        return blanks_in(self.checkpoint, self.source_ids)
 
     def tokens(self, side: Side) -> list[str]:
         return self.source_tokens
 
-    def logits_of(self, vectors: Vectors) -> Logits:
+    def output_layer(self, vectors: Float[Tensor, "row d_model"]) -> Float[Tensor, "row vocab"]:
         return self.model.logits(vectors, self.changes)
 
-    def trace_at(self, step: int) -> EncoderOnlyTrace:
+    def trace_at(self, step: int) -> EncoderOnlyTrace[Array]:
         return self.trace
 
-    @torch.inference_mode()
-    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
-        ids = self.trace.source_ids if source_ids is None else source_ids
-        vectors = self.model.encode(ids, changes).output
-        return self.model.logits(vectors[is_blank(self.checkpoint, ids)], changes)
+    def replayed(self, changes: Interventions, source_ids: Sequence[int] | None = None) -> Logits:
+        ids = source_ids or self.source_ids
+        with xp.inference_mode():
+            vectors = self.model.encode(as_ids(ids), changes).output
+            return as_numpy(self.model.logits(vectors[blanks_in(self.checkpoint, ids)], changes))
 
     @cached_property
     def output_tokens(self) -> list[str]:
@@ -72,20 +74,20 @@ class Filling(runs.BaseRun):
         return self.trace.logits[self.rows]
 
 
-@torch.inference_mode()
 def run(checkpoint: Checkpoint, text: str, settings: runs.Settings) -> Filling:
     check_applies(settings)
-    ids = torch.tensor(runs.encode(checkpoint.source, text, checkpoint.generation.input_limit))
-    trace = checkpoint.model(ids, Interventions(settings.off))
-    check_finite("encoder", trace.encoder, thorough=bool(settings.off))
-    at_blanks = trace.logits[is_blank(checkpoint, ids)]
-    chosen = settings.sampling.choose(at_blanks, settings.sampling.generator())
-    return Filling(checkpoint, text, settings, tuple(chosen.tolist()), trace)
+    ids = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
+    with xp.inference_mode():
+        tensors: EncoderOnlyTrace = checkpoint.model(as_ids(ids), settings.changes)
+        check_finite("encoder", tensors.encoder, thorough=bool(settings.off))
+    trace = to_arrays(tensors)
+    chosen = settings.sampling.choose(trace.logits[blanks_in(checkpoint, ids)], settings.sampling.generator())
+    return Filling(checkpoint, text, settings, tuple(chosen), trace)
 
 
-def is_blank(checkpoint: Checkpoint, ids: Ids) -> PerToken:
-    assert checkpoint.source.blank_id is not None
-    return ids == checkpoint.source.blank_id
+def blanks_in(checkpoint: Checkpoint, ids: Sequence[int]) -> list[int]:
+    """Return the positions of the blanks."""
+    return [position for position, token in enumerate(ids) if token == checkpoint.source.blank_id]
 
 
 def check_applies(settings: runs.Settings) -> None:
@@ -96,7 +98,7 @@ def check_applies(settings: runs.Settings) -> None:
 
 
 def filled(tokenizer: Tokenizer, text: str, chosen: Sequence[int]) -> str:
-    """The text as it was typed, on one line, with a token in place of each blank."""
+    """Return the text as it was typed, on one line, with a token in place of each blank."""
     text = text.encode(errors="ignore").decode()
     blanks = [token for token in tokenizer.tokens(text) if token.id == tokenizer.blank_id]
     written, done = "", 0

@@ -16,7 +16,7 @@ MOST_NAMED = 20
 def notices(
     checkpoint: Checkpoint, text: str, output_ids: Sequence[int], target: object = None
 ) -> list[Problem]:
-    about = _about_text if describe(checkpoint.model.config).has_words else _about_symbols
+    about = _about_text if describe(checkpoint.config).has_words else _about_symbols
     found = about(checkpoint.source, text)
     if isinstance(target, str):
         found += [Problem(f"target_{p.key}", **p.values) for p in misreadings(checkpoint.target, target)]

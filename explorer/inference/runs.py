@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import torch
+import numpy as np
+from jaxtyping import Float
 
+from explorer.arrays import Array, Logits, PerToken, softmax
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import switches
 from explorer.inference.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
-from explorer.inference.decoding.draft import draft
-from explorer.inference.decoding.overflow import check_finite
-from explorer.inference.decoding.stepper import without_banned
 from explorer.inference.notices import notices, reached_limit
-from explorer.model import Head, Interventions, Part, Trace, Transformer
-from explorer.model.axes import Ids, Logits, PerToken, Vectors
-from explorer.model.context import Cache
+from explorer.inference.overflow import check_finite
+from explorer.inference.tensors import as_ids, to_arrays
+from explorer.model import Config, Edit, Head, Interventions, Part, Trace, Transformer
+from explorer.model.backend import Tensor, as_numpy, xp
 from explorer.model.description import Shape, Side, describe
-from explorer.model.trace import EncoderTrace
+from explorer.model.shapes import stack_of
+from explorer.tasks.readable import LONGEST_TEXT
 from explorer.tokenization import Tokenizer
-
-LONGEST_TEXT = 20_000  # characters; anything longer is refused before it is even tokenised
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,15 @@ class Settings:
     beams: int = 1
     sampling: Sampling = GREEDY
     max_tokens: int | None = None
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def changes(self) -> Interventions:
+        return Interventions(self.off, self.edits)
 
     @property
     def is_plain(self) -> bool:
-        """Nothing is off, and each token is the model's own first choice."""
+        """Whether nothing is changed, and each token is the model's own first choice."""
         return self == Settings(max_tokens=self.max_tokens)
 
 
@@ -51,7 +55,6 @@ class BaseRun(ABC):
     source_text: str
     settings: Settings = field(repr=False)
     output_ids: tuple[int, ...]
-    earlier_notices: tuple[Problem, ...] = field(default=(), repr=False, kw_only=True)  # on the text as typed
 
     @property
     @abstractmethod
@@ -65,11 +68,11 @@ class BaseRun(ABC):
 
     @abstractmethod
     def tokens(self, side: Side) -> list[str]:
-        """The labels of all that this stack reads."""
+        """Return the labels of all that this stack reads."""
 
     @abstractmethod
-    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
-        """Each step's logits from one pass over this output, with other switches or after another input."""
+    def replayed(self, changes: Interventions, source_ids: Sequence[int] | None = None) -> Logits:
+        """Return each step's logits from one pass over this output, with other changes or another input."""
 
     def is_dictated(self, step: int) -> bool:
         """Whether the checkpoint's settings, and not the model, chose that step's token."""
@@ -77,19 +80,42 @@ class BaseRun(ABC):
         return self.checkpoint.generation.first_id is not None and self.rows[step] == 0 and not is_given
 
     def read_by(self, step: int) -> list[str]:
-        """The first stack's tokens, as far as they stand when this step is taken."""
+        """Return the first stack's tokens, as far as they stand when this step is taken."""
         return self.source_tokens
 
-    def logits_of(self, vectors: Vectors) -> Logits:
+    def output_layer(self, vectors: Float[Tensor, "row d_model"]) -> Float[Tensor, "row vocab"]:
         return self.checkpoint.model.logits(vectors)
+
+    def logits_from(self, layer_outputs: Float[Array, "row d_model"]) -> Logits:
+        """Return the logits that these vectors would give, were they the last layer's output."""
+        final_norm = stack_of(self.checkpoint.model, self.last_side).final_norm
+        with xp.inference_mode():
+            vectors = xp.as_tensor(layer_outputs)
+            return as_numpy(
+                self.output_layer(final_norm(vectors, self.changes).output if final_norm else vectors)
+            )
+
+    @property
+    def config(self) -> Config:
+        return self.checkpoint.config
+
+    @property
+    def request(self) -> tuple[Checkpoint, str, Settings]:
+        """What was asked for. Equal requests give equal runs."""
+        return self.checkpoint, self.source_text, self.settings
+
+    @property
+    def cost(self) -> int:
+        """The work of one pass over the input and the output, in tokens × parameters."""
+        return (len(self.source_ids) + self.steps) * self.checkpoint.parameter_count
 
     @property
     def first_side(self) -> Side:
-        return describe(self.checkpoint.model.config).sides[0]
+        return describe(self.checkpoint.config).sides[0]
 
     @property
     def last_side(self) -> Side:
-        return describe(self.checkpoint.model.config).sides[-1]
+        return describe(self.checkpoint.config).sides[-1]
 
     @cached_property
     def source_ids(self) -> list[int]:
@@ -101,7 +127,7 @@ class BaseRun(ABC):
 
     @property
     def changes(self) -> Interventions:
-        return Interventions(self.settings.off)
+        return self.settings.changes
 
     @property
     def steps(self) -> int:
@@ -113,8 +139,7 @@ class BaseRun(ABC):
 
     @property
     def notices(self) -> list[Problem]:
-        own = notices(self.checkpoint, self.source_text, self.output_ids, self.settings.target)
-        return [*self.earlier_notices, *own]
+        return notices(self.checkpoint, self.source_text, self.output_ids, self.settings.target)
 
     @cached_property
     def source_tokens(self) -> list[str]:
@@ -127,14 +152,14 @@ class BaseRun(ABC):
 
     @cached_property
     def output_probabilities(self) -> PerToken:
-        return self.step_logits.softmax(-1)[range(self.steps), self.output_ids]
+        return softmax(self.step_logits)[range(self.steps), self.output_ids]
 
 
 @dataclass(frozen=True, eq=False)
 class Run(BaseRun):
     """A run of an encoder-decoder."""
 
-    trace: Trace = field(repr=False)
+    trace: Trace[Array] = field(repr=False)
     beam_search: BeamSearch | None = field(repr=False)
 
     @property
@@ -171,65 +196,72 @@ class Run(BaseRun):
     def text_after(self, step: int) -> str:
         return self.checkpoint.target.decode(self.output_ids[: step + 1])
 
-    @torch.inference_mode()
-    def replayed(self, changes: Interventions, source_ids: Ids | None = None) -> Logits:
-        if source_ids is not None:
-            return self.model(source_ids, self.trace.decoder_ids, changes).logits
-        only_decoder = all(
-            isinstance(part, Head) and part.kind != "encoder" for part in changes.off ^ self.settings.off
-        )
-        encoder = self.trace.encoder if only_decoder else None
-        return self.model(self.trace.source_ids, self.trace.decoder_ids, changes, encoder).logits
+    def replayed(self, changes: Interventions, source_ids: Sequence[int] | None = None) -> Logits:
+        differences = changes.off ^ self.settings.off
+        same_memory = source_ids is None and changes.edits == self.settings.edits
+        same_memory &= all(isinstance(part, Head) and part.kind != "encoder" for part in differences)
+        with xp.inference_mode():
+            if same_memory:
+                memory = xp.as_tensor(self.trace.encoder.output)
+            else:
+                memory = self.model.encode(as_ids(source_ids or self.source_ids), changes).output
+            decoder = self.model.decode(as_ids(self.trace.decoder_ids), memory, changes)
+            return as_numpy(self.model.logits(decoder.output))
 
-    def trace_at(self, step: int) -> Trace:
-        """The pass whose row `step` (counted from 0) predicted that step's token."""
+    def trace_at(self, step: int) -> Trace[Array]:
+        """Return the pass whose row `step` (counted from 0) predicted that step's token."""
         if self.one_pass or step == self.steps - 1:
             return self.trace
-        return _pass(
-            self.checkpoint,
-            self.trace.source_ids,
-            self.trace.encoder,
-            self.output_ids[: step + 1],
-            self.changes,
-        )
+        decoder_ids = self.trace.decoder_ids[: step + 1]
+        with xp.inference_mode():
+            decoder = self.model.decode(
+                as_ids(decoder_ids), xp.as_tensor(self.trace.encoder.output), self.changes
+            )
+            logits = as_numpy(self.model.logits(decoder.output))
+        return replace(self.trace, decoder_ids=decoder_ids, decoder=to_arrays(decoder), logits=logits)
 
     @cached_property
     def step_logits(self) -> Logits:
         if self.one_pass:
             return self.trace.logits
-        return torch.stack([self.trace_at(step).logits[step] for step in range(self.steps)])
+        return stepwise_logits(self)
 
 
-@torch.inference_mode()
-def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings(), guess: Sequence[int] = ()) -> Run:
-    """A right `guess` at the whole greedy output spares the steps. A wrong one is found out."""
+def run(checkpoint: Checkpoint, text: str, settings: Settings = Settings()) -> Run:
+    """Return the run: first the output is written token by token, and then one pass records its trace."""
     model, generation = encoder_decoder(checkpoint), checkpoint.generation
     switches.check(settings.off, model.config)
     settings = replace(settings, off=settings.off | checkpoint.left_out)
-    changes, limit = Interventions(settings.off), output_limit(checkpoint, settings.max_tokens)
-    source_ids = torch.tensor(encode(checkpoint.source, text, generation.input_limit))
-    encoder = model.encode(source_ids, changes)
-    check_finite("encoder", encoder, thorough=bool(settings.off))
+    changes, beams = settings.changes, None
+    source = encode(checkpoint.source, text, generation.input_limit)
+    with xp.inference_mode():
+        encoder = model.encode(as_ids(source), changes)
+        check_finite("encoder", encoder, thorough=bool(settings.off))
+        if isinstance(settings.target, str):
+            output = encode(checkpoint.target, settings.target, generation.input_limit)
+        elif settings.target is not None:
+            output = list(settings.target)
+        else:
+            stepper = Stepper.starting(checkpoint, encoder.output[None], changes)
+            output, beams = search(stepper, settings, output_limit(checkpoint, settings.max_tokens))
+        decoder_ids = as_ids([generation.start_id, *output[:-1]])
+        decoder = model.decode(decoder_ids, encoder.output, changes)
+        check_finite("decoder", decoder, thorough=bool(settings.off))
+        trace = Trace(
+            source_ids=as_ids(source), decoder_ids=decoder_ids,
+            encoder=encoder, decoder=decoder, logits=model.logits(decoder.output),
+        )  # fmt: skip
+    return Run(checkpoint, text, settings, tuple(output), to_arrays(trace), beams)
 
-    beams = cache = None
-    is_plain = settings.is_plain and generation.first_id is None
-    if is_plain and not guess and checkpoint.family == "marian":
-        guess, cache = draft(model, encoder.output, generation, limit)
-    if is_plain and guess:
-        trace = _pass(checkpoint, source_ids, encoder, guess, changes, cache)
-        if without_banned(trace.logits, checkpoint).argmax(-1).tolist() == list(guess):
-            return Run(checkpoint, text, settings, tuple(guess), trace, None)
 
-    if isinstance(settings.target, str):
-        output = encode(checkpoint.target, settings.target, generation.input_limit)
-    elif settings.target is not None:
-        output = list(settings.target)
-    else:
-        stepper = Stepper.starting(checkpoint, encoder.output[None], changes)
-        output, beams = search(stepper, settings, limit)
-        cache = stepper.rewound()
-    trace = _pass(checkpoint, source_ids, encoder, output, changes, cache)
-    return Run(checkpoint, text, settings, tuple(output), trace, beams)
+def stepwise_logits(run: BaseRun) -> Logits:
+    """Return each step's logits by taking the steps again, as a run without the future mask needs."""
+    with xp.inference_mode():
+        stepper, rows = Stepper.reading(run.checkpoint, [run.source_ids], run.changes), []
+        for token in run.output_ids:
+            rows.append(stepper.logits()[0])
+            stepper.append([token])
+    return np.stack(rows)
 
 
 def encoder_decoder(checkpoint: Checkpoint) -> Transformer:
@@ -239,7 +271,7 @@ def encoder_decoder(checkpoint: Checkpoint) -> Transformer:
 
 
 def encode(tokenizer: Tokenizer, text: str, limit: int, framed: bool = True) -> list[int]:
-    """The ids of a text that is neither empty nor too long."""
+    """Return the ids of a text that is neither empty nor too long."""
     if len(text) > LONGEST_TEXT:
         raise Problem("far_too_long", limit=limit, characters=LONGEST_TEXT)
     opening, ids, closing = tokenizer.parts(text)
@@ -259,23 +291,8 @@ def output_limit(checkpoint: Checkpoint, max_tokens: int | None) -> int:
 
 
 def search(stepper: Stepper, settings: Settings, limit: int) -> tuple[list[int], BeamSearch | None]:
-    """One text's output, chosen as the settings say."""
+    """Return one text's output, chosen as the settings say."""
     if settings.beams == 1:
         return generate(stepper, limit, settings.sampling, settings.prefix)[0], None
     beams = beam_search(stepper, settings.beams, limit)
     return list(beams.finished[0].ids), beams
-
-
-@torch.inference_mode()
-def _pass(
-    checkpoint: Checkpoint,
-    source_ids: torch.Tensor,
-    encoder: EncoderTrace,
-    output_ids: Sequence[int],
-    changes: Interventions,
-    cache: Cache | None = None,
-) -> Trace:
-    decoder_ids = torch.tensor([checkpoint.generation.start_id, *output_ids[:-1]])
-    trace = checkpoint.model(source_ids, decoder_ids, changes, encoder, cache)
-    check_finite("decoder", trace.decoder, thorough=bool(changes.off))
-    return trace

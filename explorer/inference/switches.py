@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from explorer.errors import Problem
-from explorer.model import Config, Head, Part
+from explorer.model import Config, Edit, Head, Part
 from explorer.model.description import describe
 from explorer.model.interventions import AttentionKind
 
@@ -27,7 +27,7 @@ def parse_one(name: str) -> Part | Head:
 
 
 def written(off: Iterable[Part | Head]) -> str:
-    """As in a URL."""
+    """Return the parts as a URL writes them."""
     return ",".join(sorted(map(str, off)))
 
 
@@ -40,7 +40,7 @@ def all_heads(config: Config) -> list[Head]:
 
 
 def why_not(part: Part | Head, config: Config) -> Problem | None:
-    """The reason that this model has no such switch, if it has none."""
+    """Return the reason that this model has no such switch, if it has none."""
     description = describe(config)
     if part in description.parts or part in description.all_heads:
         return None
@@ -55,3 +55,10 @@ def check(off: Off, config: Config) -> None:
     for part in sorted(off, key=str):
         if problem := why_not(part, config):
             raise problem
+
+
+def check_edits(edits: Iterable[Edit], config: Config) -> None:
+    known = describe(config).activations
+    for edit in edits:
+        if edit.name not in known:
+            raise Problem("not_a_choice", argument="activation", value=edit.name, choices=", ".join(known))

@@ -2,7 +2,7 @@
 
 from explorer.model.config import Config
 from explorer.model.encoder_decoder import Transformer
-from explorer.model.interventions import UNCHANGED, Head, Interventions, Part
+from explorer.model.interventions import UNCHANGED, Edit, Head, Interventions, Part
 from explorer.model.trace import Trace
 
-__all__ = ["UNCHANGED", "Config", "Head", "Interventions", "Part", "Trace", "Transformer"]
+__all__ = ["UNCHANGED", "Config", "Edit", "Head", "Interventions", "Part", "Trace", "Transformer"]

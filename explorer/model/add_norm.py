@@ -1,11 +1,7 @@
 """The residual connection and the normalisation after every sublayer (section 3.1 of the paper)."""
 
-import torch
-from torch import nn
-from torch.nn import functional
-
 from explorer.model.axes import Vectors
-from explorer.model.config import Config
+from explorer.model.backend import nn, xp
 from explorer.model.interventions import Interventions, Part
 from explorer.model.trace import AddNormTrace, NormTrace
 
@@ -13,25 +9,27 @@ from explorer.model.trace import AddNormTrace, NormTrace
 class LayerNorm(nn.Module):
     """γ (x − mean) / deviation + β, over each token's own numbers."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, width: int, epsilon: float) -> None:
         super().__init__()
-        self.epsilon = config.norm_epsilon
-        self.gamma = nn.Parameter(torch.ones(config.d_model))
-        self.beta = nn.Parameter(torch.zeros(config.d_model))
+        self.epsilon = epsilon  # keeps the deviation above 0
+        self.gamma = nn.Parameter(xp.ones(width))
+        self.beta = nn.Parameter(xp.zeros(width))
 
     def forward(self, x: Vectors, changes: Interventions) -> NormTrace:
         if not changes.keeps(Part.LAYER_NORM):
             return NormTrace(input=x, normalized=x, output=x)
-        normalized = functional.layer_norm(x, self.gamma.shape, eps=self.epsilon)  # (x − mean) / deviation
-        return NormTrace(input=x, normalized=normalized, output=self.beta.addcmul(self.gamma, normalized))
+        centred = x - xp.mean(x, -1, keepdim=True)
+        variance = xp.mean(centred * centred, -1, keepdim=True)
+        normalized = centred / xp.sqrt(variance + self.epsilon)
+        return NormTrace(input=x, normalized=normalized, output=self.gamma * normalized + self.beta)
 
 
 class AddNorm(nn.Module):
     """LayerNorm(x + Sublayer(x))."""
 
-    def __init__(self, config: Config, switch: Part | None = None) -> None:
+    def __init__(self, norm: nn.Module, switch: Part | None = None) -> None:
         super().__init__()
-        self.norm: nn.Module = LayerNorm(config)
+        self.norm = norm
         self.switch = switch  # turning this part off discards the sublayer's result
 
     def forward(self, x: Vectors, result: Vectors, changes: Interventions) -> AddNormTrace:
@@ -40,6 +38,7 @@ class AddNorm(nn.Module):
         return AddNormTrace(input=x, correction=correction, sum=total, norm=norm, output=norm.output)
 
     def add(self, x: Vectors, result: Vectors, changes: Interventions) -> tuple[Vectors, Vectors]:
-        correction = torch.zeros_like(x) if self.switch in changes.off else changes.dropout(result)
+        """Return what the sublayer adds, and the sum."""
+        correction = xp.zeros_like(x) if self.switch in changes.off else changes.dropout(result)
         total = x + correction if changes.keeps(Part.RESIDUAL) else correction
         return correction, total

@@ -10,14 +10,12 @@ d_head    the width of one head's queries, keys and values (the paper's d_k)
 d_ffn     the width inside the feed-forward network
 vocab     one entry of the vocabulary
 
-Within one call, axes of the same name have the same length. `tests/test_shapes.py` checks that.
+Within one call, axes of the same name have the same length. The tests check that.
 """
 
 from jaxtyping import Bool, Float, Int, Shaped
-from torch import Tensor
 
-Vector = Float[Tensor, " _"]
-Matrix = Float[Tensor, "_ _"]
+from explorer.model.backend import Tensor
 
 Ids = Int[Tensor, "*batch token"]
 SourceIds = Int[Tensor, "*batch source"]
@@ -25,6 +23,7 @@ PerToken = Shaped[Tensor, "*batch token"]
 
 Vectors = Float[Tensor, "*batch token d_model"]
 Memory = Float[Tensor, "*batch source d_model"]  # the encoder's output
+LookedAt = Float[Tensor, "*batch looked_at d_model"]  # an attention's own input, or the memory
 Positions = Float[Tensor, "token d_model"]
 Hidden = Float[Tensor, "*batch token d_ffn"]
 Logits = Float[Tensor, "*batch token vocab"]

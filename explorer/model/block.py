@@ -1,47 +1,63 @@
 """One layer of either stack (section 3.1 of the paper)."""
 
-from torch import nn
+from collections.abc import Callable
+from typing import NamedTuple
 
 from explorer.model.add_norm import AddNorm
-from explorer.model.attention import MultiHeadAttention
-from explorer.model.axes import Vectors
-from explorer.model.config import Config
-from explorer.model.context import Context, LayerCache
-from explorer.model.feed_forward import FeedForward
-from explorer.model.interventions import Interventions, Part, Side
-from explorer.model.trace import BlockTrace, block_trace
+from explorer.model.axes import Mask, Memory, Vectors
+from explorer.model.backend import nn
+from explorer.model.interventions import Interventions, Part
+from explorer.model.kv_cache import LayerCache
+from explorer.model.trace import BlockTrace
+
+
+class Context(NamedTuple):
+    """What every layer of a stack is given besides its input."""
+
+    mask: Mask | None  # for self-attention
+    memory: Memory | None  # the encoder's output, for cross-attention
+    memory_mask: Mask | None
 
 
 class Block(nn.Module):
     """Self-attention, cross-attention if there is a source to read, and the FFN; each with Add & Norm."""
 
-    def __init__(self, config: Config, side: Side, layer: int, reads_source: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        self_attention: nn.Module,
+        cross_attention: nn.Module | None,
+        ffn: nn.Module,
+        new_norm: Callable[[], nn.Module],
+    ) -> None:
         super().__init__()
-        self.reads_source = reads_source
-        self.self_attention = MultiHeadAttention(config, side, layer)
-        self.self_attention_norm = AddNorm(config)
-        if reads_source:
-            self.cross_attention = MultiHeadAttention(config, "cross", layer)
-            self.cross_attention_norm = AddNorm(config, Part.CROSS_ATTENTION)
-        self.ffn: nn.Module = FeedForward(config)
-        self.ffn_norm = AddNorm(config, Part.FFN)
+        self.name, self.reads_source = name, cross_attention is not None
+        self.self_attention = self_attention
+        self.self_attention_norm = AddNorm(new_norm())
+        if cross_attention is not None:
+            self.cross_attention = cross_attention
+            self.cross_attention_norm = AddNorm(new_norm(), Part.CROSS_ATTENTION)
+        self.ffn = ffn
+        self.ffn_norm = AddNorm(new_norm(), Part.FFN)
 
     def forward(self, x: Vectors, context: Context, cache: LayerCache, changes: Interventions) -> BlockTrace:
-        attention = self.self_attention(x, x, context.own, cache.self_attention, changes)
+        mask, memory, memory_mask = context
+
+        attention = self.self_attention(x, x, mask, cache.self_attention, changes)
         attention_norm = self.self_attention_norm(x, attention.output, changes)
         x = attention_norm.output
 
         cross = cross_norm = None
         if self.reads_source:
-            cross = self.cross_attention(x, context.memory, context.source, cache.cross_attention, changes)
+            cross = self.cross_attention(x, memory, memory_mask, cache.cross_attention, changes)
             cross_norm = self.cross_attention_norm(x, cross.output, changes)
             x = cross_norm.output
 
-        ffn = self.ffn(x)
+        ffn = self.ffn(x, changes)
         ffn_norm = self.ffn_norm(x, ffn.output, changes)
 
-        return block_trace(
+        return BlockTrace(
             self_attention=attention, self_attention_norm=attention_norm,
             cross_attention=cross, cross_attention_norm=cross_norm,
-            ffn=ffn, ffn_norm=ffn_norm,
+            ffn=ffn, ffn_norm=ffn_norm, output=changes.edit(f"{self.name}.output", ffn_norm.output),
         )  # fmt: skip

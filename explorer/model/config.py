@@ -49,6 +49,10 @@ class Config:
     def has_bias(self, matrix: str) -> bool:
         return self.biases and matrix not in self.unbiased
 
+    @property
+    def key_value_width(self) -> int:
+        return (self.key_value_heads or self.heads) * self.d_head
+
 
 class RotaryScaling(NamedTuple):
     """Which rotary pairs are slowed, judged by their turns over a text of the original length."""

@@ -1,24 +1,22 @@
 """The decoder alone, as in GPT: it continues a text, and has no source to read."""
 
 from jaxtyping import Float
-from torch import Tensor, nn
 
-from explorer.model import variants
+from explorer.model import parts
 from explorer.model.axes import Ids
+from explorer.model.backend import Tensor, nn
 from explorer.model.config import Config
-from explorer.model.context import Cache
 from explorer.model.interventions import UNCHANGED, Interventions
-from explorer.model.stack import Stack
-from explorer.model.trace import BlockTrace, DecoderOnlyTrace, StackTrace
+from explorer.model.kv_cache import Cache
+from explorer.model.trace import DecoderOnlyTrace, StackTrace
 
 
 class DecoderOnly(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config = config
-        self.decoder = Stack(config, "decoder", config.decoder_layers, causal=True, reads_source=False)
-        self.linear = nn.Linear(config.d_model, config.target_vocab, config.has_bias("linear"))
-        variants.swap_in(self, config)
+        self.decoder = parts.stack(config, "decoder")
+        self.linear = parts.output_layer(config)
 
     def tie_weights(self) -> None:
         self.linear.weight = self.decoder.embedding.table
@@ -29,8 +27,8 @@ class DecoderOnly(nn.Module):
         return DecoderOnlyTrace(decoder_ids=decoder_ids, decoder=decoder, logits=self.logits(decoder.output))
 
     def decode(
-        self, decoder_ids: Ids, changes: Interventions, cache: Cache | None = None
-    ) -> StackTrace[BlockTrace]:
+        self, decoder_ids: Ids, changes: Interventions = UNCHANGED, cache: Cache | None = None
+    ) -> StackTrace:
         return self.decoder(decoder_ids, changes, cache=cache)
 
     def logits(self, x: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows vocab"]:

@@ -88,6 +88,17 @@ class Description:
         )
 
     @cached_property
+    def activations(self) -> tuple[str, ...]:
+        """The names of the activations that an `Edit` can change, in the order computed."""
+        names = []
+        for stack in self.stacks:
+            attentions = [f"{sublayer.name}.output" for sublayer in stack.sublayers if sublayer.attention]
+            in_layer = (*attentions, "ffn.hidden", "ffn.output", "output")
+            in_stack = (f"{layer}.{name}" for layer in range(stack.layers) for name in in_layer)
+            names += [f"{stack.side}.{name}" for name in ("embedding.scaled", *in_stack, "output")]
+        return tuple(names)
+
+    @cached_property
     def parts(self) -> tuple[Part, ...]:
         """What can be switched off, besides the heads."""
         has = {

@@ -1,13 +1,11 @@
 """The encoder alone, as in BERT: it reads a text from both sides, and says what stands at each place."""
 
-from torch import nn
-
-from explorer.model import variants
+from explorer.model import parts
 from explorer.model.axes import Ids, Logits, Padding, Vectors
+from explorer.model.backend import nn
 from explorer.model.config import Config
 from explorer.model.interventions import UNCHANGED, Interventions
-from explorer.model.stack import Stack
-from explorer.model.trace import EncoderOnlyTrace, EncoderTrace
+from explorer.model.trace import EncoderOnlyTrace, StackTrace
 from explorer.model.variants.output_transform import OutputTransform
 
 
@@ -15,10 +13,9 @@ class EncoderOnly(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config = config
-        self.encoder = Stack(config, "encoder", config.encoder_layers, causal=False, reads_source=False)
+        self.encoder = parts.stack(config, "encoder")
         self.transform = OutputTransform(config) if config.output_transform else None
-        self.linear = nn.Linear(config.d_model, config.target_vocab, config.has_bias("linear"))
-        variants.swap_in(self, config)
+        self.linear = parts.output_layer(config)
 
     def tie_weights(self) -> None:
         self.linear.weight = self.encoder.embedding.table
@@ -30,9 +27,11 @@ class EncoderOnly(nn.Module):
         logits = self.linear(transform.output if transform else encoder.output)
         return EncoderOnlyTrace(source_ids=source_ids, encoder=encoder, transform=transform, logits=logits)
 
-    def encode(self, source_ids: Ids, changes: Interventions, padding: Padding | None = None) -> EncoderTrace:
+    def encode(
+        self, source_ids: Ids, changes: Interventions = UNCHANGED, padding: Padding | None = None
+    ) -> StackTrace:
         return self.encoder(source_ids, changes, padding)
 
     def logits(self, x: Vectors, changes: Interventions = UNCHANGED) -> Logits:
-        """For a caller who needs only some rows, such as the blanks'."""
+        """Return the scores for some of the encoder's vectors, such as only those of the blanks."""
         return self.linear(self.transform(x, changes).output if self.transform else x)

@@ -1,34 +1,52 @@
-"""What a forward pass returns: every intermediate value, in frozen records."""
+"""What a forward pass returns: every intermediate value, in frozen records.
+
+The model fills them with its tensors. The lesson reads the same records as NumPy arrays: `Trace[Array]`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, cast
 
-from torch import Tensor
+import numpy as np
+from jaxtyping import Float, Int
+from typing_extensions import TypeVar
 
-from explorer.model.axes import (
-    HeadVectors,
-    Hidden,
-    Ids,
-    KeyVectors,
-    Logits,
-    PerToken,
-    Positions,
-    ScoreBias,
-    Scores,
-    SourceIds,
-    Vectors,
-)
-from explorer.model.context import Cache, KeyValues, LayerCache
+from explorer.model.axes import HeadVectors, ScoreBias, Scores
+from explorer.model.backend import Tensor
 from explorer.model.interventions import Side
+
+T = TypeVar("T", Tensor, np.ndarray, default=Tensor)
 
 
 @dataclass(frozen=True, kw_only=True)
-class EmbeddingTrace:
-    looked_up: Vectors  # rows of the embedding table
-    scaled: Vectors
-    positions: Positions | None  # None when no positional encoding is added
-    output: Vectors
+class NormTrace(Generic[T]):
+    input: Float[T, "*batch token d_model"]
+    normalized: Float[T, "*batch token d_model"]  # before γ and β
+    output: Float[T, "*batch token d_model"]
+
+    @property
+    def mean(self) -> Float[T, "*batch token"]:
+        return self.input.mean(-1)
+
+    @property
+    def deviation(self) -> Float[T, "*batch token"]:
+        return ((self.input - self.mean[..., None]) ** 2).mean(-1) ** 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbeddingTrace(Generic[T]):
+    looked_up: Float[T, "*batch token d_model"]  # rows of the embedding table
+    scaled: Float[T, "*batch token d_model"]
+    positions: Float[T, "token d_model"] | None  # None when no positional encoding is added
+    output: Float[T, "*batch token d_model"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentedEmbeddingTrace(EmbeddingTrace[T]):
+    """BERT's embedding, which also adds a segment's vector and normalises the sum."""
+
+    segment: Float[T, " d_model"]
+    norm: NormTrace[T]
 
 
 class AttentionSteps(NamedTuple):
@@ -39,171 +57,108 @@ class AttentionSteps(NamedTuple):
     masked: Scores
     weights: Scores
     mix: HeadVectors
-
-
-@dataclass(frozen=True, kw_only=True)
-class AttentionTrace:
-    queries: HeadVectors
-    keys: KeyVectors
-    values: KeyVectors
-    products: Scores  # QKᵀ
-    divisor: float  # √d_head, or 1 without scaling
     position_bias: ScoreBias | None = None  # none in the paper
-    scores: Scores  # products / divisor + position_bias
-    masked_scores: Scores  # −∞ where a key is hidden
-    weights: Scores
-    head_outputs: HeadVectors  # weights @ values; zero for a removed head
-    output: Vectors
-
-    @property
-    def cache(self) -> KeyValues:
-        return KeyValues(self.keys, self.values)
 
 
 @dataclass(frozen=True, kw_only=True)
-class FeedForwardTrace:
-    input: Vectors
-    pre_activation: Hidden
-    activated: Hidden
-    gate: Hidden | None = None  # a gated network multiplies `activated` by this second projection
-    hidden: Hidden
-    output: Vectors
+class AttentionTrace(Generic[T]):
+    queries: Float[T, "*batch head token d_head"]
+    keys: Float[T, "*batch head key d_head"]
+    values: Float[T, "*batch head key d_head"]
+    products: Float[T, "*batch head token key"]  # QKᵀ
+    divisor: float  # √d_head, or 1 without scaling
+    position_bias: Float[T, "head token key"] | None  # none in the paper
+    scores: Float[T, "*batch head token key"]  # products / divisor + position_bias
+    masked_scores: Float[T, "*batch head token key"]  # −∞ where a key is hidden
+    weights: Float[T, "*batch head token key"]
+    head_outputs: Float[T, "*batch head token d_head"]  # weights @ values; zero for a removed head
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class NormTrace:
-    input: Vectors
-    normalized: Vectors  # before γ and β
-    output: Vectors
-
-    @property
-    def mean(self) -> PerToken:
-        return self.input.mean(-1)
-
-    @property
-    def deviation(self) -> PerToken:
-        return self.input.std(-1, correction=0)
+class FeedForwardTrace(Generic[T]):
+    input: Float[T, "*batch token d_model"]
+    pre_activation: Float[T, "*batch token d_ffn"]
+    activated: Float[T, "*batch token d_ffn"]
+    gate: Float[T, "*batch token d_ffn"] | None = None  # a gated network multiplies `activated` by this
+    hidden: Float[T, "*batch token d_ffn"]
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class AddNormTrace:
-    input: Vectors
-    correction: Vectors  # what the sublayer adds
-    sum: Vectors
-    norm: NormTrace  # of the sum; of the input in a norm-first model
-    output: Vectors
+class AddNormTrace(Generic[T]):
+    input: Float[T, "*batch token d_model"]
+    correction: Float[T, "*batch token d_model"]  # what the sublayer adds
+    sum: Float[T, "*batch token d_model"]
+    norm: NormTrace[T]  # of the sum; of the input in a norm-first model
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class BlockTrace:
-    self_attention: AttentionTrace
-    self_attention_norm: AddNormTrace
-    ffn: FeedForwardTrace
-    ffn_norm: AddNormTrace
-    output: Vectors
-
-    @property
-    def cache(self) -> LayerCache:
-        return LayerCache(self.self_attention.cache)
+class BlockTrace(Generic[T]):
+    self_attention: AttentionTrace[T]
+    self_attention_norm: AddNormTrace[T]
+    cross_attention: AttentionTrace[T] | None  # None in a block that has no source to read
+    cross_attention_norm: AddNormTrace[T] | None
+    ffn: FeedForwardTrace[T]
+    ffn_norm: AddNormTrace[T]
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class CrossBlockTrace(BlockTrace):
-    """A block that also reads the source, between its self-attention and its FFN."""
-
-    cross_attention: AttentionTrace
-    cross_attention_norm: AddNormTrace
-
-    @property
-    def cache(self) -> LayerCache:
-        return LayerCache(self.self_attention.cache, self.cross_attention.cache)
-
-
-def block_trace(
-    self_attention: AttentionTrace,
-    self_attention_norm: AddNormTrace,
-    cross_attention: AttentionTrace | None,
-    cross_attention_norm: AddNormTrace | None,
-    ffn: FeedForwardTrace,
-    ffn_norm: AddNormTrace,
-) -> BlockTrace:
-    if cross_attention is None or cross_attention_norm is None:
-        return BlockTrace(
-            self_attention=self_attention, self_attention_norm=self_attention_norm,
-            ffn=ffn, ffn_norm=ffn_norm, output=ffn_norm.output,
-        )  # fmt: skip
-    return CrossBlockTrace(
-        self_attention=self_attention, self_attention_norm=self_attention_norm,
-        cross_attention=cross_attention, cross_attention_norm=cross_attention_norm,
-        ffn=ffn, ffn_norm=ffn_norm, output=ffn_norm.output,
-    )  # fmt: skip
-
-
-Layer = TypeVar("Layer", bound=BlockTrace, covariant=True)
+class StackTrace(Generic[T]):
+    embedding: EmbeddingTrace[T]
+    layers: tuple[BlockTrace[T], ...]
+    final_norm: NormTrace[T] | None  # only norm-first models have one
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class StackTrace(Generic[Layer]):
-    embedding: EmbeddingTrace
-    layers: tuple[Layer, ...]
-    final_norm: NormTrace | None = None  # only norm-first models have one
-    output: Vectors
-
-    @property
-    def cache(self) -> Cache:
-        return tuple(layer.cache for layer in self.layers)
-
-
-EncoderTrace = StackTrace[BlockTrace]
-DecoderTrace = StackTrace[CrossBlockTrace]
+class Trace(Generic[T]):
+    source_ids: Int[T, "*batch source"]
+    decoder_ids: Int[T, "*batch token"]  # the decoder's input: the start token, then the output so far
+    encoder: StackTrace[T]
+    decoder: StackTrace[T]
+    logits: Float[T, "*batch token vocab"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trace:
-    source_ids: SourceIds
-    decoder_ids: Ids  # the decoder's input: the start token, then the output so far
-    encoder: EncoderTrace
-    decoder: DecoderTrace
-    logits: Logits
+class DecoderOnlyTrace(Generic[T]):
+    decoder_ids: Int[T, "*batch token"]  # the prompt, then the output so far
+    decoder: StackTrace[T]
+    logits: Float[T, "*batch token vocab"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecoderOnlyTrace:
-    decoder_ids: Ids  # the prompt, then the output so far
-    decoder: StackTrace[BlockTrace]
-    logits: Logits
+class TransformTrace(Generic[T]):
+    pre_activation: Float[T, "*batch token d_model"]
+    norm: NormTrace[T]  # its input is the activation's result
+    output: Float[T, "*batch token d_model"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TransformTrace:
-    pre_activation: Vectors
-    norm: NormTrace  # its input is the activation's result
-    output: Vectors
+class EncoderOnlyTrace(Generic[T]):
+    source_ids: Int[T, "*batch token"]
+    encoder: StackTrace[T]
+    transform: TransformTrace[T] | None
+    logits: Float[T, "*batch token vocab"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class EncoderOnlyTrace:
-    source_ids: Ids
-    encoder: EncoderTrace
-    transform: TransformTrace | None
-    logits: Logits
+AnyTrace = Trace[T] | DecoderOnlyTrace[T] | EncoderOnlyTrace[T]
 
 
-AnyTrace = Trace | DecoderOnlyTrace | EncoderOnlyTrace
+def stack_in(trace: AnyTrace[T], side: Side) -> StackTrace[T]:
+    return cast(StackTrace[T], getattr(trace, side))
 
 
-def stack_in(trace: AnyTrace, side: Side) -> StackTrace[BlockTrace]:
-    return cast(StackTrace[BlockTrace], getattr(trace, side))
+def ids_in(trace: AnyTrace[T], side: Side) -> Int[T, "*batch token"]:
+    """Return the ids that this stack read."""
+    return cast(T, getattr(trace, "source_ids" if side == "encoder" else "decoder_ids"))
 
 
-def ids_in(trace: AnyTrace, side: Side) -> Ids:
-    """What that stack read."""
-    return cast(Ids, getattr(trace, "source_ids" if side == "encoder" else "decoder_ids"))
-
-
-def named_tensors(record: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Tensor]]:
-    """Every tensor, with a name like `encoder.0.self_attention.weights`."""
-    if isinstance(record, Tensor):
+def named_tensors(record: object, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """Yield every tensor or array of a trace, with a name like `encoder.0.self_attention.weights`."""
+    if isinstance(record, Tensor | np.ndarray):
         yield ".".join(path), record
     elif isinstance(record, tuple):
         for index, layer in enumerate(record):

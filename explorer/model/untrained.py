@@ -1,8 +1,6 @@
 """Where training starts: tied, random weights."""
 
-import torch
-from torch import nn
-
+from explorer.model.backend import nn, xp
 from explorer.model.config import Config
 from explorer.model.encoder_decoder import Transformer
 from explorer.model.shapes import Model, build
@@ -15,7 +13,7 @@ def untrained(config: Config, seed: int) -> Transformer:
 
 
 def untrained_model(config: Config, seed: int) -> Model:
-    """The same, in whichever shape the config has."""
+    """Return an untrained model of whichever shape the config has."""
     model = build(config)
     initialise(model, seed)
     return model
@@ -23,7 +21,7 @@ def untrained_model(config: Config, seed: int) -> Model:
 
 def initialise(model: Model, seed: int) -> None:
     model.tie_weights()
-    generator = torch.Generator().manual_seed(seed)
+    generator = xp.Generator().manual_seed(seed)
     for name, parameter in model.named_parameters():
         if name.endswith("table"):
             nn.init.normal_(parameter, std=model.config.d_model**-0.5, generator=generator)

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from explorer.errors import Problem
 from explorer.figures.base.style import Display
 from explorer.figures.diagrams.sentences import differences
-from explorer.hosts.server.server import Server
 from explorer.inference import switches
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.inference.filling import Filling
 from explorer.lesson import comparison, experiments
 from explorer.lesson.lab import lab_of
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.navigation.map import lesson_map
+from explorer.lesson.navigation.model_choice import choose_model
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import blanks, request
 from explorer.lesson.scene.changes import changes
@@ -35,19 +36,19 @@ REGIONS = (
 LAB_REGIONS = ("input", "output", "map", "heading", "words", "steps")  # it has its own
 
 
-def compose(server: Server, view: View, lang: str, display: Display) -> Page:
+def compose(engine: Engine, view: View, lang: str, display: Display, can_join: bool = False) -> Page:
     """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
     if view.experiment not in experiments.EXPERIMENTS or view.lab:
         view = dataclasses.replace(view, experiment="", shapes=0 if view.lab else view.shapes)
     if display.narrow:  # a phone got this link from the projector
         view = dataclasses.replace(view, present=0)
-    entry, view = server.shelf.choose(view, lang)
+    entry, view = choose_model(engine, view, lang)
     if point := comparison.point_of(view):  # it compares the models as they were trained
         view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)
-    page = Page(server, entry, view, lang)
+    page = Page(engine, entry, view, lang, can_join)
     try:
         if view.lab:
-            lab = lab_of(Bench(view, lang, display))
+            lab = lab_of(Bench(engine, view, lang, display))
             return dataclasses.replace(
                 page, view=lab.view, lab=lab, screen=lab.screen, notices=tuple(lab.notices)
             )
@@ -55,8 +56,8 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
             return dataclasses.replace(page, screen=point and comparison.without_model(point, lang))
         asked = request.requested(view, checkpoint, page.typed)
         page = dataclasses.replace(page, changes=changes(asked.checkpoint, asked.settings, lang))
-        run = request.shared_run(*asked)
-        plain = request.plain_run(page.task, run) if page.changes else run
+        run = engine.run(*asked)
+        plain = request.plain_run(engine, page.task, run) if page.changes else run
         original = differences(run.output_tokens, plain.output_tokens) if page.changes else ()
         page = dataclasses.replace(page, notices=_notices(page, run), original=original)
         if isinstance(run, Filling):
@@ -64,14 +65,14 @@ def compose(server: Server, view: View, lang: str, display: Display) -> Page:
         if not run.steps:
             return dataclasses.replace(page, problem=Problem("click_for_blank"))
         if point:
-            scene = comparison.scene_of(point, view, page.typed, run, lang, display)
+            scene = comparison.scene_of(engine, point, view, page.typed, run, lang, display)
             page = dataclasses.replace(page, scene=scene)
             return dataclasses.replace(page, screen=comparison.screen_of(point, scene))
         if page.experiment:
-            scene = experiments.experiment_scene(view, page.task, run, lang, display)
+            scene = experiments.experiment_scene(engine, view, page.task, run, lang, display)
             page = dataclasses.replace(page, scene=scene)
             return dataclasses.replace(page, screen=experiments.experiment_screen(scene))
-        at_stage = StageScene.of(view, page.task, run, lang, display)
+        at_stage = StageScene.of(engine, view, page.task, run, lang, display)
         page = dataclasses.replace(page, scene=at_stage)
         return dataclasses.replace(page, screen=lesson_screen(at_stage))
     except Problem as problem:
@@ -102,7 +103,7 @@ def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
 def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
     """The run's own, and one for each switch in the view that this model lacks."""
     parts = (part for part in Part if part in request.named_parts(page.view))
-    lacking = (switches.why_not(part, run.checkpoint.model.config) for part in parts)
+    lacking = (switches.why_not(part, run.checkpoint.config) for part in parts)
     toy = (
         unlike_its_training(page.task, run.checkpoint.source, run.source_text)
         if isinstance(page.task, Toy)

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from explorer.exports.trace_size import is_too_large_to_save
 from explorer.figures.base.style import percent, window
-from explorer.hosts.server.registry import LabEntry
 from explorer.lesson import comparison, experiments
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.lab import choices
 from explorer.lesson.navigation import playing, tour
 from explorer.lesson.navigation.links import Changes, link, links
+from explorer.lesson.navigation.model_choice import LabEntry
 from explorer.lesson.navigation.stages import Stop
 from explorer.lesson.scene import doubt
 from explorer.lesson.scene.changes import UNCHANGED
@@ -22,6 +21,7 @@ from explorer.lesson.wording import glossary
 from explorer.locales import phrases
 from explorer.page.navigation import ON_EXAMPLE
 from explorer.page.state import Page
+from explorer.page.trace_size import is_too_large_to_save
 from explorer.tasks import ALL_TASKS, CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
 from explorer.tasks.toys import REVERSE, Toy
 
@@ -94,7 +94,7 @@ class Controls:
     def models(self) -> list[Link]:
         """Each opens on a chat if it can, or else on the first task that it declares."""
         options, here = [], self.page.entry
-        for name, entry in (self.page.server.shelf.entries | {here.name: here}).items():
+        for name, entry in (self.page.engine.models.entries | {here.name: here}).items():
             task = (
                 CHAT
                 if CHAT.name in entry.tasks

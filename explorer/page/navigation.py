@@ -2,28 +2,28 @@
 
 from urllib.parse import parse_qsl, urlencode
 
-from explorer.hosts.server.asking import Ask
-from explorer.hosts.server.invitation import LONGEST_URL
-from explorer.hosts.server.registry import Shelf
-from explorer.lesson.navigation.view import DEPENDENTS, View
+from explorer.inference.engine import Engine
+from explorer.lesson.navigation.model_choice import choose_model
+from explorer.lesson.navigation.view import DEPENDENTS, LONGEST_URL, View
+from explorer.page.request import Ask
 
 ON_EXAMPLE = "example"  # in a change: the task opens on its example, whatever was left there
 
 
-def next_view(shelf: Shelf, ask: Ask) -> View:
+def next_view(engine: Engine, ask: Ask) -> View:
     """Coming back to a task brings back what was left there, unless the change names something else."""
     before = _read(ask.view)
     after = before.following(ask.change)
-    task = task_of(shelf, after)
-    if task == task_of(shelf, before) or task not in ask.tasks or ON_EXAMPLE in _pairs(ask.change):
+    task = task_of(engine, after)
+    if task == task_of(engine, before) or task not in ask.tasks or ON_EXAMPLE in _pairs(ask.change):
         return after
     named = of_the_task(after.parameters() | _pairs(ask.change))
     others = {name: value for name, value in after.parameters().items() if name not in named}
     return View.read(others | of_the_task(_pairs(ask.tasks[task]))).following(urlencode(named))
 
 
-def task_of(shelf: Shelf, view: View) -> str:
-    return shelf.choose(view)[1].task
+def task_of(engine: Engine, view: View) -> str:
+    return choose_model(engine, view)[1].task
 
 
 def of_the_task(parameters: dict[str, str]) -> dict[str, str]:

@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 import orjson
 
 from explorer.errors import Problem
-from explorer.inference.runs import LONGEST_TEXT
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.motion import motion
@@ -14,6 +13,7 @@ from explorer.locales import say
 from explorer.page import content, navigation
 from explorer.page.controls import Controls
 from explorer.page.state import Page
+from explorer.tasks.readable import LONGEST_TEXT
 
 
 def as_json(view: View, page: Page) -> bytes:
@@ -23,7 +23,7 @@ def as_json(view: View, page: Page) -> bytes:
         page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
     scene, screen = page.scene, page.screen
     chart = screen.chart if screen else None
-    task = navigation.task_of(page.server.shelf, view)
+    task = navigation.task_of(page.engine, view)
     written = orjson.dumps(
         {
             "view": query,
@@ -51,6 +51,6 @@ def _neighbours(view: View, task: str, page: Page) -> dict[str, dict[str, str]]:
     progress, found = Controls(page).progress(), {}
     for name, change in (("next", progress.next), ("back", progress.back)) if progress else ():
         there = view.following(change or "")
-        if change and not there.lab and navigation.task_of(page.server.shelf, there) == task:
+        if change and not there.lab and navigation.task_of(page.engine, there) == task:
             found[name] = {"change": change, "view": urlencode(there.parameters())}
     return found

@@ -6,8 +6,8 @@ from typing import Any
 
 from explorer.errors import Problem
 from explorer.figures.base.drawing import Chip
-from explorer.hosts.server.registry import Entry
-from explorer.hosts.server.server import Server
+from explorer.inference.engine import Engine
+from explorer.inference.registry import ModelEntry
 from explorer.lesson import comparison
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.experiments.common.record import Experiment
@@ -26,10 +26,11 @@ POLL_PAUSE = 600  # milliseconds between looks at a model that is being download
 
 @dataclass(frozen=True)
 class Page:
-    server: Server
-    entry: Entry
+    engine: Engine
+    entry: ModelEntry
     view: View
     lang: str
+    can_join: bool = False  # the host has an address that the room can reach
     scene: Scene | None = None
     screen: Screen | None = None
     problem: Problem | None = None  # shown instead of a screen
@@ -94,7 +95,7 @@ class Page:
     @property
     def flags(self) -> dict[str, Any]:
         """What the style sheet and the script need to know."""
-        screen, is_coming = self.screen, self.entry.received is not None or self.entry.standing is not None
+        screen, is_coming = self.screen, self.entry.received is not None or self.entry.training is not None
         return {
             "lang": self.lang,
             "theme": self.view.theme if self.view.theme in ("light", "dark") else "",

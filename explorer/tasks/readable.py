@@ -5,10 +5,11 @@ from collections import Counter
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.bundled import is_bundled_folder
 from explorer.errors import Problem
-from explorer.inference.runs import LONGEST_TEXT
 from explorer.tasks.question import QUESTION
 from explorer.tasks.scripts import is_japanese
 from explorer.tasks.task import Typed
+
+LONGEST_TEXT = 20_000  # characters; anything longer is refused before it is even tokenised
 
 SAMPLE_LETTERS = 8
 

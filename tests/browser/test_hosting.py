@@ -5,14 +5,14 @@ import json
 import sys
 
 import pytest
+from explorer.hosts.server.asking import LARGEST_REQUEST, Ask
+from explorer.hosts.server.server import Server
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
 from explorer.hosts.cli import main, serve
 from explorer.hosts.server.answers import Answers
-from explorer.hosts.server.asking import LARGEST_REQUEST, Ask
 from explorer.hosts.server.registry import Shelf
-from explorer.hosts.server.server import Server
 from explorer.hosts.server.settings import Settings
 from explorer.locales import say
 from explorer.page import assets

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from torch import Tensor
-
+from explorer.arrays import Array
 from explorer.checkpoints.generation import Generation, for_encoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture
@@ -54,7 +53,7 @@ def _config(folder: Path, stored: Stored) -> Config:
     )
 
 
-def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
     table = names(config, stored.get("tie_word_embeddings", True))
     for name in ("linear.weight", "linear.bias"):  # an output layer that is stored is used, though it is tied
         table[name] = tuple(sorted(table[name], key=lambda theirs: ".decoder." not in theirs))

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from torch import Tensor
+import numpy as np
 
+from explorer.arrays import Array
 from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture
@@ -53,14 +54,14 @@ def _config(folder: Path, stored: Stored) -> Config:
     )
 
 
-def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
     """GPT-2 stores each matrix transposed, and Q, K and V as one."""
     for stored_name in list(tensors):
         name, tensor = stored_name.removeprefix("transformer."), tensors.pop(stored_name)
         if name.startswith("h.") and tensor.ndim == 2:
             tensor = tensor.T
         if ".c_attn." in name:
-            for role, third in zip("qkv", tensor.tensor_split(3), strict=True):
+            for role, third in zip("qkv", np.array_split(tensor, 3), strict=True):
                 tensors[name.replace(".c_attn.", f".c_attn.{role}.")] = third
         elif not name.endswith(STORED_MASKS):
             tensors[name] = tensor

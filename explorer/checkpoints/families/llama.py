@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from torch import Tensor
-
+from explorer.arrays import Array
 from explorer.checkpoints.generation import Generation, for_decoder_only
 from explorer.checkpoints.reader import Reader, Stored
 from explorer.checkpoints.refusals import require, require_architecture, unsupported
@@ -103,7 +102,7 @@ def _rotary_scaling(stored: Stored, rope: Stored) -> RotaryScaling | None:
     return scaling
 
 
-def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
     tied = stored.get("tie_word_embeddings", False)
     table, output = table_names("model.embed_tokens.weight", "lm_head.weight", tied)
     names: Names = {"decoder.embedding.table": table, "linear.weight": output}

@@ -3,9 +3,9 @@
 from itertools import product
 from pathlib import Path
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from explorer.arrays import Array
 from explorer.checkpoints.files import read_json, read_spm
 from explorer.checkpoints.generation import Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored
@@ -29,14 +29,14 @@ HALF_PRECISION = 0.005  # the most that rounding to 16 bits changes a sinusoid
 POSITION_TABLES = {f"model.{stack}.embed_positions.weight" for stack in ("encoder", "decoder")}
 
 
-def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
-    bias = tensors.get("final_logits_bias", torch.zeros(config.target_vocab))
+def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
+    bias = tensors.get("final_logits_bias", np.zeros(config.target_vocab, np.float32))
     tensors["final_logits_bias"] = bias.flatten()
     shared = stored.get("share_encoder_decoder_embeddings", True)
     tied = stored.get("tie_word_embeddings", True)
     for name in POSITION_TABLES & tensors.keys():
         table = tensors[name]
-        if not table.allclose(sinusoids(0, len(table), config.d_model), atol=HALF_PRECISION):
+        if not np.allclose(table, sinusoids(0, len(table), config.d_model), atol=HALF_PRECISION):
             raise unsupported(name, "not the sinusoids")
     table_names = _table_names(shared, tied)
     for ours, own in zip(table_names, OWN_TABLES, strict=True):  # a tied table that is stored is still used

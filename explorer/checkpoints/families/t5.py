@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from torch import Tensor
-
+from explorer.arrays import Array
 from explorer.checkpoints.generation import LONGEST_INPUT, Generation, for_encoder_decoder
 from explorer.checkpoints.reader import Reader, Stored, TaskName
 from explorer.checkpoints.refusals import require_architecture
@@ -31,7 +30,7 @@ def _tasks(stored: Stored) -> dict[TaskName, str]:
     return {"question": FLAN_PROMPT if is_later else T5_PROMPT, "translate": "{text}"}
 
 
-def _model(stored: Stored, config: Config, tensors: dict[str, Tensor]) -> Model:
+def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
     has_own_head = stored.get("tie_word_embeddings") is False and "scale_decoder_outputs" not in stored
     return assemble(config, tensors, _names(config, has_own_head), unused={STRAY_BIAS})
 
@@ -86,9 +85,7 @@ def _names(config: Config, has_own_head: bool) -> Names:
     attention = {f"w_{role}": role for role in "qkvo"}
     for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
         table[f"{stack}.embedding.table"] = (f"{stack}.embed_tokens.weight", *TABLES)
-        table[f"{stack}.position_bias.table"] = (
-            f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight",
-        )
+        bias = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
         table[f"{stack}.final_norm.gamma"] = (f"{stack}.final_layer_norm.weight",)
         sublayers = [
             ("self_attention", "SelfAttention", attention),
@@ -97,6 +94,7 @@ def _names(config: Config, has_own_head: bool) -> Names:
         if stack == "decoder":
             sublayers.insert(1, ("cross_attention", "EncDecAttention", attention))
         for layer in range(layers):
+            table[f"{stack}.layers.{layer}.self_attention.position_bias.table"] = (bias,)
             for n, (ours, theirs, matrices) in enumerate(sublayers):
                 here, there = f"{stack}.layers.{layer}.{ours}", f"{stack}.block.{layer}.layer.{n}"
                 table[f"{here}_norm.norm.gamma"] = (f"{there}.layer_norm.weight",)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from explorer.arrays import Matrix
 from explorer.figures.base.chart import Panel, literal
 from explorer.figures.base.style import GREY, INK, Json, number, tint
 from explorer.figures.charts.heatmaps import Scale, cells
-from explorer.model.axes import Matrix
 
 Point = tuple[float, float]
 

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from torch import Tensor
-
-from explorer.model.axes import Matrix
+from explorer.arrays import Array, Matrix
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Table = Callable[[], "DataFrame"]
 Labels = Sequence[str] | Sequence[int]
-Column = Sequence[str] | Sequence[float] | Tensor
+Column = Sequence[str] | Sequence[float] | Array
 
 
 def matrix(values: Matrix, rows: Labels, columns: Labels | None = None) -> DataFrame:
@@ -22,13 +20,13 @@ def matrix(values: Matrix, rows: Labels, columns: Labels | None = None) -> DataF
     from pandas import DataFrame
 
     labels = list(columns or range(1, values.shape[1] + 1))
-    return DataFrame(values[: len(rows), : len(labels)].double().numpy(), list(rows), labels)
+    return DataFrame(values[: len(rows), : len(labels)].astype(float), list(rows), labels)
 
 
 def columns(rows: Labels, named: Mapping[str, Column]) -> DataFrame:
     from pandas import DataFrame
 
-    lists = {name: one.tolist() if isinstance(one, Tensor) else list(one) for name, one in named.items()}
+    lists = {name: one.tolist() if isinstance(one, Array) else list(one) for name, one in named.items()}
     return DataFrame(lists, index=list(rows))
 
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from torch import Tensor
+import numpy as np
 
+from explorer.arrays import Array, Matrix
 from explorer.figures.base.chart import Axis, Panel, literal
 from explorer.figures.base.style import GREY, INK, Json, number, text_width, tint
-from explorer.model.axes import Matrix
 
 Cells = Sequence[Sequence[float | None]]
 Writing = tuple[float, float, str, str]  # x, y, text and colour
@@ -23,8 +23,8 @@ class Scale(NamedTuple):
     lifted: bool = False  # small values show more, for rows that are spread over many tokens
 
     @classmethod
-    def around(cls, colour: str, name: str, *matrices: Tensor) -> "Scale":
-        top = max(float(matrix.nan_to_num(0, 0, 0).abs().max()) for matrix in matrices)
+    def around(cls, colour: str, name: str, *matrices: Array) -> "Scale":
+        top = max(float(abs(np.nan_to_num(matrix, posinf=0, neginf=0)).max()) for matrix in matrices)
         return cls(colour, name, top or 1.0, signed=True)
 
     def ink(self, value: float) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-import torch
+import numpy as np
 
+from explorer.arrays import Vector
 from explorer.figures.base.chart import Chart, Panel, literal
 from explorer.figures.base.style import Display, tint
-from explorer.model.axes import Vector
 
 BINS = 48
 
@@ -22,8 +22,8 @@ def histograms(
     """One histogram for each stage, on one axis. The ticks below are the single values."""
     chart = Chart(display)
     chart.phone_height = 480
-    reach = max(float(values.abs().max()) for values in stages.values()) or 1
-    counts = [torch.histc(values, BINS, -reach, reach).tolist() for values in stages.values()]
+    reach = max(float(abs(values).max()) for values in stages.values()) or 1
+    counts = [np.histogram(values, BINS, (-reach, reach))[0].tolist() for values in stages.values()]
     tallest, share = max(map(max, counts)), 1 / len(stages)
     left, headroom = (0, 0.36) if display.narrow else (0.3, 0.1)  # room for the caption
     for n, (name, values) in enumerate(stages.items()):
@@ -55,13 +55,13 @@ def _outline(panel: Panel, counts: list[float], reach: float, colour: str) -> No
 
 def _ticks(panel: Panel, values: Vector, tallest: float, links: Sequence[str], colour: str) -> None:
     """One comb-shaped line, which draws far faster than markers."""
-    ordered = values.sort()
+    order = values.argsort(kind="stable").repeat(3)
     panel.add(
         "scatter",
         mode="lines",
-        x=ordered.values.double().round(decimals=3).repeat_interleave(3).tolist(),
+        x=values[order].astype(float).round(3).tolist(),
         y=[round(depth * tallest, 1) for depth in (-0.06, -0.22, -0.06)] * len(values),
-        meta={"points": [links[unit] for unit in ordered.indices.repeat_interleave(3).tolist()]},
+        meta={"points": [links[unit] for unit in order.tolist()]},
         line={"color": tint(colour, 0.6), "width": 1, "simplify": False},
         hovertemplate="%{x:.3f}<extra></extra>",
     )

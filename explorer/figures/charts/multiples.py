@@ -3,16 +3,15 @@
 import math
 from collections.abc import Sequence
 
-import torch
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array, Matrix
 from explorer.figures.base.chart import Axis, Chart, Panel, literal
 from explorer.figures.base.style import GREY, INK, OUTPUT, PAPER, TAG, Display, Json, number, text_width, tint
 from explorer.figures.charts.heatmaps import Scale, cells, heatmap, tooltip, write
-from explorer.model.axes import Matrix
 
-Copies = Float[Tensor, "copy row column"]
+Copies = Float[Array, "copy row column"]
 MOST_HOVERED_CELLS = 3000  # beyond this, small copies carry no token names
 MOST_NAMED = 12  # small copies; beyond this, each is only numbered
 PITCH_ACROSS, PITCH_DOWN = 1.12, 1.36  # from one small copy to the next, each being 1 × 1
@@ -37,8 +36,8 @@ def enlarged_and_small(
     height, width = max(slots[0], len(rows.labels)), max(slots[1], len(columns.labels))
     chart.phone_height = 480 + 8 * height
 
-    roomy = width <= (8 if display.narrow or outcomes else 10) and len(rows.labels) <= 14
-    digits = 2 if roomy else None
+    has_room = width <= (8 if display.narrow or outcomes else 10) and len(rows.labels) <= 14
+    digits = 2 if has_room else None
     below_small = {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "len": 1 - small.x["domain"][0]}
     heatmap(
         large,
@@ -53,12 +52,12 @@ def enlarged_and_small(
     )
     large.x["side"] = "top"
     chart.traces[0]["name"] = literal(copies.labels[chosen])
-    if not roomy and rows.marked is not None:
+    if not has_room and rows.marked is not None:
         _call_out_largest(large, matrices[chosen], rows.marked)
     if outcomes and not display.narrow:
         _write_outcomes(large, outcomes, len(columns.labels))
 
-    hover = tooltip(rows, columns, scale) if matrices.numel() <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
+    hover = tooltip(rows, columns, scale) if matrices.size <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
     across = max(4, math.ceil(len(matrices) / 2)) if display.narrow else 2 if len(matrices) <= 4 else 3
     if len(matrices) > MOST_NAMED:  # the panel is wide on a phone, and tall beside the large matrix
         across = math.ceil(math.sqrt(len(matrices) * (3.5 if display.narrow else 0.75)))
@@ -68,7 +67,7 @@ def enlarged_and_small(
 
 def tiled(
     display: Display,
-    matrices: Float[Tensor, "down across row column"],
+    matrices: Float[Array, "down across row column"],
     down: Axis,
     across: Axis,
     scale: Scale,
@@ -76,7 +75,7 @@ def tiled(
     """A grid of matrices as one heatmap, which draws much faster than one for each."""
     chart = Chart(display)
     panel = chart.panel()
-    spaced = torch.nn.functional.pad(matrices, (0, 1, 0, 1), value=math.nan)
+    spaced = np.pad(matrices, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=math.nan)
     height, width = spaced.shape[-2:]
     links = {
         "rows": [link for link in down.links for _ in range(height)],
@@ -84,7 +83,7 @@ def tiled(
     }
     panel.add(
         "heatmap",
-        z=cells(spaced.transpose(1, 2).flatten(2).flatten(0, 1).double().round(decimals=4)),
+        z=cells(spaced.swapaxes(1, 2).reshape(len(spaced) * height, -1).astype(float).round(decimals=4)),
         meta=links,
         x0=0.5 / width - 0.5,
         dx=1 / width,
@@ -109,7 +108,8 @@ def tiled(
 
 def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
     """The number that the caption names, where the cells are too small to hold theirs."""
-    value, column = matrix[row].nan_to_num(0).max(0)
+    weights = np.nan_to_num(matrix[row])
+    value, column = weights.max(), weights.argmax()
     tag: Json = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": GREY, "arrowwidth": 2}
     tag |= {"ax": 0, "ay": panel.chart.px(-30 if row > 1 else 30)}
     panel.note(f"<b>{number(float(value))}</b>", int(column), row, PAPER, 16, **tag)

@@ -4,15 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from explorer.arrays import Array, Vector
 from explorer.figures.base.board import Board, Point
 from explorer.figures.base.chart import Chart, literal
 from explorer.figures.base.drawing import Words
 from explorer.figures.base.style import GREY, INK, Display, number, tint
 from explorer.figures.charts.heatmaps import Scale
-from explorer.model.axes import Vector
 
 NODES = 8  # of the input, and of the output
 TOP, SIDE = 62, 288  # of the square of units
@@ -49,7 +48,7 @@ def network(
     display: Display,
     values: Values,
     unit: Unit,
-    activation: Callable[[Tensor], Tensor],
+    activation: Callable[[Array], Array],
     links: Sequence[str],
     words: Words,
     colour: str,
@@ -63,13 +62,13 @@ def network(
     across = math.ceil(math.sqrt(len(values.after)))
     down = math.ceil(len(values.after) / across)
     spare = across * down - len(values.after)
-    units = torch.cat([values.after, torch.full((spare,), math.nan)]).view(down, across)
+    units = np.concatenate([values.after, np.full((spare,), math.nan)]).reshape(down, across)
     cell = width / across, SIDE / down
     glow = [[0, tint(GREY, 0.14)], [0.001, tint(colour, 0.4)], [0.5, tint(colour, 1)], [1, tint(colour, 1)]]
     board.cells(
         (left, TOP),
         cell,
-        units.double().round(decimals=4),
+        units.astype(float).round(decimals=4),
         Scale(colour, words["unit"], max(float(values.after.max()), 1e-6)),
         [[*links, *[""] * spare][row * across :][:across] for row in range(down)],
         xgap=1,
@@ -131,7 +130,7 @@ def _nodes(board: Board, sides: Sequence[Side], colour: str) -> None:
 
 
 def _relative(vector: Vector) -> list[float]:
-    return (vector / (vector.abs().max() or 1)).tolist()
+    return (vector / (abs(vector).max() or 1)).tolist()
 
 
 def _curve(
@@ -139,19 +138,19 @@ def _curve(
     corner: Point,
     values: Values,
     unit: int,
-    activation: Callable[[Tensor], Tensor],
+    activation: Callable[[Array], Array],
     words: Words,
     colour: str,
 ) -> None:
     """The activation, with the chosen unit on it, and one from the other side of zero."""
     width, height = 160, 80
     is_lit = bool(values.before[unit] > 0)
-    other = int((values.before + values.before[unit]).abs().argmin())  # about as far from zero
+    other = int(abs(values.before + values.before[unit]).argmin())  # about as far from zero
     marked = [unit, other] if bool(values.before[other] > 0) != is_lit else [unit]
-    reach = 1.4 * max(float(values.before[marked].abs().max()), 0.1)
+    reach = 1.4 * max(float(abs(values.before[marked]).max()), 0.1)
     x0, y0 = corner[0] + width / 2, corner[1] + height
 
-    def placed(before: Tensor, after: Tensor) -> list[Point]:
+    def placed(before: Array, after: Array) -> list[Point]:
         return list(
             zip(
                 (x0 + before * width / 2 / reach).tolist(),
@@ -165,7 +164,7 @@ def _curve(
     )
     board.line([(corner[0], y0), (corner[0] + width, y0)], width=1)
     board.line([(x0, corner[1] - 4), (x0, y0 + 6)], width=1)
-    samples = torch.linspace(-reach, reach, 41)
+    samples = np.linspace(-reach, reach, 41)
     across, down = map(list, zip(*placed(samples, activation(samples)), strict=True))
     board.panel.add(
         "scatter", mode="lines", x=across, y=down, line={"color": colour, "width": 4}, hoverinfo="skip"

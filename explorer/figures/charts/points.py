@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array
 from explorer.figures.base.chart import Axis, Chart, Panel, literal
 from explorer.figures.base.style import GREY, INK, Display, text_width, tint
 from explorer.figures.charts.heatmaps import write
 
-Points = Float[Tensor, "point 2"]
+Points = Float[Array, "point 2"]
 Pixel = tuple[float, float]
 LABEL_HEIGHT, DOT = 19, 7
 MOST_LARGE, MOST_NAMED = 12, 30  # points of a leading group
@@ -38,7 +38,7 @@ def word_map(display: Display, points: Points, labels: Sequence[str], groups: Se
 
 def parting(
     display: Display,
-    depths: Float[Tensor, "depth point 2"],
+    depths: Float[Array, "depth point 2"],
     copies: Axis,
     labels: Sequence[str],
     sentences: Sequence[str],
@@ -62,8 +62,8 @@ def parting(
     return chart
 
 
-def _frame(panel: Panel, points: Float[Tensor, "... 2"], margin: float, outline: str = "") -> None:
-    for side, values in zip((panel.x, panel.y), points.flatten(0, -2).T, strict=True):
+def _frame(panel: Panel, points: Float[Array, "... 2"], margin: float, outline: str = "") -> None:
+    for side, values in zip((panel.x, panel.y), points.reshape(-1, 2).T, strict=True):
         low, high = float(values.min()), float(values.max())
         room = margin * (high - low) or 1
         side |= {"visible": False, "range": [low - room, high + room]}

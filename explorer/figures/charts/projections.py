@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from explorer.arrays import Matrix, Vector
 from explorer.figures.base.board import Board
 from explorer.figures.base.chart import Chart
 from explorer.figures.base.style import GREY, INK, Display
 from explorer.figures.charts.heatmaps import Scale
-from explorer.model.axes import Matrix, Vector
 
 HEIGHT = 372
 CELL_WIDTH, STRIP_HEIGHT = 44, 30

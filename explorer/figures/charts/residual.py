@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from explorer.arrays import Matrix
 from explorer.figures.base.board import Board
 from explorer.figures.base.chart import Axis, Chart, literal
 from explorer.figures.base.drawing import Words
 from explorer.figures.base.style import GREY, INK, OUTPUT, Display, bracketed, tint
-from explorer.model.axes import Matrix
 
 ROW = 120  # the height of each row, on the board
 

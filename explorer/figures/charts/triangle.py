@@ -2,10 +2,10 @@
 
 import math
 
+from explorer.arrays import Vector, lengths
 from explorer.figures.base.chart import Chart, literal
 from explorer.figures.base.drawing import Words
 from explorer.figures.base.style import GREY, OUTPUT, Display, Json, number
-from explorer.model.axes import Vector
 
 
 def angle_between(start: Vector, correction: Vector) -> float:
@@ -16,14 +16,14 @@ def angle_between(start: Vector, correction: Vector) -> float:
 
 def _tip(start: Vector, correction: Vector) -> tuple[float, float]:
     """Where the sum ends, when `start` lies along the x axis."""
-    base = float(start.norm())
-    along = float(start.double() @ correction.double()) / base if base else 0.0
-    return base + along, math.sqrt(max(float(correction.norm()) ** 2 - along**2, 0))
+    base = float(lengths(start))
+    along = float(start.astype(float) @ correction.astype(float)) / base if base else 0.0
+    return base + along, math.sqrt(max(float(lengths(correction)) ** 2 - along**2, 0))
 
 
 def triangle(display: Display, start: Vector, correction: Vector, words: Words, colour: str) -> Chart:
     """Two vectors span a plane, so their sum can be drawn with true lengths and a true angle."""
-    base, tip = float(start.norm()), _tip(start, correction)
+    base, tip = float(lengths(start)), _tip(start, correction)
     sides = [((0.0, 0.0), (base, 0.0), GREY), ((base, 0.0), tip, OUTPUT), ((0.0, 0.0), tip, colour)]
     label_places: list[Json] = [
         {"yanchor": "top", "yshift": -10},

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from explorer.arrays import Vector
 from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.style import GREY, Display, number, tint
-from explorer.model.axes import Vector
 
 
 def sine_waves(

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from torch.nn import functional
+import numpy as np
 
 from explorer.figures.base.chart import Axis, Chart, literal
 from explorer.figures.base.style import GREY, INK, Display, tint
@@ -62,6 +62,8 @@ def window_and_whole(
 
 
 def _shrunk(matrices: Copies, most: int) -> tuple[Copies, tuple[int, int]]:
-    block = math.ceil(matrices.shape[1] / most), math.ceil(matrices.shape[2] / most)
-    largest = functional.max_pool2d(matrices.nan_to_num(-math.inf), block, ceil_mode=True)
-    return largest.double().round(decimals=3), block
+    """Return the matrices with each block of cells as its largest, and a block's height and width."""
+    _, rows, columns = matrices.shape
+    down, across = math.ceil(rows / most), math.ceil(columns / most)
+    by_rows = np.fmax.reduceat(matrices, range(0, rows, down), 1)
+    return np.fmax.reduceat(by_rows, range(0, columns, across), 2).astype(float).round(3), (down, across)

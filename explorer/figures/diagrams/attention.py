@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array, Vector
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.drawing import STRIP_CELLS, TALLEST, Chip, Drawing, Words
 from explorer.figures.base.style import GREY, OUTPUT, VALUE, Display, number
-from explorer.model.axes import Vector
 
 
-def token_lines(display: Display, weights: Float[Tensor, "query key"], queries: Axis, keys: Axis) -> Drawing:
+def token_lines(display: Display, weights: Float[Array, "query key"], queries: Axis, keys: Axis) -> Drawing:
     """A line from each query to each key, as thick as its weight. The marked query's stand out."""
     drawing = Drawing(display.width, TALLEST)
     width = 100 if display.narrow else 150
@@ -39,7 +39,7 @@ def token_lines(display: Display, weights: Float[Tensor, "query key"], queries: 
             drawing.chip(x, y - pitch / 2 + 2, chip, min(20, 0.75 * pitch), width, pitch - 4)
 
     bend = (left + right) / 2
-    for query, row in enumerate(weights.nan_to_num(0).tolist()):
+    for query, row in enumerate(np.nan_to_num(weights).tolist()):
         followed = query == queries.marked
         for key, weight in enumerate(row):
             start, end = middles[0][query], middles[1][key]
@@ -76,7 +76,7 @@ def weighted_values(
     drawing = Drawing(display.width)
     left = 170 if display.narrow else 250
     width, small = drawing.width - left - 3, 12 if display.narrow else 16
-    top = max(float(term.value.values.abs().max()) for term in terms)
+    top = max(float(abs(term.value.values).max()) for term in terms)
     drawing.text(left - 44, 10, words["weight"], small, GREY)
     drawing.text(left + width / 2, 10, words["values"], small, VALUE, bold=True)
     y = 26.0
@@ -101,6 +101,6 @@ def weighted_values(
         x, share = left + n * width / len(heads), width / len(heads) - 4
         strip(x, y + 103, share, one._replace(key=f"{one.key}/joined"), STRIP_CELLS // 4, top)
         drawing.box(x, y + 103, share, 26, VALUE, 0, VALUE if n == head else "", 3.5, radius=1)
-    strip(left, y + 171, width, output, STRIP_CELLS, float(output.values.abs().max()), OUTPUT)
+    strip(left, y + 171, width, output, STRIP_CELLS, float(abs(output.values).max()), OUTPUT)
     drawing.height = y + 204
     return drawing

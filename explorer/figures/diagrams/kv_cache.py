@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from explorer.arrays import Matrix
 from explorer.figures.base.drawing import Chip, Drawing, Words
 from explorer.figures.base.style import DECODER, GREY, INK, KEY, OUTPUT, VALUE, Display
-from explorer.model.axes import Matrix
 
 MOST_ROWS = 9
 CELLS = 8  # the values drawn of each key and value

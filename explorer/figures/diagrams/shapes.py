@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from explorer.arrays import Matrix
 from explorer.figures.base.drawing import Drawing
 from explorer.figures.base.style import DECODER, ENCODER, GREY, INK, OUTPUT, Display, text_width
-from explorer.model.axes import Matrix
 from explorer.model.description import Side
 
 SHAPE_WIDTH, SHAPE_HEIGHT = 224, 330

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from explorer.arrays import Matrix
 from explorer.figures.base.drawing import Chip, Drawing, Words
 from explorer.figures.base.style import GREY, INK, KEY, QUERY, VALUE, Display, text_width
-from explorer.model.axes import Matrix
 
 CELLS = 6  # the values drawn of each vector
 

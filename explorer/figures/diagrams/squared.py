@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from explorer.arrays import Matrix
 from explorer.figures.base.drawing import Drawing
 from explorer.figures.base.style import GREY, INK, KEY, Display, number, text_width
-from explorer.model.axes import Matrix
 
 ROW, TITLE, MARGIN = 30, 28, 46  # the heights of a row and a title; the width of the rows' labels
 SIGN = 34  # the gap that holds an operator

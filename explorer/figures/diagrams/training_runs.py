@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from explorer.arrays import Matrix
 from explorer.figures.base.drawing import Drawing, Words
 from explorer.figures.base.style import (
     DECODER,
@@ -17,7 +18,6 @@ from explorer.figures.base.style import (
     shortened,
     text_width,
 )
-from explorer.model.axes import Matrix
 
 COLOURS = OUTPUT, "#8250df", GREY  # not red, which would read as wrong
 BADGES = "①②③"

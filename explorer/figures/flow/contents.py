@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array
 from explorer.figures.base.drawing import Chip, Words
 
-Weights = Float[Tensor, "query key"]
-Vectors = Float[Tensor, "token d_model"]
+Weights = Float[Array, "query key"]
+Vectors = Float[Array, "token d_model"]
 
 
 class Door(NamedTuple):

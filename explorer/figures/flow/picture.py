@@ -66,7 +66,7 @@ def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
                 canvas.line(f"M{x} {y + 3}c12 0 12 -6 24 -6", stack.colour, 6, STRONG)
             elif name == "vector":
                 values = stack.embedding[stack.followed, :CELLS]
-                canvas.strip((x, y - 6, 24, 12), values.tolist(), float(values.abs().max()), stack.colour)
+                canvas.strip((x, y - 6, 24, 12), values.tolist(), float(abs(values).max()), stack.colour)
             else:
                 canvas.box(x + 24 - NODE, y - 8, NODE, 16, stack.colour, 1, radius=3.5)
             canvas.text(x + 30, y, caption, size, GREY, "start")

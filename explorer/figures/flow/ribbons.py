@@ -27,16 +27,15 @@ def by_query(weights: Weights, followed: int) -> Iterator[tuple[int, list[Ribbon
 
     The longer the text, the fewer ribbons the others get.
     """
-    shares = weights.numpy()  # whose small operations are far quicker than torch's
-    offsets = shares.cumsum(-1) - shares / 2 - 0.5
+    offsets = weights.cumsum(-1) - weights / 2 - 0.5
 
     def strongest(query: int, most: int, faintest: float) -> list[Ribbon]:
-        row = shares[query]
+        row = weights[query]
         keys = [key for key in (-row).argsort()[:most].tolist() if row.item(key) >= faintest]
         return [Ribbon(key, row.item(key), offsets.item(query, key)) for key in keys]
 
-    most = MOST_RIBBONS // len(shares)
-    for query in range(len(shares) if most else 0):
+    most = MOST_RIBBONS // len(weights)
+    for query in range(len(weights) if most else 0):
         if query != followed and (ribbons := strongest(query, most, FAINTEST)):
             yield query, ribbons
     yield followed, strongest(followed, MOST_FOLLOWED, FAINTEST_FOLLOWED)

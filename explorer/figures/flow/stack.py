@@ -104,7 +104,7 @@ class StackPicture:
     def _vectors(
         self, vectors: Vectors, along: Span, door: Door, lanes: Sequence[int], keys: Sequence[str] = ()
     ) -> None:
-        canvas, cells = self.canvas, vectors.numpy()[lanes, :CELLS]
+        canvas, cells = self.canvas, vectors[lanes, :CELLS]
         top, inside = _saturation(cells), Span(along.start + 3, along.end - 3)
         with canvas.group(kind="beat"), canvas.door(door, along, self.across):
             for n, values in zip(lanes, cells.tolist(), strict=True):

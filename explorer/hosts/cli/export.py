@@ -14,12 +14,11 @@ from explorer.exports.handout import HANDOUT_TITLE, handout_file, is_export
 from explorer.exports.lesson_file import LESSON_TITLE, lesson_file
 from explorer.exports.worksheets import SHEET_TITLES, worksheet_file
 from explorer.files.writing import check_replaceable, write_whole
+from explorer.hosts.caching import CachingEngine
 from explorer.hosts.cli.models import load_to_read
-from explorer.hosts.server.registry import Shelf
-from explorer.hosts.server.server import Server
-from explorer.inference import any_shape, runs
+from explorer.inference import runs
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import request
 from explorer.tasks.furigana import furigana_notices, without_furigana
@@ -43,12 +42,14 @@ def main(arguments: Namespace) -> None:
 
 def _lesson(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
     limit = runs.output_limit(checkpoint, arguments.max_tokens)
-    shelf, task = Shelf([]), tasks.task_for(checkpoint, arguments.question)
-    model = shelf.add(replace(checkpoint, generation=replace(checkpoint.generation, output_limit=limit)))
+    engine, task = CachingEngine(), tasks.task_for(checkpoint, arguments.question)
+    model = engine.models.add(
+        replace(checkpoint, generation=replace(checkpoint.generation, output_limit=limit))
+    )
     views = [
         View(task=task.name, model=model, text=text, question=arguments.question) for text in arguments.texts
     ]
-    return lesson_file(Server(shelf, None), views, arguments.lang)
+    return lesson_file(engine, views, arguments.lang)
 
 
 def _for_paper(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
@@ -58,15 +59,16 @@ def _for_paper(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
     settings = runs.Settings(max_tokens=arguments.max_tokens)
     if kind != "handout" and not arguments.max_tokens:  # students will check it against the page
         settings = request.plain_settings(task, checkpoint, text)
-    run = any_shape.run(checkpoint, text, settings)
+    engine = CachingEngine()
+    run = engine.run(checkpoint, text, settings)
     for notice in run.notices:
         print(notice, file=sys.stderr)
     if kind == "handout":
-        return handout_file(View(), task, run, lang)
-    return worksheet_file(task, run, lang, _trained() if kind == "key" and run.steps else None)
+        return handout_file(engine, View(), task, run, lang)
+    return worksheet_file(engine, task, run, lang, _trained() if kind == "key" and run.steps else None)
 
 
-def _trained() -> dict[Plan, Moment]:
+def _trained() -> dict[Plan, Snapshot]:
     plans = [row.plan for row in homework.lab_rows("en")]
     return {
         plan: deque(learning(plan), 1)[0] for plan in tqdm(plans, "Training the lab's runs", disable=None)

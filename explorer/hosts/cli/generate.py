@@ -35,7 +35,7 @@ def main(arguments: Namespace) -> None:
     checkpoint = load_for(
         arguments.task, arguments.model, tasks.Typed(*first.split("\t")[:2]), arguments.memory
     )
-    switches.check(off, checkpoint.model.config)
+    switches.check(off, checkpoint.config)
     if checkpoint.shape is Shape.ENCODER_ONLY:
         filling.check_applies(runs.Settings(beams=arguments.beams))
 

@@ -10,7 +10,8 @@ from explorer.errors import Problem
 from explorer.files.paths import APP
 from explorer.hosts.server.addresses import room_addresses
 from explorer.hosts.server.app import Host
-from explorer.hosts.server.server import server_for
+from explorer.hosts.server.engine import engine_for
+from explorer.hosts.server.registry import ServerEntry
 from explorer.hosts.server.settings import Settings
 from explorer.hosts.server.streamlit_page import show_page
 
@@ -47,7 +48,8 @@ def _check_port(interface: str, port: int) -> None:
 
 def _open_listed_models(settings: Settings) -> None:
     """A mistake shows now, in the terminal, rather than in front of the class."""
-    for entry in server_for(settings).shelf.asked_for:
+    for entry in engine_for(settings).models.preferred:
+        assert isinstance(entry, ServerEntry)
         try:
             if entry.open() is None:
                 hub.download_in_terminal(entry.name, entry.budget)

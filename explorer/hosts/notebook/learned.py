@@ -13,9 +13,10 @@ from explorer.errors import Problem
 from explorer.files.writing import is_occupied
 from explorer.hosts.notebook import arguments
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.model import Part
 from explorer.tasks.toys import IN_THE_LAB
+from explorer.training.lab.snapshots import write_snapshot
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,7 +34,7 @@ def plan_from(task: str, off: object, **numbers: object) -> Plan:
 
 @dataclass(frozen=True)
 class Learned:
-    moments: Sequence[Moment] = field(repr=False)
+    snapshots: Sequence[Snapshot] = field(repr=False)
 
     @property
     def history(self) -> DataFrame:
@@ -41,12 +42,12 @@ class Learned:
         from pandas import DataFrame
 
         return DataFrame(
-            {name: [getattr(one, name) for one in self.moments] for name in ("step", "loss", "accuracy")}
+            {name: [getattr(one, name) for one in self.snapshots] for name in ("step", "loss", "accuracy")}
         )
 
     @property
     def checkpoint(self) -> Checkpoint:
-        return self.moments[-1].checkpoint
+        return self.snapshots[-1].checkpoint
 
     def save(self, folder: str | PathLike[str]) -> None:
         """`explorer.load` and `--model` open it, with the same parts off."""
@@ -54,10 +55,10 @@ class Learned:
         if is_occupied(path):
             raise Problem("folder_in_use", folder=path)
         path.mkdir(parents=True, exist_ok=True)
-        self.moments[-1].write(path)
+        write_snapshot(self.snapshots[-1], path)
 
     def __repr__(self) -> str:
-        last = self.moments[-1]
+        last = self.snapshots[-1]
         return (
             f"<{last.plan.model_name}: {last.step} updates, loss {last.loss:.3f}, {last.accuracy:.1%} right>"
         )

@@ -1,17 +1,20 @@
-"""What `explorer.run` returns: a run that can also give the lesson's pictures and their numbers."""
+"""What `explorer.run` returns: the output, the trace, and the lesson's pictures with their numbers."""
 
 from __future__ import annotations
 
 import operator
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, SupportsIndex, cast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, SupportsIndex
 
+from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.figures.base.style import Display
 from explorer.inference.any_shape import AnyRun
-from explorer.inference.continuation import Continuation
-from explorer.inference.filling import Filling
-from explorer.inference.runs import Run
+from explorer.inference.engine import Engine
+from explorer.inference.registry import ModelRegistry
+from explorer.inference.tensors import to_tensors
 from explorer.lesson.navigation.stages import ATTENTION_STAGES, stages_of
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import changes
@@ -20,6 +23,7 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import lesson_screen
 from explorer.locales import LANGUAGES
 from explorer.model.description import describe
+from explorer.model.trace import AnyTrace
 from explorer.tasks import Task
 
 if TYPE_CHECKING:
@@ -28,10 +32,51 @@ if TYPE_CHECKING:
     from explorer.hosts.notebook.showing import ShownChart, ShownDrawing
 
 
-class Illustrated:
-    """What a run of any shape gains."""
-
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    run: AnyRun  # as the lesson reads it, in NumPy
     task: Task
+    input_notices: Sequence[Problem] = ()  # about the text as it was typed
+
+    @cached_property
+    def trace(self) -> AnyTrace:
+        """Everything that the model computed, as torch tensors."""
+        return to_tensors(self.run.trace)
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self.run.checkpoint
+
+    @property
+    def text(self) -> str:
+        return self.run.text
+
+    @property
+    def source_text(self) -> str:
+        return self.run.source_text
+
+    @property
+    def source_tokens(self) -> list[str]:
+        return self.run.source_tokens
+
+    @property
+    def decoder_tokens(self) -> list[str]:
+        return self.run.tokens("decoder") if self.run.last_side == "decoder" else []
+
+    @property
+    def output_tokens(self) -> list[str]:
+        return self.run.output_tokens
+
+    @property
+    def output_ids(self) -> tuple[int, ...]:
+        return self.run.output_ids
+
+    @property
+    def notices(self) -> list[Problem]:
+        return [*self.input_notices, *self.run.notices]
+
+    def __repr__(self) -> str:
+        return f"<{self.checkpoint.name}: {self.source_text!r} → {self.text!r}>"
 
     def figure(
         self,
@@ -44,7 +89,7 @@ class Illustrated:
         token: int = 0,
         lang: str = "en",
     ) -> ShownChart | ShownDrawing:
-        """The picture that the page shows at this stage: a Plotly figure, or a drawing with `.svg`.
+        """Return the page's picture at this stage: a Plotly figure, or a drawing with `.svg`.
 
         Both show in a notebook. With no stage, it is the attention by which the input is read.
         Positions count from 1, as on the page; 0 takes the page's default.
@@ -54,7 +99,7 @@ class Illustrated:
         screen = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token)
         if (picture := screen.chart or screen.drawing) is None:
             raise Problem("only_a_table", name=part)
-        return shown(picture, changes.mark(self._run, lang))
+        return shown(picture, changes.mark(self.run, lang))
 
     def table(
         self,
@@ -67,54 +112,29 @@ class Illustrated:
         token: int = 0,
         lang: str = "en",
     ) -> DataFrame:
-        """That figure's numbers, with those that its window leaves out. Attention is queries by keys."""
+        """Return a figure's numbers, with those that its window leaves out. Attention is queries by keys."""
         table = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token).table
         assert table
-        return table().rename_axis(columns=changes.mark(self._run, lang) or None)
+        return table().rename_axis(columns=changes.mark(self.run, lang) or None)
 
     @property
     def figures(self) -> dict[str, ShownChart | ShownDrawing]:
         """The opening picture of every stage, by its name."""
-        return {name: self.figure(name) for name in stages_of(describe(self._run.model.config))}
-
-    @property
-    def _run(self) -> AnyRun:
-        return cast(AnyRun, self)
+        return {name: self.figure(name) for name in stages_of(describe(self.run.config))}
 
     def _screen(self, stage: str, part: str, lang: str, **positions: int) -> Screen:
-        if not self._run.steps:
+        if not self.run.steps:
             raise Problem("no_blank")
-        model = describe(self._run.model.config)
+        model = describe(self.run.config)
         stages, stage = stages_of(model), ATTENTION_STAGES[model.reading][0] if stage == "" else stage
         _check_choice("stage", stage, tuple(stages))
         _check_choice("part", part or stages[stage].opening_part, stages[stage].parts)
         _check_choice("lang", lang, tuple(LANGUAGES))
         numbers = {name: str(_position(name, value)) for name, value in positions.items()}
         view = View.read({"stage": stage, "part": part or "", **numbers})
-        return lesson_screen(StageScene.of(view, self.task, self._run, lang, Display()))
-
-
-@dataclass(frozen=True, eq=False)
-class Result(Illustrated, Run):
-    task: Task = field(repr=False)
-
-
-@dataclass(frozen=True, eq=False)
-class ContinuationResult(Illustrated, Continuation):
-    task: Task = field(repr=False)
-
-
-@dataclass(frozen=True, eq=False)
-class FillingResult(Illustrated, Filling):
-    task: Task = field(repr=False)
-
-
-AnyResult = Result | ContinuationResult | FillingResult
-RESULTS: dict[type, type[AnyResult]] = {Run: Result, Continuation: ContinuationResult, Filling: FillingResult}
-
-
-def illustrated(run: AnyRun, task: Task) -> AnyResult:
-    return RESULTS[type(run)](**{one.name: getattr(run, one.name) for one in fields(run)}, task=task)
+        return lesson_screen(
+            StageScene.of(Engine(ModelRegistry([])), view, self.task, self.run, lang, Display())
+        )
 
 
 def _check_choice(argument: str, value: object, choices: tuple[str, ...]) -> None:

@@ -13,16 +13,19 @@ from cachetools import LRUCache
 from explorer.errors import Problem
 from explorer.exports import saving
 from explorer.figures.base.style import Display
-from explorer.hosts.server.asking import Ask
+from explorer.hosts.server.lab_queue import ROTA
+from explorer.hosts.server.registry import ServerEntry
 from explorer.hosts.server.scheduler import Desk
-from explorer.hosts.server.server import Server
 from explorer.hosts.server.warm_up import prepare
+from explorer.inference.engine import Engine
 from explorer.lesson.lab import while_training
 from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.navigation.model_choice import LabEntry, choose_model
 from explorer.lesson.navigation.view import View
 from explorer.locales import LANGUAGES
 from explorer.page import content, navigation
 from explorer.page.packing import as_json
+from explorer.page.request import Ask
 from explorer.page.state import Page
 
 KEPT_BYTES = 60_000_000
@@ -31,8 +34,8 @@ NO_SCREEN = b"{}\n"
 
 
 class Answers:
-    def __init__(self, server: Server) -> None:
-        self.server, self.desk = server, Desk()
+    def __init__(self, engine: Engine, can_join: bool = False) -> None:
+        self.engine, self.can_join, self.desk = engine, can_join, Desk()
         self.screens: LRUCache[Hashable, bytes] = LRUCache(KEPT_BYTES, len)
         self.lock = threading.Lock()
         self.preparing: dict[str, asyncio.Task[None]] = {}  # by model
@@ -40,13 +43,13 @@ class Answers:
     async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
         """JSON, of the type that `page/static/scripts/sources/source.js` calls `Screen`."""
         is_plain = ask.length < SHORT_ASK and not ask.download
-        view = navigation.next_view(self.server.shelf, ask) if is_plain else None
+        view = navigation.next_view(self.engine, ask) if is_plain else None
         draw, kept = partial(self.draw, ask, view), partial(self._kept, view and self._key(view, ask))
         if not ask.ahead:
             screen = await self.desk.serve(draw, kept, report)
             self._prepare_open_models()
             return screen
-        if view and not view.lab and self.server.shelf.is_open(view, _language(view, ask)):
+        if view and not view.lab and self._is_open(view, _language(view, ask)):
             return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
         return NO_SCREEN  # looking ahead opens no model, and trains none
 
@@ -54,16 +57,16 @@ class Answers:
         """Its name and its contents."""
 
         def make() -> tuple[str, bytes]:
-            return saving.make_file(self._page(navigation.next_view(self.server.shelf, ask), ask), ask.kind)
+            return saving.make_file(self._page(navigation.next_view(self.engine, ask), ask), ask.kind)
 
         return await self.desk.serve(make)
 
     def draw(self, ask: Ask, view: View | None = None) -> bytes:
-        view = view or navigation.next_view(self.server.shelf, ask)
-        if ask.download:
-            self.server.shelf.request_download(view)
+        view = view or navigation.next_view(self.engine, ask)
+        if ask.download and isinstance(entry := choose_model(self.engine, view)[0], ServerEntry):
+            entry.request_download()
         # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
-        training = _training_key(view, ask) if view.lab else None
+        training = _training_key(self.engine, view, ask) if view.lab else None
         key = training or self._key(view, ask)
         if screen := self._kept(key):
             return screen
@@ -80,14 +83,18 @@ class Answers:
                 self.screens[key] = screen
         return screen
 
+    def _is_open(self, view: View, lang: str) -> bool:
+        entry = choose_model(self.engine, view, lang)[0]
+        return entry.checkpoint is not None or (isinstance(entry, LabEntry) and ROTA.has_ended(entry.plan))
+
     def _prepare_open_models(self) -> None:
-        for name, entry in self.server.shelf.entries.items():
+        for name, entry in self.engine.models.entries.items():
             if entry.checkpoint and name not in self.preparing:
-                self.preparing[name] = asyncio.create_task(prepare(self.desk, entry.checkpoint))
+                self.preparing[name] = asyncio.create_task(prepare(self.desk, self.engine, entry.checkpoint))
 
     def _key(self, view: View, ask: Ask) -> Hashable:
         """The menus name each model's tasks, which a download can bring to light."""
-        menus = tuple(entry.tasks for entry in self.server.shelf.entries.values())
+        menus = tuple(entry.tasks for entry in self.engine.models.entries.values())
         return view, _language(view, ask), ask.narrow, ask.scale, menus
 
     def _kept(self, key: Hashable) -> bytes | None:
@@ -95,7 +102,9 @@ class Answers:
             return self.screens.get(key)
 
     def _page(self, view: View, ask: Ask) -> Page:
-        return content.compose(self.server, view, _language(view, ask), Display(ask.narrow, ask.scale))
+        return content.compose(
+            self.engine, view, _language(view, ask), Display(ask.narrow, ask.scale), self.can_join
+        )
 
 
 def _language(view: View, ask: Ask) -> str:
@@ -109,7 +118,7 @@ def _failure(view: View, page: Page) -> bytes:
     return as_json(view, dataclasses.replace(page, scene=None))
 
 
-def _training_key(view: View, ask: Ask) -> Hashable:
+def _training_key(engine: Engine, view: View, ask: Ask) -> Hashable:
     with suppress(Problem):  # the page will say it
-        return while_training(Bench(view, _language(view, ask), Display(ask.narrow, ask.scale)))
+        return while_training(Bench(engine, view, _language(view, ask), Display(ask.narrow, ask.scale)))
     return None

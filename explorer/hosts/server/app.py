@@ -52,9 +52,9 @@ class Host:
         gc.disable()  # importing leaves no garbage worth looking for
         try:
             from explorer.hosts.server.answers import Answers
-            from explorer.hosts.server.server import server_for
+            from explorer.hosts.server.engine import engine_for
 
-            return Answers(server_for(self.settings))
+            return Answers(engine_for(self.settings), can_join=bool(self.settings.addresses))
         finally:
             gc.enable()
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlencode
 
+from explorer.lesson.navigation.view import LONGEST_URL
 from explorer.locales import say
 
-LONGEST_URL = 30_000  # a longer one could not be loaded again
 LONGEST_CODE = 1_000  # characters: 105 modules a side, which is 4 pixels each on a 720-line projector
 
 

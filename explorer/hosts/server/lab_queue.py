@@ -8,12 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from explorer.errors import Problem
-from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
-from explorer.training.lab.learning import UPDATES, learning
+from explorer.inference.lab.plan import UPDATES, Plan
+from explorer.inference.lab.snapshot import Snapshot, TrainingStatus
+from explorer.training.lab.learning import learning
 
 AT_ONCE = 3  # so that runs that stand side by side learn side by side
 MOST_WAITING = 120
@@ -21,34 +20,22 @@ PATIENCE = 3.0  # seconds without a request, after which a run stops
 KEPT_BYTES = 150_000_000
 
 
-class Standing(NamedTuple):
-    """How far a run has come."""
-
-    moments: tuple[Moment, ...]
-    place: int  # in the queue; 0 while it learns, or has come far enough
-    failure: Problem | None
-
-    @property
-    def share_done(self) -> float:
-        return self.moments[-1].step / UPDATES
-
-
 @dataclass(eq=False)
 class _Run:
-    source: Iterator[Moment]
-    moments: list[Moment]
+    source: Iterator[Snapshot]
+    snapshots: list[Snapshot]
     asked: dict[int, float] = field(default_factory=dict)  # when each number of updates was last asked for
     failure: Problem | None = None
 
     @property
     def is_wanted(self) -> bool:
-        since, reached = time.monotonic() - PATIENCE, self.moments[-1].step
+        since, reached = time.monotonic() - PATIENCE, self.snapshots[-1].step
         return not self.failure and any(step > reached and when > since for step, when in self.asked.items())
 
     @property
     def size(self) -> int:
-        """In bytes. The live model and its optimiser weigh about as much as ten moments."""
-        return (len(self.moments) + 10) * self.moments[0].size
+        """In bytes. The live model and its optimiser weigh about as much as ten snapshots."""
+        return (len(self.snapshots) + 10) * self.snapshots[0].size
 
 
 class Rota:
@@ -58,20 +45,20 @@ class Rota:
         self.queue: list[_Run] = []
         self.working = False
 
-    def ask(self, plan: Plan, updates: int) -> Standing:
+    def ask(self, plan: Plan, updates: int) -> TrainingStatus:
         """Returns at once. Ask again every second or so, until the run has had that many updates."""
         run = self.runs.get(plan) or _begun(plan)
         with self.lock:
             run = self.runs[plan] = self.runs.pop(plan, run)
             self._tidy()
-            if updates > run.moments[-1].step and not run.failure:
+            if updates > run.snapshots[-1].step and not run.failure:
                 self._enqueue(run, updates)
             place = self.queue.index(run) + 1 if run in self.queue else 0
-            return Standing(tuple(run.moments), max(0, place - AT_ONCE), run.failure)
+            return TrainingStatus(tuple(run.snapshots), max(0, place - AT_ONCE), run.failure)
 
     def has_ended(self, plan: Plan) -> bool:
         run = self.runs.get(plan)
-        return run is not None and run.moments[-1].step == UPDATES
+        return run is not None and run.snapshots[-1].step == UPDATES
 
     def _enqueue(self, run: _Run, updates: int) -> None:
         if run not in self.queue:
@@ -94,11 +81,11 @@ class Rota:
         while turn := self._next_turn():
             for run in turn:
                 try:
-                    run.moments.append(next(run.source))
+                    run.snapshots.append(next(run.source))
                 except Problem as problem:
                     run.failure = problem
                 except Exception:
-                    logging.getLogger(__name__).exception("Could not train %s", run.moments[0].plan)
+                    logging.getLogger(__name__).exception("Could not train %s", run.snapshots[0].plan)
                     run.failure = Problem("unexpected")
 
     def _next_turn(self) -> list[_Run]:

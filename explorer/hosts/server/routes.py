@@ -19,8 +19,9 @@ from starlette.routing import Route
 
 from explorer.errors import Problem
 from explorer.hosts.server import invitation, sending
-from explorer.hosts.server.asking import Ask, read_ask
+from explorer.hosts.server.reading import read_ask
 from explorer.page import assets
+from explorer.page.request import Ask
 
 if TYPE_CHECKING:
     from explorer.hosts.server.answers import Answers

@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from explorer.errors import Problem
+from explorer.hosts.server import run_cache
+from explorer.hosts.server.run_cache import Delivery, Order
 from explorer.hosts.server.work_queue import Lane
-from explorer.inference import workshop
-from explorer.inference.workshop import Delivery, Order
 
 Answer = TypeVar("Answer")
 
@@ -85,7 +85,7 @@ class Desk:
     def _attempt(
         self, draw: Callable[[], Answer], delivered: dict[Hashable, Delivery]
     ) -> asyncio.Future[Answer | Order]:
-        return asyncio.wrap_future(self.threads.submit(workshop.attempt, draw, delivered))
+        return asyncio.wrap_future(self.threads.submit(run_cache.attempt, draw, delivered))
 
     @contextmanager
     def _busy(self) -> Iterator[None]:

@@ -10,8 +10,9 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 
 from explorer.errors import Problem
-from explorer.inference import progress, workshop
-from explorer.inference.workshop import Delivery, Order
+from explorer.hosts.server import run_cache
+from explorer.hosts.server.run_cache import Delivery, Order
+from explorer.inference import progress
 
 REPORT_EVERY = 0.4  # seconds
 REST_RATIO, LONGEST_REST = 4, 0.15  # to give way, a job rests that many times as long as it has worked
@@ -36,7 +37,7 @@ class _Job:
     def _make(self, order: Order) -> Delivery:
         self.working_since = time.perf_counter()
         with progress.reporting_to(self._listen):
-            return workshop.make(order)
+            return run_cache.make(order)
 
     def _listen(self, share_done: float | None) -> None:
         if self.dropped:

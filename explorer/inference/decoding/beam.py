@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import torch
+import numpy as np
 
+from explorer.arrays import largest, log_softmax
 from explorer.errors import Problem
 from explorer.inference import progress
 from explorer.inference.decoding.stepper import Stepper
@@ -34,7 +35,7 @@ def check_beams(beams: int) -> None:
 
 
 def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
-    """`stepper` holds one sentence."""
+    """Return the search for the one sentence that `stepper` holds."""
     check_beams(beams)
     ends = stepper.checkpoint.generation.ends
     running = [Branch((), 0.0)]
@@ -43,14 +44,14 @@ def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
 
     for length in range(1, limit + 1):
         progress.report((length - 1) / limit)
-        following = stepper.allowed(stepper.logits().log_softmax(-1))
-        totals = following + torch.tensor([branch.log_probability for branch in running])[:, None]
+        following = stepper.allowed(log_softmax(stepper.logits()))
+        totals = following + np.array([[branch.log_probability] for branch in running], np.float32)
         # So many that enough go on even if every branch ends here, in every way that it can.
         ways = 2 + len(stepper.checkpoint.generation.other_end_ids)
-        best = totals.flatten().topk(min(ways * beams, totals.numel()))
         candidates = []
-        for total, index in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+        for index in largest(totals.ravel(), ways * beams):
             row, token = divmod(index, totals.shape[-1])
+            total = float(totals[row, token])
             if total > -math.inf:
                 candidates.append((row, Branch((*running[row].ids, token), total)))
 
@@ -63,6 +64,6 @@ def beam_search(stepper: Stepper, beams: int, limit: int) -> BeamSearch:
         steps.append(tuple(sorted(ending + running, key=lambda branch: -branch.log_probability)))
         if not running or (len(finished) == beams and running[0].score <= finished[-1].score):
             break
-        stepper.keep(torch.tensor([row for row, _ in going_on]))
-        stepper.append(torch.tensor([branch.ids[-1] for branch in running]))
+        stepper.keep([row for row, _ in going_on])
+        stepper.append([branch.ids[-1] for branch in running])
     return BeamSearch(tuple(finished), tuple(steps))

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
-
 from explorer.inference import progress
 from explorer.inference.decoding.sampling import GREEDY, Sampling
 from explorer.inference.decoding.stepper import Stepper
@@ -12,7 +10,7 @@ from explorer.inference.decoding.stepper import Stepper
 def generate(
     stepper: Stepper, limit: int, sampling: Sampling = GREEDY, prefix: Sequence[int] = ()
 ) -> list[list[int]]:
-    """One output for each row. It begins with `prefix`, and lacks the end token only at the limit."""
+    """Return one output for each row. It begins with `prefix`, and lacks the end token only at the limit."""
     ends = stepper.checkpoint.generation.ends
     generator = sampling.generator()
     outputs: list[list[int]] = [[] for _ in stepper.ids]
@@ -22,15 +20,15 @@ def generate(
         progress.report(step / limit)
         tokens = sampling.choose(stepper.allowed(stepper.logits()), generator)
         if step < len(prefix):
-            tokens = torch.full_like(tokens, prefix[step])
+            tokens = [prefix[step]] * len(tokens)
 
         stepper.append(tokens)
-        for output, token in zip(unfinished, tokens.tolist(), strict=True):
+        for output, token in zip(unfinished, tokens, strict=True):
             output.append(token)
         going_on = [row for row, output in enumerate(unfinished) if not ends(output[-1])]
         if not going_on:
             break
         if len(going_on) < len(unfinished):
-            stepper.keep(torch.tensor(going_on))
+            stepper.keep(going_on)
             unfinished = [unfinished[row] for row in going_on]
     return outputs

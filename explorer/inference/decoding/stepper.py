@@ -1,24 +1,22 @@
 """The decoder, one step at a time, for several rows at once."""
 
-import math
 from collections.abc import Sequence
 
-import torch
+import numpy as np
 from jaxtyping import Float, Int
-from torch import Tensor
 
+from explorer.arrays import Array
 from explorer.checkpoints import Checkpoint
-from explorer.inference.decoding.overflow import check_finite
-from explorer.inference.decoding.roomy import Roomy, with_room
-from explorer.inference.padding import padded
+from explorer.inference.overflow import check_finite
+from explorer.inference.tensors import as_ids, padded
 from explorer.model import Interventions, Part, Transformer
 from explorer.model.axes import Memory, Padding
-from explorer.model.context import Cache, KeyValues, LayerCache, tokens_in
+from explorer.model.backend import as_numpy
 from explorer.model.decoder_only import DecoderOnly
-from explorer.model.trace import BlockTrace, StackTrace
+from explorer.model.kv_cache import Cache, KeyValues, LayerCache, cache_of, tokens_in
+from explorer.model.trace import StackTrace
 
-NextLogits = Float[Tensor, "*batch vocab"]
-Rows = Int[Tensor, "batch token"]
+NextLogits = Float[Array, "*batch vocab"]
 
 
 class Stepper:
@@ -27,7 +25,7 @@ class Stepper:
     def __init__(
         self,
         checkpoint: Checkpoint,
-        ids: Rows,
+        ids: Int[Array, "batch token"],
         changes: Interventions,
         memory: Memory | None = None,
         padding: Padding | None = None,
@@ -38,14 +36,12 @@ class Stepper:
         self.memory = memory
         self.padding = padding
         self.cache: Cache | None = None
-        self.rooms: list[KeyValues] = []  # where the cache grows in place, if anywhere
-        self.last: Float[Tensor, "batch d_model"] | None = None  # the newest token's vector, once read
 
     @classmethod
     def reading(cls, checkpoint: Checkpoint, texts: Sequence[list[int]], changes: Interventions) -> "Stepper":
-        """Sources may differ in length. A decoder-only model's prompts may not."""
+        """Return a stepper for these inputs. Sources may differ in length, but prompts may not."""
         if not isinstance(checkpoint.model, Transformer):
-            return cls(checkpoint, torch.tensor(texts), changes)
+            return cls(checkpoint, np.array(texts), changes)
         ids, padding = padded(texts)
         encoder = checkpoint.model.encode(ids, changes, padding)
         check_finite("encoder", encoder)
@@ -55,82 +51,52 @@ class Stepper:
     def starting(
         cls, checkpoint: Checkpoint, memory: Memory, changes: Interventions, padding: Padding | None = None
     ) -> "Stepper":
-        start = torch.full((len(memory), 1), checkpoint.generation.start_id)
+        """Return a stepper for sources that the encoder has read already."""
+        start = np.full((len(memory), 1), checkpoint.generation.start_id)
         return cls(checkpoint, start, changes, memory, padding)
 
-    @classmethod
-    def after(
-        cls,
-        checkpoint: Checkpoint,
-        prompt: list[int],
-        changes: Interventions,
-        read: StackTrace[BlockTrace],
-        limit: int,
-    ) -> "Stepper":
-        """For a prompt that has been read already, with the mask on. At most `limit` tokens may follow."""
-        stepper = cls(checkpoint, torch.tensor([prompt]), changes)
-        stepper.rooms = [with_room(layer.self_attention.cache, limit) for layer in read.layers]
-        stepper._remember(read)
-        return stepper
-
     def logits(self) -> NextLogits:
-        if self.last is None:
-            decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
-            check_finite("decoder", decoder)
-            self._remember(decoder)
-        assert self.last is not None
-        return self.checkpoint.model.logits(self.last)
+        """Read the tokens that are new, and return the scores of each row's next one."""
+        decoder = self._decode(self.ids[:, tokens_in(self.cache) :])
+        check_finite("decoder", decoder)
+        if self.changes.keeps(Part.FUTURE_MASK):  # without it, a new token changes the earlier ones
+            self.cache = cache_of(decoder)
+        return as_numpy(self.checkpoint.model.logits(decoder.output[:, -1]))
 
     def allowed(self, scores: NextLogits) -> NextLogits:
-        """The scores of the next token, with −∞ for each that the checkpoint's settings rule out here."""
+        """Return the scores with −∞ for each token that the checkpoint's settings rule out here."""
         first = self.checkpoint.generation.first_id
         if first is not None and self.ids.shape[1] == 1:
-            return torch.full_like(scores, -math.inf).index_fill(-1, torch.tensor(first), 0.0)
+            only_first = np.full_like(scores, -np.inf)
+            only_first[..., first] = 0
+            return only_first
         return without_banned(scores, self.checkpoint)
 
-    def _remember(self, decoder: StackTrace[BlockTrace]) -> None:
-        self.last = decoder.output[..., -1, :].reshape(len(self.ids), -1)
-        if self.rooms:
-            self.cache = tuple(LayerCache(Roomy.within(room, self.ids.shape[1])) for room in self.rooms)
-        elif self.changes.keeps(Part.FUTURE_MASK):  # without it, a new token changes the earlier ones
-            self.cache = decoder.cache
+    def append(self, tokens: Sequence[int]) -> None:
+        self.ids = np.column_stack([self.ids, tokens])
 
-    def _decode(self, new: Rows) -> StackTrace[BlockTrace]:
-        model = self.checkpoint.model
-        if isinstance(model, DecoderOnly):
-            return model.decode(new, self.changes, self.cache)
-        assert isinstance(model, Transformer) and self.memory is not None
-        return model.decode(new, self.memory, self.changes, self.padding, self.cache)
-
-    def append(self, tokens: Int[Tensor, " batch"]) -> None:
-        self.ids = torch.cat([self.ids, tokens[:, None]], 1)
-        self.last = None
-
-    def keep(self, rows: Int[Tensor, " batch"]) -> None:
+    def keep(self, rows: list[int]) -> None:
         """Drop, repeat or reorder the rows."""
-        self.ids, self.rooms = self.ids[rows], []
-        if self.last is not None:
-            self.last = self.last[rows]
+        self.ids = self.ids[rows]
         if self.memory is not None:
             self.memory = self.memory[rows]
         if self.padding is not None:
             self.padding = self.padding[rows]
         if self.cache:
             self.cache = tuple(
-                LayerCache(*(_rows_of(known, rows) for known in layer)) for layer in self.cache
+                LayerCache(*(known and KeyValues(known.keys[rows], known.values[rows]) for known in layer))
+                for layer in self.cache
             )
 
-    def rewound(self) -> Cache | None:
-        """The first row's cache with no output in it, which leaves the source's keys and values."""
-        return self.cache and tuple(
-            LayerCache(cross_attention=_rows_of(layer.cross_attention, 0)) for layer in self.cache
-        )
-
-
-def _rows_of(known: KeyValues | None, rows: Tensor | int) -> KeyValues | None:
-    return known and KeyValues(known.keys[rows], known.values[rows])
+    def _decode(self, new: Int[Array, "batch token"]) -> StackTrace:
+        model = self.checkpoint.model
+        if isinstance(model, DecoderOnly):
+            return model.decode(as_ids(new), self.changes, self.cache)
+        assert isinstance(model, Transformer) and self.memory is not None
+        return model.decode(as_ids(new), self.memory, self.changes, self.padding, self.cache)
 
 
 def without_banned(scores: NextLogits, checkpoint: Checkpoint) -> NextLogits:
-    banned = checkpoint.generation.banned_ids
-    return scores.index_fill(-1, torch.tensor(banned), -math.inf) if banned else scores
+    allowed = scores.copy()
+    allowed[..., list(checkpoint.generation.banned_ids)] = -np.inf
+    return allowed

@@ -10,7 +10,10 @@ from explorer.tasks.toys import IN_THE_LAB, Toy
 CHOICES = {"layers": (1, 2, 3, 4), "heads": (1, 2, 4), "width": (8, 16, 32, 64)}
 SEEDS = range(10_000)
 SPECIAL = ("</s>", "<unk>", "<pad>", "<s>")  # the vocabulary's first entries
+END_ID, UNKNOWN_ID, PAD_ID, START_ID = range(len(SPECIAL))
 MODEL_PREFIX = "lab"
+UPDATES = 600
+MEASURED_EVERY = 15  # updates
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """A model so small that each of its operations fits on one screen, with every number written out."""
 
+import numpy as np
+
 from explorer.figures.base import tables
 from explorer.lesson.by_hand.sheets import sheet_of
 from explorer.lesson.navigation.links import link
@@ -49,7 +51,7 @@ def _variant(scene: StageScene, name: str) -> str:
     """The ending of a sheet's topic, where this kind of attention needs words of its own."""
     if name in ("query", "key", "value") and scene.stage.attention == "cross":
         return "_cross"
-    if name == "scale" and scene.attention.masked_scores.isinf().any():
+    if name == "scale" and np.isinf(scene.attention.masked_scores).any():
         return "_masked"
     return ""
 

@@ -4,17 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-import torch
-from torch import nn
+import numpy as np
 
+from explorer.arrays import Matrix, Vector, softmax
 from explorer.figures.base.style import ENCODER, GREY, KEY, OUTPUT, QUERY, VALUE, bracketed, number
 from explorer.figures.diagrams.squared import Lit, Numbers
+from explorer.inference.parameters import Linear
 from explorer.lesson.by_hand.operations import CellByCell, Lines, Product, Softmax, Working, to_two
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model import Part
-from explorer.model.add_norm import LayerNorm
-from explorer.model.axes import Matrix, Vector
-from explorer.model.shapes import stack_of
 from explorer.model.trace import stack_in
 
 Sheet = Product | CellByCell
@@ -40,11 +38,12 @@ def _of_keys(scene: StageScene, name: str, values: Matrix, colour: str) -> Numbe
 
 
 def _parameters(name: str, values: Matrix, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> Numbers:
-    has_one_decimal = (values - values.round(decimals=1)).abs().max() < HALF_PRECISION
-    return Numbers(name, values.detach(), GREY, rows, columns, digits=1 if has_one_decimal else 2)
+    has_one_decimal = abs(values - values.round(decimals=1)).max() < HALF_PRECISION
+    return Numbers(name, values, GREY, rows, columns, digits=1 if has_one_decimal else 2)
 
 
-def _through(scene: StageScene, x: Numbers, layer: nn.Linear, name: str, result: Numbers) -> Product:
+def _through(scene: StageScene, x: Numbers, layer: Linear, name: str, result: Numbers) -> Product:
+    assert layer.bias is not None
     matrix = _parameters(scene.say(f"grid.w_{name}"), layer.weight.T, columns=result.columns)
     return Product(
         x, matrix, _parameters(scene.say("grid.bias"), layer.bias[None]), result, scene.say("sheet.total")
@@ -56,7 +55,7 @@ def _vocabulary(scene: StageScene) -> list[str]:
 
 
 def _look_up(scene: StageScene) -> Sheet:
-    whole = stack_of(scene.checkpoint.model, scene.place.side).embedding.table
+    whole = scene.parameters.embeddings(scene.place.side)
     table = _parameters(
         scene.say("grid.table"), whole, [f"{n} {name}" for n, name in enumerate(_vocabulary(scene))]
     )
@@ -110,7 +109,7 @@ def _projection(letter: str, result: Callable[[StageScene], Numbers]) -> Callabl
         x = _of_tokens(scene, "x", scene.sublayer_input)
         if letter != "q" and scene.stage.attention == "cross":
             x = _of_keys(scene, "memory", stack_in(scene.trace, "encoder").output, ENCODER)
-        return _through(scene, x, scene.module(nn.Linear, f".w_{letter}"), letter, result(scene))
+        return _through(scene, x, scene.linear(f"w_{letter}"), letter, result(scene))
 
     return make
 
@@ -182,7 +181,7 @@ def _mix(scene: StageScene) -> Sheet:
 def _output(scene: StageScene) -> Sheet:
     mixed = _of_tokens(scene, "mixed", scene.attention.head_outputs[0], VALUE)
     result = _of_tokens(scene, "correction", scene.attention.output)
-    return _through(scene, mixed, scene.module(nn.Linear, ".w_o"), "o", result)
+    return _through(scene, mixed, scene.linear("w_o"), "o", result)
 
 
 def _add(scene: StageScene) -> Sheet:
@@ -227,9 +226,10 @@ def _normalise(scene: StageScene) -> Sheet:
 
 
 def _stretch(scene: StageScene) -> Sheet:
-    norm = scene.module(LayerNorm, "_norm.norm")
+    norm = scene.norm()
+    assert norm.beta is not None
     x = _of_tokens(scene, "normalised", scene.add_norm.norm.normalized)
-    both = _parameters(scene.say("grid.gamma_beta"), torch.stack([norm.gamma, norm.beta]), ("γ", "β"))
+    both = _parameters(scene.say("grid.gamma_beta"), np.stack([norm.gamma, norm.beta]), ("γ", "β"))
 
     def work(row: int, column: int) -> Working:
         if scene.is_off(Part.LAYER_NORM):
@@ -245,7 +245,7 @@ def _stretch(scene: StageScene) -> Sheet:
 def _widen(scene: StageScene) -> Sheet:
     ffn = scene.block.ffn
     x, wide = _of_tokens(scene, "x", ffn.input), _of_tokens(scene, "units", ffn.pre_activation)
-    return _through(scene, x, scene.module(nn.Linear, ".w_1"), "1", wide)
+    return _through(scene, x, scene.linear("w_1"), "1", wide)
 
 
 def _relu(scene: StageScene) -> Sheet:
@@ -262,7 +262,7 @@ def _relu(scene: StageScene) -> Sheet:
 def _narrow(scene: StageScene) -> Sheet:
     ffn = scene.block.ffn
     hidden, result = _of_tokens(scene, "lit", ffn.hidden), _of_tokens(scene, "correction", ffn.output)
-    return _through(scene, hidden, scene.module(nn.Linear, ".w_2"), "2", result)
+    return _through(scene, hidden, scene.linear("w_2"), "2", result)
 
 
 def _of_vocabulary(scene: StageScene, name: str, values: Vector) -> Numbers:
@@ -276,11 +276,11 @@ def _logits(scene: StageScene) -> Sheet:
     newest = Numbers(
         scene.say("grid.x"), scene.stack.output[scene.place.row, None], scene.colour, logits.rows
     )
-    return _through(scene, newest, scene.checkpoint.model.linear, "vocabulary", logits)
+    return _through(scene, newest, scene.parameters.linear("linear"), "vocabulary", logits)
 
 
 def _probabilities(scene: StageScene) -> Sheet:
-    shares = _of_vocabulary(scene, "probabilities", scene.logits.softmax(-1))
+    shares = _of_vocabulary(scene, "probabilities", softmax(scene.logits))
     return _softmax(scene, _of_vocabulary(scene, "logits", scene.logits), shares)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from explorer.figures.base.style import Display
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.lesson.comparison import reading, sizes, three, writing
 from explorer.lesson.experiments import refusal
 from explorer.lesson.experiments.common.fields import Unusable
@@ -59,12 +60,14 @@ def progress(view: View) -> Progress:
     return Progress(back, link_to(view, number + 1) if number < total else None, number, total)
 
 
-def scene_of(point: Point, view: View, typed: Typed, run: AnyRun, lang: str, display: Display) -> Scene:
+def scene_of(
+    engine: Engine, point: Point, view: View, typed: Typed, run: AnyRun, lang: str, display: Display
+) -> Scene:
     token = view.token or (point.follows(run) + 1 if point.follows else 0)
     view = dataclasses.replace(view, text=typed.text, token=token)
     place = Place.of(view, run, run.first_side, telling=True)
     voice = Voice.of(lang, [f"shapes.{point.name}"], run, point.task, place)
-    return Scene(view, point.task, run, place, voice, display)
+    return Scene(engine, view, point.task, run, place, voice, display)
 
 
 def screen_of(point: Point, scene: Scene) -> Screen:

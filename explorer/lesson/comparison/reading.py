@@ -1,5 +1,6 @@
 """A word after the blank is changed. BERT's guess moves, and GPT's at that place cannot."""
 
+from explorer.arrays import Vector, largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import GREY, OUTPUT, percent
@@ -12,7 +13,6 @@ from explorer.lesson.experiments.common.rewording import replaced_later
 from explorer.lesson.experiments.common.runs import typed
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
-from explorer.model.axes import Vector
 
 EACH_SENTENCES_BEST = 3
 
@@ -22,15 +22,12 @@ def both_sides(scene: Scene) -> Screen:
     field, second = second_text(scene, other)
     runs, spelling = (scene.run, second), scene.checkpoint.target.spelling
     shares = {
-        scene.say("shapes.name.fill"): [run.step_logits[0].double().softmax(-1) for run in runs],
-        scene.say("shapes.name.continue"): list(map(_gpt_at_blank, runs)),
+        scene.say("shapes.name.fill"): [softmax(run.step_logits[0].astype(float)) for run in runs],
+        scene.say("shapes.name.continue"): [_gpt_at_blank(scene, run) for run in runs],
     }
     names, panels, moves = legends(typed(scene).text, other), {}, []
     for model, pair in shares.items():
-        ranked = (
-            pair[0].topk(EACH_SENTENCES_BEST).indices.tolist()
-            + pair[1].topk(EACH_SENTENCES_BEST).indices.tolist()
-        )
+        ranked = largest(pair[0], EACH_SENTENCES_BEST) + largest(pair[1], EACH_SENTENCES_BEST)
         ids = list(dict.fromkeys(ranked))
         series = [
             Series(name, one[ids].tolist(), colour, percent)
@@ -69,11 +66,13 @@ def both_sides(scene: Scene) -> Screen:
     )
 
 
-def _gpt_at_blank(run: AnyRun) -> Vector:
+def _gpt_at_blank(scene: Scene, run: AnyRun) -> Vector:
     """GPT is given the whole sentence too, as BERT has filled it."""
     ids = run.source_ids[: -len(run.checkpoint.source.closing)]
     for row, token in zip(run.rows, run.output_ids, strict=True):
         ids[row] = token
-    return (
-        through_gpt(ids[: run.checkpoint.generation.input_limit - 1]).logits[run.rows[0]].double().softmax(-1)
+    return softmax(
+        through_gpt(scene.engine, ids[: run.checkpoint.generation.input_limit - 1])
+        .logits[run.rows[0]]
+        .astype(float)
     )

@@ -1,34 +1,33 @@
 """The bundled GPT and BERT, which cut a text into the same tokens."""
 
-from functools import cache
-
-import torch
-
-from explorer import checkpoints
+from explorer.arrays import Array
 from explorer.checkpoints import Checkpoint
 from explorer.inference import runs
-from explorer.model.trace import DecoderOnlyTrace, EncoderOnlyTrace
+from explorer.inference.batch import one_stack_pass
+from explorer.inference.engine import Engine
+from explorer.model.trace import AnyTrace
 from explorer.tasks import CONTINUE, FILL, Task
 
 
-@cache
-def sibling(task: Task) -> Checkpoint:
-    return checkpoints.load_folder(checkpoints.bundled_folders()[task.default_model])
+def sibling(engine: Engine, task: Task) -> Checkpoint:
+    checkpoint = engine.models.entry(task.default_model).open()
+    assert checkpoint  # a bundled model waits for no download
+    return checkpoint
 
 
-def tokens_of(text: str) -> list[int]:
-    """With room for the one token that each model adds."""
-    bert = sibling(FILL)
+def tokens_of(engine: Engine, text: str) -> list[int]:
+    """Return the text's ids, if they leave room for the one token that each model adds."""
+    bert = sibling(engine, FILL)
     return runs.encode(bert.source, text, bert.generation.input_limit - 2, framed=False)
 
 
-@torch.inference_mode()
-def through_gpt(ids: list[int]) -> DecoderOnlyTrace:
-    """The start token comes first, so row n of the logits guesses `ids[n]`."""
-    return sibling(CONTINUE).model(torch.tensor([*sibling(CONTINUE).source.opening, *ids]))
+def through_gpt(engine: Engine, ids: list[int]) -> AnyTrace[Array]:
+    """Return GPT's trace. The start token comes first, so row n of the logits guesses `ids[n]`."""
+    gpt = sibling(engine, CONTINUE)
+    return one_stack_pass(gpt, [*gpt.source.opening, *ids])
 
 
-@torch.inference_mode()
-def through_bert(ids: list[int]) -> EncoderOnlyTrace:
-    """Row n of the logits guesses `ids[n]`."""
-    return sibling(FILL).model(torch.tensor([*ids, *sibling(FILL).source.closing]))
+def through_bert(engine: Engine, ids: list[int]) -> AnyTrace[Array]:
+    """Return BERT's trace, in which row n of the logits guesses `ids[n]`."""
+    bert = sibling(engine, FILL)
+    return one_stack_pass(bert, [*ids, *bert.source.closing])

@@ -2,8 +2,9 @@
 
 import math
 
-import torch
+import numpy as np
 
+from explorer.arrays import Array, Matrix, Vector, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
@@ -18,9 +19,8 @@ from explorer.lesson.navigation.stages import sublayer_stages
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
-from explorer.model.axes import Matrix, Vector
 from explorer.model.description import describe
-from explorer.model.trace import AttentionTrace
+from explorer.model.trace import AttentionTrace, ids_in, stack_in
 from explorer.tasks import CONTINUE, FILL, TRANSLATE
 
 MOST_TOKENS, MOST_WRITTEN, MOST_CHIPS = 8, 5, 12
@@ -33,7 +33,7 @@ def halves(scene: Scene) -> Screen:
     names = [scene.say(f"map.{sublayer_stages(*part)[0]}") for part in parts]
     shapes = []
     for task in (FILL, TRANSLATE, CONTINUE):
-        model = scene.model if task is TRANSLATE else describe(sibling(task).model.config)
+        model = scene.model if task is TRANSLATE else describe(sibling(scene.engine, task).model.config)
         has = [side in model.sides and one in model.stack(side).sublayers for side, one in parts]
         opens = link(stage="overview", part=None) + ("" if task is TRANSLATE else f"&{link(task=task.name)}")
         shapes.append(
@@ -49,16 +49,21 @@ def halves(scene: Scene) -> Screen:
 
 
 def looks(scene: Scene) -> Screen:
-    run, layer, ids = scene.run, scene.place.layer, tokens_of(scene.run.source_text)
+    run, layer, ids = scene.run, scene.place.layer, tokens_of(scene.engine, scene.run.source_text)
     assert isinstance(run, Run)
-    bert, gpt, labels = through_bert(ids), through_gpt(ids), sibling(FILL).source.labels
+    bert, gpt, labels = (
+        through_bert(scene.engine, ids),
+        through_gpt(scene.engine, ids),
+        sibling(scene.engine, FILL).source.labels,
+    )
     encoder, decoder = run.trace.encoder.layers[layer], run.trace.decoder.layers[layer]
+    assert decoder.cross_attention
     read, written = min(len(run.source_tokens), MOST_TOKENS), min(run.steps, MOST_WRITTEN)
-    unseen = torch.full((read, written), math.nan)  # the encoder has finished before anything is written
-    translator = torch.cat(
+    unseen = np.full((read, written), math.nan)  # the encoder has finished before anything is written
+    translator = np.concatenate(
         [
-            torch.cat([_mean(encoder.self_attention)[:read, :read], unseen], 1),
-            torch.cat(
+            np.concatenate([_mean(encoder.self_attention)[:read, :read], unseen], 1),
+            np.concatenate(
                 [
                     _mean(decoder.cross_attention)[:written, :read],
                     _mean(decoder.self_attention)[:written, :written],
@@ -71,9 +76,9 @@ def looks(scene: Scene) -> Screen:
     panels = [
         Sight(
             scene.say("shapes.name.fill"),
-            labels(bert.source_ids.tolist())[:count],
+            labels(ids_in(bert, "encoder").tolist())[:count],
             [ENCODER] * count,
-            _mean(bert.encoder.layers[layer].self_attention)[:count, :count],
+            _mean(stack_in(bert, "encoder").layers[layer].self_attention)[:count, :count],
         ),
         Sight(
             scene.say("shapes.name.translate"),
@@ -83,14 +88,14 @@ def looks(scene: Scene) -> Screen:
         ),
         Sight(
             scene.say("shapes.name.continue"),
-            labels(gpt.decoder_ids.tolist())[:count],
+            labels(ids_in(gpt, "decoder").tolist())[:count],
             [DECODER] * count,
-            _mean(gpt.decoder.layers[layer].self_attention)[:count, :count],
+            _mean(stack_in(gpt, "decoder").layers[layer].self_attention)[:count, :count],
         ),
     ]
     is_whole = count > len(ids) and read == len(run.source_tokens) and written == run.steps
     return scene.screen(
-        {"cells": count * count, "open": int(panels[2].weights.isfinite().sum())},
+        {"cells": count * count, "open": int(np.isfinite(panels[2].weights).sum())},
         aside="" if is_whole else scene.voice.caption("part"),
         drawing=sights(scene.display, panels),
         table=lambda: tables.stacked(
@@ -108,22 +113,26 @@ def looks(scene: Scene) -> Screen:
     )
 
 
-def _mean(attention: AttentionTrace) -> Matrix:
+def _mean(attention: AttentionTrace[Array]) -> Matrix:
     """Of the heads, with NaN where the mask hides a key."""
-    return attention.weights.mean(0).masked_fill(attention.masked_scores[0].isinf(), math.nan)
+    return np.where(np.isinf(attention.masked_scores[0]), math.nan, attention.weights.mean(0))
 
 
 def guesses(scene: Scene) -> Screen:
     """Both siblings guess the same hidden token. It is a word with a past, until the student picks one."""
-    run, tokenizer, ids = scene.run, sibling(FILL).source, tokens_of(scene.run.source_text)
+    run, tokenizer, ids = (
+        scene.run,
+        sibling(scene.engine, FILL).source,
+        tokens_of(scene.engine, scene.run.source_text),
+    )
     assert isinstance(run, Run) and tokenizer.blank_id is not None
     worth, labels = worth_of(tokenizer, ids), tokenizer.labels(ids)
     hidden = index(scene.view.pick, len(ids), max(range(len(ids)), key=lambda n: worth[n] * (0.1 + (n > 0))))
     shares = {
-        FILL: through_bert([*ids[:hidden], tokenizer.blank_id, *ids[hidden + 1 :]])
-        .logits[hidden]
-        .softmax(-1),
-        CONTINUE: through_gpt(ids[:hidden]).logits[hidden].softmax(-1),
+        FILL: softmax(
+            through_bert(scene.engine, [*ids[:hidden], tokenizer.blank_id, *ids[hidden + 1 :]]).logits[hidden]
+        ),
+        CONTINUE: softmax(through_gpt(scene.engine, ids[:hidden]).logits[hidden]),
     }
 
     def guess(probabilities: Vector) -> Chip:

@@ -53,6 +53,8 @@ def temperature(scene: Scene) -> Screen:
 def _from_lesson(scene: Scene, stage: StageName, part: PartName) -> Screen:
     """That screen of this model's own lesson, under this tour's words."""
     view = dataclasses.replace(scene.view, stage=stage, part=part)
-    screen = lesson_screen(StageScene.of(view, scene.task, scene.run, scene.voice.lang, scene.display))
+    screen = lesson_screen(
+        StageScene.of(scene.engine, view, scene.task, scene.run, scene.voice.lang, scene.display)
+    )
     title, text, hint = map(scene.voice.caption, ("title", "text", "hint"))
     return dataclasses.replace(screen, title=title, text=text, hint=hint, formula="")

@@ -1,6 +1,6 @@
 """Experiments: prepared questions, which ask for a guess first, and open tools.
 
-Each file here is one experiment, and exports it as `EXPERIMENT`. What they share is in `bench/`.
+Each file here is one experiment, and exports it as `EXPERIMENT`. What they share is in `common/`.
 """
 
 import dataclasses
@@ -12,6 +12,7 @@ from functools import partial
 from explorer.figures.base.style import Display
 from explorer.figures.diagrams.sentences import Line
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
 from explorer.lesson.experiments.common.fields import Unusable
 from explorer.lesson.experiments.common.pictures import comparison
 from explorer.lesson.experiments.common.record import Experiment, Finding
@@ -51,15 +52,17 @@ def on_show(view: View) -> Experiment:
     return dict(enumerate(experiment.prefaces, 1)).get(view.preface, experiment)
 
 
-def experiment_scene(view: View, task: Task, run: AnyRun, lang: str, display: Display) -> Scene:
-    experiment, scene = on_show(view), _scene(view, task, run, lang, display)
+def experiment_scene(
+    engine: Engine, view: View, task: Task, run: AnyRun, lang: str, display: Display
+) -> Scene:
+    experiment, scene = on_show(view), _scene(engine, view, task, run, lang, display)
     if not experiment.opens_at or _awaits_guess(view):
         return scene
     at = experiment.opens_at(_bench_scene(scene))
     placed = dataclasses.replace(
         view, layer=view.layer or at.layer, token=view.token or at.token, step=view.step or at.step
     )
-    return _scene(placed, task, run, lang, display)
+    return _scene(engine, placed, task, run, lang, display)
 
 
 def experiment_screen(scene: Scene) -> Screen:
@@ -144,13 +147,13 @@ def _awaits_guess(view: View) -> bool:
     return on_show(view).prepared and not view.guess
 
 
-def _scene(view: View, task: Task, run: AnyRun, lang: str, display: Display) -> Scene:
+def _scene(engine: Engine, view: View, task: Task, run: AnyRun, lang: str, display: Display) -> Scene:
     experiment = on_show(view)
     place = Place.of(
         view, run, run.first_side if experiment.in_first_stack else run.last_side, experiment.last_layer
     )
     voice = Voice.of(lang, [f"experiment.{experiment.name}"], run, task, place)
-    return Scene(view, task, run, place, voice, display)
+    return Scene(engine, view, task, run, place, voice, display)
 
 
 def _bench_scene(scene: Scene) -> Scene:
@@ -159,7 +162,9 @@ def _bench_scene(scene: Scene) -> Scene:
     usual = examples(scene.task, family, scene.checkpoint, scene.voice.lang)
     words = typed(scene.view, usual, experiment.example(scene.task, family))
     view = dataclasses.replace(scene.view, text=words.text, question=words.question or None)
-    return _scene(view, scene.task, honoured(experiment, scene), scene.voice.lang, scene.display)
+    return _scene(
+        scene.engine, view, scene.task, honoured(experiment, scene), scene.voice.lang, scene.display
+    )
 
 
 def _switched_on_again(experiment: Experiment, scene: Scene) -> str:

@@ -1,13 +1,13 @@
 """Is attention the reason? Three measures of how much each source token mattered to one prediction."""
 
-import torch
+import numpy as np
 
-from explorer.analysis.attribution import gradient_times_input, norm_weighted_attention
+from explorer.analysis.attribution import norm_weighted_attention
+from explorer.arrays import lengths
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
 from explorer.figures.charts.bars import Series, bar_panels, span_of
-from explorer.inference import workshop
 from explorer.lesson.experiments.common.pictures import named_token, reading_weights
 from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
 from explorer.lesson.scene.scene import Scene
@@ -20,16 +20,17 @@ COLOURS = {"raw": GREY, "weighted": DECODER, "gradient": OUTPUT}
 def show(scene: Scene) -> Screen:
     run, step, layer = scene.run, scene.place.step, scene.place.layer
     tokens = run.read_by(step)
-    key = gradient_times_input, run.checkpoint, run.source_text, run.settings, step
-    gradient = workshop.shared(key, lambda: gradient_times_input(run, step).double().norm(dim=-1), slow=True)
+    gradient = lengths(scene.engine.gradient_times_input(run, step).astype(float))
     is_read = not scene.is_off(Part.CROSS_ATTENTION)
     measures = {
         "raw": reading_weights(scene, run.trace_at(step))[run.rows[step]],
-        "weighted": norm_weighted_attention(run, layer, step) if is_read else torch.zeros(len(tokens)),
+        "weighted": norm_weighted_attention(run, scene.parameters, layer, step)
+        if is_read
+        else np.zeros(len(tokens)),
         "gradient": gradient,
     }
     measures = {name: values[: len(tokens)] for name, values in measures.items()}
-    shares = {name: (values / values.sum()).nan_to_num(0) for name, values in measures.items()}
+    shares = {name: np.nan_to_num(values / (values.sum() or 1)) for name, values in measures.items()}
     titles = {name: scene.say(f"experiment.attribution.{name}") for name in shares}
 
     shown = window(len(tokens), int(shares["weighted"].argmax()))

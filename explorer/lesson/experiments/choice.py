@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from explorer.arrays import largest
 from explorer.figures.base.style import number, percent
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.decoding import Sampling
@@ -20,7 +21,7 @@ HOT = 1.2
 
 def show(scene: Scene) -> Finding:
     greedy, step = scene.run, scene.place.step
-    runner_up = int(without_banned(greedy.step_logits[step], scene.checkpoint).topk(2).indices[1])
+    runner_up = largest(without_banned(greedy.step_logits[step], scene.checkpoint), 2)[1]
     runs = {
         "greedy": greedy,
         "runner_up": rerun(scene, prefix=(*greedy.output_ids[:step], runner_up)),

@@ -1,8 +1,8 @@
 """Two sentences: where the model looked while it wrote each one's output, or what fills each blank."""
 
-import torch
-from torch.nn.utils.rnn import pad_sequence
+import numpy as np
 
+from explorer.arrays import Matrix, largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, text_width, window
@@ -19,7 +19,6 @@ from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Buttons, Control, Field, Link, Screen
-from explorer.model.axes import Matrix
 
 ROWS, COLUMNS = 14, 12
 SUMMARY_WIDTH = 22
@@ -49,7 +48,7 @@ def show(scene: Scene) -> Screen:
     for panel in chart.panels(list(runs), min(0.25, (widest + 50) / scene.display.width)):
         run, weights = runs[panel.title], maps[panel.title]
         steps = range(min(stretches[chosen].start, run.steps - 1), min(stretches[chosen].stop, run.steps))
-        most_read, read = int(weights[steps, :-1].nansum(0).argmax()), run.read_by(run.steps - 1)
+        most_read, read = int(np.nansum(weights[steps, :-1], 0).argmax()), run.read_by(run.steps - 1)
         tokens = window(len(read), parting_token if chosen == parting else most_read, COLUMNS)
         rows = Axis(run.output_tokens, scene.say("label.written") * panel.leftmost, OUTPUT).within(steps)
         columns = Axis(read, scene.say("label.keys_cross"), colour).within(tokens)
@@ -83,13 +82,14 @@ def _weights(scene: Scene, run: AnyRun) -> Matrix:
         (whole if run.one_pass else reading_weights(scene, run.trace_at(step)))[row, : len(run.read_by(step))]
         for step, row in enumerate(run.rows)
     ]
-    return pad_sequence(rows, batch_first=True, padding_value=torch.nan)
+    longest = max(map(len, rows))
+    return np.stack([np.pad(row, (0, longest - len(row)), constant_values=np.nan) for row in rows])
 
 
 def _of_blanks(scene: Scene, field: Field, second: AnyRun) -> Screen:
     runs, spelling = (scene.run, second), scene.checkpoint.target.spelling
-    shares = [run.step_logits[min(scene.place.step, run.steps - 1)].double().softmax(-1) for run in runs]
-    ids = list(dict.fromkeys(token for one in shares for token in one.topk(CANDIDATES).indices.tolist()))
+    shares = [softmax(run.step_logits[min(scene.place.step, run.steps - 1)].astype(float)) for run in runs]
+    ids = list(dict.fromkeys(token for one in shares for token in largest(one, CANDIDATES)))
     series = [
         Series(name, one[ids].tolist(), colour, percent)
         for name, one, colour in zip(

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-import torch
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
 from explorer.analysis.ablation import probability_lost, token_limit
 from explorer.analysis.measures import input_attention
+from explorer.arrays import Array, Matrix, softmax
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.figures.base import tables
@@ -15,7 +15,7 @@ from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.style import DECODER, ENCODER, INK, OUTPUT, number, percent, window
 from explorer.figures.charts.bars import Series, bars
 from explorer.figures.charts.heatmaps import Scale, heatmap
-from explorer.inference import switches, workshop
+from explorer.inference import switches
 from explorer.inference.any_shape import AnyRun
 from explorer.lesson.experiments.common.pictures import (
     by_head,
@@ -30,13 +30,11 @@ from explorer.lesson.experiments.common.record import Experiment, Finding, Posit
 from explorer.lesson.experiments.common.runs import logits_along, rerun, walk_link
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
-from explorer.lesson.scene.request import shared_run
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.wording.guessing import Guesses
 from explorer.lesson.wording.names import part_name
 from explorer.model import Head
-from explorer.model.axes import Matrix
 
 IDLE = 1  # percentage points; a head that costs less hardly matters
 MUCH = 3
@@ -79,19 +77,19 @@ def show_looks(scene: Scene) -> Screen:
     )
 
 
-def _rows(scene: Scene) -> Float[Tensor, "layer head token token"]:
+def _rows(scene: Scene) -> Float[Array, "layer head token token"]:
     """A head that is off is all NaN."""
     weights = input_attention(scene.run)
     for head in scene.run.settings.off:
         if isinstance(head, Head) and head.kind == scene.place.side:
-            weights[head.layer, head.number] = torch.nan
+            weights[head.layer, head.number] = np.nan
     return weights
 
 
 def _favourites(weights: Matrix) -> dict[int, int]:
     """The key that each head looks at most."""
     return {
-        head: int(row.nan_to_num(0).argmax()) for head, row in enumerate(weights) if not row.isnan().all()
+        head: int(np.nan_to_num(row).argmax()) for head, row in enumerate(weights) if not np.isnan(row).all()
     }
 
 
@@ -104,7 +102,7 @@ def _most_varied(scene: Scene) -> Positions:
         layer, token = at
         weights, near = rows[layer, :, token], window(len(tokens), token, KEYS)
         words = {key for key in _favourites(weights).values() if key != token and tokens[key].isalnum()}
-        strongest = weights.nan_to_num(0).amax(0).tolist()
+        strongest = np.nan_to_num(weights).max(0).tolist()
         # The root makes two moderate weights count for more than one large one.
         return tokens[token].isalnum(), sum(strongest[key] ** 0.5 for key in words if key in near)
 
@@ -122,7 +120,7 @@ def show_one_a_layer(scene: Scene) -> Screen:
     alone = rerun(scene, off=off)
     shares = {
         "every": run.output_probabilities,
-        "one": logits_along(scene, ids, off=off).softmax(-1)[range(len(ids)), ids],
+        "one": softmax(logits_along(scene, ids, off=off))[range(len(ids)), ids],
     }
     means = {name: percent(float(one.mean())) for name, one in shares.items()}
     names = {
@@ -176,7 +174,7 @@ def show(scene: Scene) -> Finding:
         {},
         chart=chart,
         summary=summary,
-        aside=" ".join([scene.say("bench.removed")] * bool(matrix.isnan().any()) + cut),
+        aside=" ".join([scene.say("bench.removed")] * bool(np.isnan(matrix).any()) + cut),
         controls=pages,
         table=lambda: tables.matrix(matrix, head_layers(scene)),
     )
@@ -189,7 +187,7 @@ def _affordable(scene: Scene) -> AnyRun:
     room = token_limit(run.checkpoint) - len(run.source_ids)
     if run.first_side != "decoder" or not 0 < room < run.steps:
         return run
-    return shared_run(run.checkpoint, run.source_text, replace(run.settings, max_tokens=room))
+    return scene.engine.run(run.checkpoint, run.source_text, replace(run.settings, max_tokens=room))
 
 
 def _why_not(checkpoint: Checkpoint) -> Problem | None:
@@ -200,8 +198,8 @@ def _why_not(checkpoint: Checkpoint) -> Problem | None:
 def _points_lost(scene: Scene) -> dict[Head, float]:
     """For each head that is on."""
     run = _affordable(scene)
-    key = probability_lost, run.checkpoint, run.source_text, run.settings
-    measured = workshop.shared(key, lambda: probability_lost(run), slow=True)
+    key = probability_lost, run.request
+    measured = scene.engine.compute(key, lambda: probability_lost(run), len(scene.model.all_heads) * run.cost)
     return {head: 100 * share for head, share in measured.items() if not is_removed(scene, head)}
 
 

@@ -3,21 +3,20 @@
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 
 from explorer.analysis.lens import logit_lens
+from explorer.arrays import Matrix
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.style import DECODER, ENCODER, INK, OUTPUT, percent, window
 from explorer.figures.charts.heatmaps import Scale, heatmap
-from explorer.inference import workshop
 from explorer.inference.any_shape import AnyRun
 from explorer.lesson.experiments.common.abridging import GAP
 from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
 from explorer.lesson.navigation.links import links
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
-from explorer.model.axes import Matrix
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -48,7 +47,7 @@ def show(scene: Scene) -> Screen:
     )
     chart, scale = Chart(scene.display), Scale(OUTPUT, scene.say("label.probability"))
     panel, column = chart.panel(), step - shown.start
-    heatmap(panel, shares.flip(0), rows, columns.within(shown), scale, texts=texts[::-1])
+    heatmap(panel, shares[::-1], rows, columns.within(shown), scale, texts=texts[::-1])
     panel.shape("rect", (column - 0.5, column + 0.5), (-0.5, layers - 0.5), INK, 3)
     best = [row[column] for row in labels]
     changing = best if layers <= MOST_NAMED else [label for label, _ in groupby(best)][-MOST_NAMED:]
@@ -70,10 +69,11 @@ def _best_guesses(scene: Scene, steps: range) -> tuple[list[list[str]], Matrix]:
     run = scene.run
 
     def best() -> tuple[Matrix, Matrix]:
-        shares, ids = zip(*(logit_lens(run, step).max(-1) for step in steps), strict=True)
-        return torch.stack(shares, 1), torch.stack(ids, 1)
+        lenses = (logit_lens(run, step) for step in steps)
+        shares, ids = zip(*((one.max(-1), one.argmax(-1)) for one in lenses), strict=True)
+        return np.stack(shares, 1), np.stack(ids, 1)
 
-    shares, ids = workshop.shared((logit_lens, run.checkpoint, run.source_text, run.settings, steps), best)
+    shares, ids = scene.engine.compute((logit_lens, run.request, steps), best)
     return [list(map(scene.checkpoint.target.spelling, row)) for row in ids.tolist()], shares
 
 

@@ -16,7 +16,6 @@ from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Buttons, Link
 from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
-from explorer.model.shapes import stack_of
 
 MASK = frozenset({Part.FUTURE_MASK})
 ROWS_BEFORE, ROWS_AFTER = 5, 2  # around the row that reads the new word
@@ -27,16 +26,14 @@ def show(scene: Scene) -> Finding:
     field, base, tokenizer = target_field(scene), scene.run, scene.checkpoint.target
     ids = base.output_ids if base.steps > 1 else base.output_ids * 2  # an output's last token is never read
     last = max((n for n, label in enumerate(base.output_tokens[:-1]) if label.isalnum()), default=0)
-    choices = similar_tokens(
-        stack_of(base.model, "decoder").embedding.table, tokenizer, (ids[last],), REPLACEMENTS
-    )
+    choices = similar_tokens(scene.parameters.embeddings("decoder"), tokenizer, (ids[last],), REPLACEMENTS)
     chosen = index(scene.view.pick, len(choices))
     edited, read_at = (*ids[:last], choices[chosen], *ids[last + 1 :]), last + 1
 
     moved = {}
     for state, off in (("on", frozenset[Part]()), ("off", MASK)):
         before, after = (rerun(scene, off=off, target=target) for target in (ids, edited))
-        moved[state] = (before.step_logits - after.step_logits).abs().amax(-1).tolist()
+        moved[state] = abs(before.step_logits - after.step_logits).max(-1).tolist()
     shown = range(max(0, read_at - ROWS_BEFORE), min(len(ids), read_at + 1 + ROWS_AFTER))
     drawn = {state: max(moves[shown.start : read_at]) for state, moves in moved.items()}
     hidden = {state: _written(max(moves[: shown.start], default=0)) for state, moves in moved.items()}

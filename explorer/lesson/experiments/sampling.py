@@ -1,5 +1,8 @@
 """Temperature and sampling: one step's probabilities, before and after they are reshaped."""
 
+import numpy as np
+
+from explorer.arrays import softmax
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import GREY, OUTPUT, percent
@@ -21,10 +24,10 @@ def show(scene: Scene) -> Screen:
     run, view, step, spelling = scene.run, scene.view, scene.place.step, scene.checkpoint.target.spelling
     logits = run.step_logits[step]
     allowed = without_banned(logits, scene.checkpoint)
-    raw, reshaped = logits.softmax(-1), request.sampling(view).probabilities(allowed)
+    raw, reshaped = softmax(logits), request.sampling(view).probabilities(allowed)
     named = {scene.say("experiment.sampling.raw"): raw, scene.say("experiment.sampling.reshaped"): reshaped}
 
-    ranked = allowed.argsort(descending=True)
+    ranked = np.argsort(-allowed, kind="stable")
     ids, rest = ranked[:CANDIDATES].tolist(), ranked[CANDIDATES:]
     labels = list(map(spelling, ids))
     picks = [link(prefix=ids_link((*run.output_ids[:step], one)), target=None, step=step + 1) for one in ids]

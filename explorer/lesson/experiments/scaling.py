@@ -1,5 +1,7 @@
 """Dividing by √dₖ: one head's weights with the division and without it."""
 
+import numpy as np
+
 from explorer.analysis.measures import entropy, input_attention
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
@@ -35,7 +37,7 @@ def show(scene: Scene) -> Finding:
         if not panel.leftmost:
             panel.unlabel(panel.y)
 
-    before, after = (float(weights[shown].nan_to_num(0).amax(-1).mean()) for weights in maps.values())
+    before, after = (float(np.nan_to_num(weights[shown]).max(-1).mean()) for weights in maps.values())
     summary = "whole" if len(shown) == len(tokens) else "part"
     caption = scene.say("experiment.scaling.output")
     screen = scene.screen(
@@ -52,7 +54,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _mean_entropy(run: AnyRun) -> float:
-    return float(entropy(input_attention(run).nan_to_num(0)).mean())
+    return float(entropy(np.nan_to_num(input_attention(run))).mean())
 
 
 EXPERIMENT = Experiment(

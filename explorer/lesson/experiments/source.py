@@ -1,7 +1,8 @@
 """Reading the source: with the output held fixed, one changed word moves the next token's probabilities."""
 
-import torch
+import numpy as np
 
+from explorer.arrays import largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, GREY, percent
@@ -31,14 +32,14 @@ def show(scene: Scene) -> Finding:
 
     lost = words_overturned(base, second)
     follows = lost.max() >= MATTERS
-    moved = (first.softmax(-1) - second.softmax(-1))[range(len(ids)), ids].abs()
+    moved = abs((softmax(first) - softmax(second))[range(len(ids)), ids])
     # A noun or a verb shows the new word better than a particle that changes with it.
-    worth = torch.tensor(worth_of(scene.checkpoint.target, ids)).clamp(min=SMALL_WORD)
+    worth = np.array(worth_of(scene.checkpoint.target, ids)).clip(min=SMALL_WORD)
     step = int((lost * worth * (lost >= MATTERS) if follows else moved).argmax())
-    rivals = (token for logits in (second, first) for token in logits[step].topk(2).indices.tolist())
+    rivals = (token for logits in (second, first) for token in largest(logits[step], 2))
     tokens = list(dict.fromkeys([ids[step], *rivals]))
     labels = list(map(scene.checkpoint.target.spelling, tokens))
-    shares = [logits[step].double().softmax(-1)[tokens].tolist() for logits in (first, second, cut)]
+    shares = [softmax(logits[step].astype(float))[tokens].tolist() for logits in (first, second, cut)]
 
     blind_name = scene.say("experiment.source.cut")
     legend, names = [*legends(own, other), blind_name], [f"A: {own}", f"B: {other}", blind_name]

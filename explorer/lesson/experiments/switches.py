@@ -1,5 +1,6 @@
 """Switches: any parts are switched off, and the output is set beside the original."""
 
+from explorer.arrays import softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import OUTPUT, percent
@@ -17,11 +18,11 @@ from explorer.model import Head, Part
 
 
 def show(scene: Scene) -> Screen:
-    run, original = scene.run, request.plain_run(scene.task, scene.run)
+    run, original = scene.run, request.plain_run(scene.engine, scene.task, scene.run)
     ids, tokens = original.output_ids, original.output_tokens
     is_changed = bool(run.settings.off or scene.checkpoint.trained)
     before = original.output_probabilities
-    after = logits_along(scene, ids).softmax(-1)[range(len(ids)), ids] if is_changed else before
+    after = softmax(logits_along(scene, ids))[range(len(ids)), ids] if is_changed else before
     means = {"before": percent(float(before.mean())), "after": percent(float(after.mean()))}
 
     shown = [output_line(scene.say("experiment.switches.original", **means), original, beside=[run])]

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+import numpy as np
+
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import OUTPUT, percent, window
@@ -21,7 +23,9 @@ def show(scene: Scene) -> Screen:
     written = [percent(Decimal(one).exp()) for one in logs.tolist()]
     least = int(logs.argmin())
     rows = Axis(run.output_tokens, links=links("step", run.steps)).within(shown)
-    series = Series(name, logs[shown].exp().tolist(), OUTPUT, span=(0, 1), texts=[written[n] for n in shown])
+    series = Series(
+        name, np.exp(logs[shown]).tolist(), OUTPUT, span=(0, 1), texts=[written[n] for n in shown]
+    )
     values = {
         "least": named_token(scene, run.output_tokens, least, shown),
         "share": written[least],
@@ -31,7 +35,7 @@ def show(scene: Scene) -> Screen:
         values,
         chart=bars(scene.display, rows, series, axis_title=scene.say("experiment.target.axis")),
         table=lambda: tables.columns(
-            run.output_tokens, {name: logs.exp(), scene.say("label.log_probability"): logs}
+            run.output_tokens, {name: np.exp(logs), scene.say("label.log_probability"): logs}
         ),
         controls=[field],
     )

@@ -1,7 +1,8 @@
 """Before training: the same sentence at each recorded point of training."""
 
-import torch
+import numpy as np
 
+from explorer.arrays import largest, softmax
 from explorer.checkpoints import Checkpoint
 from explorer.checkpoints.record import Attempt, Point, Record
 from explorer.errors import Problem
@@ -20,7 +21,6 @@ from explorer.lesson.experiments.common.record import TWO_STACKS, Experiment, Fi
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene import origins
-from explorer.lesson.scene.request import shared_run
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Buttons, Control, Link, Menu, Slider
 from explorer.lesson.wording.guessing import Guesses
@@ -93,7 +93,7 @@ def _as_typed(scene: Scene, text: str) -> str:
 
 def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> AnyRun | None:
     """The record holds no probabilities. Its seed gives the first weights, unless it began from others."""
-    run = shared_run(scene.checkpoint.untrained, text, Settings(target=tuple(attempt["ids"])))
+    run = scene.engine.run(scene.checkpoint.untrained, text, Settings(target=tuple(attempt["ids"])))
     picks = without_banned(run.step_logits, scene.checkpoint).argmax(-1)
     return run if picks.tolist() == attempt["ids"] else None
 
@@ -101,8 +101,8 @@ def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> AnyRun | None:
 def _candidates(scene: Scene, start: AnyRun) -> Line:
     """For the first token."""
     logits, spelling = start.step_logits[0], scene.checkpoint.target.spelling
-    shares, count = logits.softmax(-1), 4 if scene.display.narrow else CANDIDATES
-    best = without_banned(logits, scene.checkpoint).topk(count).indices.tolist()
+    shares, count = softmax(logits), 4 if scene.display.narrow else CANDIDATES
+    best = largest(without_banned(logits, scene.checkpoint), count)
     chips = [
         Chip(spelling(token), OUTPUT if n == 0 else GREY, marked=n == 0, below=f"{shares[token]:.3%}")
         for n, token in enumerate(best)
@@ -153,9 +153,9 @@ def _draw_attention(scene: Scene, panel: Panel, rows: Axis, text: str, attempt: 
         colours = [origins.COLOURS[origin] for origin in origins.within(scene.checkpoint, match)]
         columns = columns._replace(colours=colours)
     # The window stays where the trained model looks first, the end token aside.
-    first_look = torch.tensor(end["attempts"][text]["cross_attention"][-1][0][:-1] or [0])
+    first_look = np.array(end["attempts"][text]["cross_attention"][-1][0][:-1] or [0])
     tokens = window(len(columns.labels), int(first_look.argmax()))
-    weights = torch.tensor(attempt["cross_attention"][scene.place.layer])[: len(rows.labels), tokens]
+    weights = np.array(attempt["cross_attention"][scene.place.layer])[: len(rows.labels), tokens]
     scale = Scale(DECODER, scene.say("label.weight"))
     low, high = panel.y["domain"]  # on a phone, the curves sit above
     beside = {"y": (low + high) / 2, "len": 0.8 * (high - low)}

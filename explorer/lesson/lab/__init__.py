@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from explorer.errors import Problem
 from explorer.figures.diagrams.training_runs import BADGES, Sample
 from explorer.inference import runs
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.plan import MEASURED_EVERY, UPDATES
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.lab import choices, watching
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.one_update import one_update
@@ -17,8 +18,6 @@ from explorer.lesson.scene.screen import Link, Progress, Screen, Slider
 from explorer.lesson.wording import guessing
 from explorer.lesson.wording.toy_notices import unlike_its_training
 from explorer.locales import say
-from explorer.training.lab.learning import MEASURED_EVERY, UPDATES
-from explorer.training.lab.symbols import tokenizer_for
 
 POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
 
@@ -35,7 +34,7 @@ class Lab:
     slider: Slider | None = None
     tabs: Sequence[Link] = ()
     outputs: Sequence[Sample] = ()  # each run's, for the text in the box
-    finished: dict[int, Moment] = field(default_factory=dict)  # by run
+    finished: dict[int, Snapshot] = field(default_factory=dict)  # by run
     has_ended: bool = False
     poll_pause: int = 0  # until the page should ask again, if it should
 
@@ -108,9 +107,9 @@ def lab_of(bench: Bench) -> Lab:
             Link(bench.say(f"tab.{name}"), link(pick=n), (n == 2) == bench.shows_self_attention)
             for n, name in looks
         ],
-        outputs=[watching.sight(bench, moment, text).samples[0] for moment in watched.now[:2] if is_own],
+        outputs=[watching.sight(bench, snapshot, text).samples[0] for snapshot in watched.now[:2] if is_own],
         has_ended=watched.has_ended,
-        finished={n: moment for n, moment in enumerate(watched.now[:2]) if moment.step == UPDATES},
+        finished={n: snapshot for n, snapshot in enumerate(watched.now[:2]) if snapshot.step == UPDATES},
         poll_pause=QUEUED_POLL_PAUSE if watched.place else POLL_PAUSE * watched.waits,
     )
 
@@ -125,7 +124,7 @@ def while_training(bench: Bench) -> Hashable:
 
 def _attempt(bench: Bench) -> tuple[str, list[Problem]]:
     """The visitor's own input; or if the model cannot take it, the example and the reason."""
-    tokenizer = tokenizer_for(bench.toy)
+    tokenizer = bench.tokenizer
     try:
         runs.encode(tokenizer, bench.attempt, bench.toy.longest)
     except Problem as problem:

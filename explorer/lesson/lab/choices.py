@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.figures.diagrams.training_runs import BADGES
-from explorer.inference.lab.plan import CHOICES, Plan
+from explorer.inference.lab.plan import CHOICES, UPDATES, Plan
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.trials import DEPTHS, ONE_UPDATE, TRIALS
 from explorer.lesson.navigation.links import link
@@ -12,7 +12,6 @@ from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.screen import Buttons, Control, Link, Menu
 from explorer.model import Part
 from explorer.tasks.toys import IN_THE_LAB, LETTERS, REVERSE
-from explorer.training.lab.learning import UPDATES
 
 SEEDS_OFFERED = 20
 BY_HAND = link(task=LETTERS.name, model=LETTERS.default_model, stage="overview", part=None)

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from explorer.figures.base.style import Display
+from explorer.inference.engine import Engine
 from explorer.inference.lab.plan import Plan
 from explorer.lesson.lab.trials import DEPTHS, TRIALS, Trial
 from explorer.lesson.navigation.view import View
 from explorer.locales import say
 from explorer.tasks.toys import IN_THE_LAB, REVERSE, Toy
+from explorer.tokenization import Tokenizer
 
 
 @dataclass(frozen=True)
 class Bench:
+    engine: Engine
     view: View
     lang: str
     display: Display
@@ -48,6 +51,10 @@ class Bench:
             return list(self.trial.plans(Plan(self.toy, seed=self.first.seed), self.depth))
         second = Plan.read(self.toy, self.view.second)
         return [self.first, second] if second else [self.first]
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return self.engine.training(self.plans[0], 0).snapshots[0].tokenizer
 
     @property
     def examples(self) -> list[str]:

@@ -1,24 +1,18 @@
 """One update in slow motion: one guess, its loss, and the same guess afterwards."""
 
-import copy
 import math
-from functools import lru_cache
 from typing import NamedTuple
-
-import torch
 
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, ENCODER, OUTPUT, number, percent
 from explorer.figures.diagrams.nudge import nudge
 from explorer.figures.diagrams.sentences import Line
-from explorer.hosts.server.lab_queue import ROTA
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.plan import START_ID
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Buttons, Link, Screen
-from explorer.training.data.batches import START_ID
 
 RATE = 0.004  # how far each parameter moves, for each unit of its gradient
 MOST_UPDATES = 30
@@ -32,13 +26,13 @@ class Update(NamedTuple):
 
 def one_update(bench: Bench, text: str) -> Update:
     """The screen on one update towards reversing `text`, which holds only digits."""
-    untrained = ROTA.ask(bench.plans[0], 0).moments[0]
+    untrained = bench.engine.training(bench.plans[0], 0).snapshots[0]
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
     digits = tokenizer.encode(text, framed=False)
     source, answer = tokenizer.encode(text), [*reversed(digits), *tokenizer.closing]
     position, count = index(bench.view.pick, len(answer), 2), index(bench.view.updates, MOST_UPDATES) + 1
     read, right = (START_ID, *answer[:position]), answer[position]
-    guesses = _guesses(untrained, tuple(source), read, right, count)
+    guesses = bench.engine.descend(checkpoint, source, read, right, RATE, count)
     before, after = guesses[-2:]
 
     labels = list(map(tokenizer.spelling, range(tokenizer.size)))
@@ -80,20 +74,3 @@ def _loss(probability: float) -> str:
     """From the probability as it is written, so that it holds on a calculator."""
     written = f"{probability:#.3g}"
     return f"−ln {written} = {number(-math.log(float(written)))}"
-
-
-@lru_cache(maxsize=64)
-def _guesses(
-    start: Moment, source: tuple[int, ...], read: tuple[int, ...], right: int, updates: int
-) -> list[list[float]]:
-    """The next token's probabilities: at first, and after each plain step downhill on this one guess."""
-    model, found = copy.deepcopy(start.checkpoint.model).requires_grad_(), []
-    parameters = list(model.parameters())
-    for _ in range(updates + 1):
-        with torch.enable_grad():
-            probabilities = model(torch.tensor(source), torch.tensor(read)).logits[-1].softmax(-1)
-            gradients = torch.autograd.grad(-probabilities[right].log(), parameters)
-        found.append(probabilities.tolist())
-        for parameter, gradient in zip(parameters, gradients, strict=True):
-            parameter.data -= RATE * gradient
-    return found

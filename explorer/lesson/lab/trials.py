@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.wording.guessing import Guesses
 from explorer.model import Part
 from explorer.tasks.toys import REVERSE, SORT
@@ -24,11 +24,11 @@ class Trial(NamedTuple):
     outcomes: Outcomes  # the guess that each combination of fates bears out
     shows_self_attention: bool = False
 
-    def outcome(self, ends: Sequence[Moment]) -> str | None:
+    def outcome(self, ends: Sequence[Snapshot]) -> str | None:
         return self.outcomes.get(tuple(map(fate, ends)))
 
 
-def fate(end: Moment) -> str:
+def fate(end: Snapshot) -> str:
     if end.accuracy >= MOSTLY_RIGHT:
         return "learned"
     if end.accuracy > MOSTLY_WRONG:

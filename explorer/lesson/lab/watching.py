@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import torch
+import numpy as np
 
 from explorer.analysis.measures import attentions
 from explorer.errors import Problem
@@ -18,17 +18,14 @@ from explorer.figures.diagrams.training_runs import (
     share,
     training_runs,
 )
-from explorer.hosts.server.lab_queue import ROTA
 from explorer.inference import runs
 from explorer.inference.batch import generate_all
-from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment
+from explorer.inference.lab.plan import MEASURED_EVERY, UPDATES, Plan
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.lab.lab_scene import Bench
 from explorer.lesson.lab.trials import fate
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.screen import Screen
-from explorer.training.lab.learning import MEASURED_EVERY, UPDATES
-from explorer.training.lab.symbols import tokenizer_for
 
 PACE = 2 * MEASURED_EVERY  # the most updates from one screen to the next, so that a finished run replays
 SAMPLES = 3
@@ -38,37 +35,37 @@ MOST_NAMED = 2  # parts in a run's name
 @dataclass(frozen=True)
 class Watching:
     view: View  # with `updates` and `train` as they now stand
-    histories: Sequence[Sequence[Moment]]  # each run, as far as it is shown
+    histories: Sequence[Sequence[Snapshot]]  # each run, as far as it is shown
     place: int  # in the queue
     waits: bool  # for more than is shown
     failures: dict[int, Problem]  # by run
 
     @property
-    def now(self) -> list[Moment]:
+    def now(self) -> list[Snapshot]:
         return [history[-1] for history in self.histories]
 
     @property
     def step(self) -> int:
-        return max(moment.step for moment in self.now)
+        return max(snapshot.step for snapshot in self.now)
 
     @property
     def has_ended(self) -> bool:
-        return all(moment.step == UPDATES or n in self.failures for n, moment in enumerate(self.now))
+        return all(snapshot.step == UPDATES or n in self.failures for n, snapshot in enumerate(self.now))
 
 
 def watch(bench: Bench) -> Watching:
     view = bench.view
     named = min(view.updates - view.updates % MEASURED_EVERY, UPDATES)
     wanted = UPDATES if view.train else named
-    standings = [ROTA.ask(plan, wanted) for plan in bench.plans]
-    ready = min((one.moments[-1].step for one in standings if not one.failure), default=UPDATES)
+    statuses = [bench.engine.training(plan, wanted) for plan in bench.plans]
+    ready = min((one.snapshots[-1].step for one in statuses if not one.failure), default=UPDATES)
     step = min(ready, named + PACE if view.train else named)
-    histories = [[moment for moment in one.moments if moment.step <= step] for one in standings]
+    histories = [[snapshot for snapshot in one.snapshots if snapshot.step <= step] for one in statuses]
     failures = {
-        n: one.failure for n, one in enumerate(standings) if one.failure and one.moments[-1].step < step
+        n: one.failure for n, one in enumerate(statuses) if one.failure and one.snapshots[-1].step < step
     }
     settled = replace(view, updates=max(step, named), train=int(step < wanted)) if view.train else view
-    return Watching(settled, histories, max(one.place for one in standings), step < wanted, failures)
+    return Watching(settled, histories, max(one.place for one in statuses), step < wanted, failures)
 
 
 def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
@@ -77,9 +74,9 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
         Shown(
             name=name_of(bench, history[-1].plan),
             sizes=_sizes(bench, history[-1].plan),
-            steps=[moment.step for moment in history],
-            losses=[moment.loss for moment in history],
-            accuracies=[moment.accuracy for moment in history],
+            steps=[snapshot.step for snapshot in history],
+            losses=[snapshot.loss for snapshot in history],
+            accuracies=[snapshot.accuracy for snapshot in history],
             sight=sight(bench, history[-1], text) if n < 2 else None,
         )
         for n, history in enumerate(watching.histories)
@@ -88,7 +85,7 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
     words |= {
         side: bench.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
     }
-    is_fed_answer = bench.toy.answer(tokenizer_for(bench.toy), text) is not None
+    is_fed_answer = bench.toy.answer(bench.tokenizer, text) is not None
     if own_keys and not is_fed_answer:
         words["columns"] = bench.say("picture.columns_own")
     words["updates"] = bench.say("picture.updates", step=watching.step, last=UPDATES)
@@ -112,14 +109,16 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
     )
 
 
-def sight(bench: Bench, moment: Moment, text: str) -> Sight:
-    return _sight(moment, tuple(dict.fromkeys([text, *bench.examples]))[:SAMPLES], bench.shows_self_attention)
+def sight(bench: Bench, snapshot: Snapshot, text: str) -> Sight:
+    return _sight(
+        snapshot, tuple(dict.fromkeys([text, *bench.examples]))[:SAMPLES], bench.shows_self_attention
+    )
 
 
 @lru_cache(maxsize=256)
-def _sight(moment: Moment, texts: tuple[str, ...], own_keys: bool) -> Sight:
+def _sight(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> Sight:
     """The outputs, and the attention for the first text: with its right answer fed in, if it has one."""
-    checkpoint, toy = moment.checkpoint, moment.plan.toy
+    checkpoint, toy = snapshot.checkpoint, snapshot.plan.toy
     answers = [toy.answer(checkpoint.source, text) for text in texts]
     outputs = generate_all(
         checkpoint, list(map(checkpoint.source.encode, texts)), limit=toy.longest_output(0)
@@ -130,7 +129,7 @@ def _sight(moment: Moment, texts: tuple[str, ...], own_keys: bool) -> Sight:
     ]
     run = runs.run(checkpoint, texts[0], runs.Settings(target=answers[0] or tuple(outputs[0])))
     layers = attentions(run.trace, "decoder" if own_keys else "cross")
-    heads = torch.cat([layer.weights for layer in layers])
+    heads = np.concatenate([layer.weights for layer in layers])
     if own_keys:  # one head is enough to peek, and a mean would blur it
         peeks_most = heads.diagonal(1, 1, 2).sum(-1).argmax()
         return Sight(heads[peeks_most], run.decoder_tokens, run.decoder_tokens, samples)
@@ -166,13 +165,14 @@ def _summary(bench: Bench, watching: Watching) -> str:
     if not (watching.step or watching.failures):
         return bench.say("untrained")
     said = []
-    for n, moment in enumerate(watching.now):
+    for n, snapshot in enumerate(watching.now):
         badge = f"{BADGES[n]} " * (len(watching.now) > 1)
         if n in watching.failures:
             said.append(badge + watching.failures[n].message(bench.lang))
         else:
-            key = fate(moment) if moment.step == UPDATES else "so_far"
+            key = fate(snapshot) if snapshot.step == UPDATES else "so_far"
             said.append(
-                badge + bench.say(f"fate.{key}", loss=loss_text(moment.loss), right=share(moment.accuracy))
+                badge
+                + bench.say(f"fate.{key}", loss=loss_text(snapshot.loss), right=share(snapshot.accuracy))
             )
     return " ".join(said)

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import torch
 from jaxtyping import Float
-from torch import Tensor
 
 from explorer.analysis.measures import attentions
+from explorer.arrays import Array
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.runs import Run
 from explorer.lesson.scene.origins import FIELDS, origins
@@ -28,7 +27,7 @@ WHOLE_WORD, PIECE_OF_WORD, SMALL_WORD = 1.0, 0.5, 0.2  # how much each is worth 
 OTHER_LAYERS = 0.25  # the tour prefers the encoder's first layer, and the decoder's last
 FIRST_STEPS = (0.2, 0.6)  # their masks and inputs have little to show
 
-PerRow = Float[Tensor, "layer head query"]
+PerRow = Float[Array, "layer head query"]
 
 
 class Row(NamedTuple):
@@ -65,28 +64,28 @@ def source_worth(run: AnyRun) -> list[float]:
 
 
 def _in_encoder(run: Run) -> Row:
-    worth, ids = torch.tensor(source_worth(run)), run.trace.source_ids
+    worth, ids = np.array(source_worth(run)), run.trace.source_ids
     weight, key = _strongest(run, "encoder")
-    query = torch.arange(len(ids))
+    query = np.arange(len(ids))
     is_fragment = worth == PIECE_OF_WORD
-    same_word = ((key - query).abs() == 1) & is_fragment[key] & is_fragment
-    merit = weight * worth * worth[key] * (ids[key] != ids) * torch.where(same_word, 0.1, 1)
+    same_word = (abs(key - query) == 1) & is_fragment[key] & is_fragment
+    merit = weight * worth * worth[key] * (ids[key] != ids) * np.where(same_word, 0.1, 1)
     merit[1:] *= OTHER_LAYERS
     # With a question, the thing to see is a word of it that looks into the passage.
-    asks, tells = (torch.tensor([one == field for one in origins(run)]) for field in FIELDS)
+    asks, tells = (np.array([one == field for one in origins(run)]) for field in FIELDS)
     meeting = weight * worth * worth[key] * asks * tells[key]
     meeting[1:] *= OTHER_LAYERS
     return _best(meeting) or _best(merit) or Row(0, 0, int(worth.argmax()), tells=False)
 
 
 def _in_decoder(run: Run) -> Row:
-    written = torch.tensor(worth_of(run.checkpoint.target, run.output_ids))
-    written[: len(FIRST_STEPS)] *= torch.tensor(FIRST_STEPS)[: run.steps]
+    written = np.array(worth_of(run.checkpoint.target, run.output_ids))
+    written[: len(FIRST_STEPS)] *= np.array(FIRST_STEPS)[: run.steps]
     weight, key = _strongest(run, "cross")
     # The next screen averages the heads, so it should point at the same word.
-    averaged = torch.stack([layer.weights.mean(0) for layer in attentions(run.trace, "cross")])
-    agreement = averaged.gather(-1, key.transpose(1, 2)).transpose(1, 2)
-    merit = weight * agreement * written * torch.tensor(source_worth(run))[key]
+    averaged = np.stack([layer.weights.mean(0) for layer in attentions(run.trace, "cross")])
+    agreement = np.take_along_axis(averaged, key.swapaxes(1, 2), -1).swapaxes(1, 2)
+    merit = weight * agreement * written * np.array(source_worth(run))[key]
     merit[:-1] *= OTHER_LAYERS
     return _best(merit) or Row(0, 0, detailed_step(run), tells=False)
 
@@ -95,15 +94,17 @@ def _at_first_choice(run: AnyRun) -> Row:
     """With one stack the row is given, so only the layer and the head are chosen."""
     row, ids = run.rows[0], ids_in(run.trace, run.first_side)
     weight, key = (one[..., row, None] for one in _strongest(run, run.first_side))
-    merit = weight * torch.tensor(source_worth(run))[key] * (ids[key] != ids[row])
+    merit = weight * np.array(source_worth(run))[key] * (ids[key] != ids[row])
     merit[1:] *= OTHER_LAYERS
     return (_best(merit) or Row(0, 0, 0, tells=False))._replace(query=row)
 
 
-def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Tensor]:
+def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Array]:
     """Each row's largest weight, and the key that has it."""
-    weights, keys = zip(*(layer.weights.max(-1) for layer in attentions(run.trace, kind)), strict=True)
-    return torch.stack(weights), torch.stack(keys)
+    layers = attentions(run.trace, kind)
+    return np.stack([one.weights.max(-1) for one in layers]), np.stack(
+        [one.weights.argmax(-1) for one in layers]
+    )
 
 
 def _best(merit: PerRow) -> Row | None:

@@ -29,7 +29,7 @@ class Place:
         cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, telling: bool = False
     ) -> "Place":
         """What the view leaves unnamed is the `telling` example's, or else the first layer and head."""
-        model = describe(run.model.config)
+        model = describe(run.config)
         layers = model.stack(side).layers
         layer, head = telling_row(run, side)[:2] if telling else (0, 0)
         if isinstance(run, Run):

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 TEXTS = ("text", "question")  # absent means "the example"; empty means empty
 RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
 LARGEST = 999_999
+LONGEST_URL = 30_000  # a longer one could not be loaded again
 
 _SELECTION = ("query", "key", "unit", "why")
 _ABOUT_EXPERIMENT = ("preface", "guess", "other", "point", "pick")
@@ -97,8 +98,6 @@ class View:
     @classmethod
     def read(cls, parameters: Mapping[str, str]) -> "View":
         """Unknown names are ignored, and unusable values fall back to the default."""
-        if parameters.get("experiment") and "unit" in parameters:  # an older name for `pick`
-            parameters = {"pick": parameters["unit"], **parameters, "unit": ""}
         values = {
             f.name: _parse(f.name, parameters[f.name], f.default)
             for f in dataclasses.fields(cls)

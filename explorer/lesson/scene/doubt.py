@@ -21,8 +21,8 @@ class Stretch(NamedTuple):
 
 def unsure_step(run: AnyRun) -> int | None:
     """The least sure step, counted from 0, if it makes the output doubtful."""
-    lowest = run.output_probabilities.min(0)
-    return int(lowest.indices) if lowest.values < UNSURE_BELOW else None
+    step = int(run.output_probabilities.argmin())
+    return step if run.output_probabilities[step] < UNSURE_BELOW else None
 
 
 def stretches(run: AnyRun) -> list[Stretch]:

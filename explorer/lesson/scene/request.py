@@ -7,20 +7,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint
-from explorer.checkpoints.sizes import trace_bytes
 from explorer.errors import Problem
-from explorer.inference import any_shape, continuation, guesses, runs, switches
+from explorer.inference import continuation, runs, switches
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.decoding import GREEDY, Sampling
+from explorer.inference.engine import Engine
 from explorer.inference.runs import Settings
-from explorer.inference.workshop import shared
 from explorer.lesson.navigation.view import View
 from explorer.model.description import Shape
 from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed, readable
 from explorer.tasks.furigana import without_furigana
-
-QUICK_WORK = 1.2e9  # tokens × parameters × beams; more than this takes the slow lane
-ONE_PASS = 5  # times as quick as writing the output step by step, at least
 
 
 class Request(NamedTuple):
@@ -48,9 +44,11 @@ def typed(view: View, offered: Mapping[str, Example], example: Typed | None = No
 
 
 def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
-    if max(map(len, words)) > runs.LONGEST_TEXT:
-        raise Problem("far_too_long", limit=checkpoint.generation.input_limit, characters=runs.LONGEST_TEXT)
-    task, config = task_of(view), checkpoint.model.config
+    if max(map(len, words)) > readable.LONGEST_TEXT:
+        raise Problem(
+            "far_too_long", limit=checkpoint.generation.input_limit, characters=readable.LONGEST_TEXT
+        )
+    task, config = task_of(view), checkpoint.config
     text = task.prompt(checkpoint, words)
     checkpoint = task.framed(checkpoint)
     plain = plain_settings(task, checkpoint, text)  # refuses a long text before anything slower reads it
@@ -110,30 +108,7 @@ def sampling(view: View) -> Sampling:
     return Sampling(view.temperature, view.top_k, view.top_p, view.seed)
 
 
-def shared_run(checkpoint: Checkpoint, text: str, settings: Settings) -> AnyRun:
-    source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-    _check_memory(checkpoint, len(source), settings)
-    written = settings.max_tokens or 0 if checkpoint.shape is Shape.DECODER_ONLY else len(source)
-    work = (len(source) + written) * checkpoint.parameter_count * settings.beams * (3 if settings.off else 1)
-    wanted, is_slow = guesses.Wanted(checkpoint, text, settings), work > QUICK_WORK
-    if checkpoint.shape is not Shape.ENCODER_DECODER or not settings.is_plain:
-        return shared(wanted, lambda: any_shape.run(*wanted), is_slow)
-    if guesses.is_known(wanted):
-        is_slow = work > QUICK_WORK * ONE_PASS
-    elif not is_slow:
-        guesses.announce(wanted, source)
-    return shared(wanted, lambda: guesses.run(wanted), is_slow)
-
-
-def _check_memory(checkpoint: Checkpoint, tokens: int, settings: Settings) -> None:
-    target = (
-        checkpoint.target.encode(settings.target) if isinstance(settings.target, str) else settings.target
-    )
-    written = len(target) if target else runs.output_limit(checkpoint, settings.max_tokens)
-    checkpoint.budget.check_run(tokens, lambda read: trace_bytes(checkpoint.model.config, read, written))
-
-
-def plain_run(task: Task, run: AnyRun) -> AnyRun:
+def plain_run(engine: Engine, task: Task, run: AnyRun) -> AnyRun:
     """The trained model on the same text, with nothing changed."""
     checkpoint = run.checkpoint.trained or run.checkpoint
-    return shared_run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))
+    return engine.run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))

@@ -9,6 +9,8 @@ from explorer.checkpoints import Checkpoint
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import Display
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
+from explorer.inference.parameters import Parameters
 from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.view import View
@@ -21,6 +23,7 @@ from explorer.tasks import Task
 
 @dataclass(frozen=True)
 class Scene:
+    engine: Engine
     view: View
     task: Task
     run: AnyRun
@@ -34,7 +37,11 @@ class Scene:
 
     @property
     def config(self) -> Config:
-        return self.checkpoint.model.config
+        return self.checkpoint.config
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.engine.parameters(self.checkpoint)
 
     @cached_property
     def model(self) -> Description:

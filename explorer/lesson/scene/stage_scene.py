@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
-from torch import nn
-
+from explorer.arrays import Array, Ids, Vector, Vectors
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, Display
 from explorer.inference.any_shape import AnyRun
+from explorer.inference.engine import Engine
+from explorer.inference.parameters import Linear, Norm
 from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import PartName, Stage, stop_named, sublayer_stages
@@ -17,7 +17,6 @@ from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import Row, token_keys
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.wording.voice import Voice
-from explorer.model.axes import Ids, Vector, Vectors
 from explorer.model.description import describe
 from explorer.model.trace import (
     AddNormTrace,
@@ -28,10 +27,7 @@ from explorer.model.trace import (
     ids_in,
     stack_in,
 )
-from explorer.model.variants import Norm
 from explorer.tasks import Task
-
-Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -40,21 +36,25 @@ class StageScene(Scene):
     part: PartName
 
     @classmethod
-    def of(cls, view: View, task: Task, run: AnyRun, lang: str, display: Display) -> "StageScene":
-        stage, part = stop_named(describe(run.checkpoint.model.config), view.stage, view.part)
+    def of(
+        cls, engine: Engine, view: View, task: Task, run: AnyRun, lang: str, display: Display
+    ) -> "StageScene":
+        stage, part = stop_named(describe(run.checkpoint.config), view.stage, view.part)
         shows_output = stage.kind == "memory" and part != "layers"
         place = Place.of(view, run, stage.side, last_layer=shows_output, telling=True)
         if stage.chooses:
             place = replace(place, moved_by="step")
         topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
-        return cls(view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part)
+        return cls(
+            engine, view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part
+        )
 
     @cached_property
-    def trace(self) -> AnyTrace:
+    def trace(self) -> AnyTrace[Array]:
         return self.run.trace_at(self.place.step) if self.place.in_decoder else self.run.trace
 
     @property
-    def stack(self) -> StackTrace[BlockTrace]:
+    def stack(self) -> StackTrace[Array]:
         return stack_in(self.trace, self.place.side)
 
     @property
@@ -67,31 +67,28 @@ class StageScene(Scene):
         return self.trace.logits[self.place.row]
 
     @property
-    def block(self) -> BlockTrace:
+    def block(self) -> BlockTrace[Array]:
         return self.stack.layers[self.place.layer]
 
     @property
-    def attention(self) -> AttentionTrace:
-        return _checked(AttentionTrace, getattr(self.block, self._sublayer))
+    def attention(self) -> AttentionTrace[Array]:
+        return getattr(self.block, self._sublayer)
 
     @property
-    def add_norm(self) -> AddNormTrace:
-        return _checked(AddNormTrace, getattr(self.block, f"{self._sublayer}_norm"))
+    def add_norm(self) -> AddNormTrace[Array]:
+        return getattr(self.block, f"{self._sublayer}_norm")
 
     @property
     def sublayer_input(self) -> Vectors:
         return self.add_norm.norm.output if self.model.norm_place == "before" else self.add_norm.input
 
-    def module(self, kind: type[Found], path: str) -> Found:
-        """The weights behind this stage. `path` goes on from its sublayer's name, as in `_norm.norm`."""
-        name = f"{self.place.side}.layers.{self.place.layer}.{self._sublayer}{path}"
-        return _checked(kind, self.checkpoint.model.get_submodule(name))
+    def linear(self, name: str) -> Linear:
+        """Return the parameters of one of this sublayer's matrices, such as `w_q`."""
+        return self.parameters.linear(f"{self.module_path}.{name}")
 
-    @property
-    def norm_module(self) -> Norm:
-        norm = self.module(nn.Module, "_norm.norm")
-        assert isinstance(norm, Norm)
-        return norm
+    def norm(self, name: str = "") -> Norm:
+        """Return the parameters of this sublayer's own norm, or of one inside it, such as `q_norm`."""
+        return self.parameters.norm(f"{self.module_path}.{name}" if name else f"{self.module_path}_norm.norm")
 
     @property
     def labels(self) -> list[str]:
@@ -139,11 +136,11 @@ class StageScene(Scene):
         return f"{self.place.side}.{self.place.layer}.{self._sublayer}"
 
     @property
+    def module_path(self) -> str:
+        """This stage's sublayer's name in the model."""
+        return f"{self.place.side}.layers.{self.place.layer}.{self._sublayer}"
+
+    @property
     def _sublayer(self) -> str:
         assert self.stage.sublayer
         return self.stage.sublayer.name
-
-
-def _checked(kind: type[Found], value: object) -> Found:
-    assert isinstance(value, kind)
-    return value

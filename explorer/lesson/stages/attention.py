@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-import torch
+import numpy as np
 
 from explorer.analysis.measures import attentions, entropy
 from explorer.figures.base import tables
@@ -53,8 +53,8 @@ def heads(scene: StageScene) -> Screen:
         )
         drawing = sentences.lines(scene.display, Line(caption, shaded(axis, row)), size=15)
     screen = _of_one_head(gaze, chart, drawing)
-    is_masked = bool(gaze.whole_weights.isnan().any())
-    if is_masked and not gaze.weights().isnan().any():
+    is_masked = bool(np.isnan(gaze.whole_weights).any())
+    if is_masked and not np.isnan(gaze.weights()).any():
         return replace(screen, aside=scene.voice.caption("none_hidden"))
     return screen
 
@@ -125,13 +125,13 @@ def grid(scene: StageScene) -> Screen:
     drawn = across if scene.config.heads <= NAMED_HEADS else short
     if len(gaze.columns) < len(gaze.all_keys.labels):
         drawn = drawn._replace(title=" · ".join(filter(None, (drawn.title, gaze.keys.title))))
-    matrices = torch.stack([gaze.weights(layers[n]) for n in shown])
+    matrices = np.stack([gaze.weights(layers[n]) for n in shown])
     chart = tiled(scene.display, matrices, down.within(shown), drawn, gaze.scale)
-    spread = torch.stack([entropy(layers[n].weights[:, : len(scene.labels)]).mean(-1) for n in shown])
+    spread = np.stack([entropy(layers[n].weights[:, : len(scene.labels)]).mean(-1) for n in shown])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
     is_deep = len(shown) < len(layers)
-    values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.numel()}
-    case = "alone" if spread.numel() == 1 else "summary" if gaze.is_whole else "windowed"
+    values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.size}
+    case = "alone" if spread.size == 1 else "summary" if gaze.is_whole else "windowed"
     return scene.screen(
         values,
         summary=scene.voice.caption(case, **values),

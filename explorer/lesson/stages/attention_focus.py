@@ -6,10 +6,11 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
 from explorer.analysis.measures import attentions
+from explorer.arrays import Array
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, WINDOW, number, window
@@ -28,13 +29,13 @@ from explorer.model.trace import AttentionTrace
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-ByHead = Float[Tensor, "head _ _"]  # queries by keys
+ByHead = Float[Array, "head _ _"]  # queries by keys
 
 
 @dataclass(frozen=True)
 class Gaze:
     scene: StageScene
-    attention: AttentionTrace
+    attention: AttentionTrace[Array]
     all_queries: Axis
     all_keys: Axis
     query: int
@@ -105,18 +106,16 @@ class Gaze:
     def cut(self, matrix: ByHead) -> ByHead:
         return matrix[..., self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
 
-    def weights(self, attention: AttentionTrace | None = None) -> ByHead:
+    def weights(self, attention: AttentionTrace[Array] | None = None) -> ByHead:
         """The visible weights of every head, with NaN in the masked cells."""
         attention = attention or self.attention
-        return self.cut(attention.weights).masked_fill(
-            self.cut(attention.masked_scores) == -math.inf, math.nan
-        )
+        return np.where(self.cut(attention.masked_scores) == -math.inf, math.nan, self.cut(attention.weights))
 
     @property
     def whole_weights(self) -> ByHead:
         shape = slice(len(self.all_queries.labels)), slice(len(self.all_keys.labels))
         hidden = self.attention.masked_scores[:, *shape] == -math.inf
-        return self.attention.weights[:, *shape].masked_fill(hidden, math.nan)
+        return np.where(hidden, math.nan, self.attention.weights[:, *shape])
 
     @property
     def is_whole(self) -> bool:

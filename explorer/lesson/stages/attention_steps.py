@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 
+from explorer.arrays import largest
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Chart
 from explorer.figures.base.drawing import Chip
@@ -28,7 +29,7 @@ def scores(scene: StageScene) -> Screen:
     gaze = Gaze.of(scene)
     attention = gaze.attention
     keys, row = gaze.all_keys, attention.masked_scores[scene.place.head, gaze.query]
-    heaviest = row[: len(keys.labels)].topk(min(MOST_KEYS, len(keys.labels))).indices.tolist()
+    heaviest = largest(row[: len(keys.labels)], min(MOST_KEYS, len(keys.labels)))
     shown = sorted({*heaviest, gaze.key})
     if len(shown) < len(keys.labels):
         keys = keys.only(shown)._replace(
@@ -89,7 +90,7 @@ def mask(scene: StageScene) -> Screen:
             panel.unlabel(panel.y)
         if matrix is not masked:
             panel.name(panel.x, "")
-    values = {"hidden": int(masked.isinf().sum()), "cells": masked.numel()}
+    values = {"hidden": int(np.isinf(masked).sum()), "cells": masked.size}
     whole = gaze.attention.scores, gaze.attention.masked_scores, gaze.attention.weights
     return scene.screen(
         values,
@@ -104,14 +105,14 @@ def mask(scene: StageScene) -> Screen:
 def bias(scene: StageScene) -> Screen:
     gaze = on_diagonal(Gaze.of(scene))
     added = gaze.attention.position_bias
-    biases = torch.zeros_like(gaze.attention.scores) if added is None else added
+    biases = np.zeros_like(gaze.attention.scores) if added is None else added
     matrices = gaze.cut(biases)
     chart = Chart(scene.display)
-    matrix = matrices[scene.place.head].masked_fill(gaze.weights()[scene.place.head].isnan(), torch.nan)
+    matrix = np.where(np.isnan(gaze.weights()[scene.place.head]), np.nan, matrices[scene.place.head])
     heatmap(
         chart.panel(), matrix, gaze.queries, gaze.keys, Scale.around(scene.colour, "B", matrix), legend=True
     )
-    seen = matrix[matrix.isfinite()] if matrix.isfinite().any() else matrices[scene.place.head]
+    seen = matrix[np.isfinite(matrix)] if np.isfinite(matrix).any() else matrices[scene.place.head]
     return scene.screen(
         {"low": number(float(seen.min())), "high": number(float(seen.max()))},
         chart=chart,
@@ -123,7 +124,7 @@ def bias(scene: StageScene) -> Screen:
 def mix(scene: StageScene) -> Screen:
     gaze, head = Gaze.of(scene), scene.place.head
     attention, keys, query = gaze.attention, gaze.all_keys, gaze.query
-    seen = int(attention.masked_scores[head, query].isfinite().sum())  # any hidden keys come last
+    seen = int(np.isfinite(attention.masked_scores[head, query]).sum())  # any hidden keys come last
     weights = attention.weights[head, query, :seen]
     terms = [
         Term(
@@ -131,7 +132,7 @@ def mix(scene: StageScene) -> Screen:
             float(weights[n]),
             Strip(attention.values[head, n], tensor_key(f"{scene.path}.values", head, n)),
         )
-        for n in weights.topk(min(HEAVIEST_KEYS, seen)).indices.tolist()
+        for n in largest(weights, min(HEAVIEST_KEYS, seen))
     ]
     heads = [
         Strip(vector, tensor_key(f"{scene.path}.head_outputs", n, query))

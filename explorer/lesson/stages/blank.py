@@ -1,5 +1,6 @@
 """Where an encoder alone ends: each blank gets its most probable token."""
 
+from explorer.arrays import largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import GREY, OUTPUT, percent, window
@@ -24,9 +25,10 @@ def filled_in(scene: StageScene) -> Screen:
         else Chip(piece.text, OUTPUT, 1, link=piece.link, key=token_key("written", piece.step))
         for piece in blanks.pieces(run, scene.view)
     ]
-    best = run.step_logits.double().softmax(-1).topk(min(CANDIDATES, scene.config.target_vocab))
+    shares = softmax(run.step_logits.astype(float))
+    best = [largest(row, CANDIDATES) for row in shares]
     names = [scene.say("label.step_n", n=n + 1) for n in range(run.steps)]
-    labels = [list(map(spelling, ids)) for ids in best.indices.tolist()]
+    labels = [list(map(spelling, ids)) for ids in best]
     hidden = blanks.hidden_words(run, scene.view)
     candidates = [
         Line(
@@ -37,9 +39,7 @@ def filled_in(scene: StageScene) -> Screen:
                 Chip(
                     label, OUTPUT, 0.08 + 0.6 * share, marked=token == run.output_ids[n], below=percent(share)
                 )
-                for label, token, share in zip(
-                    labels[n], best.indices[n], best.values[n].tolist(), strict=True
-                )
+                for label, token, share in zip(labels[n], best[n], shares[n, best[n]].tolist(), strict=True)
             ],
         )
         for n in window(run.steps, step, SHOWN_BLANKS)
@@ -52,7 +52,7 @@ def filled_in(scene: StageScene) -> Screen:
         ),
         table=lambda: tables.stacked(
             {
-                name: tables.columns(labels[n], {scene.say("label.probability"): best.values[n]})
+                name: tables.columns(labels[n], {scene.say("label.probability"): shares[n, best[n]]})
                 for n, name in enumerate(names)
             }
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from explorer.arrays import Vector, Vectors, largest, softmax
 from explorer.figures.base.drawing import STRIP_CELLS, Drawing
 from explorer.figures.base.style import OUTPUT, shortened, window
 from explorer.figures.diagrams.carried import Load, Step, carried_strip
@@ -12,7 +13,6 @@ from explorer.lesson.navigation.stages import sublayer_stages
 from explorer.lesson.scene.keys import tensor_key, token_key
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model import Part
-from explorer.model.axes import Vector, Vectors
 
 LONGEST_LABEL = 12  # characters
 SUMS = ("add", "triangle")  # screens of the residual sum
@@ -152,7 +152,7 @@ def _rest_of_encoder(scene: StageScene) -> Leg:
 
 def _output(scene: StageScene) -> Leg:
     step, all_logits = scene.place.step, scene.logits
-    highest = all_logits.topk(min(STRIP_CELLS, len(all_logits))).indices
+    highest = largest(all_logits, STRIP_CELLS)
 
     def of_highest(name: str, values: Vector) -> Load:
         count = scene.say("carried.highest", shown=len(highest), count=f"{len(values):,}")
@@ -160,7 +160,7 @@ def _output(scene: StageScene) -> Leg:
 
     logits, probabilities = (
         of_highest("logits", all_logits),
-        of_highest("probabilities", all_logits.softmax(-1)),
+        of_highest("probabilities", softmax(all_logits)),
     )
     if scene.stage.kind == "linear":
         last = _vector(scene, f"{scene.place.side}.output", scene.stack.output)

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-import torch
+import numpy as np
 
-from explorer.analysis.measures import nearest, similarity
+from explorer.analysis.measures import cosines, nearest, similarity
+from explorer.arrays import Matrix
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.drawing import Chip
@@ -22,10 +23,7 @@ from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
-from explorer.model.axes import Positions
-from explorer.model.positions import sinusoids
-from explorer.model.shapes import stack_of
-from explorer.model.variants.segments import SegmentedEmbeddingTrace
+from explorer.model.trace import SegmentedEmbeddingTrace
 
 LIKE_WAVES = 0.6  # a cosine; an unrelated table has about 0
 SHOWN_DIMENSIONS = 16
@@ -77,7 +75,10 @@ def total(scene: StageScene) -> Screen:
     if embedding.positions is not None:
         matrices["position"] = embedding.positions
     if isinstance(embedding, SegmentedEmbeddingTrace):
-        matrices |= {"segment": embedding.segment.expand_as(embedding.scaled), "sum": embedding.norm.input}
+        matrices |= {
+            "segment": np.broadcast_to(embedding.segment, embedding.scaled.shape),
+            "sum": embedding.norm.input,
+        }
     elif embedding.positions is not None:
         matrices["total"] = embedding.output
     shown = window(len(scene.labels), scene.place.position)
@@ -129,7 +130,7 @@ def total(scene: StageScene) -> Screen:
 def neighbours(scene: StageScene) -> Screen:
     checkpoint, place = scene.checkpoint, scene.place
     tokenizer, ids = checkpoint.tokenizer(place.side), scene.ids
-    found = nearest(stack_of(checkpoint.model, place.side).embedding.table, int(ids[place.position]), 8)
+    found = nearest(scene.parameters.embeddings(place.side), int(ids[place.position]), 8)
     labels, cosines = [tokenizer.spelling(token_id) for token_id, _ in found], [cosine for _, cosine in found]
     written = partial(number, digits=digits_to_tell_apart(cosines[:2]))
     series = Series(scene.say("label.similarity"), cosines, scene.colour, written)
@@ -150,15 +151,15 @@ def waves(scene: StageScene) -> Screen:
     speeds = [max(n, d_model * share // 64) for n, share in enumerate((0, 2, 5, 9)[: d_model // 2])]
     slowness = {scene.say("label.dimension_n", n=i + 1): i for i in speeds}
     positions = (
-        torch.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
+        np.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
         / SAMPLES_PER_TOKEN
     )
-    sines = {name: (positions / 10000 ** (2 * i / d_model)).sin() for name, i in slowness.items()}
+    sines = {name: np.sin(positions / 10000 ** (2 * i / d_model)) for name, i in slowness.items()}
     tokens = scene.token_axis()._replace(
         labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )
     chart = sine_waves(scene.display, tokens.only(shown), sines, SAMPLES_PER_TOKEN, scene.colour)
-    encodings = sinusoids(0, len(scene.labels), d_model)[:, list(slowness.values())]
+    encodings = scene.parameters.sinusoids(len(scene.labels))[:, list(slowness.values())]
     return scene.screen(
         {
             "position": scene.place.position,
@@ -179,8 +180,8 @@ def position_table(scene: StageScene) -> Screen:
     sample, chart = rows[shown][:, dimensions], Chart(scene.display)
     scale = Scale.around(scene.colour, scene.say("label.value"), sample)
     heatmap(chart.panel(), sample, axis.within(shown), columns, scale, legend=True)
-    waves = sinusoids(0, *rows.shape).to(rows)
-    began_as_waves = torch.cosine_similarity(rows.flatten(), waves.flatten(), 0) > LIKE_WAVES
+    waves = scene.parameters.sinusoids(len(rows))
+    began_as_waves = cosines(rows.flatten(), waves.flatten()) > LIKE_WAVES
     return scene.screen(
         {"position": position, "rows": f"{scene.config.learned_positions:,}", "shown": len(dimensions)},
         aside=scene.voice.caption("like_waves") if began_as_waves else "",
@@ -219,10 +220,8 @@ def distance(scene: StageScene) -> Screen:
     )
 
 
-def _positions(scene: StageScene) -> Positions:
+def _positions(scene: StageScene) -> Matrix:
     """What is added at each position of this text, and of a short one's next few."""
-    positions = stack_of(scene.checkpoint.model, scene.place.side).embedding.positions(
-        0, max(len(scene.labels), 8)
-    )
+    positions = scene.parameters.positions(scene.place.side, max(len(scene.labels), 8))
     assert positions is not None
     return positions

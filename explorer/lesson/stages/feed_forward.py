@@ -1,7 +1,6 @@
 """The feed-forward network."""
 
-from torch import nn
-
+from explorer.arrays import largest
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
 from explorer.figures.base.style import window
@@ -13,7 +12,6 @@ from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.formulas import ACTIVATIONS
-from explorer.model import activations
 
 STRONGEST = 8
 
@@ -24,12 +22,12 @@ def units(scene: StageScene) -> Screen:
     unit = index(scene.view.unit, len(before), int(before.argmax()))
     values = {"active": f"{int((before > 0).sum()):,}", "activation": ACTIVATIONS[scene.config.activation]}
     words = scene.voice.words("diagram.units", **values) | {"does": scene.voice.caption("does")}
-    w_1, w_2 = (scene.module(nn.Linear, name).weight for name in (".w_1", ".w_2"))
+    w_1, w_2 = (scene.linear(name).weight for name in ("w_1", "w_2"))
     chart = network(
         scene.display,
         Values(ffn.input[position], before, after, ffn.output[position]),
         Unit(unit, w_1[unit], w_2[:, unit]),
-        activations.ACTIVATIONS[scene.model.activation],
+        scene.parameters.activation,
         links("unit", len(before)),
         words,
         scene.colour,
@@ -45,7 +43,7 @@ def units(scene: StageScene) -> Screen:
 
 def tokens(scene: StageScene) -> Screen:
     ffn = scene.block.ffn
-    strongest = ffn.hidden[scene.place.position].topk(min(STRONGEST, scene.config.d_ffn)).indices.tolist()
+    strongest = largest(ffn.hidden[scene.place.position], STRONGEST)
     unit = index(scene.view.unit, scene.config.d_ffn, strongest[0])
     shown = window(len(scene.labels), scene.place.position)
     matrix = ffn.hidden[shown.start : shown.stop, strongest]

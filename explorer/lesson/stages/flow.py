@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
+from explorer.arrays import softmax
 from explorer.figures.base.style import percent
 from explorer.figures.flow import Flow, draw
 from explorer.figures.flow.stack import CELLS
@@ -83,7 +84,7 @@ def _words(scene: StageScene) -> dict[str, str]:
 def _share(scene: StageScene) -> str:
     run, step = scene.run, scene.place.step
     return percent(
-        float(run.trace_at(step).logits[run.rows[step]].double().softmax(-1)[run.output_ids[step]])
+        float(softmax(run.trace_at(step).logits[run.rows[step]].astype(float))[run.output_ids[step]])
     )
 
 

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 
 from explorer.analysis.measures import attentions
+from explorer.arrays import Array, largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip, Words
 from explorer.figures.base.style import DECODER, ENCODER, OUTPUT
@@ -61,9 +62,9 @@ def table(scene: StageScene, flow: Flow) -> "DataFrame":
     columns = [label for labels in tokens for label in labels]
     columns += [scene.say("label.probability")] if flow.choice else []
 
-    def placed(values: torch.Tensor, rows: list[str], start: int) -> "DataFrame":
+    def placed(values: Array, rows: list[str], start: int) -> "DataFrame":
         margins = start, len(columns) - start - values.shape[1]
-        return tables.matrix(torch.nn.functional.pad(values, margins, value=torch.nan), rows, columns)
+        return tables.matrix(np.pad(values, ((0, 0), margins), constant_values=np.nan), rows, columns)
 
     named = {}
     for n, stack in enumerate(flow.stacks):
@@ -72,12 +73,12 @@ def table(scene: StageScene, flow: Flow) -> "DataFrame":
                 start = len(tokens[0]) if n and sublayer.kind == "self_attention" else 0
                 named[sublayer.door.label] = placed(sublayer.weights, tokens[n], start)
     if choice := flow.choice:
-        shares = torch.tensor([[one.probability] for one in choice.candidates], dtype=torch.float64)
+        shares = np.array([[one.probability] for one in choice.candidates], dtype=np.float64)
         named[choice.door.label] = placed(shares, [one.label for one in choice.candidates], len(columns) - 1)
     return tables.stacked(named) if named else tables.columns([], {})
 
 
-def _stack(scene: StageScene, trace: AnyTrace, described: StackDescription, most_open: int) -> Stack:
+def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescription, most_open: int) -> Stack:
     run, place, side = scene.run, scene.place, described.side
     writes, reads_text, traced = side == "decoder", side == run.first_side, stack_in(trace, side)
     count = len(traced.output)
@@ -135,7 +136,7 @@ def _sublayer(
     scene: StageScene,
     stack: StackDescription,
     described: description.Sublayer,
-    block: BlockTrace,
+    block: BlockTrace[Array],
     layer: int,
     count: int,
 ) -> Sublayer:
@@ -163,15 +164,15 @@ def _read_for_the_answer(run: AnyRun) -> list[int]:
 def _notable(layers: list[Layer], query: int, worth: list[float]) -> list[int]:
     """Where each layer's widest ribbon starts; then the words that carry the sentence's meaning."""
     rows = [one.weights[query] for layer in layers for one in layer.sublayers if one.weights is not None]
-    weights = torch.stack(rows).amax(0).tolist() if rows else [0] * len(worth)
+    weights = np.stack(rows).max(0).tolist() if rows else [0] * len(worth)
     words = sorted(range(len(worth)), key=lambda n: (worth[n], weights[n]), reverse=True)
     return [*(int(row.argmax()) for row in rows), *words]
 
 
-def _choice(scene: StageScene, trace: AnyTrace, stack: Stack) -> Choice:
+def _choice(scene: StageScene, trace: AnyTrace[Array], stack: Stack) -> Choice:
     run, step = scene.run, scene.place.step
-    probabilities, winner = trace.logits[scene.place.row].double().softmax(-1), run.output_ids[step]
-    ids = probabilities.topk(min(CANDIDATES, len(probabilities))).indices.tolist()
+    probabilities, winner = softmax(trace.logits[scene.place.row].astype(float)), run.output_ids[step]
+    ids = largest(probabilities, CANDIDATES)
     if winner not in ids:  # it was given, or drawn by chance
         ids[-1] = winner
     label = run.output_tokens[step]

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import QUERY, window
@@ -18,8 +20,6 @@ from explorer.lesson.stages import worked
 from explorer.lesson.stages.qkv import normalised, projected
 from explorer.model import Part
 from explorer.model.interventions import POSITIONS
-from explorer.model.variants.rotary_positions import plain_speeds, speeds
-from explorer.model.variants.rotary_scaling import speed_shares
 
 DRAWN_PAIRS = (0, 3, 8)  # fast, slower and slow
 
@@ -29,7 +29,11 @@ def turning(scene: StageScene) -> Screen:
     before = (normalised(scene, "Q").output if scene.model.qk_norm else projected(scene, "Q")).tolist()
     after = scene.attention.queries[head, position].tolist()
     steps = 0 if scene.is_off(POSITIONS[scene.place.side]) else position
-    angles = {n: steps * speed for n, speed in enumerate(speeds(scene.config).tolist()) if n in DRAWN_PAIRS}
+    angles = {
+        n: steps * speed
+        for n, speed in enumerate(scene.parameters.rotary_speeds().tolist())
+        if n in DRAWN_PAIRS
+    }
     pairs = [
         Pair(
             scene.say("diagram.turning.pair", first=n + 1, second=n + half + 1),
@@ -59,21 +63,21 @@ def slowing(scene: StageScene) -> Screen:
     """The view's `unit` is a pair."""
     scaling = scene.config.rotary_scaling
     assert scaling
-    unslowed = plain_speeds(scene.config).double()
-    lengths, shares = (math.tau / unslowed).tolist(), speed_shares(unslowed, scaling).tolist()
+    unslowed, speed_shares = scene.parameters.rotary_slowing()
+    lengths, shares = (math.tau / unslowed).tolist(), speed_shares.tolist()
     slowed = [length / share for length, share in zip(lengths, shares, strict=True)]
-    kv_cache = shares.count(1)
+    kept = shares.count(1)
     between = sum(1 / scaling.factor < share < 1 for share in shares)
     facts = {
         "length": f"{scaling.original_length:,}",
         "factor": f"{scaling.factor:g}",
         "pairs": len(shares),
-        "kept": kv_cache,
+        "kept": kept,
         "between": between,
-        "slowed": len(shares) - kv_cache - between,
+        "slowed": len(shares) - kept - between,
     }
     words = scene.voice.words("diagram.slowing", **facts)
-    pair = index(scene.view.unit, len(shares), kv_cache)  # the first that is slowed
+    pair = index(scene.view.unit, len(shares), kept)  # the first that is slowed
     marked = pair if scene.view.unit else None
     return scene.screen(
         facts,
@@ -131,12 +135,12 @@ def kept_rows(scene: StageScene) -> Screen:
         Chip(label, colour, key=token_key("read", n))
         for n, (label, colour) in enumerate(zip(scene.labels, scene.label_colours, strict=True))
     ][shown]
-    hidden = attention.masked_scores[place.head, shown, shown].isinf()
+    hidden = np.isinf(attention.masked_scores[place.head, shown, shown])
     rows = kv_cache.Rows(
         chips,
         attention.keys[place.head, shown],
         attention.values[place.head, shown],
-        attention.weights[place.head, shown, shown].masked_fill(hidden, math.nan),
+        np.where(hidden, math.nan, attention.weights[place.head, shown, shown]),
         len(chips) - 1 if keeps else 0,
     )
     words = scene.voice.words("diagram.kept")

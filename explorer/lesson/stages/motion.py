@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
+from explorer.arrays import largest
 from explorer.lesson.navigation.stages import Kind, PartName
 from explorer.lesson.scene.keys import TYPED_TEXT, tensor_key, token_key, token_keys
 from explorer.lesson.scene.screen import Screen
@@ -90,10 +93,10 @@ def _bars_pass_along(_: StageScene, screen: Screen) -> Iterator[Move]:
 def _values_merge(scene: StageScene, _: Screen) -> Iterator[Move]:
     head, query = scene.place.head, Gaze.of(scene).query
     weights = scene.attention.weights[head, query]
-    heaviest = weights.topk(min(MOST_MERGED, len(weights)))
-    values = [tensor_key(f"{scene.path}.values", head, n) for n in heaviest.indices.tolist()]
+    heaviest = largest(weights, MOST_MERGED)
+    values = [tensor_key(f"{scene.path}.values", head, n) for n in heaviest]
     total = tensor_key(f"{scene.path}.head_outputs", head, query)
-    yield Move(total, "merges", values, 0, shares=heaviest.values.nan_to_num(0).tolist())
+    yield Move(total, "merges", values, 0, shares=np.nan_to_num(weights[heaviest]).tolist())
     yield Move(f"{total}/joined", "becomes", [total], 1)
 
 
@@ -128,7 +131,7 @@ def _winner_joins(scene: StageScene, _: Screen) -> Iterator[Move]:
 
 def _candidates(scene: StageScene, screen: Screen) -> dict[str, str]:
     step = scene.place.step
-    ids = scene.logits.topk(_rows(screen) - (scene.stage.kind == "softmax")).indices.tolist()
+    ids = largest(scene.logits, _rows(screen) - (scene.stage.kind == "softmax"))
     keys = {f"panel/0/row/{n}": tensor_key("logits", step, token) for n, token in enumerate(ids)}
     if (written := scene.run.output_ids[step]) in ids:
         keys[f"panel/0/label/{ids.index(written)}"] = token_key("written", step)

@@ -1,9 +1,9 @@
 """The residual sum, and normalisation."""
 
-import torch
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array, Vector, Vectors, lengths
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import GREY, OUTPUT, number, window
@@ -18,7 +18,6 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.wording.schemes import NORMS
 from explorer.model import Part
-from explorer.model.axes import Vector, Vectors
 from explorer.model.trace import NormTrace
 
 DIMENSIONS = 16  # the sum that is worked out is among the first of these, however many a screen has room for
@@ -26,7 +25,7 @@ DIMENSIONS = 16  # the sum that is worked out is among the first of these, howev
 
 def add(scene: StageScene) -> Screen:
     rows, d_model, connected = _summed(scene), scene.config.d_model, not scene.is_off(Part.RESIDUAL)
-    unit = index(scene.view.unit, d_model, int(rows[1, window(d_model, 0, DIMENSIONS)].abs().argmax()))
+    unit = index(scene.view.unit, d_model, int(abs(rows[1, window(d_model, 0, DIMENSIONS)]).argmax()))
     shown = window(d_model, unit, DIMENSIONS // 2 if scene.display.narrow else DIMENSIONS)
     labels = [str(n + 1) for n in range(d_model)]
     dimensions = Axis(labels, scene.say("label.dimension"), links=links("unit", d_model), marked=unit)
@@ -46,12 +45,12 @@ def add(scene: StageScene) -> Screen:
     )
 
 
-def lengths(scene: StageScene) -> Screen:
+def triangle_screen(scene: StageScene) -> Screen:
     x, correction, total = _summed(scene)
-    kept = torch.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
+    kept = np.zeros_like(x) if scene.is_off(Part.RESIDUAL) else x
     words = scene.voice.words("diagram.triangle")
     vectors = {words["input"]: kept, words["correction"]: correction, words["sum"]: total}
-    base, added = float(kept.norm()), float(correction.norm())
+    base, added = float(lengths(kept)), float(lengths(correction))
     values = {
         "input": number(base, 1),
         "correction": number(added, 1),
@@ -73,7 +72,7 @@ def histogram(scene: StageScene) -> Screen:
     if NORMS[scene.model.norm].centres and not scene.is_off(Part.LAYER_NORM):
         first, *rest = points.items()
         points = dict([first, (scene.say("diagram.norm.centred"), first[1] - first[1].mean()), *rest])
-    unit = index(scene.view.unit, scene.config.d_model, int(norm.input[scene.place.position].abs().argmax()))
+    unit = index(scene.view.unit, scene.config.d_model, int(abs(norm.input[scene.place.position]).argmax()))
     captions = [_describe(scene, values) for values in points.values()]
     chart = histograms(
         scene.display, points, captions, unit, links("unit", scene.config.d_model), scene.colour
@@ -120,12 +119,12 @@ def statistics(scene: StageScene) -> Screen:
     )
 
 
-def _summed(scene: StageScene) -> Float[Tensor, "3 d_model"]:
+def _summed(scene: StageScene) -> Float[Array, "3 d_model"]:
     step = scene.add_norm
-    return torch.stack([vectors[scene.place.position] for vectors in (step.input, step.correction, step.sum)])
+    return np.stack([vectors[scene.place.position] for vectors in (step.input, step.correction, step.sum)])
 
 
-def _points(scene: StageScene, norm: NormTrace) -> dict[str, Vectors]:
+def _points(scene: StageScene, norm: NormTrace[Array]) -> dict[str, Vectors]:
     return {
         scene.say("diagram.norm.before"): norm.input,
         scene.say("diagram.norm.normalized"): norm.normalized,
@@ -133,10 +132,10 @@ def _points(scene: StageScene, norm: NormTrace) -> dict[str, Vectors]:
     }
 
 
-def _spread(scene: StageScene, values: Float[Tensor, "*rows d_model"]) -> Float[Tensor, "*rows"]:
+def _spread(scene: StageScene, values: Float[Array, "*rows d_model"]) -> Float[Array, "*rows"]:
     """The deviation, or where no mean is subtracted, the root mean square."""
-    centred = values - values.mean(-1, keepdim=True) if NORMS[scene.model.norm].centres else values
-    return centred.square().mean(-1).sqrt()
+    centred = values - values.mean(-1, keepdims=True) if NORMS[scene.model.norm].centres else values
+    return np.sqrt(np.square(centred).mean(-1))
 
 
 def _describe(scene: StageScene, values: Vector) -> str:
@@ -147,7 +146,7 @@ def _describe(scene: StageScene, values: Vector) -> str:
     )
 
 
-def _statistics_in_words(scene: StageScene, norm: NormTrace) -> str:
+def _statistics_in_words(scene: StageScene, norm: NormTrace[Array]) -> str:
     vectors = [vectors[scene.place.position] for vectors in (norm.input, norm.normalized, norm.output)]
     means = " → ".join(number(float(vector.mean())) for vector in vectors)
     spreads = " → ".join(number(float(_spread(scene, vector))) for vector in vectors)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 
 from explorer.analysis.measures import entropy, similarity
+from explorer.arrays import Vector, largest, softmax
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.drawing import Chip
@@ -25,7 +26,6 @@ from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.sense_words import states
-from explorer.model.axes import Vector
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,7 +50,7 @@ def memory(scene: StageScene) -> Screen:
     chart = enlarged_and_small(
         scene.display, matrices, copies, rows, rows._replace(links=(), marked=None), scale
     )
-    others = ~torch.eye(len(shown), dtype=torch.bool)
+    others = ~np.eye(len(shown), dtype=bool)
     before, after = (number(float(matrices[n][others].mean())) for n in (0, scene.place.layer + 1))
     return scene.screen(
         {"before": before, "after": after},
@@ -78,9 +78,9 @@ def linear(scene: StageScene) -> Screen:
     )
 
 
-def softmax(scene: StageScene) -> Screen:
+def softmax_screen(scene: StageScene) -> Screen:
     ids, rows, arithmetic = _candidates(scene)
-    probabilities = scene.logits.double().softmax(-1)
+    probabilities = softmax(scene.logits.astype(float))
     shares = probabilities[ids].tolist()
     rows = rows._replace(labels=[*rows.labels, scene.say("label.all_others")], links=[*rows.links, ""])
     series = Series(
@@ -104,7 +104,7 @@ def softmax(scene: StageScene) -> Screen:
 
 def next_token(scene: StageScene) -> Screen:
     run, step = scene.run, scene.place.step
-    probabilities = scene.logits.double().softmax(-1)
+    probabilities = softmax(scene.logits.astype(float))
     share, goes_on = percent(float(probabilities[run.output_ids[step]])), step + 1 < run.steps
     first = run.rows[0]
     read = [
@@ -178,14 +178,13 @@ def _spelled_out(scene: StageScene, labels: list[str]) -> str:
 
 def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
     """Every entry, the highest first."""
-    ordered = values.sort(descending=True)
-    tokens = list(map(scene.checkpoint.target.spelling, ordered.indices.tolist()))
-    return tables.columns(tokens, {name: ordered.values})
+    ids = largest(values, len(values))
+    return tables.columns(list(map(scene.checkpoint.target.spelling, ids)), {name: values[ids]})
 
 
 def _candidates(scene: StageScene) -> tuple[list[int], Axis, Worked]:
     logits = scene.logits
-    ids = logits.topk(min(CANDIDATES, len(logits))).indices.tolist()
+    ids = largest(logits, CANDIDATES)
     rank = index(scene.view.unit, len(ids))
     rows = Axis(
         list(map(scene.checkpoint.target.spelling, ids)),

@@ -1,5 +1,8 @@
 """How a query and a key are normalised, in a model that does so."""
 
+import numpy as np
+
+from explorer.arrays import Vector
 from explorer.figures.base import tables
 from explorer.figures.base.style import number
 from explorer.figures.diagrams.qk_norm import Column, Step, norm_steps, shown_bars
@@ -10,7 +13,6 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.qkv import COLOURS, normalised
 from explorer.model import Part
-from explorer.model.axes import Vector
 
 LETTERS = "QK"
 
@@ -49,4 +51,4 @@ def qk_norm(scene: StageScene) -> Screen:
 
 
 def _size(x: Vector) -> str:
-    return number(float(x.square().mean().sqrt()))
+    return number(float(np.sqrt(np.square(x).mean())))

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from torch import nn
-
+from explorer.arrays import Array, Vector
 from explorer.figures.base import tables
 from explorer.figures.base.style import ENCODER, KEY, QUERY, VALUE, Display
 from explorer.figures.charts.projections import Product, Source, projections, shown_numbers
@@ -13,9 +12,7 @@ from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.attention_focus import Gaze
-from explorer.model.axes import Vector
 from explorer.model.trace import NormTrace, stack_in
-from explorer.model.variants.rms_norm import RMSNorm
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,11 +33,11 @@ def qkv(scene: StageScene) -> Screen:
         attention.keys[head, other],
         attention.values[head, other],
     ]
-    linears = [scene.module(nn.Linear, f".w_{letter.lower()}") for letter in COLOURS]
+    linears = [scene.linear(f"w_{letter.lower()}") for letter in COLOURS]
     parts = [head_part(scene, letter) for letter in COLOURS]
     if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
         results[:2] = (linears[n](x)[parts[n]] for n in (0, 1))
-    largest = int(results[0][: shown_numbers(Display(narrow=True))].abs().argmax())  # every screen draws it
+    largest = int(abs(results[0][: shown_numbers(Display(narrow=True))]).argmax())  # every screen draws it
     chosen, column = divmod(index(scene.view.unit, 3 * d_head, largest), d_head)
 
     products = [
@@ -88,15 +85,14 @@ def qkv(scene: StageScene) -> Screen:
 
 def projected(scene: StageScene, letter: str) -> Vector:
     """The followed token's query or key in the chosen head, as its matrix makes it."""
-    linear = scene.module(nn.Linear, f".w_{letter.lower()}")
+    linear = scene.linear(f"w_{letter.lower()}")
     return linear(scene.sublayer_input[scene.place.position])[head_part(scene, letter)]
 
 
-def normalised(scene: StageScene, letter: str) -> NormTrace:
+def normalised(scene: StageScene, letter: str) -> NormTrace[Array]:
     """That query's or key's way through its own norm, in a model that has one."""
-    norm = scene.module(RMSNorm, f".{letter.lower()}_norm")
-    steps = norm(projected(scene, letter)[None], scene.run.changes)
-    return NormTrace(input=steps.input[0], normalized=steps.normalized[0], output=steps.output[0])
+    path = f"{scene.module_path}.{letter.lower()}_norm"
+    return scene.parameters.normalise(path, projected(scene, letter), scene.run.changes)
 
 
 def head_part(scene: StageScene, letter: str) -> slice:

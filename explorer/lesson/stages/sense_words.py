@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
+import numpy as np
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.arrays import Array
 from explorer.checkpoints import Checkpoint
-from explorer.inference import switches, workshop
-from explorer.inference.padding import padded
+from explorer.inference import switches
+from explorer.inference.batch import encode_all
+from explorer.inference.engine import Engine
 from explorer.model import Interventions
-from explorer.model.shapes import stack_of
-from explorer.model.trace import EncoderTrace
+from explorer.model.trace import StackTrace
 from explorer.tokenization import Tokenizer
 
 CUE = re.compile(r"\[(.+?)\]")
@@ -65,22 +65,20 @@ def readable(tokenizer: Tokenizer) -> list[str]:
     return known or list(words())
 
 
-def states(encoder: EncoderTrace) -> Float[Tensor, "depth *batch token d_model"]:
+def states(encoder: StackTrace[Array]) -> Float[Array, "depth *batch token d_model"]:
     """The input, and then each layer's output."""
     between = (layer.output for layer in encoder.layers[:-1])
-    return torch.stack([encoder.embedding.output, *between, encoder.output])
+    return np.stack([encoder.embedding.output, *between, encoder.output])
 
 
 def shared_vectors(
-    checkpoint: Checkpoint, off: switches.Off, word: Word
-) -> Float[Tensor, "depth use d_model"]:
-    return workshop.shared((vectors, checkpoint, off, word), lambda: vectors(checkpoint, off, word))
+    engine: Engine, checkpoint: Checkpoint, off: switches.Off, word: Word
+) -> Float[Array, "depth use d_model"]:
+    return engine.compute((vectors, checkpoint, off, word), lambda: vectors(checkpoint, off, word))
 
 
-@torch.inference_mode()
-def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Tensor, "depth use d_model"]:
-    encoder, tokenizer = stack_of(checkpoint.model, "encoder"), checkpoint.source
-    ids, padding = padded([tokenizer.encode(use.sentence) for use in word.uses])
-    read = encoder(ids, Interventions(off), padding)
+def vectors(checkpoint: Checkpoint, off: switches.Off, word: Word) -> Float[Array, "depth use d_model"]:
+    tokenizer = checkpoint.source
+    read = encode_all(checkpoint, [tokenizer.encode(use.sentence) for use in word.uses], Interventions(off))
     places = [word.position(tokenizer, use.sentence) or 0 for use in word.uses]
-    return states(read)[:, torch.arange(len(places)), places]
+    return states(read)[:, np.arange(len(places)), places]

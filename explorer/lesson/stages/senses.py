@@ -1,6 +1,6 @@
 """One word's senses, parting layer by layer."""
 
-import torch
+import numpy as np
 
 from explorer.analysis.projection import beside_their_kind, flattened
 from explorer.figures.base import tables
@@ -20,7 +20,7 @@ def parting_senses(scene: StageScene) -> Screen:
     offered = {name: sense_words.words()[name] for name in sense_words.readable(tokenizer)}
     name = _chosen(scene, offered)
     word, count = offered[name], len(offered[name].uses)
-    vectors = sense_words.shared_vectors(scene.checkpoint, run.settings.off, word)
+    vectors = sense_words.shared_vectors(scene.engine, scene.checkpoint, run.settings.off, word)
     labels, sentences = [use.cue for use in word.uses], [use.sentence for use in word.uses]
     groups = [
         Group(
@@ -34,15 +34,15 @@ def parting_senses(scene: StageScene) -> Screen:
         )
     ]
     if (position := word.position(tokenizer, run.source_text)) is not None:
-        vectors = torch.cat([vectors, sense_words.states(scene.stack)[:, position, None]], dim=1)
+        vectors = np.concatenate([vectors, sense_words.states(scene.stack)[:, position, None]], axis=1)
         groups.append(Group(scene.say("label.your_sentence"), scene.colour, "star", [count], leads=True))
         labels.append(groups[-1].name)
         sentences.append(labels[-1])
 
-    depths = torch.stack([flattened(at_depth, count) for at_depth in vectors])
+    depths = np.stack([flattened(at_depth, count) for at_depth in vectors])
     layers, depth = scene.numbered("layer", scene.place.layers), scene.place.layer + 1
     copies = Axis([scene.say("label.before_layers"), *layers.labels], links=["", *layers.links], marked=depth)
-    kinds = torch.tensor([use.sense for use in word.uses])
+    kinds = np.array([use.sense for use in word.uses])
     before, after, at_last = (beside_their_kind(depths[n, :count], kinds) for n in (0, depth, -1))
     ending = "" if at_last > before and at_last >= PARTED * count else "_mixed"
     choices = [Link(one.word, link(word=other), other == name) for other, one in offered.items()]

@@ -8,7 +8,6 @@ from explorer.figures.base.style import GREY
 from explorer.figures.charts.points import MOST_NAMED, Group, word_map
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.model.shapes import stack_of
 from explorer.tokenization import Tokenizer
 
 FAMILIAR = {
@@ -32,7 +31,7 @@ def embedding_map(scene: StageScene) -> Screen:
     others = {
         token: word for token, word in guides.items() if token not in own and word.casefold() not in words
     }
-    table, shown = stack_of(checkpoint.model, place.side).embedding.table, others | own
+    table, shown = scene.parameters.embeddings(place.side), others | own
     points, labels = flattened(table[[*guides, *shown]], len(guides))[len(guides) :], list(shown.values())
     groups = [
         Group("", GREY, "circle", range(len(others))),

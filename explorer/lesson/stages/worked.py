@@ -5,25 +5,22 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import torch
-from torch import nn
+import numpy as np
 
 from explorer.analysis import arithmetic
 from explorer.analysis.arithmetic import SHOWN_PRODUCTS, Step
+from explorer.arrays import Array, Vector
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import bracketed, number, percent_digits
+from explorer.inference.parameters import Linear, Norm
 from explorer.lesson.navigation.links import link
 from explorer.lesson.scene.screen import Link, Menu, Slider, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.formulas import ACTIVATIONS
 from explorer.lesson.wording.schemes import NORMS
-from explorer.model import Part, activations
-from explorer.model.axes import Vector
+from explorer.model import Part
 from explorer.model.config import RotaryScaling
-from explorer.model.trace import AttentionTrace, EncoderOnlyTrace
-from explorer.model.variants import Norm
-from explorer.model.variants.rms_norm import RMSNorm
-from explorer.model.variants.segments import SegmentedEmbeddingTrace
+from explorer.model.trace import AttentionTrace, EncoderOnlyTrace, SegmentedEmbeddingTrace
 
 MOST_PERCENT_DIGITS = 8
 
@@ -35,10 +32,10 @@ class Line(NamedTuple):
 
 
 def attention_cell(
-    scene: StageScene, attention: AttentionTrace, queries: Axis, keys: Axis, query: int, key: int
+    scene: StageScene, attention: AttentionTrace[Array], queries: Axis, keys: Axis, query: int, key: int
 ) -> Worked:
     head = scene.place.head
-    scores = attention.products[head, query].double()
+    scores = attention.products[head, query].astype(float)
     product = arithmetic.dot_product(
         attention.queries[head, query], attention.keys[head, key], float(scores[key])
     )
@@ -58,8 +55,8 @@ def attention_cell(
         )
         scores = scores + bias
 
-    hidden = attention.masked_scores[head, query].isinf()
-    scores, label = scores.masked_fill(hidden, -math.inf), scene.say("worked.softmax")
+    hidden = np.isinf(attention.masked_scores[head, query])
+    scores, label = np.where(hidden, -math.inf, scores), scene.say("worked.softmax")
     if hidden[key]:
         written = _written(lines, 2)
         written.append((scene.say("worked.mask"), f"{written[-1][1].rpartition('= ')[2]} → −∞"))
@@ -80,13 +77,13 @@ def attention_cell(
 def norm_value(scene: StageScene, unit: int) -> Worked | None:
     if scene.is_off(Part.LAYER_NORM):
         return None
-    lines = _norm_lines(scene, scene.norm_module, scene.add_norm.norm.input[scene.place.position], unit)
+    lines = _norm_lines(scene, scene.norm(), scene.add_norm.norm.input[scene.place.position], unit)
     return _about_unit(scene, "dimension", unit, scene.config.d_model, _written(lines, 2))
 
 
 def head_norm_value(scene: StageScene, x: Vector, letter: str, unit: int) -> Worked:
     """One number of the query or key `x`, through its norm."""
-    lines = _norm_lines(scene, scene.module(RMSNorm, f".{letter.lower()}_norm"), x, unit)
+    lines = _norm_lines(scene, scene.norm(f"{letter.lower()}_norm"), x, unit)
     return _about_head_unit(scene, "QK", letter, unit, _written(lines, 2))
 
 
@@ -109,14 +106,14 @@ def speed_share(scene: StageScene, scaling: RotaryScaling, pair: int, turn_lengt
 
 
 def _norm_lines(scene: StageScene, norm: Norm, x: Vector, unit: int) -> list[Line]:
-    x = x.double()
+    x = x.astype(float)
     lines = []
     if NORMS[scene.model.norm].centres:
         lines.append(
             Line(scene.say("worked.centre"), "{} − {}", Step(operator.sub, (float(x[unit]), float(x.mean()))))
         )
         x = x - x.mean()
-    spread = math.sqrt(float(x.square().mean()) + norm.epsilon)
+    spread = math.sqrt(float(np.square(x).mean()) + norm.epsilon)
     divided = Step(operator.truediv, (float(x[unit]), spread))
     lines.append(Line(scene.say(f"norm.{scene.model.norm}.divide"), "{} ÷ {}", divided))
     gamma = float(norm.gamma[unit])
@@ -131,7 +128,7 @@ def _norm_lines(scene: StageScene, norm: Norm, x: Vector, unit: int) -> list[Lin
 
 
 def projected(
-    scene: StageScene, linear: nn.Linear, x: Vector, start: int, result: Vector, letter: str, column: int
+    scene: StageScene, linear: Linear, x: Vector, start: int, result: Vector, letter: str, column: int
 ) -> Worked:
     """One number of a query, a key or a value: the vector times a column of its head, from `start`."""
     total = arithmetic.linear_unit(linear, x, start + column, float(result[column]))
@@ -169,8 +166,8 @@ def residual_value(scene: StageScene, unit: int) -> tuple[Worked, list[str]]:
 def hidden_unit(scene: StageScene, unit: int) -> Worked:
     ffn, position, name = scene.block.ffn, scene.place.position, ACTIVATIONS[scene.model.activation]
     before = float(ffn.pre_activation[position, unit])
-    total = arithmetic.linear_unit(scene.module(nn.Linear, ".w_1"), ffn.input[position], unit, before)
-    activated = Step(_on_numbers(activations.ACTIVATIONS[scene.model.activation]), (before,))
+    total = arithmetic.linear_unit(scene.linear("w_1"), ffn.input[position], unit, before)
+    activated = Step(_on_numbers(scene.parameters.activation), (before,))
     lines = [
         _dot(scene, "weighted_sum", total, scene.config.d_model),
         Line(name, name + "({bare})", activated),
@@ -185,7 +182,7 @@ def logit(scene: StageScene, token_id: int, rank: int, ranks: int) -> Worked:
     config, trace, logits = scene.config, scene.trace, scene.logits
     last = trace.transform if isinstance(trace, EncoderOnlyTrace) and trace.transform else scene.stack
     x = last.output[scene.place.row] / (math.sqrt(config.d_model) if config.scale_output else 1)
-    total = arithmetic.linear_unit(scene.checkpoint.model.linear, x, token_id, float(logits[token_id]))
+    total = arithmetic.linear_unit(scene.parameters.linear("linear"), x, token_id, float(logits[token_id]))
     lines = [_dot(scene, "logit", total, config.d_model)]
     written = _through_softmax(lines, scene.say("worked.probability"), logits, token_id, in_percent=True)
     worked = _about_unit(scene, "rank", rank, ranks, written)
@@ -256,5 +253,5 @@ def _equation(form: str, numbers: arithmetic.Rounded) -> str:
     )
 
 
-def _on_numbers(function: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[float], float]:
-    return lambda value: float(function(torch.tensor([value], dtype=torch.float64)))
+def _on_numbers(function: Callable[[Array], Array]) -> Callable[[float], float]:
+    return lambda value: float(function(np.array([value]))[0])

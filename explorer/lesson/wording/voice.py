@@ -47,7 +47,7 @@ def _names_in(lang: str, group: str) -> list[str]:
 
 
 def _variants(run: AnyRun, task: Task, place: Place) -> list[str]:
-    model, settings = describe(run.checkpoint.model.config), run.settings
+    model, settings = describe(run.checkpoint.config), run.settings
     chosen_otherwise = settings.prefix or settings.sampling.temperature or settings.beams > 1
     applies = {
         "untrained": run.checkpoint.trained is not None,
@@ -70,7 +70,7 @@ def _variants(run: AnyRun, task: Task, place: Place) -> list[str]:
 
 
 def _facts(run: AnyRun, place: Place) -> dict[str, object]:
-    config = run.checkpoint.model.config
+    config = run.checkpoint.config
     return {
         "token": run.tokens(place.side)[place.position],
         "predicted": run.output_tokens[place.step],

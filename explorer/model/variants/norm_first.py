@@ -2,38 +2,38 @@
 
 from explorer.model.add_norm import AddNorm
 from explorer.model.axes import Vectors
-from explorer.model.block import Block
-from explorer.model.context import Context, LayerCache
+from explorer.model.block import Block, Context
 from explorer.model.interventions import Interventions
-from explorer.model.trace import AddNormTrace, BlockTrace, NormTrace, block_trace
+from explorer.model.kv_cache import LayerCache
+from explorer.model.trace import AddNormTrace, BlockTrace, NormTrace
 
 
 class NormFirstBlock(Block):
     """The paper's block, with the same parts in another order."""
 
     def forward(self, x: Vectors, context: Context, cache: LayerCache, changes: Interventions) -> BlockTrace:
+        mask, memory, memory_mask = context
+
         norm = self.self_attention_norm.norm(x, changes)
-        attention = self.self_attention(norm.output, norm.output, context.own, cache.self_attention, changes)
+        attention = self.self_attention(norm.output, norm.output, mask, cache.self_attention, changes)
         attention_sum = add(self.self_attention_norm, norm, attention.output, changes)
         x = attention_sum.output
 
         cross = cross_sum = None
         if self.reads_source:
             norm = self.cross_attention_norm.norm(x, changes)
-            cross = self.cross_attention(
-                norm.output, context.memory, context.source, cache.cross_attention, changes
-            )
+            cross = self.cross_attention(norm.output, memory, memory_mask, cache.cross_attention, changes)
             cross_sum = add(self.cross_attention_norm, norm, cross.output, changes)
             x = cross_sum.output
 
         norm = self.ffn_norm.norm(x, changes)
-        ffn = self.ffn(norm.output)
+        ffn = self.ffn(norm.output, changes)
         ffn_sum = add(self.ffn_norm, norm, ffn.output, changes)
 
-        return block_trace(
+        return BlockTrace(
             self_attention=attention, self_attention_norm=attention_sum,
             cross_attention=cross, cross_attention_norm=cross_sum,
-            ffn=ffn, ffn_norm=ffn_sum,
+            ffn=ffn, ffn_norm=ffn_sum, output=changes.edit(f"{self.name}.output", ffn_sum.output),
         )  # fmt: skip
 
 

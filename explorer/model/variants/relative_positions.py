@@ -1,18 +1,15 @@
 """Relative positions (T5): a learned number for each head and distance is added to the scores."""
 
 import math
-from dataclasses import replace
 
-import torch
 from jaxtyping import Int
-from torch import Tensor, nn
 
-from explorer.model.attention import LookedAt, MultiHeadAttention
-from explorer.model.axes import HeadVectors, KeyVectors, ScoreBias, Vectors
+from explorer.model.attention import MultiHeadAttention, attention
+from explorer.model.axes import HeadVectors, KeyVectors, Mask, ScoreBias
+from explorer.model.backend import Tensor, nn, xp
 from explorer.model.config import Config
-from explorer.model.context import KeyValues, Sight
 from explorer.model.interventions import POSITIONS, Interventions, Side
-from explorer.model.trace import AttentionSteps, AttentionTrace
+from explorer.model.trace import AttentionSteps
 
 
 class RelativePositionBias(nn.Module):
@@ -20,48 +17,51 @@ class RelativePositionBias(nn.Module):
 
     def __init__(self, config: Config, side: Side) -> None:
         super().__init__()
-        self.switch = POSITIONS[side]
         self.both_ways = side == "encoder"  # the decoder has no later keys to tell apart
         self.max_distance = config.relative_max_distance
-        self.table = nn.Parameter(torch.zeros(config.relative_buckets, config.heads))
+        self.table = nn.Parameter(xp.zeros((config.relative_buckets, config.heads)))
 
-    def forward(self, queries: int, keys: int, changes: Interventions) -> ScoreBias | None:
-        """The queries are the last of the keys."""
-        if not changes.keeps(self.switch):
-            return None
-        key_positions = torch.arange(keys, device=self.table.device)
+    def forward(self, queries: int, keys: int) -> ScoreBias:
+        """Return the bias for that many queries and keys. The queries are the last of the keys."""
+        key_positions = xp.arange(keys, device=self.table.device)
         offsets = key_positions[None, :] - key_positions[keys - queries :, None]  # key minus query
         # Few offsets differ, so each one's bucket is worked out once.
-        every_offset = torch.arange(1 - keys, queries, device=self.table.device)
+        every_offset = xp.arange(1 - keys, queries, device=self.table.device)
         by_offset = self.table.T[:, self.buckets(every_offset)]
         return by_offset[:, offsets + keys - 1]
 
     def buckets(self, offsets: Int[Tensor, "*offsets"]) -> Int[Tensor, "*offsets"]:
         """Near keys get a bucket each; far ones share buckets that grow logarithmically."""
         count = len(self.table) // 2 if self.both_ways else len(self.table)
-        distance = offsets.abs() if self.both_ways else (-offsets).clamp(min=0)
+        distance = abs(offsets) if self.both_ways else (-offsets).clip(min=0)
         near = count // 2
-        growth = torch.log(distance.clamp(min=near) / near) / math.log(self.max_distance / near)
-        far = (near + (growth * (count - near)).long()).clamp(max=count - 1)
-        bucket = torch.where(distance < near, distance, far)
+        times_near = xp.as_tensor(distance.clip(min=near), dtype=xp.float32) / near
+        growth = xp.log(times_near) / math.log(self.max_distance / near)
+        far = (near + xp.as_tensor(growth * (count - near), dtype=xp.int64)).clip(max=count - 1)
+        bucket = xp.where(distance < near, distance, far)
         return bucket + count * (offsets > 0) if self.both_ways else bucket
 
 
 class BiasedAttention(MultiHeadAttention):
-    def forward(
-        self, x: Vectors, y: LookedAt, sight: Sight, earlier: KeyValues | None, changes: Interventions
-    ) -> AttentionTrace:
-        return replace(super().forward(x, y, sight, earlier, changes), position_bias=sight.position_bias)
+    def __init__(self, name: str, config: Config, side: Side, layer: int, bias: RelativePositionBias) -> None:
+        super().__init__(name, config, side, layer)
+        self.position_bias = bias
 
     def attend(
-        self, queries: HeadVectors, keys: KeyVectors, values: KeyVectors, divisor: float, sight: Sight
+        self,
+        queries: HeadVectors,
+        keys: KeyVectors,
+        values: KeyVectors,
+        divisor: float,
+        mask: Mask | None,
+        changes: Interventions,
     ) -> AttentionSteps:
         """softmax(QKᵀ / divisor + B) V."""
-        if sight.position_bias is None:
-            return super().attend(queries, keys, values, divisor, sight)
+        if not changes.keeps(POSITIONS[self.kind]):
+            return attention(queries, keys, values, divisor, mask)
+        bias = self.position_bias(queries.shape[-2], keys.shape[-2])
         products = queries @ keys.mT
-        scores = sight.position_bias.add(products, alpha=1 / divisor)
-        masked = scores if sight.mask is None else scores.masked_fill(sight.mask, -math.inf)
-        weights = masked.softmax(-1)
-        mix = weights @ values
-        return AttentionSteps(products=products, scores=scores, masked=masked, weights=weights, mix=mix)
+        scores = products / divisor + bias
+        masked = scores if mask is None else xp.where(mask, -math.inf, scores)
+        weights = xp.softmax(masked, -1)
+        return AttentionSteps(products, scores, masked, weights, weights @ values, bias)

@@ -1,11 +1,7 @@
 """RMS norm (T5, Llama): LayerNorm without the mean and without β."""
 
-import torch
-from torch import nn
-from torch.nn import functional
-
 from explorer.model.axes import Vectors
-from explorer.model.config import Config
+from explorer.model.backend import nn, xp
 from explorer.model.interventions import Interventions, Part
 from explorer.model.trace import NormTrace
 
@@ -15,13 +11,13 @@ class RMSNorm(nn.Module):
 
     beta = None
 
-    def __init__(self, config: Config, width: int | None = None) -> None:
+    def __init__(self, width: int, epsilon: float) -> None:
         super().__init__()
-        self.epsilon = config.norm_epsilon
-        self.gamma = nn.Parameter(torch.ones(width or config.d_model))
+        self.epsilon = epsilon
+        self.gamma = nn.Parameter(xp.ones(width))
 
     def forward(self, x: Vectors, changes: Interventions) -> NormTrace:
         if not changes.keeps(Part.LAYER_NORM):
             return NormTrace(input=x, normalized=x, output=x)
-        normalized = functional.rms_norm(x, self.gamma.shape, eps=self.epsilon)
+        normalized = x / xp.sqrt(xp.mean(x * x, -1, keepdim=True) + self.epsilon)
         return NormTrace(input=x, normalized=normalized, output=self.gamma * normalized)

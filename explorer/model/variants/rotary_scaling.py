@@ -3,8 +3,8 @@
 import math
 
 from jaxtyping import Float
-from torch import Tensor
 
+from explorer.model.backend import Tensor
 from explorer.model.config import RotaryScaling
 
 PerPair = Float[Tensor, " pair"]
@@ -13,5 +13,5 @@ PerPair = Float[Tensor, " pair"]
 def speed_shares(speeds: PerPair, scaling: RotaryScaling) -> PerPair:
     """The share of its speed that each pair keeps: all if it is fast, and 1 / factor if it is slow."""
     turns = speeds * scaling.original_length / math.tau  # over a text of that length
-    fastness = ((turns - scaling.slow_turns) / (scaling.fast_turns - scaling.slow_turns)).clamp(0, 1)
+    fastness = ((turns - scaling.slow_turns) / (scaling.fast_turns - scaling.slow_turns)).clip(0, 1)
     return fastness + (1 - fastness) / scaling.factor

@@ -3,7 +3,8 @@
 import math
 
 from jaxtyping import Float
-from torch import Tensor, nn
+
+from explorer.model.backend import Tensor, nn
 
 
 class ScaledLinear(nn.Linear):

@@ -11,10 +11,10 @@ import torch
 from jaxtyping import Int
 from torch import Tensor
 
-from explorer.model import Interventions, Transformer
+from explorer.model import Edit, Interventions, Part, Transformer
 from explorer.model.axes import Padding
 from explorer.model.positions import sinusoids
-from explorer.model.trace import EncoderTrace
+from explorer.model.trace import StackTrace
 from explorer.training.data.batches import LONGEST
 
 PerSourceToken = Int[Tensor, "example source"]
@@ -34,8 +34,9 @@ def encode_at(
     positions: PerSourceToken,
     changes: Interventions,
     padding: Padding,
-) -> EncoderTrace:
-    """What `model.encode` gives, with each token at the position that is named for it."""
-    embedding = model.encoder.embedding(source, 0, changes)
-    waves = sinusoids(0, LONGEST, model.config.d_model)[positions].to(embedding.scaled)
-    return model.encoder.read(replace(embedding, output=embedding.scaled + waves), changes, padding)
+) -> StackTrace:
+    """Return what `model.encode` gives, with each token at the position that is named for it."""
+    waves = Edit("encoder.embedding.scaled", sinusoids(0, LONGEST, model.config.d_model)[positions], add=True)
+    return model.encode(
+        source, replace(changes, off=changes.off | {Part.ENCODER_POSITIONS}, edits=(waves,)), padding
+    )

@@ -10,29 +10,28 @@ import torch
 from torch import Tensor, nn
 
 from explorer.errors import Problem
-from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import Moment, unseen_inputs
+from explorer.inference.lab.plan import MEASURED_EVERY, UPDATES, Plan
+from explorer.inference.lab.snapshot import Snapshot
 from explorer.model import Transformer
 from explorer.model.untrained import untrained
 from explorer.tasks.toys import Toy
 from explorer.training.data.batches import END_ID, START_ID, Slice, padded
+from explorer.training.lab.snapshots import snapshot_of, unseen_inputs
 from explorer.training.lab.symbols import tokenizer_for
 from explorer.training.loop.loss import pair_loss
 from explorer.training.settings import Settings
 
-UPDATES = 600
-MEASURED_EVERY = 15  # updates
 EXAMPLES = 48  # in each update
 SCHEDULE = Settings(steps=UPDATES, warmup=30, learning_rate=0.01, label_smoothing=0, collapse_penalty=0)
 RUNAWAY_LOSS = 1000  # guessing at random costs about 3
 
 
-def learning(plan: Plan, schedule: Settings = SCHEDULE) -> Iterator[Moment]:
+def learning(plan: Plan, schedule: Settings = SCHEDULE) -> Iterator[Snapshot]:
     """The model before its first update, and again after every few. Work is done only on request."""
     model, batches = untrained(plan.config, plan.seed), _batches(plan)
     with torch.no_grad():
         first_loss = loss_of(model, plan, next(batches)).item()
-    yield Moment.of(plan, 0, first_loss, model)
+    yield snapshot_of(plan, 0, first_loss, model)
 
     parameters = list(model.parameters())
     optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
@@ -49,7 +48,7 @@ def learning(plan: Plan, schedule: Settings = SCHEDULE) -> Iterator[Moment]:
         optimiser.param_groups[0]["lr"] = schedule.rate(step)
         optimiser.step()
         if len(losses) % MEASURED_EVERY == 0:
-            yield Moment.of(plan, step + 1, fmean(losses[-MEASURED_EVERY:]), model)
+            yield snapshot_of(plan, step + 1, fmean(losses[-MEASURED_EVERY:]), model)
 
 
 def loss_of(model: Transformer, plan: Plan, batch: Slice) -> Tensor:

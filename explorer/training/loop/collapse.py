@@ -9,19 +9,19 @@ import torch
 from torch import Tensor
 
 from explorer.model.axes import Hidden, PerToken, Scores
-from explorer.model.trace import BlockTrace, DecoderTrace, EncoderTrace, StackTrace
+from explorer.model.trace import StackTrace
 
 WIDEST_SCORES = 2.5  # standard deviation along a row
 MOST_NEGLECT = 0.35  # nats
 DEEPEST_SLEEP = 1.6  # standard deviations below zero
 
 
-def collapse_penalty(encoder: EncoderTrace, decoder: DecoderTrace, real: PerToken) -> Tensor:
+def collapse_penalty(encoder: StackTrace, decoder: StackTrace, real: PerToken) -> Tensor:
     """`real` is False for the source's padding."""
     return encoder_penalty(encoder, real) + decoder_penalty(decoder)
 
 
-def encoder_penalty(encoder: EncoderTrace, real: PerToken) -> Tensor:
+def encoder_penalty(encoder: StackTrace, real: PerToken) -> Tensor:
     terms = [_saturation(encoder.layers[0].self_attention.scores.float())]
     for layer in encoder.layers:
         terms.append(_neglect(layer.self_attention.scores.float(), real))
@@ -29,7 +29,7 @@ def encoder_penalty(encoder: EncoderTrace, real: PerToken) -> Tensor:
     return torch.stack(terms).sum()
 
 
-def decoder_penalty(decoder: DecoderTrace | StackTrace[BlockTrace]) -> Tensor:
+def decoder_penalty(decoder: StackTrace) -> Tensor:
     return _saturation(decoder.layers[0].self_attention.scores.float())
 
 

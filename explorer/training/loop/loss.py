@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from explorer.inference.switches import Off
 from explorer.model import Interventions, Transformer
-from explorer.model.trace import DecoderTrace, EncoderTrace
+from explorer.model.trace import StackTrace
 from explorer.training.data.batches import PAD_ID, Slice
 from explorer.training.data.gaps import encode_at
 from explorer.training.loop.collapse import collapse_penalty
@@ -47,7 +47,7 @@ def pair_loss(
 
 def pair_loss_and_encoder(
     model: Transformer, settings: Settings, batch: Slice, generator: torch.Generator, off: Off = frozenset()
-) -> tuple[Loss, EncoderTrace]:
+) -> tuple[Loss, StackTrace]:
     source, target = batch.source.to(generator.device), batch.target.to(generator.device)
     changes = while_training(settings, generator, off)
     encoder, decoder = teacher_forced(model, source, target, changes, batch.positions)
@@ -75,7 +75,7 @@ def teacher_forced(
     target: Int[Tensor, "example target"],
     changes: Interventions,
     positions: Int[Tensor, "example source"] | None = None,
-) -> tuple[EncoderTrace, DecoderTrace]:
+) -> tuple[StackTrace, StackTrace]:
     """The decoder reads the right target, and predicts each next token of it."""
     padding = source == PAD_ID
     if positions is None:

@@ -6,8 +6,10 @@
 from concurrent.futures import Executor
 
 import torch
+from jaxtyping import Float
+from torch import Tensor
 
-from explorer.model.axes import Matrix
+Matrix = Float[Tensor, "_ _"]
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315

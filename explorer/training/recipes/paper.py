@@ -59,7 +59,11 @@ class PaperRecipe(Recipe[Transformer, S], ABC):
     def attempt(cls, checkpoint: Checkpoint, text: str) -> Attempt:
         result = runs.run(checkpoint, text, runs.Settings(max_tokens=ATTEMPT_TOKENS))
         weights = torch.stack(
-            [layer.cross_attention.weights.mean(0) for layer in result.trace.decoder.layers]
+            [
+                layer.cross_attention.weights.mean(0)
+                for layer in result.trace.decoder.layers
+                if layer.cross_attention
+            ]
         )
         return Attempt(
             text=result.text,

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-import torch
+import numpy as np
 
 from explorer.analysis.measures import attentions
+from explorer.arrays import Array, Matrix
 from explorer.errors import Problem
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis, Chart
@@ -23,7 +24,6 @@ from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Buttons, Link
 from explorer.lesson.wording.names import layer_name
 from explorer.model import Head, Part
-from explorer.model.axes import Matrix
 from explorer.model.trace import AnyTrace
 
 SHOWN_TOKENS = 24
@@ -123,7 +123,7 @@ def output_row(scene: Scene, caption: str, run: AnyRun, original: AnyRun, go: st
 def outputs_table(scene: Scene, named: Mapping[str, AnyRun | Problem]) -> tables.Table:
     def row(run: AnyRun | Problem) -> tuple[str, str, float]:
         if isinstance(run, Problem):
-            return scene.run.source_text, run.message(scene.voice.lang), torch.nan
+            return scene.run.source_text, run.message(scene.voice.lang), np.nan
         return run.source_text, run.text, float(log_probabilities(run).sum())
 
     header = list(map(scene.say, ("bench.input", "ui.output", "label.log_probability")))
@@ -138,8 +138,8 @@ def is_removed(scene: Scene, head: Head) -> bool:
 
 def by_head(scene: Scene, values: Mapping[Head, float]) -> Matrix:
     """A row for each layer of attention. A head with no value is NaN, which is drawn as ×."""
-    cells = [values.get(head, torch.nan) for head in scene.model.all_heads]
-    return torch.tensor(cells, dtype=torch.float64).reshape(-1, scene.model.heads)
+    cells = [values.get(head, np.nan) for head in scene.model.all_heads]
+    return np.array(cells, dtype=np.float64).reshape(-1, scene.model.heads)
 
 
 def head_layers(scene: Scene) -> list[str]:
@@ -197,7 +197,7 @@ def named_token(scene: Scene, labels: Sequence[str], place: int, shown: range) -
     return scene.say("bench.token" if place in shown else "bench.outside", label=labels[place], n=place + 1)
 
 
-def reading_weights(scene: Scene, trace: AnyTrace) -> Matrix:
+def reading_weights(scene: Scene, trace: AnyTrace[Array]) -> Matrix:
     """The chosen layer's attention to the input: the mean of the heads that are on, or zeros if none is."""
     layer, kind = scene.place.layer, scene.model.reading
     weights = attentions(trace, kind)[layer].weights

@@ -77,7 +77,7 @@ class Experiment:
         return stage in self.stages or (len(model.stacks) == 1 and stage in self.stages_alone)
 
     def why_not(self, checkpoint: Checkpoint) -> Problem | None:
-        config = checkpoint.model.config
+        config = checkpoint.config
         if checkpoint.shape not in self.shapes:
             return Problem("not_for_this_shape")
         if checkpoint.left_out:  # every run of it lacks those parts, so no comparison would be what it says

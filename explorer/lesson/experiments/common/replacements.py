@@ -7,10 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
-
+from explorer.analysis.measures import cosines
+from explorer.arrays import Matrix
 from explorer.lesson.experiments.common.words import Word, carries_meaning, script
-from explorer.model.axes import Matrix
 from explorer.tokenization import Tokenizer
 
 ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
@@ -40,7 +39,7 @@ def replacements_for(word: Word, sentence: str, tokenizer: Tokenizer, table: Mat
     for new in _alike(word, sentence):
         ids = tokenizer.encode_after("a" * len(space), space + new)
         if ids and not any(map(tokenizer.is_rare, ids)) and _suits_article(before, new):
-            merits[new] = len(ids) == 1, float(torch.cosine_similarity(table[ids].mean(0), own, dim=0))
+            merits[new] = len(ids) == 1, float(cosines(table[ids].mean(0), own))
     ranked = sorted(merits, key=merits.__getitem__, reverse=True)
     return [new.capitalize() if word.text.istitle() else new for new in ranked if not _is_in(new, sentence)]
 

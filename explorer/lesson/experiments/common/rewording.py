@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 from typing import NamedTuple
 
-import torch
+import numpy as np
 
-from explorer.inference import workshop
+from explorer.analysis.measures import cosines
+from explorer.arrays import Logits, Matrix, PerToken, softmax
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.runs import Run
 from explorer.lesson.experiments.common.replacements import group_of, replacements_for
 from explorer.lesson.experiments.common.runs import prompt, typed
 from explorer.lesson.experiments.common.words import Word, carries_meaning, script, words_of
-from explorer.lesson.scene.request import QUICK_WORK
 from explorer.lesson.scene.scene import Scene
-from explorer.model.axes import Logits, Matrix, PerToken
-from explorer.model.shapes import stack_of
 from explorer.tasks.filling import TYPED_BLANK
 
 MOST_WORDS = 8
@@ -65,21 +63,21 @@ def replaced_later(scene: Scene) -> Rewording:
 def overturned(run: AnyRun, after: Logits) -> PerToken:
     """The probability that each output token lost, at the steps where another token now wins; else 0."""
     ids = run.output_ids
-    lost = (run.step_logits.softmax(-1) - after.softmax(-1))[range(len(ids)), ids]
-    return torch.where(after.argmax(-1) == torch.tensor(ids), 0, lost).nan_to_num(0)
+    lost = (softmax(run.step_logits) - softmax(after))[range(len(ids)), ids]
+    return np.nan_to_num(np.where(after.argmax(-1) == np.array(ids), 0, lost))
 
 
 def words_overturned(run: AnyRun, after: Logits) -> PerToken:
     """The probability that passed from each output token to the new winner, where both are words; else 0."""
     tokenizer, winners = run.checkpoint.target, after.argmax(-1).tolist()
-    gained = (after.softmax(-1) - run.step_logits.softmax(-1))[range(run.steps), winners].nan_to_num(0)
+    gained = np.nan_to_num((softmax(after) - softmax(run.step_logits))[range(run.steps), winners])
     pieces = ["", *map(tokenizer.piece, run.output_ids)]
     are_words = [
         all(_begins_word(pieces[step], one) for one in (pieces[step + 1], tokenizer.piece(winner)))
         and not {run.output_ids[step], winner} & tokenizer.special_ids
         for step, winner in enumerate(winners)
     ]
-    return overturned(run, after).minimum(gained) * torch.tensor(are_words)
+    return np.minimum(overturned(run, after), gained) * np.array(are_words)
 
 
 def _begins_word(previous: str, piece: str) -> bool:
@@ -91,8 +89,7 @@ def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float
     if text := scene.view.other.strip():
         return Rewording(text, 0)
     run = scene.run
-    work = (len(run.source_ids) + run.steps) * run.checkpoint.parameter_count
-    tries = max(2, min(MOST_TRIES, int(MOST_WORK / work)))
+    tries = max(2, min(MOST_TRIES, int(MOST_WORK / run.cost)))
 
     def best() -> Rewording:
         effects = {}
@@ -102,21 +99,20 @@ def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float
                 break
         return Rewording(max(effects, key=effects.__getitem__, default=typed(scene).text), len(effects))
 
-    key = edits, run.checkpoint, run.source_text, run.settings, typed(scene)
-    return workshop.shared(key, best, slow=work > QUICK_WORK)
+    key = edits, run.request, typed(scene)
+    return scene.engine.compute(key, best, run.cost)
 
 
-@torch.inference_mode()
 def _effect(scene: Scene, text: str) -> float:
     """One pass over the old output tells whether the new sentence would be given another."""
     run = scene.run
-    edited = run.replayed(run.changes, torch.tensor(_ids(scene, text)))
+    edited = run.replayed(run.changes, _ids(scene, text))
     effect = float(overturned(run, edited).max())
     if isinstance(run, Run):  # any change at all counts for a little
         return max(float(words_overturned(run, edited).max()), ENOUGH_FOR_A_SWAP * effect)
     # Where many tokens would do, even the leader has little to lose, so the whole distribution counts.
     return (effect > 0) * ENOUGH_FOR_A_SWAP + float(
-        (run.step_logits[0].softmax(-1) - edited[0].softmax(-1)).abs().sum()
+        abs(softmax(run.step_logits[0]) - softmax(edited[0])).sum()
     ) / 2
 
 
@@ -138,7 +134,7 @@ def _every_swap(scene: Scene) -> Iterator[tuple[str, tuple[Word, Word]]]:
     def promise(pair: tuple[Word, Word]) -> tuple[int, float]:
         """Two nouns that are alike, such as `dog` and `cat`, swap into a sentence that still makes sense."""
         first, second = (vectors[list(word.ids)].mean(0) for word in pair)
-        likeness = float(torch.cosine_similarity(first, second, dim=0))
+        likeness = float(cosines(first, second))
         return sum(carries_meaning(word, sentence) for word in pair), likeness
 
     in_order = sorted(words, key=lambda word: word.start)
@@ -179,7 +175,7 @@ def _telling_words(scene: Scene, start: int = 0) -> list[Word]:
 
 
 def _table(scene: Scene) -> Matrix:
-    return stack_of(scene.run.model, scene.run.first_side).embedding.table
+    return scene.parameters.embeddings(scene.run.first_side)
 
 
 def _ids(scene: Scene, text: str) -> list[int]:

@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Unpack
 
+from explorer.arrays import Logits, PerToken, log_softmax
 from explorer.inference import switches
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.decoding import GREEDY, Sampling
@@ -13,7 +14,6 @@ from explorer.lesson.scene import request
 from explorer.lesson.scene.changes import UNCHANGED, Kind
 from explorer.lesson.scene.scene import Scene
 from explorer.model import Part
-from explorer.model.axes import Logits, PerToken
 from explorer.tasks import Typed
 from explorer.tasks.furigana import without_furigana
 
@@ -33,7 +33,7 @@ def honoured(experiment: Experiment, scene: Scene) -> AnyRun:
         checkpoint = checkpoint.trained or checkpoint
     if checkpoint is scene.checkpoint and settings == asked:
         return scene.run
-    return request.shared_run(checkpoint, scene.run.source_text, settings)
+    return scene.engine.run(checkpoint, scene.run.source_text, settings)
 
 
 def typed(scene: Scene) -> Typed:
@@ -67,7 +67,7 @@ def rerun(
         beams=beams,
         sampling=sampling,
     )
-    return request.shared_run(scene.checkpoint, source, settings)
+    return scene.engine.run(scene.checkpoint, source, settings)
 
 
 def logits_along(
@@ -79,12 +79,12 @@ def logits_along(
     if not scene.is_off(Part.FUTURE_MASK):  # then one pass gives the same, and sooner
         return rerun(scene, text, off=off, target=ids).step_logits
     settings = Settings(scene.run.settings.off | off, prefix=ids, max_tokens=len(ids))
-    return request.shared_run(scene.checkpoint, prompt(scene, text), settings).step_logits
+    return scene.engine.run(scene.checkpoint, prompt(scene, text), settings).step_logits
 
 
 def log_probabilities(run: AnyRun) -> PerToken:
     """Of the output's tokens. Unlike probabilities, they never round to nothing."""
-    return run.step_logits.log_softmax(-1)[range(run.steps), run.output_ids].double()
+    return log_softmax(run.step_logits)[range(run.steps), run.output_ids].astype(float)
 
 
 def walk_link(scene: Scene, run: AnyRun, other_text: str | None = None, **changes: Unpack[Changes]) -> str:

@@ -4,9 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
-
+from explorer.analysis.measures import cosines
+from explorer.arrays import Array, largest
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.tokenizer import SPACE
 
@@ -65,11 +64,10 @@ def carries_meaning(word: Word, sentence: str) -> bool:
     return len(word.text) > 2
 
 
-def similar_tokens(table: Tensor, tokenizer: Tokenizer, ids: tuple[int, ...], count: int) -> list[int]:
+def similar_tokens(table: Array, tokenizer: Tokenizer, ids: tuple[int, ...], count: int) -> list[int]:
     """Those whose embeddings are nearest to these tokens' mean. Other words of the same sort come first."""
     text = tokenizer.decode(ids) or "?"
-    cosines = torch.cosine_similarity(table[: tokenizer.size], table[list(ids)].mean(0), dim=-1)
-    near = cosines.topk(min(NEIGHBOURS, len(cosines))).indices.tolist()
+    near = largest(cosines(table[: tokenizer.size], table[list(ids)].mean(0)), NEIGHBOURS)
 
     def suitability(token: int) -> tuple[bool, ...]:
         other = tokenizer.decode([token])

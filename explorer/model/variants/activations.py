@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from torch import Tensor
-from torch.nn import functional
-
+from explorer.model.backend import Tensor, functional
 from explorer.model.config import Activation
 
 ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {

@@ -11,15 +11,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from cachetools import LRUCache
 
+from explorer.hosts.caching import size_of
 from explorer.inference import progress
 from explorer.inference.any_shape import AnyRun
-from explorer.model.trace import named_tensors
 
 Result = TypeVar("Result")
 
 CACHE_BYTES = 600_000_000
 LARGE_MODEL = 50_000_000  # parameters; they take memory too, so its runs count double
-SMALL_RESULT = 100_000  # counted for any result, on top of its tensors or bytes
 
 
 class Order(NamedTuple):
@@ -42,11 +41,9 @@ class _Missing(BaseException):
 
 
 def _size(result: object) -> int:
-    size = SMALL_RESULT + (len(result) if isinstance(result, bytes) else 0)
-    if isinstance(result, AnyRun):
-        storages = (tensor.untyped_storage() for _, tensor in named_tensors(result.trace))
-        size += sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
-        size *= 2 if result.checkpoint.parameter_count > LARGE_MODEL else 1
+    size = size_of(result)
+    if isinstance(result, AnyRun) and result.checkpoint.parameter_count > LARGE_MODEL:
+        size *= 2
     return min(size, CACHE_BYTES)  # an outsize run is kept, alone, so that stepping through it stays quick
 
 

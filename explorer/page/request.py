@@ -1,12 +1,8 @@
-"""What a browser asks the server for. `page/static/scripts/sources/source.js` is the other end."""
+"""What a browser asks for, whichever host answers. The page's `source.js` is the other end."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-import orjson
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-
-LARGEST_REQUEST = 1_000_000  # bytes, which is nginx's default too
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -22,23 +18,10 @@ class Ask:
     ahead: bool = False  # nobody is waiting for this screen yet
     speaks: str = "en"  # the language on their screen, for a refusal
 
-    @property
-    def length(self) -> int:
-        return len(self.view) + len(self.change) + sum(map(len, self.tasks.values()))
-
-
-async def read_ask(request: Request) -> Ask:
-    """Only JSON is accepted, which a browser lets no other site send here."""
-    if request.headers.get("Content-Type") != "application/json":
-        raise HTTPException(415)
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_REQUEST:
-                raise HTTPException(413)
-        sent = orjson.loads(body)
-        return Ask(
+    @classmethod
+    def read(cls, sent: Mapping[str, Any]) -> "Ask":
+        """Return the request that this JSON holds. A wrong type raises what Python usually raises."""
+        return cls(
             view=str(sent.get("view", "")),
             change=str(sent.get("change", "")),
             tasks={task: str(query) for task, query in sent.get("tasks", {}).items()},
@@ -50,8 +33,10 @@ async def read_ask(request: Request) -> Ask:
             ahead=bool(sent.get("ahead")),
             speaks=_language(sent.get("speaks", sent.get("lang"))),
         )
-    except (AttributeError, ClientDisconnect, TypeError, ValueError):
-        raise HTTPException(400) from None
+
+    @property
+    def length(self) -> int:
+        return len(self.view) + len(self.change) + sum(map(len, self.tasks.values()))
 
 
 def _language(tag: object) -> str:

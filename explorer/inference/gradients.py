@@ -1,0 +1,53 @@
+"""The two gradients that the lesson shows. They need torch, so the engine imports this only when asked."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from jaxtyping import Float
+
+from explorer.arrays import Array
+from explorer.checkpoints import Checkpoint
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.tensors import as_ids
+from explorer.model import Edit
+from explorer.model.description import describe
+from explorer.model.shapes import stack_of
+from explorer.model.trace import ids_in, stack_in
+
+
+@torch.inference_mode(False)
+@torch.enable_grad()
+def gradient_times_input(run: AnyRun, step: int) -> Float[Array, "source d_model"]:
+    """Return each input embedding times the gradient, there, of the output token's log-probability."""
+    trace = run.trace_at(step)
+    words = torch.tensor(stack_in(trace, run.first_side).embedding.scaled, requires_grad=True)
+    edit = Edit(f"{run.first_side}.embedding.scaled", words)
+    changes, vectors = replace(run.changes, edits=(*run.changes.edits, edit)), None
+    for side in describe(run.config).sides:
+        vectors = stack_of(run.model, side)(as_ids(ids_in(trace, side)), changes, memory=vectors).output
+    assert vectors is not None
+    logits = run.output_layer(vectors[run.rows[step], None])[0]
+    log_probability = logits.log_softmax(-1)[run.output_ids[step]]
+    if not log_probability.requires_grad:  # with cross-attention off, the source is never read
+        return torch.zeros_like(words).numpy()
+    (gradient,) = torch.autograd.grad(log_probability, words, materialize_grads=True)
+    return (gradient * words.detach()).numpy()
+
+
+@torch.inference_mode(False)
+@torch.enable_grad()
+def descend(
+    checkpoint: Checkpoint, source: Sequence[int], read: Sequence[int], right: int, rate: float, updates: int
+) -> list[list[float]]:
+    """Return the next token's probabilities: at first, and after each plain step downhill on one guess."""
+    model, found = copy.deepcopy(checkpoint.model).requires_grad_(), []
+    parameters = list(model.parameters())
+    for _ in range(updates + 1):
+        probabilities = model(as_ids(source), as_ids(read)).logits[-1].softmax(-1)
+        gradients = torch.autograd.grad(-probabilities[right].log(), parameters)
+        found.append(probabilities.tolist())
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.data -= rate * gradient
+    return found

@@ -1,0 +1,72 @@
+"""The functions of `torch` and `torch.nn.functional` that the model calls, in NumPy."""
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+from numpy import (
+    arange,
+    asarray,
+    concatenate,
+    cos,
+    float32,
+    float64,
+    int64,
+    log,
+    ones,
+    sin,
+    sqrt,
+    where,
+    zeros,
+    zeros_like,
+)  # fmt: skip
+from numpy.typing import NDArray
+
+from explorer.model.backend.numpy_random import Generator
+
+__all__ = [
+    "Generator", "arange", "asarray", "concatenate", "cos", "float32", "float64", "int64", "log", "ones",
+    "sin", "sqrt", "where", "zeros", "zeros_like",
+]  # fmt: skip
+
+Array = NDArray[Any]
+
+as_tensor = np.asarray
+_erf = np.vectorize(math.erf, otypes=[float32])
+
+
+def mean(x: Array, dim: int, keepdim: bool = False) -> Array:
+    return x.mean(dim, keepdims=keepdim)
+
+
+def softmax(x: Array, dim: int) -> Array:
+    exponentials = np.exp(x - x.max(dim, keepdims=True))
+    return exponentials / exponentials.sum(dim, keepdims=True)
+
+
+def embedding(ids: Array, table: Array) -> Array:
+    return table[ids]
+
+
+def relu(x: Array) -> Array:
+    return np.maximum(x, 0)
+
+
+def gelu(x: Array, approximate: str = "none") -> Array:
+    if approximate == "tanh":
+        return x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))) / 2
+    return x * (1 + _erf(x / math.sqrt(2))) / 2
+
+
+def silu(x: Array) -> Array:
+    return x / (1 + np.exp(-x))
+
+
+def inference_mode() -> np.errstate:
+    """NumPy keeps no gradients. But it warns of an overflow, which the caller looks for itself."""
+    return np.errstate(all="ignore")
+
+
+def device(_name: str) -> AbstractContextManager[None]:
+    return nullcontext()
