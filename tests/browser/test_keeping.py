@@ -53,6 +53,19 @@ def test_a_redraw_disturbs_neither_composition_nor_focus(visit):
     assert visitor.press("Enter").view["text"] == "白い猫"
 
 
+def test_a_redraw_keeps_the_selection_and_gives_no_other_control_the_focus(visit):
+    visitor = visit(task="question", lang="ja")
+    box = visitor.page.locator("[data-id=question]")
+    box.fill("弟はどこ？")
+    box.evaluate("box => box.setSelectionRange(2, 4)")
+    visitor.jump(task="question", lang="ja", stage="tokens", text="弟は庭にいる。")
+    expect(box).to_be_focused()
+    assert box.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "どこ"
+
+    visitor.jump(stage="cross-attention").page.focus("[data-id=part3]")
+    assert visitor.jump(stage="tokens").page.evaluate("document.activeElement.localName") == "body"
+
+
 def test_each_task_keeps_its_text_and_place(visit):
     visitor = visit(text="Birds sing.", stage="cross-attention", step=2, token=1).control("task2")
     draft(visitor, PASSAGE).type("What does Jun keep?", "question").control("task1")

@@ -18,4 +18,5 @@ export function showIn(parent, source) {
     shell.arrive();
   }
   if (!parent.contains(shell.root)) parent.append(shell.root);
+  return shell;
 }

@@ -1,10 +1,11 @@
 // The parts of the page. Only those whose HTML has changed are redrawn.
 
+import { Idiomorph } from "../vendor/idiomorph-0.8.0/idiomorph.esm.js";
 import { addDiv, find } from "./dom.js";
 import { fitTexts } from "./fitting.js";
 
-const MOSTLY_ALIKE = ["map", "steps"]; // from one screen to the next
-const PASSAGE = "textarea:not(.line)";
+// These are replaced whole, since motion.js copies marks from the picture that has just left.
+const PICTURES = ["drawing", "carried"];
 
 export class Regions {
   /** The HTML that each now shows. @type {Record<string, string>} */
@@ -37,13 +38,24 @@ export class Regions {
   show({ regions, flags }) {
     const focused = document.activeElement?.getAttribute("data-id");
     const changed = Object.keys(regions).filter((name) => this.drawn[name] !== regions[name]);
-    for (const name of changed) (MOSTLY_ALIKE.includes(name) ? mend : redraw)(this.element(name), regions[name]);
+    for (const name of changed) {
+      if (PICTURES.includes(name)) this.element(name).innerHTML = regions[name];
+      else morph(this.element(name), regions[name]);
+    }
     this.drawn = { ...regions };
     this.element("chart").style.setProperty("--chart-height", `${flags.chartHeight}px`);
     // With `:has(.flow)`, the whole page would be restyled each time that Plotly measures a label.
     this.root.classList.toggle("has-flow", this.picture.querySelector(".flow") !== null);
-    if (focused && document.activeElement === document.body) this.control(focused)?.focus({ preventScroll: true });
+    if (focused) this.refocus(focused);
     return changed;
+  }
+
+  /** The focused element may be gone, or may have been made into another control. @param {string} id */
+  refocus(id) {
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    if (focused.dataset.id === id) return;
+    focused.blur();
+    this.control(id)?.focus({ preventScroll: true });
   }
 
   /**
@@ -93,69 +105,22 @@ export class Regions {
   }
 }
 
-/** Keeps the elements that have not changed, with their styles and layout. @param {HTMLElement} region @param {string} html */
-function mend(region, html) {
-  mendChildren(region, Object.assign(document.createElement("div"), { innerHTML: html }));
-  for (const option of region.querySelectorAll("option")) option.selected = option.defaultSelected; // not as last picked
-}
-
-/** @param {Node} old @param {Node} fresh */
-function mendChildren(old, fresh) {
-  const twins = [...fresh.childNodes];
-  for (const [n, child] of [...old.childNodes].entries()) {
-    const twin = twins[n];
-    if (!twin) child.remove();
-    else if (child.isEqualNode(twin)) continue;
-    else if (child instanceof Element && twin instanceof Element && kindOf(child) === kindOf(twin)) {
-      copyAttributes(child, twin);
-      mendChildren(child, twin);
-    } else child.replaceWith(twin);
-  }
-  for (const twin of twins.slice(old.childNodes.length)) old.appendChild(twin);
-}
-
-/** A control never turns into another, which would take over its focus. @param {Element} element */
-function kindOf(element) {
-  return `${element.localName} ${element.getAttribute("data-id")}`;
-}
-
-/** @param {Element} kept @param {Element} twin */
-function copyAttributes(kept, twin) {
-  for (const name of kept.getAttributeNames()) if (!twin.hasAttribute(name)) kept.removeAttribute(name);
-  for (const { name, value } of twin.attributes) if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
-}
-
 /**
- * The field in use is never replaced, which would end its IME composition or its drag.
+ * Changes only what differs. The field in use keeps its value, or its IME composition or its drag would end.
  * @param {HTMLElement} region @param {string} html
  */
-function redraw(region, html) {
-  const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
-  const height = find(region, PASSAGE)?.style.height; // as the visitor dragged it
+function morph(region, html) {
   const field = document.activeElement;
-  const inUse = region.contains(field) && (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement);
-  const twin = inUse && fresh.querySelector(`${field.localName}[name="${field.name}"]`);
-  if (inUse && twin && depth(field, region) === depth(twin, fresh)) replaceAround(field, twin, region);
-  else region.replaceChildren(...fresh.childNodes);
-  if (height) find(region, PASSAGE)?.style.setProperty("height", height);
-}
-
-/** @param {Element | null} element @param {Element} top @returns {number} */
-function depth(element, top) {
-  return element && element !== top ? 1 + depth(element.parentElement, top) : 0;
-}
-
-/** Gives `kept` and its ancestors the attributes and the siblings of their twins. @param {Element} kept @param {Element} twin @param {Element} top */
-function replaceAround(kept, twin, top) {
-  const [parent, twinParent] = [kept.parentElement, twin.parentElement];
-  if (kept === top || !parent || !twinParent) return;
-  copyAttributes(kept, twin);
-  if (kept instanceof HTMLTextAreaElement && twin instanceof HTMLTextAreaElement) kept.defaultValue = twin.defaultValue;
-
-  const siblings = [...twinParent.childNodes];
-  const place = siblings.indexOf(twin);
-  for (const node of [...parent.childNodes]) if (node !== kept) node.remove();
-  kept.before(...siblings.slice(0, place));
-  kept.after(...siblings.slice(place + 1));
-  replaceAround(parent, twinParent, top);
+  const inUse = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  Idiomorph.morph(region, html, {
+    morphStyle: "innerHTML",
+    ignoreActiveValue: inUse,
+    callbacks: {
+      afterNodeMorphed(old, fresh) {
+        if (inUse && old === field) field.defaultValue = /** @type {typeof field} */ (fresh).defaultValue;
+      },
+      // The visitor may have opened a menu, or dragged a box taller.
+      beforeAttributeUpdated: (name, element) => !(name === "open" || (name === "style" && element.matches("textarea"))),
+    },
+  });
 }

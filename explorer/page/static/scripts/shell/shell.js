@@ -133,7 +133,7 @@ export class Shell {
   /** @param {() => Action | undefined} makeAction */
   async send(makeAction) {
     this.queue.push(makeAction);
-    if (this.busy) return;
+    if (this.busy) return this.source.interrupt?.();
     this.setBusy(true);
     while (this.queue.length) {
       const action = this.queue.shift()?.();

@@ -154,7 +154,7 @@ function parsed(query) {
 }
 
 /** Charts were laid out for 1280 × 720. @param {Screen["figure"]} figure @param {number} scale @returns {Screen["figure"]} */
-function enlarged(figure, scale) {
+export function enlarged(figure, scale) {
   const lengths = ["size", "l", "r", "t", "b"]; // of type, markers and margins
   /** @param {unknown} value @returns {unknown} */
   const times = (value) => (typeof value === "number" ? value * scale : Array.isArray(value) ? value.map(times) : value);

@@ -32,6 +32,7 @@
  * @property {(ask: Ask) => Promise<Screen | undefined>} ahead If the source has time for it.
  * @property {(ask: Ask, kind: string, waiting: Waiting) => Promise<File>} file
  * @property {(ask: Ask) => Promise<Invitation>} invitation
+ * @property {() => void} [interrupt] The visitor has acted while a screen is on its way. Long work may give way.
  */
 
 const RETRY_PAUSE = 1000; // milliseconds
