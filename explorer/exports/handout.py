@@ -4,7 +4,6 @@ from pathlib import Path
 
 from explorer.errors import Problem
 from explorer.figures.base.style import FONT, Display
-from explorer.figures.base.tables import Table
 from explorer.inference import progress
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
@@ -20,17 +19,7 @@ from explorer.model.description import describe
 from explorer.page.markup import templates
 from explorer.tasks import FILL, QUESTION, Task
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 HANDOUT_TITLE = "Transformer Explorer: "
-
-
-def csv_file(table: Table, mark: str) -> bytes:
-    """As Excel opens it correctly. The `mark` stands in the first cell."""
-    frame = table().replace([float("inf"), float("-inf")], float("nan"))
-    frame = frame.map(_as_text).rename(index=_as_text, columns=_as_text)
-    corner = [mark, *[""] * (frame.index.nlevels - 1)]
-    text = frame.to_csv(index_label=corner, lineterminator="\r\n", float_format="%.8g")
-    return text.encode("utf-8-sig", errors="ignore")  # without the BOM, Excel garbles Japanese
 
 
 def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str) -> bytes:
@@ -78,8 +67,3 @@ def is_export(title: str, path: Path) -> bool:
     """Each kind of HTML file is known by how its title begins."""
     with path.open("rb") as file:
         return f"<title>{title}".encode() in file.read(1000)
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a token such as `=1+1`."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell

@@ -5,7 +5,7 @@ from functools import partial
 
 from explorer.checkpoints.bundled import is_bundled_name
 from explorer.errors import Problem
-from explorer.exports.handout import csv_file, handout_file
+from explorer.exports.handout import handout_file
 from explorer.exports.lesson_file import lesson_file
 from explorer.exports.trace_file import as_npz
 from explorer.exports.worksheets import worksheet_file
@@ -25,7 +25,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     made = partial(engine.compute, cost=math.inf)  # a file is many screens' work, and reports its progress
     if kind == "csv" and screen and screen.table:
         name = scene.stage.name if isinstance(scene, StageScene) else page.view.experiment or "shapes"
-        return f"{'lab' if page.lab else name}.csv", csv_file(screen.table, page.mark)
+        return f"{'lab' if page.lab else name}.csv", screen.table().csv(page.mark)
     if page.lab and (end := page.lab.finished.get(LAB_MODELS.get(kind, -1))):
         return f"{end.plan.model_name}.zip", engine.zipped(end)
     if not (scene and screen) or kind == "csv":

@@ -38,9 +38,9 @@ def learning_curve(panel: Panel, curves: Curves, cursor: int, last: int) -> None
     panel.y |= {"showgrid": True, "rangemode": "tozero", "nticks": 4}
 
 
-def curves_table(curves: Curves, steps_title: str) -> tables.Table:
+def curves_table(curves: Curves, steps_title: str) -> tables.LazyTable:
     """A row for each step at which any curve has a point."""
     steps = sorted({step for points in curves.values() for step, _ in points})
     by_step = {name: dict(points) for name, points in curves.items()}
     columns = {name: [values.get(step, math.nan) for step in steps] for name, values in by_step.items()}
-    return lambda: tables.columns(steps, columns).rename_axis(steps_title)
+    return lambda: tables.columns(steps, columns, steps_title)

@@ -115,7 +115,7 @@ class Result:
         """Return a figure's numbers, with those that its window leaves out. Attention is queries by keys."""
         table = self._screen(stage, part, lang, layer=layer, head=head, step=step, token=token).table
         assert table
-        return table().rename_axis(columns=changes.mark(self.run, lang) or None)
+        return table().frame().rename_axis(columns=changes.mark(self.run, lang) or None)
 
     @property
     def figures(self) -> dict[str, ShownChart | ShownDrawing]:

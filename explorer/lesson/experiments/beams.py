@@ -59,7 +59,7 @@ def show(scene: Scene) -> Screen:
     )
 
 
-def _table(scene: Scene, search: BeamSearch) -> tables.Table:
+def _table(scene: Scene, search: BeamSearch) -> tables.LazyTable:
     branches = [branch for step in search.steps for branch in step]
     tokenizer = scene.checkpoint.target
     return lambda: tables.columns(
@@ -69,7 +69,8 @@ def _table(scene: Scene, search: BeamSearch) -> tables.Table:
             scene.say("ui.output"): [tokenizer.decode(branch.ids) for branch in branches],
             scene.say("label.log_probability"): [branch.log_probability for branch in branches],
         },
-    ).rename_axis(scene.say("ui.step"))
+        scene.say("ui.step"),
+    )
 
 
 EXPERIMENT = Experiment(name="beams", order=130, show=show, shapes=WRITERS, stages=("next-token",))

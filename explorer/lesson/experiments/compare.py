@@ -118,7 +118,7 @@ def _beside(scene: Scene, run: AnyRun, other: AnyRun) -> str:
     return scene.or_nothing(shortened(abridged(run.text, [other.text], SUMMARY_WIDTH), 1.5 * SUMMARY_WIDTH))
 
 
-def _table(scene: Scene, runs: dict[str, AnyRun], maps: dict[str, Matrix]) -> tables.Table:
+def _table(scene: Scene, runs: dict[str, AnyRun], maps: dict[str, Matrix]) -> tables.LazyTable:
     """A row for each cell, since the two maps have different columns."""
     read, weight = scene.say("label.keys_cross"), scene.say("label.weight")
     return lambda: tables.stacked(

@@ -1,7 +1,6 @@
 """The logit lens: the token that each layer would predict, were it the last."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,9 +16,6 @@ from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
 from explorer.lesson.navigation.links import links
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 MOST_NAMED = 6
 MOST_LAYERS = 12  # of a deeper model, evenly spaced
@@ -77,7 +73,7 @@ def _best_guesses(scene: Scene, steps: range) -> tuple[list[list[str]], Matrix]:
     return [list(map(scene.checkpoint.target.spelling, row)) for row in ids.tolist()], shares
 
 
-def _table(scene: Scene) -> "DataFrame":
+def _table(scene: Scene) -> tables.Table:
     labels, shares = _best_guesses(scene, range(scene.run.steps))
     token, probability = scene.say("label.token"), scene.say("label.probability")
     return tables.stacked(

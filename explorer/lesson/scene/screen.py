@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from explorer.figures.base.chart import Chart
 from explorer.figures.base.drawing import Drawing
-from explorer.figures.base.tables import Table
+from explorer.figures.base.tables import LazyTable
 
 
 class Link(NamedTuple):
@@ -77,7 +77,7 @@ class Screen:
     chart: Chart | None = None
     drawing: Drawing | None = None
     grid: Sequence[Sequence[str]] = ()  # a picture that is a table of words
-    table: Table | None = None  # the picture's numbers, with no window
+    table: LazyTable | None = None  # the picture's numbers, with no window
     worked: Worked | None = None
     controls: Sequence[Control] = ()
     guesses: Sequence[Link] = ()
@@ -95,6 +95,6 @@ class Content(TypedDict, total=False):
     chart: Chart | None
     drawing: Drawing | None
     grid: Sequence[Sequence[str]]
-    table: Table
+    table: LazyTable
     worked: Worked | None
     controls: Sequence[Control]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Float
@@ -25,9 +24,6 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.model import Part
 from explorer.model.trace import AttentionTrace
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 ByHead = Float[Array, "head _ _"]  # queries by keys
 
@@ -131,7 +127,7 @@ class Gaze:
         is_measured = self.scene.stage.attention in (self.scene.run.first_side, "cross")
         return is_measured and telling_row(self.scene.run, place.side) == here
 
-    def table(self, matrix: ByHead) -> DataFrame:
+    def table(self, matrix: ByHead) -> tables.Table:
         """The chosen head's values for every query and key, in or out of the window."""
         return tables.matrix(matrix[self.scene.place.head], self.all_queries.labels, self.all_keys.labels)
 

@@ -1,7 +1,5 @@
 """Attention worked through: Q, K and V, the scores, the mask, and the weighted values."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from explorer.arrays import largest
@@ -17,9 +15,6 @@ from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention import on_diagonal
 from explorer.lesson.stages.attention_focus import Gaze
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 HEAVIEST_KEYS = 5
 MOST_KEYS = 14
@@ -143,9 +138,11 @@ def mix(scene: StageScene) -> Screen:
     if len(heads) == 1:
         words |= {"joined": words["only_head"], "joined_how": ""}
 
-    def table() -> "DataFrame":
-        values = tables.matrix(attention.values[head], keys.labels[:seen])
-        values.insert(0, scene.say("label.weight"), weights.tolist())
+    def table() -> tables.Table:
+        cells = np.column_stack([weights, attention.values[head, :seen]])
+        values = tables.matrix(
+            cells, keys.labels[:seen], [scene.say("label.weight"), *range(1, cells.shape[1])]
+        )
         results = {
             "sum": heads[head].values,
             "joined": attention.head_outputs[:, query].flatten(),

@@ -1,7 +1,5 @@
 """What the flow shows of a run. The description names the parts, and the trace gives their values."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from explorer.analysis.measures import attentions
@@ -30,9 +28,6 @@ from explorer.model import Head, Part, description
 from explorer.model.description import StackDescription
 from explorer.model.trace import AnyTrace, BlockTrace, stack_in
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 CANDIDATES = 4
 MOST_OF_ANSWER = 3  # tokens that keep their label in a crowded passage
 ROOM_AHEAD = 4  # lanes; room for a whole continuation would leave the picture half empty
@@ -56,13 +51,13 @@ def one_stack(scene: StageScene, words: Words) -> Flow:
     return Flow([_stack(scene, scene.trace, described, MOST_OPEN_LAYERS)], None, words)
 
 
-def table(scene: StageScene, flow: Flow) -> "DataFrame":
+def table(scene: StageScene, flow: Flow) -> tables.Table:
     """Each open layer's attention, queries by keys, and then the candidates' probabilities."""
     tokens = [[chip.label for chip in stack.tokens] for stack in flow.stacks]
     columns = [label for labels in tokens for label in labels]
     columns += [scene.say("label.probability")] if flow.choice else []
 
-    def placed(values: Array, rows: list[str], start: int) -> "DataFrame":
+    def placed(values: Array, rows: list[str], start: int) -> tables.Table:
         margins = start, len(columns) - start - values.shape[1]
         return tables.matrix(np.pad(values, ((0, 0), margins), constant_values=np.nan), rows, columns)
 

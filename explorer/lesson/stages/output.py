@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,9 +25,6 @@ from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.sense_words import states
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 CANDIDATES = 8
 MOST_FRAGMENTED, MOST_FRAGMENTS = 3, 8
@@ -176,7 +172,7 @@ def _spelled_out(scene: StageScene, labels: list[str]) -> str:
     return scene.say("doubt.in_pieces", pieces=pieces)
 
 
-def _vocabulary(scene: StageScene, name: str, values: Vector) -> "DataFrame":
+def _vocabulary(scene: StageScene, name: str, values: Vector) -> tables.Table:
     """Every entry, the highest first."""
     ids = largest(values, len(values))
     return tables.columns(list(map(scene.checkpoint.target.spelling, ids)), {name: values[ids]})

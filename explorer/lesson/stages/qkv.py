@@ -1,6 +1,6 @@
 """How a query, a key and a value are made."""
 
-from typing import TYPE_CHECKING
+import numpy as np
 
 from explorer.arrays import Array, Vector
 from explorer.figures.base import tables
@@ -13,9 +13,6 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
 from explorer.lesson.stages.attention_focus import Gaze
 from explorer.model.trace import NormTrace, stack_in
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
 
@@ -102,9 +99,8 @@ def head_part(scene: StageScene, letter: str) -> slice:
     return slice(number * d_head, (number + 1) * d_head)
 
 
-def _table(x: Vector, product: Product) -> "DataFrame":
+def _table(x: Vector, product: Product) -> tables.Table:
     """The input beside the matrix, and the result below it."""
-    table = tables.matrix(product.matrix, range(1, len(x) + 1))
-    table.insert(0, "x", x.tolist())
-    table.loc[product.letter] = [float("nan"), *product.result.tolist()]
-    return table
+    cells = np.block([[x[:, None], product.matrix], [np.nan, product.result]])
+    rows, columns = range(1, len(x) + 1), range(1, len(product.result) + 1)
+    return tables.matrix(cells, [*rows, product.letter], ["x", *columns])

@@ -120,7 +120,7 @@ def output_row(scene: Scene, caption: str, run: AnyRun, original: AnyRun, go: st
     return lines(scene.display, Line(caption, row), size=SMALLEST)
 
 
-def outputs_table(scene: Scene, named: Mapping[str, AnyRun | Problem]) -> tables.Table:
+def outputs_table(scene: Scene, named: Mapping[str, AnyRun | Problem]) -> tables.LazyTable:
     def row(run: AnyRun | Problem) -> tuple[str, str, float]:
         if isinstance(run, Problem):
             return scene.run.source_text, run.message(scene.voice.lang), np.nan
