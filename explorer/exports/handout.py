@@ -28,7 +28,7 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
 
     if not run.steps:
         raise Problem("no_blank")
-    telling = Place.of(View(), run, run.last_side, telling=True).step
+    telling = Place.of(View(), run, run.last_side, on_example=True).step
     step = index(view.focus or view.step, run.steps, telling)
     if step == run.steps - 1 and task is not FILL:  # a handout on writing the end token would teach little
         step = telling

@@ -15,7 +15,7 @@ from explorer.inference.lab.plan import Plan
 from explorer.inference.lab.snapshot import Snapshot
 from explorer.inference.registry import ModelRegistry
 from explorer.lesson.by_hand.operations import Softmax, to_two
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.lab.trials import DEPTHS, TRIALS
 from explorer.lesson.lab.watching import without
 from explorer.lesson.navigation.stages import ATTENTION_STAGES, FFN_STAGES, StageName
@@ -154,15 +154,15 @@ def attention_row(engine: Engine, sentence: str) -> AttentionRow:
 
 
 def lab_rows(lang: str) -> Iterator[LabRow]:
-    bench, seen = Bench(Engine(ModelRegistry([])), View(), lang, Display()), set()
+    lab, seen = LabScene(Engine(ModelRegistry([])), View(), lang, Display()), set()
     for name in RECORDED:
         for plan in TRIALS[name].plans(Plan(REVERSE), DEPTHS[0]):
             if plan not in seen:
                 seen.add(plan)
                 yield LabRow(
-                    bench.say(f"trial.{name}.name"),
-                    bench.say(f"free.{plan.toy.name}.name"),
-                    without(bench, plan),
+                    lab.say(f"trial.{name}.name"),
+                    lab.say(f"free.{plan.toy.name}.name"),
+                    without(lab, plan),
                     plan,
                 )
 

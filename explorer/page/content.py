@@ -13,7 +13,7 @@ from explorer.inference.engine import Engine
 from explorer.inference.filling import Filling
 from explorer.lesson import comparison, experiments
 from explorer.lesson.lab import lab_of
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.navigation.map import lesson_map
 from explorer.lesson.navigation.model_choice import choose_model
 from explorer.lesson.navigation.view import View
@@ -48,7 +48,7 @@ def compose(engine: Engine, view: View, lang: str, display: Display, can_join: b
     page = Page(engine, entry, view, lang, can_join)
     try:
         if view.lab:
-            lab = lab_of(Bench(engine, view, lang, display))
+            lab = lab_of(LabScene(engine, view, lang, display))
             return dataclasses.replace(
                 page, view=lab.view, lab=lab, screen=lab.screen, notices=tuple(lab.notices)
             )

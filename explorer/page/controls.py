@@ -129,7 +129,7 @@ class Controls:
         entry = self.page.entry
         if isinstance(entry, LabEntry) and not self.page.view.lab:
             return choices.back_to(self.page.view, entry.plan)
-        return choices.to_toy(self.page.lab.bench.toy.name if self.page.lab else REVERSE.name)
+        return choices.to_toy(self.page.lab.scene.toy.name if self.page.lab else REVERSE.name)
 
     @property
     def to_experiments(self) -> str:

@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     link: str
 
 
-class Sight(NamedTuple):
+class AttentionPanel(NamedTuple):
     name: str
     tokens: Sequence[str]
     colours: Sequence[str]
@@ -94,7 +94,7 @@ def _column(
             drawing.text(middle, height, line, size, "#ffffff" if has else GREY, bold=has)
 
 
-def sights(display: Display, panels: Sequence[Sight]) -> Drawing:
+def attention_panels(display: Display, panels: Sequence[AttentionPanel]) -> Drawing:
     """A grid for each, whose columns are the same tokens as its rows. All have cells of one size."""
     counts = [len(panel.tokens) for panel in panels]
     if display.narrow:

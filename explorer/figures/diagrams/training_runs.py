@@ -40,7 +40,7 @@ class Sample(NamedTuple):
         return "" if self.right is None else "✓" if self.right else "✗"
 
 
-class Sight(NamedTuple):
+class Inspection(NamedTuple):
     """What a model does at one moment."""
 
     weights: Matrix
@@ -55,7 +55,7 @@ class Shown(NamedTuple):
     steps: Sequence[int]
     losses: Sequence[float]
     accuracies: Sequence[float]
-    sight: Sight | None  # a run without one has only its curves
+    inspection: Inspection | None  # a run without one has only its curves
 
 
 class Box(NamedTuple):
@@ -86,7 +86,7 @@ def training_runs(
         bold=True,
     )
 
-    columns = [run for run in runs if run.sight]
+    columns = [run for run in runs if run.inspection]
     width = area.width / len(columns)
     for n, run in enumerate(columns):
         _column(drawing, Box(area.x + n * width, area.y, width - 8, area.height), run, n, own_keys, words)
@@ -133,8 +133,8 @@ def _curves(
 
 
 def _column(drawing: Drawing, box: Box, run: Shown, n: int, own_keys: bool, words: Words) -> None:
-    assert run.sight
-    weights, rows, columns, samples = run.sight
+    assert run.inspection
+    weights, rows, columns, samples = run.inspection
     middle, colour = box.x + box.width / 2, COLOURS[n]
     _fitted(drawing, middle, box.y + 11, f"{BADGES[n]} {run.name}", 17, box.width, colour, bold=True)
     _fitted(drawing, middle, box.y + 32, run.sizes, 13, box.width, GREY)

@@ -19,7 +19,7 @@ from explorer.hosts.server.scheduler import Desk
 from explorer.hosts.server.warm_up import prepare
 from explorer.inference.engine import Engine
 from explorer.lesson.lab import while_training
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.navigation.model_choice import LabEntry, choose_model
 from explorer.lesson.navigation.view import View
 from explorer.locales import LANGUAGES
@@ -120,5 +120,5 @@ def _failure(view: View, page: Page) -> bytes:
 
 def _training_key(engine: Engine, view: View, ask: Ask) -> Hashable:
     with suppress(Problem):  # the page will say it
-        return while_training(Bench(engine, view, _language(view, ask), Display(ask.narrow, ask.scale)))
+        return while_training(LabScene(engine, view, _language(view, ask), Display(ask.narrow, ask.scale)))
     return None

@@ -65,7 +65,7 @@ def scene_of(
 ) -> Scene:
     token = view.token or (point.follows(run) + 1 if point.follows else 0)
     view = dataclasses.replace(view, text=typed.text, token=token)
-    place = Place.of(view, run, run.first_side, telling=True)
+    place = Place.of(view, run, run.first_side, on_example=True)
     voice = Voice.of(lang, [f"shapes.{point.name}"], run, point.task, place)
     return Scene(engine, view, point.task, run, place, voice, display)
 

@@ -10,7 +10,7 @@ from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, ENCODER, GREY, OUTPUT, percent, window
 from explorer.figures.diagrams import sentences
 from explorer.figures.diagrams.sentences import Line
-from explorer.figures.diagrams.shapes import Shape, Sight, sights, three_shapes
+from explorer.figures.diagrams.shapes import AttentionPanel, Shape, attention_panels, three_shapes
 from explorer.inference.runs import Run
 from explorer.lesson.comparison.siblings import sibling, through_bert, through_gpt, tokens_of
 from explorer.lesson.navigation.example_picker import worth_of
@@ -74,19 +74,19 @@ def looks(scene: Scene) -> Screen:
     )
     count = min(len(ids) + 1, MOST_TOKENS)
     panels = [
-        Sight(
+        AttentionPanel(
             scene.say("shapes.name.fill"),
             labels(ids_in(bert, "encoder").tolist())[:count],
             [ENCODER] * count,
             _mean(stack_in(bert, "encoder").layers[layer].self_attention)[:count, :count],
         ),
-        Sight(
+        AttentionPanel(
             scene.say("shapes.name.translate"),
             run.source_tokens[:read] + run.decoder_tokens[:written],
             [ENCODER] * read + [DECODER] * written,
             translator,
         ),
-        Sight(
+        AttentionPanel(
             scene.say("shapes.name.continue"),
             labels(ids_in(gpt, "decoder").tolist())[:count],
             [DECODER] * count,
@@ -97,7 +97,7 @@ def looks(scene: Scene) -> Screen:
     return scene.screen(
         {"cells": count * count, "open": int(np.isfinite(panels[2].weights).sum())},
         aside="" if is_whole else scene.voice.caption("part"),
-        drawing=sights(scene.display, panels),
+        drawing=attention_panels(scene.display, panels),
         table=lambda: tables.stacked(
             {
                 one.name: tables.columns(

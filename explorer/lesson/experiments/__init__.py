@@ -58,7 +58,7 @@ def experiment_scene(
     experiment, scene = on_show(view), _scene(engine, view, task, run, lang, display)
     if not experiment.opens_at or _awaits_guess(view):
         return scene
-    at = experiment.opens_at(_bench_scene(scene))
+    at = experiment.opens_at(_given_scene(scene))
     placed = dataclasses.replace(
         view, layer=view.layer or at.layer, token=view.token or at.token, step=view.step or at.step
     )
@@ -72,7 +72,7 @@ def experiment_screen(scene: Scene) -> Screen:
     if experiment.guesses and _awaits_guess(scene.view):
         return _question(scene, experiment.guesses)
     try:
-        shown = experiment.show(_bench_scene(scene))
+        shown = experiment.show(_given_scene(scene))
     except Unusable as unusable:
         return refusal(scene, unusable)
     screen, outcome = shown if isinstance(shown, Finding) else (shown, None)
@@ -156,7 +156,7 @@ def _scene(engine: Engine, view: View, task: Task, run: AnyRun, lang: str, displ
     return Scene(engine, view, task, run, place, voice, display)
 
 
-def _bench_scene(scene: Scene) -> Scene:
+def _given_scene(scene: Scene) -> Scene:
     """What the experiment is given: the example counts as typed, and the changes that it ignores are gone."""
     experiment, family = on_show(scene.view), scene.checkpoint.family
     usual = examples(scene.task, family, scene.checkpoint, scene.voice.lang)
@@ -169,7 +169,9 @@ def _bench_scene(scene: Scene) -> Scene:
 
 def _switched_on_again(experiment: Experiment, scene: Scene) -> str:
     parts = sorted(experiment.compared(scene.model) & scene.run.settings.off, key=str)
-    return " ".join(scene.say("bench.compared", part=part_name(scene.voice.lang, part)) for part in parts)
+    return " ".join(
+        scene.say("experiments.compared", part=part_name(scene.voice.lang, part)) for part in parts
+    )
 
 
 def refusal(scene: Scene, unusable: Unusable) -> Screen:
@@ -177,7 +179,7 @@ def refusal(scene: Scene, unusable: Unusable) -> Screen:
     return Screen(
         title=scene.voice.caption("title"),
         text=scene.voice.caption("text"),
-        summary=scene.say("bench.about", field=field.label, message=message),
+        summary=scene.say("experiments.about", field=field.label, message=message),
         drawing=comparison(scene, Line(field.label, message)),
         controls=[field],
     )

@@ -72,7 +72,7 @@ def show_looks(scene: Scene) -> Screen:
         chart=chart,
         summary=scene.say(f"experiment.heads.looks.{case}", named=scene.say("change.separator").join(named)),
         note=scene.voice.caption("note") if case == "apart" else "",
-        aside=scene.say("bench.removed") if len(favourites) < len(weights) else "",
+        aside=scene.say("experiments.removed") if len(favourites) < len(weights) else "",
         table=lambda: tables.matrix(weights, heads.labels, tokens),
     )
 
@@ -174,7 +174,7 @@ def show(scene: Scene) -> Finding:
         {},
         chart=chart,
         summary=summary,
-        aside=" ".join([scene.say("bench.removed")] * bool(np.isnan(matrix).any()) + cut),
+        aside=" ".join([scene.say("experiments.removed")] * bool(np.isnan(matrix).any()) + cut),
         controls=pages,
         table=lambda: tables.matrix(matrix, head_layers(scene)),
     )

@@ -48,7 +48,7 @@ def show(scene: Scene) -> Screen:
     best = [row[column] for row in labels]
     changing = best if layers <= MOST_NAMED else [label for label, _ in groupby(best)][-MOST_NAMED:]
     guesses = " → ".join(
-        [GAP] * (changing[0] != best[0]) + [scene.say("bench.token", label=one) for one in changing]
+        [GAP] * (changing[0] != best[0]) + [scene.say("experiments.token", label=one) for one in changing]
     )
     return scene.screen(
         {"guesses": guesses, "token": _read(run)[step]}, chart=chart, table=lambda: _table(scene)

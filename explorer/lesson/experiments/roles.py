@@ -59,7 +59,7 @@ def show(scene: Scene) -> Screen:
         {"clear": CLEAR, "even": EVEN},
         chart=head_grid(scene, by_head(scene, weights), Scale(ENCODER, strength), links, in_cells, page),
         summary=summary,
-        aside=scene.say("bench.removed") if len(habits) < len(links) else "",
+        aside=scene.say("experiments.removed") if len(habits) < len(links) else "",
         table=lambda: tables.columns(list(names.values()), columns),
         controls=[*pages, Menu(scene.say("experiment.roles.open"), [Link("…", "", True), *options])],
     )

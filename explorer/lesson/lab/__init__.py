@@ -9,7 +9,7 @@ from explorer.inference import runs
 from explorer.inference.lab.plan import MEASURED_EVERY, UPDATES
 from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.lab import choices, watching
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.lab.one_update import one_update
 from explorer.lesson.lab.trials import ONE_UPDATE, TRIALS
 from explorer.lesson.navigation.links import link
@@ -26,7 +26,7 @@ POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
 class Lab:
     """One screen of the lab, and the controls around it."""
 
-    bench: Bench
+    scene: LabScene
     view: View  # as it stands after this screen
     screen: Screen
     notices: Sequence[Problem] = ()
@@ -40,24 +40,24 @@ class Lab:
 
     @property
     def contents(self) -> dict[str, list[Link]]:
-        return choices.contents(self.bench)
+        return choices.contents(self.scene)
 
     @property
     def walks(self) -> dict[int, Link]:
-        text, _ = _attempt(self.bench)
+        text, _ = _attempt(self.scene)
         return {
-            n: Link(self.bench.say("walk", badge=BADGES[n]), choices.into_lesson(self.view, end.plan, text))
+            n: Link(self.scene.say("walk", badge=BADGES[n]), choices.into_lesson(self.view, end.plan, text))
             for n, end in self.finished.items()
         }
 
     @property
     def progress(self) -> Progress:
         """For a clicker: on each screen, Next first gets past the guess, or trains."""
-        bench, trial = self.bench, self.bench.trial
+        scene, trial = self.scene, self.scene.trial
         ahead = [*map(choices.to_trial, TRIALS), choices.BY_HAND]
         behind = [
             None,
-            f"{choices.to_toy(bench.toy.name)}&{link(updates=UPDATES)}",
+            f"{choices.to_toy(scene.toy.name)}&{link(updates=UPDATES)}",
             *map(choices.to_result, TRIALS),
         ]
         here = 1 + list(TRIALS).index(self.view.trial) if trial else 0
@@ -69,72 +69,74 @@ class Lab:
         return Progress(behind[here], onward, here + 1, len(ahead) + 1)
 
 
-def lab_of(bench: Bench) -> Lab:
-    if bench.trial and bench.awaits_guess:
-        starts = "" if bench.view.trial == ONE_UPDATE else "&" + link(train=1)
-        options = guessing.options(bench.lang, bench.trial.guesses, lambda name: _worded(bench, name))
-        question = bench.say(f"{bench.topic}.title"), bench.say(f"{bench.topic}.question")
+def lab_of(scene: LabScene) -> Lab:
+    if scene.trial and scene.awaits_guess:
+        starts = "" if scene.view.trial == ONE_UPDATE else "&" + link(train=1)
+        options = guessing.options(scene.lang, scene.trial.guesses, lambda name: _worded(scene, name))
+        question = scene.say(f"{scene.topic}.title"), scene.say(f"{scene.topic}.question")
         return Lab(
-            bench,
-            bench.view,
+            scene,
+            scene.view,
             Screen(*question, guesses=[one._replace(go=one.go + starts) for one in options]),
         )
 
-    text, notices = _attempt(bench)
-    if bench.view.trial == ONE_UPDATE:
-        screen, outcome = one_update(bench, text)
-        screen = replace(screen, verdict=_verdict(bench, outcome))
-        return Lab(bench, bench.view, _naming_example(bench, screen, notices), notices)
+    text, notices = _attempt(scene)
+    if scene.view.trial == ONE_UPDATE:
+        screen, outcome = one_update(scene, text)
+        screen = replace(screen, verdict=_verdict(scene, outcome))
+        return Lab(scene, scene.view, _naming_example(scene, screen, notices), notices)
 
-    watched = watching.watch(bench)
-    screen = replace(watching.screen_of(bench, watched, text), controls=choices.settings(bench))
-    if bench.trial:
-        outcome = bench.trial.outcome(watched.now) if watched.has_ended else None
+    watched = watching.watch(scene)
+    screen = replace(watching.screen_of(scene, watched, text), controls=choices.settings(scene))
+    if scene.trial:
+        outcome = scene.trial.outcome(watched.now) if watched.has_ended else None
         # The explanation waits until the runs have shown what it explains.
-        text_key = "text" if outcome == bench.trial.guesses.usual else "question"
-        verdict = _verdict(bench, outcome) if watched.has_ended else ""
-        screen = replace(screen, text=bench.say(f"{bench.topic}.{text_key}"), verdict=verdict)
+        text_key = "text" if outcome == scene.trial.guesses.usual else "question"
+        verdict = _verdict(scene, outcome) if watched.has_ended else ""
+        screen = replace(screen, text=scene.say(f"{scene.topic}.{text_key}"), verdict=verdict)
     is_own = _is_own(notices)
-    looks = enumerate(() if bench.trial else ("cross", "self"), 1)
+    looks = enumerate(() if scene.trial else ("cross", "self"), 1)
     return Lab(
-        bench,
+        scene,
         watched.view,
-        _naming_example(bench, screen, notices),
+        _naming_example(scene, screen, notices),
         notices,
-        button=_button(bench, watched),
-        slider=_slider(bench, watched.view),
+        button=_button(scene, watched),
+        slider=_slider(scene, watched.view),
         tabs=[
-            Link(bench.say(f"tab.{name}"), link(pick=n), (n == 2) == bench.shows_self_attention)
+            Link(scene.say(f"tab.{name}"), link(pick=n), (n == 2) == scene.shows_self_attention)
             for n, name in looks
         ],
-        outputs=[watching.sight(bench, snapshot, text).samples[0] for snapshot in watched.now[:2] if is_own],
+        outputs=[
+            watching.inspection(scene, snapshot, text).samples[0] for snapshot in watched.now[:2] if is_own
+        ],
         has_ended=watched.has_ended,
         finished={n: snapshot for n, snapshot in enumerate(watched.now[:2]) if snapshot.step == UPDATES},
         poll_pause=QUEUED_POLL_PAUSE if watched.place else POLL_PAUSE * watched.waits,
     )
 
 
-def while_training(bench: Bench) -> Hashable:
+def while_training(scene: LabScene) -> Hashable:
     """Equal for requests that would get the same screen. None unless the view is training."""
-    if not bench.view.train or bench.awaits_guess or bench.view.trial == ONE_UPDATE:
+    if not scene.view.train or scene.awaits_guess or scene.view.trial == ONE_UPDATE:
         return None
-    watched = watching.watch(bench)
-    return watched.view, bench.lang, bench.display, watched.step, watched.place, tuple(watched.failures)
+    watched = watching.watch(scene)
+    return watched.view, scene.lang, scene.display, watched.step, watched.place, tuple(watched.failures)
 
 
-def _attempt(bench: Bench) -> tuple[str, list[Problem]]:
+def _attempt(scene: LabScene) -> tuple[str, list[Problem]]:
     """The visitor's own input; or if the model cannot take it, the example and the reason."""
-    tokenizer = bench.tokenizer
+    tokenizer = scene.tokenizer
     try:
-        runs.encode(tokenizer, bench.attempt, bench.toy.longest)
+        runs.encode(tokenizer, scene.attempt, scene.toy.longest)
     except Problem as problem:
-        return bench.examples[0], [problem]
-    text = bench.attempt if len(bench.attempt) <= bench.toy.longest else tokenizer.normalized(bench.attempt)
-    if bench.view.trial != ONE_UPDATE:
-        return text, unlike_its_training(bench.toy, tokenizer, text)
+        return scene.examples[0], [problem]
+    text = scene.attempt if len(scene.attempt) <= scene.toy.longest else tokenizer.normalized(scene.attempt)
+    if scene.view.trial != ONE_UPDATE:
+        return text, unlike_its_training(scene.toy, tokenizer, text)
     # An untrained model is used to no length, so any digits will do.
     if tokenizer.unknown_id in tokenizer.encode(text):
-        return bench.examples[0], [Problem("only_digits")]
+        return scene.examples[0], [Problem("only_digits")]
     return text, []
 
 
@@ -143,34 +145,34 @@ def _is_own(notices: Sequence[Problem]) -> bool:
     return all(notice.key.startswith("unlike") for notice in notices)
 
 
-def _naming_example(bench: Bench, screen: Screen, notices: Sequence[Problem]) -> Screen:
+def _naming_example(scene: LabScene, screen: Screen, notices: Sequence[Problem]) -> Screen:
     if _is_own(notices):
         return screen
-    instead = bench.say("example_instead", example=bench.examples[0])
-    return replace(screen, aside=say(bench.lang, "label.between_sentences").join((instead, screen.aside)))
+    instead = scene.say("example_instead", example=scene.examples[0])
+    return replace(screen, aside=say(scene.lang, "label.between_sentences").join((instead, screen.aside)))
 
 
-def _button(bench: Bench, watched: watching.Watching) -> Link:
+def _button(scene: LabScene, watched: watching.Watching) -> Link:
     if watched.waits:  # its link stays the same from screen to screen, or a press might fall between two
-        return Link(bench.say("button.stop"), link(train=None) if bench.view.train else link(updates=None))
+        return Link(scene.say("button.stop"), link(train=None) if scene.view.train else link(updates=None))
     if watched.has_ended:
-        return Link(bench.say("button.replay"), link(updates=None, train=1))
-    return Link(bench.say("button.go_on" if watched.step else "button.train"), link(train=1))
+        return Link(scene.say("button.replay"), link(updates=None, train=1))
+    return Link(scene.say("button.go_on" if watched.step else "button.train"), link(train=1))
 
 
-def _slider(bench: Bench, view: View) -> Slider | None:
+def _slider(scene: LabScene, view: View) -> Slider | None:
     if view.train or not view.updates:
         return None
-    return Slider(bench.say("slider"), "updates", view.updates, MEASURED_EVERY, UPDATES, MEASURED_EVERY)
+    return Slider(scene.say("slider"), "updates", view.updates, MEASURED_EVERY, UPDATES, MEASURED_EVERY)
 
 
-def _worded(bench: Bench, guess: str) -> str:
-    return bench.say(f"{bench.topic}.guess.{guess}")
+def _worded(scene: LabScene, guess: str) -> str:
+    return scene.say(f"{scene.topic}.guess.{guess}")
 
 
-def _verdict(bench: Bench, outcome: str | None) -> str:
-    assert bench.trial
-    guesses = bench.trial.guesses
+def _verdict(scene: LabScene, outcome: str | None) -> str:
+    assert scene.trial
+    guesses = scene.trial.guesses
     return guessing.verdict(
-        bench.lang, guesses, bench.view.guess, outcome, guesses.usual, lambda name: _worded(bench, name)
+        scene.lang, guesses, scene.view.guess, outcome, guesses.usual, lambda name: _worded(scene, name)
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from explorer.figures.diagrams.training_runs import BADGES
 from explorer.inference.lab.plan import CHOICES, UPDATES, Plan
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.lab.trials import DEPTHS, ONE_UPDATE, TRIALS
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import View
@@ -48,65 +48,65 @@ def back_to(view: View, plan: Plan) -> str:
     return f"{to_toy(plan.toy.name)}&{kept}&{link(first=first, updates=UPDATES)}"
 
 
-def contents(bench: Bench) -> dict[str, list[Link]]:
+def contents(scene: LabScene) -> dict[str, list[Link]]:
     """Under their headings."""
     toys = [
-        Link(bench.say(f"free.{name}.name"), to_toy(name), toy is bench.toy and not bench.trial)
+        Link(scene.say(f"free.{name}.name"), to_toy(name), toy is scene.toy and not scene.trial)
         for name, toy in IN_THE_LAB.items()
     ]
     trials = [
-        Link(bench.say(f"trial.{name}.name"), to_trial(name), name == bench.view.trial) for name in TRIALS
+        Link(scene.say(f"trial.{name}.name"), to_trial(name), name == scene.view.trial) for name in TRIALS
     ]
-    groups = {"free": toys, "trials": trials, "by_hand": [Link(bench.say("tiny"), BY_HAND)]}
-    return {bench.say(f"contents.{name}"): links for name, links in groups.items()}
+    groups = {"free": toys, "trials": trials, "by_hand": [Link(scene.say("tiny"), BY_HAND)]}
+    return {scene.say(f"contents.{name}"): links for name, links in groups.items()}
 
 
-def settings(bench: Bench) -> list[Control]:
+def settings(scene: LabScene) -> list[Control]:
     """A prepared question offers only what keeps its point."""
-    if not bench.trial:
-        return _of_a_run(bench)
-    depths = [Link(str(depth), link(depth=depth), depth == bench.depth) for depth in DEPTHS]
-    return [*[Buttons(bench.say("setting.depth"), depths)] * (bench.view.trial == "depth"), _seeds(bench, 0)]
+    if not scene.trial:
+        return _of_a_run(scene)
+    depths = [Link(str(depth), link(depth=depth), depth == scene.depth) for depth in DEPTHS]
+    return [*[Buttons(scene.say("setting.depth"), depths)] * (scene.view.trial == "depth"), _seeds(scene, 0)]
 
 
-def _of_a_run(bench: Bench) -> list[Control]:
-    edited = 1 if bench.view.editing == 2 and len(bench.plans) > 1 else 0
-    plan = bench.plans[edited]
+def _of_a_run(scene: LabScene) -> list[Control]:
+    edited = 1 if scene.view.editing == 2 and len(scene.plans) > 1 else 0
+    plan = scene.plans[edited]
     which = [
-        Link(bench.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
-        for n in range(len(bench.plans))
+        Link(scene.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
+        for n in range(len(scene.plans))
     ]
-    shown = None if bench.view.train else bench.view.updates or None  # neither changes what has been learned
+    shown = None if scene.view.train else scene.view.updates or None  # neither changes what has been learned
     if len(which) == 1:
-        which.append(Link(bench.say("setting.add"), link(second=plan.written, editing=2, updates=shown)))
+        which.append(Link(scene.say("setting.add"), link(second=plan.written, editing=2, updates=shown)))
     else:
-        which.append(Link(bench.say("setting.remove"), link(second=None, editing=None, updates=shown)))
+        which.append(Link(scene.say("setting.remove"), link(second=None, editing=None, updates=shown)))
     sizes = [
         Buttons(
-            bench.say(f"setting.{name}"),
+            scene.say(f"setting.{name}"),
             [
-                Link(str(size), _changed(bench, edited, **{name: size}), size == getattr(plan, name))
+                Link(str(size), _changed(scene, edited, **{name: size}), size == getattr(plan, name))
                 for size in choices
             ],
         )
         for name, choices in CHOICES.items()
     ]
     parts = [
-        Link(bench.say(f"part.{part}"), _changed(bench, edited, off=plan.off ^ {part}), part in plan.off)
+        Link(scene.say(f"part.{part}"), _changed(scene, edited, off=plan.off ^ {part}), part in plan.off)
         for part in Part
     ]
-    return [Buttons("", which), *sizes, _seeds(bench, edited), Buttons(bench.say("setting.off"), parts)]
+    return [Buttons("", which), *sizes, _seeds(scene, edited), Buttons(scene.say("setting.off"), parts)]
 
 
-def _seeds(bench: Bench, run: int) -> Menu:
-    chosen = bench.plans[run].seed
+def _seeds(scene: LabScene, run: int) -> Menu:
+    chosen = scene.plans[run].seed
     options = [
-        Link(str(seed), _changed(bench, run, seed=seed), seed == chosen)
+        Link(str(seed), _changed(scene, run, seed=seed), seed == chosen)
         for seed in sorted({*range(SEEDS_OFFERED), chosen})
     ]
-    return Menu(bench.say("setting.seed"), options)
+    return Menu(scene.say("setting.seed"), options)
 
 
-def _changed(bench: Bench, run: int, **values: Any) -> str:
-    written = replace(bench.plans[1] if run else bench.first, **values).written
+def _changed(scene: LabScene, run: int, **values: Any) -> str:
+    written = replace(scene.plans[1] if run else scene.first, **values).written
     return link(second=written) if run else link(first=written)

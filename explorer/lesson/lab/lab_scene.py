@@ -14,7 +14,7 @@ from explorer.tokenization import Tokenizer
 
 
 @dataclass(frozen=True)
-class Bench:
+class LabScene:
     engine: Engine
     view: View
     lang: str

@@ -9,7 +9,7 @@ from explorer.figures.base.style import DECODER, ENCODER, OUTPUT, number, percen
 from explorer.figures.diagrams.nudge import nudge
 from explorer.figures.diagrams.sentences import Line
 from explorer.inference.lab.plan import START_ID
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Buttons, Link, Screen
@@ -24,15 +24,15 @@ class Update(NamedTuple):
     outcome: str | None
 
 
-def one_update(bench: Bench, text: str) -> Update:
+def one_update(scene: LabScene, text: str) -> Update:
     """The screen on one update towards reversing `text`, which holds only digits."""
-    untrained = bench.engine.training(bench.plans[0], 0).snapshots[0]
+    untrained = scene.engine.training(scene.plans[0], 0).snapshots[0]
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
     digits = tokenizer.encode(text, framed=False)
     source, answer = tokenizer.encode(text), [*reversed(digits), *tokenizer.closing]
-    position, count = index(bench.view.pick, len(answer), 2), index(bench.view.updates, MOST_UPDATES) + 1
+    position, count = index(scene.view.pick, len(answer), 2), index(scene.view.updates, MOST_UPDATES) + 1
     read, right = (START_ID, *answer[:position]), answer[position]
-    guesses = bench.engine.descend(checkpoint, source, read, right, RATE, count)
+    guesses = scene.engine.descend(checkpoint, source, read, right, RATE, count)
     before, after = guesses[-2:]
 
     labels = list(map(tokenizer.spelling, range(tokenizer.size)))
@@ -46,23 +46,23 @@ def one_update(bench: Bench, text: str) -> Update:
         for n, token in enumerate(answer[position + 1 :], position + 2)
     ]
     context = [
-        Line(bench.say("update.input"), [Chip(labels[token], ENCODER) for token in source]),
-        Line(bench.say("update.answer"), written),
+        Line(scene.say("update.input"), [Chip(labels[token], ENCODER) for token in source]),
+        Line(scene.say("update.answer"), written),
     ]
-    words = {side: bench.say(f"update.{side}", n=count) for side in ("before", "after")}
+    words = {side: scene.say(f"update.{side}", n=count) for side in ("before", "after")}
     was, now = before[right], after[right]
-    losses = [Line(bench.say("update.loss"), " → ".join(map(_loss, (was, now))))]
-    buttons = [Link(bench.say("update.again"), link(updates=count + 1))] * (count < MOST_UPDATES)
-    buttons += [Link(bench.say("update.anew"), link(updates=None))] * (count > 1)
+    losses = [Line(scene.say("update.loss"), " → ".join(map(_loss, (was, now))))]
+    buttons = [Link(scene.say("update.again"), link(updates=count + 1))] * (count < MOST_UPDATES)
+    buttons += [Link(scene.say("update.anew"), link(updates=None))] * (count > 1)
     screen = Screen(
-        title=bench.say(f"{bench.topic}.title"),
-        text=bench.say(f"{bench.topic}.text", parameters=f"{checkpoint.parameter_count:,}"),
-        summary=bench.say(
+        title=scene.say(f"{scene.topic}.title"),
+        text=scene.say(f"{scene.topic}.text", parameters=f"{checkpoint.parameter_count:,}"),
+        summary=scene.say(
             "update.summary", guess=labels[before.index(max(before))], right=labels[right],
             before=percent(was), after=percent(now),
         ),
-        aside=bench.say("update.aside"),
-        drawing=nudge(bench.display, [*context, *losses], labels, right, before, after, words),
+        aside=scene.say("update.aside"),
+        drawing=nudge(scene.display, [*context, *losses], labels, right, before, after, words),
         table=lambda: tables.columns(labels, {words["before"]: before, words["after"]: after}),
         controls=[Buttons("", buttons)],
     )  # fmt: skip

@@ -11,9 +11,9 @@ from explorer.errors import Problem
 from explorer.figures.base import tables
 from explorer.figures.diagrams.training_runs import (
     BADGES,
+    Inspection,
     Sample,
     Shown,
-    Sight,
     loss_text,
     share,
     training_runs,
@@ -22,7 +22,7 @@ from explorer.inference import runs
 from explorer.inference.batch import generate_all
 from explorer.inference.lab.plan import MEASURED_EVERY, UPDATES, Plan
 from explorer.inference.lab.snapshot import Snapshot
-from explorer.lesson.lab.lab_scene import Bench
+from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.lab.trials import fate
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.screen import Screen
@@ -53,11 +53,11 @@ class Watching:
         return all(snapshot.step == UPDATES or n in self.failures for n, snapshot in enumerate(self.now))
 
 
-def watch(bench: Bench) -> Watching:
-    view = bench.view
+def watch(scene: LabScene) -> Watching:
+    view = scene.view
     named = min(view.updates - view.updates % MEASURED_EVERY, UPDATES)
     wanted = UPDATES if view.train else named
-    statuses = [bench.engine.training(plan, wanted) for plan in bench.plans]
+    statuses = [scene.engine.training(plan, wanted) for plan in scene.plans]
     ready = min((one.snapshots[-1].step for one in statuses if not one.failure), default=UPDATES)
     step = min(ready, named + PACE if view.train else named)
     histories = [[snapshot for snapshot in one.snapshots if snapshot.step <= step] for one in statuses]
@@ -68,36 +68,36 @@ def watch(bench: Bench) -> Watching:
     return Watching(settled, histories, max(one.place for one in statuses), step < wanted, failures)
 
 
-def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
-    own_keys = bench.shows_self_attention
+def screen_of(scene: LabScene, watching: Watching, text: str) -> Screen:
+    own_keys = scene.shows_self_attention
     shown = [
         Shown(
-            name=name_of(bench, history[-1].plan),
-            sizes=_sizes(bench, history[-1].plan),
+            name=name_of(scene, history[-1].plan),
+            sizes=_sizes(scene, history[-1].plan),
             steps=[snapshot.step for snapshot in history],
             losses=[snapshot.loss for snapshot in history],
             accuracies=[snapshot.accuracy for snapshot in history],
-            sight=sight(bench, history[-1], text) if n < 2 else None,
+            inspection=inspection(scene, history[-1], text) if n < 2 else None,
         )
         for n, history in enumerate(watching.histories)
     ]
-    words = {name: bench.say(f"picture.{name}") for name in ("loss", "accuracy", "only_curves")}
+    words = {name: scene.say(f"picture.{name}") for name in ("loss", "accuracy", "only_curves")}
     words |= {
-        side: bench.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
+        side: scene.say(f"picture.{side}_{'self' if own_keys else 'cross'}") for side in ("rows", "columns")
     }
-    is_fed_answer = bench.toy.answer(bench.tokenizer, text) is not None
+    is_fed_answer = scene.toy.answer(scene.tokenizer, text) is not None
     if own_keys and not is_fed_answer:
-        words["columns"] = bench.say("picture.columns_own")
-    words["updates"] = bench.say("picture.updates", step=watching.step, last=UPDATES)
+        words["columns"] = scene.say("picture.columns_own")
+    words["updates"] = scene.say("picture.updates", step=watching.step, last=UPDATES)
     return Screen(
-        title=bench.say(f"{bench.topic}.title"),
-        text=bench.say(f"{bench.topic}.text"),
-        summary=_summary(bench, watching),
-        aside=bench.say(
+        title=scene.say(f"{scene.topic}.title"),
+        text=scene.say(f"{scene.topic}.text"),
+        summary=_summary(scene, watching),
+        aside=scene.say(
             "legend_self" if own_keys else "legend",
-            fed=bench.say("fed_answer" if is_fed_answer else "fed_own"),
+            fed=scene.say("fed_answer" if is_fed_answer else "fed_own"),
         ),
-        drawing=training_runs(bench.display, shown, UPDATES, own_keys, words),
+        drawing=training_runs(scene.display, shown, UPDATES, own_keys, words),
         table=lambda: tables.stacked(
             {
                 f"{BADGES[n]} {run.name}": tables.columns(
@@ -109,14 +109,14 @@ def screen_of(bench: Bench, watching: Watching, text: str) -> Screen:
     )
 
 
-def sight(bench: Bench, snapshot: Snapshot, text: str) -> Sight:
-    return _sight(
-        snapshot, tuple(dict.fromkeys([text, *bench.examples]))[:SAMPLES], bench.shows_self_attention
+def inspection(scene: LabScene, snapshot: Snapshot, text: str) -> Inspection:
+    return _inspection(
+        snapshot, tuple(dict.fromkeys([text, *scene.examples]))[:SAMPLES], scene.shows_self_attention
     )
 
 
 @lru_cache(maxsize=256)
-def _sight(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> Sight:
+def _inspection(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> Inspection:
     """The outputs, and the attention for the first text: with its right answer fed in, if it has one."""
     checkpoint, toy = snapshot.checkpoint, snapshot.plan.toy
     answers = [toy.answer(checkpoint.source, text) for text in texts]
@@ -132,47 +132,47 @@ def _sight(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> Sight:
     heads = np.concatenate([layer.weights for layer in layers])
     if own_keys:  # one head is enough to peek, and a mean would blur it
         peeks_most = heads.diagonal(1, 1, 2).sum(-1).argmax()
-        return Sight(heads[peeks_most], run.decoder_tokens, run.decoder_tokens, samples)
-    return Sight(heads.mean(0), run.output_tokens, checkpoint.source.labels(run.source_ids), samples)
+        return Inspection(heads[peeks_most], run.decoder_tokens, run.decoder_tokens, samples)
+    return Inspection(heads.mean(0), run.output_tokens, checkpoint.source.labels(run.source_ids), samples)
 
 
-def name_of(bench: Bench, plan: Plan) -> str:
-    if len({other.toy for other in bench.plans}) > 1:
-        return bench.say(f"free.{plan.toy.name}.name")
-    if bench.view.trial == "depth":
-        return bench.say("run.shallow" if plan.layers == 1 else "run.deep", layers=plan.layers)
+def name_of(scene: LabScene, plan: Plan) -> str:
+    if len({other.toy for other in scene.plans}) > 1:
+        return scene.say(f"free.{plan.toy.name}.name")
+    if scene.view.trial == "depth":
+        return scene.say("run.shallow" if plan.layers == 1 else "run.deep", layers=plan.layers)
     if len(plan.off) > MOST_NAMED:
-        return bench.say("run.without_many", count=len(plan.off))
-    return without(bench, plan)
+        return scene.say("run.without_many", count=len(plan.off))
+    return without(scene, plan)
 
 
-def without(bench: Bench, plan: Plan) -> str:
-    parts = bench.say("run.and").join(bench.say(f"part.{part}") for part in sorted(plan.off, reverse=True))
-    return bench.say("run.without", parts=parts) if parts else bench.say("run.whole")
+def without(scene: LabScene, plan: Plan) -> str:
+    parts = scene.say("run.and").join(scene.say(f"part.{part}") for part in sorted(plan.off, reverse=True))
+    return scene.say("run.without", parts=parts) if parts else scene.say("run.whole")
 
 
-def _sizes(bench: Bench, plan: Plan) -> str:
-    if len({other.toy for other in bench.plans}) > 1 or bench.view.trial == "depth":
-        return without(bench, plan)
-    return bench.say("run.sizes", layers=plan.layers, heads=plan.heads, width=plan.width)
+def _sizes(scene: LabScene, plan: Plan) -> str:
+    if len({other.toy for other in scene.plans}) > 1 or scene.view.trial == "depth":
+        return without(scene, plan)
+    return scene.say("run.sizes", layers=plan.layers, heads=plan.heads, width=plan.width)
 
 
-def _summary(bench: Bench, watching: Watching) -> str:
+def _summary(scene: LabScene, watching: Watching) -> str:
     if watching.place:
-        return bench.say("queued", place=watching.place)
+        return scene.say("queued", place=watching.place)
     if watching.waits:
-        return bench.say("training")
+        return scene.say("training")
     if not (watching.step or watching.failures):
-        return bench.say("untrained")
+        return scene.say("untrained")
     said = []
     for n, snapshot in enumerate(watching.now):
         badge = f"{BADGES[n]} " * (len(watching.now) > 1)
         if n in watching.failures:
-            said.append(badge + watching.failures[n].message(bench.lang))
+            said.append(badge + watching.failures[n].message(scene.lang))
         else:
             key = fate(snapshot) if snapshot.step == UPDATES else "so_far"
             said.append(
                 badge
-                + bench.say(f"fate.{key}", loss=loss_text(snapshot.loss), right=share(snapshot.accuracy))
+                + scene.say(f"fate.{key}", loss=loss_text(snapshot.loss), right=share(snapshot.accuracy))
             )
     return " ".join(said)

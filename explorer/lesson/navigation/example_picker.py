@@ -42,7 +42,7 @@ class Row(NamedTuple):
 _chosen: WeakKeyDictionary[AnyRun, dict[Side, Row]] = WeakKeyDictionary()
 
 
-def telling_row(run: AnyRun, side: Side) -> Row:
+def example_row(run: AnyRun, side: Side) -> Row:
     if run not in _chosen:
         _chosen[run] = (
             {"encoder": _in_encoder(run), "decoder": _in_decoder(run)}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.runs import Run
-from explorer.lesson.navigation.example_picker import detailed_step, telling_row
+from explorer.lesson.navigation.example_picker import detailed_step, example_row
 from explorer.lesson.navigation.view import View, index
 from explorer.model.description import Side, describe
 
@@ -26,17 +26,17 @@ class Place:
 
     @classmethod
     def of(
-        cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, telling: bool = False
+        cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, on_example: bool = False
     ) -> "Place":
         """What the view leaves unnamed is the `telling` example's, or else the first layer and head."""
         model = describe(run.config)
         layers = model.stack(side).layers
-        layer, head = telling_row(run, side)[:2] if telling else (0, 0)
+        layer, head = example_row(run, side)[:2] if on_example else (0, 0)
         if isinstance(run, Run):
             step = index(
-                view.step, run.steps, telling_row(run, "decoder").query if telling else detailed_step(run)
+                view.step, run.steps, example_row(run, "decoder").query if on_example else detailed_step(run)
             )
-            token = index(view.token, len(run.source_tokens), telling_row(run, "encoder").query)
+            token = index(view.token, len(run.source_tokens), example_row(run, "encoder").query)
         else:
             step = index(view.step, run.steps)
             token = index(view.token, len(run.read_by(step)), run.rows[step])

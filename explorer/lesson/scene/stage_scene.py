@@ -41,7 +41,7 @@ class StageScene(Scene):
     ) -> "StageScene":
         stage, part = stop_named(describe(run.checkpoint.config), view.stage, view.part)
         shows_output = stage.kind == "memory" and part != "layers"
-        place = Place.of(view, run, stage.side, last_layer=shows_output, telling=True)
+        place = Place.of(view, run, stage.side, last_layer=shows_output, on_example=True)
         if stage.chooses:
             place = replace(place, moved_by="step")
         topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]

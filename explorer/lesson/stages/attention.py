@@ -21,7 +21,7 @@ from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.attention_focus import Gaze
+from explorer.lesson.stages.attention_selection import Selection
 
 WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
 FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
@@ -31,30 +31,44 @@ MOST_NUMBERS = 30  # under the tokens of running text
 
 
 def heads(scene: StageScene) -> Screen:
-    gaze, head = Gaze.of(scene, WHOLE_MATRIX), scene.place.head
+    selection, head = Selection.of(scene, WHOLE_MATRIX), scene.place.head
     copies = scene.numbered("head", scene.config.heads, head)
-    if gaze.is_whole:
-        predicted = scene.run.output_tokens[: len(gaze.rows)] if scene.stage.attention == "cross" else ()
+    if selection.is_whole:
+        predicted = scene.run.output_tokens[: len(selection.rows)] if scene.stage.attention == "cross" else ()
         chart = enlarged_and_small(
-            scene.display, gaze.weights(), copies, gaze.queries, gaze.keys, gaze.scale, gaze.slots, predicted
+            scene.display,
+            selection.weights(),
+            copies,
+            selection.queries,
+            selection.keys,
+            selection.scale,
+            selection.slots,
+            predicted,
         )
     else:
-        gaze = Gaze.of(
+        selection = Selection.of(
             scene, 7, 6 if scene.display.narrow else 9
         )  # so that each cell has room for its number
-        whole = Whole(gaze.whole_weights, gaze.all_queries, gaze.all_keys, scene.say("label.whole_matrix"))
-        chart = window_and_whole(scene.display, whole, copies, gaze.rows, gaze.columns, gaze.scale)
+        whole = Whole(
+            selection.whole_weights,
+            selection.all_queries,
+            selection.all_keys,
+            scene.say("label.whole_matrix"),
+        )
+        chart = window_and_whole(
+            scene.display, whole, copies, selection.rows, selection.columns, selection.scale
+        )
     drawing = None
-    if len(gaze.all_keys.labels) > WHOLE_MATRIX and scene.stage.attention != "decoder":
-        row = gaze.attention.weights[scene.place.head, gaze.query].tolist()
-        axis = gaze.all_keys if scene.place.in_decoder else gaze.all_queries
+    if len(selection.all_keys.labels) > WHOLE_MATRIX and scene.stage.attention != "decoder":
+        row = selection.attention.weights[scene.place.head, selection.query].tolist()
+        axis = selection.all_keys if scene.place.in_decoder else selection.all_queries
         caption = scene.say(
-            "label.shaded_question" if origins.asked(scene.run) else "label.shaded", **gaze.facts
+            "label.shaded_question" if origins.asked(scene.run) else "label.shaded", **selection.facts
         )
         drawing = sentences.lines(scene.display, Line(caption, shaded(axis, row)), size=15)
-    screen = _of_one_head(gaze, chart, drawing)
-    is_masked = bool(np.isnan(gaze.whole_weights).any())
-    if is_masked and not np.isnan(gaze.weights()).any():
+    screen = _of_one_head(selection, chart, drawing)
+    is_masked = bool(np.isnan(selection.whole_weights).any())
+    if is_masked and not np.isnan(selection.weights()).any():
         return replace(screen, aside=scene.voice.caption("none_hidden"))
     return screen
 
@@ -76,7 +90,7 @@ def reading(scene: StageScene) -> Screen:
     best = ranked[0]
     worth = source_worth(run)  # nothing for punctuation, the end token or a prompt's words
     word = next((n for n in ranked if worth[n]), best)
-    axis = Gaze.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
+    axis = Selection.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
     numbered = range(len(row)) if len(row) <= MOST_NUMBERS else (best, word)
     lines = (
         Line(scene.say("label.writing"), output),
@@ -104,13 +118,15 @@ def reading(scene: StageScene) -> Screen:
 
 
 def lines(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene)
-    drawing = token_lines(scene.display, gaze.weights()[scene.place.head], gaze.queries, gaze.keys)
-    return _of_one_head(gaze, None, drawing)
+    selection = Selection.of(scene)
+    drawing = token_lines(
+        scene.display, selection.weights()[scene.place.head], selection.queries, selection.keys
+    )
+    return _of_one_head(selection, None, drawing)
 
 
 def grid(scene: StageScene) -> Screen:
-    gaze = on_diagonal(Gaze.of(scene, 14))
+    selection = on_diagonal(Selection.of(scene, 14))
     layers = attentions(scene.trace, scene.stage.attention)
     down, across = (
         scene.numbered("layer", len(layers), scene.place.layer),
@@ -123,15 +139,15 @@ def grid(scene: StageScene) -> Screen:
         labels=[str(n + 1) for n in range(scene.config.heads)], title=scene.say("ui.head")
     )
     drawn = across if scene.config.heads <= NAMED_HEADS else short
-    if len(gaze.columns) < len(gaze.all_keys.labels):
-        drawn = drawn._replace(title=" · ".join(filter(None, (drawn.title, gaze.keys.title))))
-    matrices = np.stack([gaze.weights(layers[n]) for n in shown])
-    chart = tiled(scene.display, matrices, down.within(shown), drawn, gaze.scale)
+    if len(selection.columns) < len(selection.all_keys.labels):
+        drawn = drawn._replace(title=" · ".join(filter(None, (drawn.title, selection.keys.title))))
+    matrices = np.stack([selection.weights(layers[n]) for n in shown])
+    chart = tiled(scene.display, matrices, down.within(shown), drawn, selection.scale)
     spread = np.stack([entropy(layers[n].weights[:, : len(scene.labels)]).mean(-1) for n in shown])
     layer, head = divmod(int(spread.argmin()), scene.config.heads)
     is_deep = len(shown) < len(layers)
     values = {"sharp_layer": shown[layer] + 1, "sharp_head": head + 1, "count": spread.size}
-    case = "alone" if spread.size == 1 else "summary" if gaze.is_whole else "windowed"
+    case = "alone" if spread.size == 1 else "summary" if selection.is_whole else "windowed"
     return scene.screen(
         values,
         summary=scene.voice.caption(case, **values),
@@ -142,7 +158,9 @@ def grid(scene: StageScene) -> Screen:
         chart=chart,
         table=lambda: tables.stacked(
             {
-                (layer_name, head_name): tables.matrix(weights, gaze.all_queries.labels, gaze.all_keys.labels)
+                (layer_name, head_name): tables.matrix(
+                    weights, selection.all_queries.labels, selection.all_keys.labels
+                )
                 for layer_name, attention in zip(down.labels, layers, strict=True)
                 for head_name, weights in zip(across.labels, attention.weights, strict=True)
             }
@@ -150,24 +168,26 @@ def grid(scene: StageScene) -> Screen:
     )
 
 
-def on_diagonal(gaze: Gaze) -> Gaze:
+def on_diagonal(selection: Selection) -> Selection:
     """The same rows, with the columns of the same tokens. In cross-attention no row has such a column."""
-    rows, columns = gaze.rows, gaze.columns
-    if gaze.scene.stage.attention == "cross" or (rows[0] in columns and rows[-1] in columns):
-        return gaze
-    strongest = rows[int(gaze.attention.weights[gaze.scene.place.head, gaze.query, rows].argmax())]
-    return replace(gaze, columns=rows, key=gaze.key if gaze.scene.view.key else strongest)
+    rows, columns = selection.rows, selection.columns
+    if selection.scene.stage.attention == "cross" or (rows[0] in columns and rows[-1] in columns):
+        return selection
+    strongest = rows[
+        int(selection.attention.weights[selection.scene.place.head, selection.query, rows].argmax())
+    ]
+    return replace(selection, columns=rows, key=selection.key if selection.scene.view.key else strongest)
 
 
-def _of_one_head(gaze: Gaze, chart: Chart | None, drawing: Drawing | None) -> Screen:
-    return gaze.scene.screen(
-        gaze.facts,
-        summary=gaze.summary,
-        note=gaze.scene.voice.caption("chosen" if gaze.is_telling else "note", **gaze.facts),
+def _of_one_head(selection: Selection, chart: Chart | None, drawing: Drawing | None) -> Screen:
+    return selection.scene.screen(
+        selection.facts,
+        summary=selection.summary,
+        note=selection.scene.voice.caption("chosen" if selection.is_telling else "note", **selection.facts),
         chart=chart,
         drawing=drawing,
-        table=lambda: gaze.table(gaze.attention.weights),
-        worked=gaze.worked(),
+        table=lambda: selection.table(selection.attention.weights),
+        worked=selection.worked(),
     )
 
 

@@ -14,18 +14,18 @@ from explorer.lesson.scene.keys import tensor_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention import on_diagonal
-from explorer.lesson.stages.attention_focus import Gaze
+from explorer.lesson.stages.attention_selection import Selection
 
 HEAVIEST_KEYS = 5
 MOST_KEYS = 14
 
 
 def scores(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene)
-    attention = gaze.attention
-    keys, row = gaze.all_keys, attention.masked_scores[scene.place.head, gaze.query]
+    selection = Selection.of(scene)
+    attention = selection.attention
+    keys, row = selection.all_keys, attention.masked_scores[scene.place.head, selection.query]
     heaviest = largest(row[: len(keys.labels)], min(MOST_KEYS, len(keys.labels)))
-    shown = sorted({*heaviest, gaze.key})
+    shown = sorted({*heaviest, selection.key})
     if len(shown) < len(keys.labels):
         keys = keys.only(shown)._replace(
             title=scene.say("label.top_keys", shown=len(shown), count=len(keys.labels))
@@ -35,7 +35,7 @@ def scores(scene: StageScene) -> Screen:
         steps[f"② ÷ √{scene.config.d_head}" if attention.divisor != 1 else "② + B"] = attention.masked_scores
     steps[f"{'①②③'[len(steps)]} softmax"] = attention.weights
     rows = {
-        name: matrix[scene.place.head, gaze.query, : len(gaze.all_keys.labels)]
+        name: matrix[scene.place.head, selection.query, : len(selection.all_keys.labels)]
         for name, matrix in steps.items()
     }
 
@@ -49,21 +49,26 @@ def scores(scene: StageScene) -> Screen:
         weights._replace(colour=scene.colour, span=(0, 1)),
     )
     return scene.screen(
-        gaze.facts,
+        selection.facts,
         chart=bar_panels(scene.display, keys, *series),
-        table=lambda: tables.columns(gaze.all_keys.labels, rows),
-        worked=gaze.worked(),
+        table=lambda: tables.columns(selection.all_keys.labels, rows),
+        worked=selection.worked(),
     )
 
 
 def mask(scene: StageScene) -> Screen:
-    gaze = Gaze.of(scene, 8, whole_target=True)
+    selection = Selection.of(scene, 8, whole_target=True)
     raw, masked = (
-        gaze.cut(matrix)[scene.place.head] for matrix in (gaze.attention.scores, gaze.attention.masked_scores)
+        selection.cut(matrix)[scene.place.head]
+        for matrix in (selection.attention.scores, selection.attention.masked_scores)
     )
     signed = Scale.around(scene.colour, scene.say("label.score"), raw)
-    steps = [(raw, signed, ""), (masked, signed, "−∞"), (gaze.weights()[scene.place.head], gaze.scale, "0")]
-    roomy = len(gaze.columns) <= 5 or scene.display.narrow
+    steps = [
+        (raw, signed, ""),
+        (masked, signed, "−∞"),
+        (selection.weights()[scene.place.head], selection.scale, "0"),
+    ]
+    roomy = len(selection.columns) <= 5 or scene.display.narrow
 
     names = [scene.say(f"diagram.mask.{name}") for name in ("scores", "masked", "weights")]
     chart = Chart(scene.display)
@@ -75,8 +80,8 @@ def mask(scene: StageScene) -> Screen:
         heatmap(
             panel,
             matrix,
-            gaze.queries,
-            gaze.keys,
+            selection.queries,
+            selection.keys,
             scale,
             masked_as=sign,
             digits=(1 if scale.signed else 2) if roomy else None,
@@ -86,39 +91,44 @@ def mask(scene: StageScene) -> Screen:
         if matrix is not masked:
             panel.name(panel.x, "")
     values = {"hidden": int(np.isinf(masked).sum()), "cells": masked.size}
-    whole = gaze.attention.scores, gaze.attention.masked_scores, gaze.attention.weights
+    whole = selection.attention.scores, selection.attention.masked_scores, selection.attention.weights
     return scene.screen(
         values,
-        summary=scene.voice.caption("summary" if gaze.is_whole else "windowed", **values),
-        aside=scene.voice.caption("earlier") if gaze.columns.start else "",
+        summary=scene.voice.caption("summary" if selection.is_whole else "windowed", **values),
+        aside=scene.voice.caption("earlier") if selection.columns.start else "",
         chart=chart,
-        table=lambda: tables.stacked(dict(zip(names, map(gaze.table, whole), strict=True))),
-        worked=gaze.worked(),
+        table=lambda: tables.stacked(dict(zip(names, map(selection.table, whole), strict=True))),
+        worked=selection.worked(),
     )
 
 
 def bias(scene: StageScene) -> Screen:
-    gaze = on_diagonal(Gaze.of(scene))
-    added = gaze.attention.position_bias
-    biases = np.zeros_like(gaze.attention.scores) if added is None else added
-    matrices = gaze.cut(biases)
+    selection = on_diagonal(Selection.of(scene))
+    added = selection.attention.position_bias
+    biases = np.zeros_like(selection.attention.scores) if added is None else added
+    matrices = selection.cut(biases)
     chart = Chart(scene.display)
-    matrix = np.where(np.isnan(gaze.weights()[scene.place.head]), np.nan, matrices[scene.place.head])
+    matrix = np.where(np.isnan(selection.weights()[scene.place.head]), np.nan, matrices[scene.place.head])
     heatmap(
-        chart.panel(), matrix, gaze.queries, gaze.keys, Scale.around(scene.colour, "B", matrix), legend=True
+        chart.panel(),
+        matrix,
+        selection.queries,
+        selection.keys,
+        Scale.around(scene.colour, "B", matrix),
+        legend=True,
     )
     seen = matrix[np.isfinite(matrix)] if np.isfinite(matrix).any() else matrices[scene.place.head]
     return scene.screen(
         {"low": number(float(seen.min())), "high": number(float(seen.max()))},
         chart=chart,
-        table=lambda: gaze.table(biases),
-        worked=gaze.worked(),
+        table=lambda: selection.table(biases),
+        worked=selection.worked(),
     )
 
 
 def mix(scene: StageScene) -> Screen:
-    gaze, head = Gaze.of(scene), scene.place.head
-    attention, keys, query = gaze.attention, gaze.all_keys, gaze.query
+    selection, head = Selection.of(scene), scene.place.head
+    attention, keys, query = selection.attention, selection.all_keys, selection.query
     seen = int(np.isfinite(attention.masked_scores[head, query]).sum())  # any hidden keys come last
     weights = attention.weights[head, query, :seen]
     terms = [
@@ -149,15 +159,15 @@ def mix(scene: StageScene) -> Screen:
             "output": output.values,
         }
         below = {
-            words[name]: tables.matrix(vector[None], [gaze.all_queries.labels[query]])
+            words[name]: tables.matrix(vector[None], [selection.all_queries.labels[query]])
             for name, vector in results.items()
         }
         return tables.stacked({"V": values} | below)
 
-    facts = gaze.facts | {"shown": len(terms), "count": seen}
+    facts = selection.facts | {"shown": len(terms), "count": seen}
     return scene.screen(
         facts,
-        summary=gaze.told_apart(scene.voice.caption("summary", **facts)),
+        summary=selection.told_apart(scene.voice.caption("summary", **facts)),
         drawing=weighted_values(scene.display, terms, heads, head, output, words),
         table=table,
     )

@@ -141,7 +141,7 @@ def _sublayer(scene: StageScene) -> Leg:
 
 def _rest_of_encoder(scene: StageScene) -> Leg:
     """From the layer that the tour went through."""
-    passed, layers = Place.of(scene.view, scene.run, "encoder", telling=True).layer + 1, scene.place.layers
+    passed, layers = Place.of(scene.view, scene.run, "encoder", on_example=True).layer + 1, scene.place.layers
     left = ("no_layer", "layer", "layers")[min(layers - passed, 2)]
     steps = [Step(scene.say(f"carried.step.{left}", first=passed + 1, last=layers))]
     if scene.stack.final_norm and not scene.is_off(Part.LAYER_NORM):

@@ -16,7 +16,7 @@ from explorer.figures.charts.waves import sine_waves
 from explorer.figures.diagrams.generation import shifted_rows
 from explorer.inference.runs import Run
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.example_picker import Row, telling_row
+from explorer.lesson.navigation.example_picker import Row, example_row
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.keys import token_key
@@ -57,7 +57,7 @@ def shift(scene: StageScene) -> Screen:
     ]
     words = scene.voice.words("diagram.shift")
     tokens = {words["read"]: scene.labels, words["predicted"]: run.output_tokens[: step + 1]}
-    is_chosen = telling_row(run, "decoder") == Row(scene.place.layer, scene.place.head, step, tells=True)
+    is_chosen = example_row(run, "decoder") == Row(scene.place.layer, scene.place.head, step, tells=True)
     drawing = shifted_rows(scene.display, read, predicted, words)
     values = {"start": run.decoder_tokens[0]}
     return scene.screen(

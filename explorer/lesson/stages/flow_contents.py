@@ -87,7 +87,7 @@ def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescriptio
     embedding = EMBEDDING_STAGES[side]
     entrance = _door(scene, "tokens") if reads_text else _door(scene, embedding, "shift")
 
-    layers, chosen = [], Place.of(scene.view, run, side, telling=True).layer
+    layers, chosen = [], Place.of(scene.view, run, side, on_example=True).layer
     for n, block in enumerate(traced.layers):
         name = scene.say("label.layer_n", n=n + 1)
         if described.layers <= most_open or n == chosen:

@@ -17,7 +17,7 @@ from explorer.lesson.scene.keys import TYPED_TEXT, tensor_key, token_key, token_
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import carried
-from explorer.lesson.stages.attention_focus import Gaze
+from explorer.lesson.stages.attention_selection import Selection
 
 MOST_MERGED = 8  # no drawing shows more values than these
 
@@ -91,7 +91,7 @@ def _bars_pass_along(_: StageScene, screen: Screen) -> Iterator[Move]:
 
 
 def _values_merge(scene: StageScene, _: Screen) -> Iterator[Move]:
-    head, query = scene.place.head, Gaze.of(scene).query
+    head, query = scene.place.head, Selection.of(scene).query
     weights = scene.attention.weights[head, query]
     heaviest = largest(weights, MOST_MERGED)
     values = [tensor_key(f"{scene.path}.values", head, n) for n in heaviest]

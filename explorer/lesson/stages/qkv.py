@@ -11,7 +11,7 @@ from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import worked
-from explorer.lesson.stages.attention_focus import Gaze
+from explorer.lesson.stages.attention_selection import Selection
 from explorer.model.trace import NormTrace, stack_in
 
 COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
@@ -19,14 +19,14 @@ COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
 
 def qkv(scene: StageScene) -> Screen:
     """The view's `unit` counts through the query's numbers, then the key's, then the value's."""
-    gaze, head, d_head = Gaze.of(scene), scene.place.head, scene.config.d_head
+    selection, head, d_head = Selection.of(scene), scene.place.head, scene.config.d_head
     cross = scene.stage.attention == "cross"
-    other = gaze.key if cross else gaze.query
-    x = scene.sublayer_input[gaze.query]
+    other = selection.key if cross else selection.query
+    x = scene.sublayer_input[selection.query]
     y = stack_in(scene.trace, "encoder").output[other] if cross else x
-    attention = gaze.attention
+    attention = selection.attention
     results = [
-        attention.queries[head, gaze.query],
+        attention.queries[head, selection.query],
         attention.keys[head, other],
         attention.values[head, other],
     ]
@@ -49,8 +49,8 @@ def qkv(scene: StageScene) -> Screen:
         )
         for n, (letter, colour) in enumerate(COLOURS.items())
     ]
-    values = gaze.facts | {
-        "read": gaze.all_keys.labels[other],
+    values = selection.facts | {
+        "read": selection.all_keys.labels[other],
         "shown": min(shown_numbers(scene.display), d_head),
     }
     words = scene.voice.words("diagram.qkv", **values)

@@ -6,7 +6,7 @@ from explorer.figures.diagrams import sentences
 from explorer.figures.diagrams.byte_rows import byte_rows
 from explorer.figures.diagrams.sentences import Line
 from explorer.inference.runs import Run
-from explorer.lesson.navigation.example_picker import telling_row
+from explorer.lesson.navigation.example_picker import example_row
 from explorer.lesson.navigation.links import link
 from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import TYPED_TEXT, token_key
@@ -43,7 +43,7 @@ def tokens(scene: StageScene) -> Screen:
         drawing, note = byte_rows(scene.display, chips, data, scene.voice.words("diagram.bytes")), "bytes"
     else:
         drawing, note = _as_lines(scene, chips), "rare" if any(rare) else "note"
-    is_chosen = not scene.view.token and (telling_row(run, "encoder").tells if isinstance(run, Run) else True)
+    is_chosen = not scene.view.token and (example_row(run, "encoder").tells if isinstance(run, Run) else True)
     return scene.screen(
         {"id": ids[followed], "vocab": f"{scene.config.source_vocab:,}", "count": len(ids)} | _frame(scene),
         hint=scene.voice.caption("chosen" if is_chosen else "hint"),

@@ -61,4 +61,4 @@ def misread(scene: Scene, field: Field) -> str:
     found = furigana_notices(field.value)
     found += notices(scene.checkpoint, text, [scene.checkpoint.generation.end_id])
     messages = " ".join(notice.message(scene.voice.lang) for notice in found)
-    return messages and scene.say("bench.about", field=field.label, message=messages)
+    return messages and scene.say("experiments.about", field=field.label, message=messages)

@@ -126,7 +126,7 @@ def outputs_table(scene: Scene, named: Mapping[str, AnyRun | Problem]) -> tables
             return scene.run.source_text, run.message(scene.voice.lang), np.nan
         return run.source_text, run.text, float(log_probabilities(run).sum())
 
-    header = list(map(scene.say, ("bench.input", "ui.output", "label.log_probability")))
+    header = list(map(scene.say, ("experiments.input", "ui.output", "label.log_probability")))
     return lambda: tables.columns(
         list(named), dict(zip(header, zip(*map(row, named.values()), strict=True), strict=True))
     )
@@ -194,7 +194,9 @@ def head_grid(
 
 def named_token(scene: Scene, labels: Sequence[str], place: int, shown: range) -> str:
     """For a summary, which must say so if the picture leaves this token out."""
-    return scene.say("bench.token" if place in shown else "bench.outside", label=labels[place], n=place + 1)
+    return scene.say(
+        "experiments.token" if place in shown else "experiments.outside", label=labels[place], n=place + 1
+    )
 
 
 def reading_weights(scene: Scene, trace: AnyTrace[Array]) -> Matrix:

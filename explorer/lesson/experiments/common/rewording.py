@@ -127,7 +127,7 @@ def _swaps(scene: Scene) -> Iterator[str]:
 def _every_swap(scene: Scene) -> Iterator[tuple[str, tuple[Word, Word]]]:
     """Each new sentence and the two words that moved, the most promising first."""
     sentence = typed(scene).text
-    words, vectors = _telling_words(scene), _table(scene)
+    words, vectors = _key_words(scene), _table(scene)
     if scene.run.first_side == "decoder":  # the last token is the one that predicts, so it must stay
         words = [word for word in words if word.end < len(sentence.rstrip())]
 
@@ -151,14 +151,14 @@ def _later_replacements(scene: Scene) -> Iterator[str]:
 
 def _replacements(scene: Scene, start: int = 0) -> Iterator[str]:
     sentence, tokenizer, table = typed(scene).text, scene.checkpoint.source, _table(scene)
-    for word in _telling_words(scene, start):
+    for word in _key_words(scene, start):
         for new in replacements_for(word, sentence, tokenizer, table)[:REPLACEMENTS_OF_A_WORD]:
             text = sentence[: word.start] + new + sentence[word.end :]
             if len(_ids(scene, text)) <= scene.checkpoint.generation.input_limit:
                 yield text
 
 
-def _telling_words(scene: Scene, start: int = 0) -> list[Word]:
+def _key_words(scene: Scene, start: int = 0) -> list[Word]:
     """Those likeliest to matter come first: what the output repeats, then listed words, then rare ones."""
     sentence, output = typed(scene).text, scene.run.text.casefold()
 

@@ -8,7 +8,7 @@ import torch
 from explorer.model import Interventions
 from explorer.training.data.batches import PAD_ID
 from explorer.training.loop import distillation
-from tests.test_copying import recipe
+from tests.training.test_copying import recipe
 
 ROWS = [("猫だ", "A cat"), ("犬だ", "A dog"), ("鳥じゃん", "A bird")]
 

@@ -8,9 +8,9 @@ from explorer.figures.base.style import digits_to_tell_apart
 from explorer.lesson.experiments.common.replacements import common_words
 from explorer.lesson.navigation import tour
 from explorer.lesson.stages import sense_words
+from tests.lesson.test_experiments import field, lines
+from tests.lesson.test_tour import follow, walk
 from tests.screens import PAIRS, as_float, every_screen, writing
-from tests.test_experiments import field, lines
-from tests.test_tour import follow, walk
 
 LONG = (
     "When I was a child, my father and my sister often ate bread with a horse near the old station on Sunday."

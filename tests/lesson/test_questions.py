@@ -7,7 +7,7 @@ from explorer.exports.handout import handout_file
 from explorer.figures.base.drawing import Chip
 from explorer.hosts.server.registry import Shelf
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.navigation.example_picker import telling_row
+from explorer.lesson.navigation.example_picker import example_row
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import origins
 from explorer.lesson.stages import flow_contents
@@ -155,7 +155,7 @@ def test_the_tour_follows_a_word_of_the_question_into_the_passage(show):
         model="bundled-questions",
         lang="en",
     )
-    run, row = page.scene.run, telling_row(page.scene.run, "encoder")
+    run, row = page.scene.run, example_row(page.scene.run, "encoder")
     key = int(run.trace.encoder.layers[row.layer].self_attention.weights[row.head, row.query].argmax())
     assert [origins.origins(run)[n] for n in (page.scene.place.token, key)] == ["question", "passage"]
     assert {"Question", "Passage"} <= set(writing(page.screen))

@@ -17,8 +17,8 @@ from explorer.lesson.stages import lesson_screen
 from explorer.model.description import describe
 from explorer.tasks import CONTINUE
 from tests import tiny
-from tests.test_captions import assert_caption_is_in_picture
-from tests.test_worked import assert_holds
+from tests.lesson.test_captions import assert_caption_is_in_picture
+from tests.lesson.test_worked import assert_holds
 
 AT = {"layer": 2, "head": 3, "token": 4}
 

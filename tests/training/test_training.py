@@ -25,7 +25,7 @@ from explorer.training.recipes.translate import Translate
 from explorer.training.settings import Settings
 from tests import tiny
 from tests.conftest import ROOT, refusal
-from tests.test_parity import assert_same_run
+from tests.model.test_parity import assert_same_run
 
 COLOURS = {"aka": "red", "ao": "blue", "kuro": "black", "shiro": "white"}
 ANIMALS = {"neko": "cat", "inu": "dog", "tori": "bird", "uma": "horse", "saru": "monkey"}

@@ -267,7 +267,7 @@ def test_the_links_in_the_docs_open_what_they_name(show):
         view = View.from_query(urlsplit(url).query)
         page = show(**view.parameters())
         assert page.screen and page.view.experiment == view.experiment
-        assert not view.trial or page.lab.bench.trial
+        assert not view.trial or page.lab.scene.trial
         if not (view.experiment or view.shapes or view.lab):
             assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
 

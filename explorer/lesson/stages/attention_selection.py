@@ -14,7 +14,7 @@ from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, WINDOW, number, window
 from explorer.figures.charts.heatmaps import Scale
-from explorer.lesson.navigation.example_picker import Row, telling_row
+from explorer.lesson.navigation.example_picker import Row, example_row
 from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene import origins
@@ -29,7 +29,7 @@ ByHead = Float[Array, "head _ _"]  # queries by keys
 
 
 @dataclass(frozen=True)
-class Gaze:
+class Selection:
     scene: StageScene
     attention: AttentionTrace[Array]
     all_queries: Axis
@@ -41,7 +41,9 @@ class Gaze:
     size: int  # of the window
 
     @classmethod
-    def of(cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False) -> Gaze:
+    def of(
+        cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False
+    ) -> Selection:
         """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
         run, place, kind = scene.run, scene.place, scene.stage.attention
         attention = attentions(run.trace, kind)[place.layer] if whole_target else scene.attention
@@ -125,7 +127,7 @@ class Gaze:
         place = self.scene.place
         here = Row(place.layer, place.head, self.query, tells=True)
         is_measured = self.scene.stage.attention in (self.scene.run.first_side, "cross")
-        return is_measured and telling_row(self.scene.run, place.side) == here
+        return is_measured and example_row(self.scene.run, place.side) == here
 
     def table(self, matrix: ByHead) -> tables.Table:
         """The chosen head's values for every query and key, in or out of the window."""

@@ -24,9 +24,9 @@ from explorer.tasks import CONTINUE, FILL
 from explorer.tasks.filling import with_masks
 from tests import tiny
 from tests.conftest import refusal
+from tests.lesson.test_captions import assert_caption_is_in_picture
+from tests.lesson.test_worked import assert_holds
 from tests.screens import MARKUP, PAIRS, every_screen, writing
-from tests.test_captions import assert_caption_is_in_picture
-from tests.test_worked import assert_holds
 
 GPT, BERT = {"model": "bundled-gpt", "task": "continue"}, {"model": "bundled-bert", "task": "fill"}
 TEXTS = {

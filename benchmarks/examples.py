@@ -1,11 +1,11 @@
-"""How often the tour's worked rows of attention rest on a word: `python -m benchmarks.telling PAIRS.tsv`."""
+"""How often the tour's worked rows of attention rest on a word: `python -m benchmarks.examples PAIRS.tsv`."""
 
 import sys
 from pathlib import Path
 
 import explorer
 from explorer.analysis.measures import attentions
-from explorer.lesson.navigation.example_picker import telling_row
+from explorer.lesson.navigation.example_picker import example_row
 
 SENTENCES = 100
 
@@ -18,7 +18,7 @@ def main(pairs):
         for line in lines:
             run = explorer.run(checkpoint, line[column])
             for kind in on_a_word:
-                layer, head, query, _ = telling_row(run, "encoder" if kind == "encoder" else "decoder")
+                layer, head, query, _ = example_row(run, "encoder" if kind == "encoder" else "decoder")
                 key = int(attentions(run.trace, kind)[layer].weights[head, query].argmax())
                 label = run.source_tokens[key]
                 is_word = label != "</s>" and any(map(str.isalnum, label))

@@ -126,10 +126,10 @@ def test_no_verdict_or_explanation_comes_before_the_end(show):
 
 
 def test_without_the_mask_the_head_shown_looks_at_the_next_token(show):
-    from explorer.lesson.lab.watching import sight
+    from explorer.lesson.lab.watching import inspection
 
     lab = settled(show, trial="mask", guess=3, updates=UPDATES).lab
-    masked, peeking = (sight(lab.bench, end, "58203").weights for end in lab.finished.values())
+    masked, peeking = (inspection(lab.scene, end, "58203").weights for end in lab.finished.values())
     assert masked.triu(1).max() == 0 and peeking.diagonal(1).mean() > 0.5
 
 
@@ -198,7 +198,7 @@ def test_own_input(show, text, notice):
     "odd", ["", "x", "9_9_9_9", "1_2_32", "1_2_32_0_x", "1_2_32_-1", "1_2_32_" + "9" * 5000]
 )
 def test_a_plan_beyond_the_limits_is_the_usual_one(show, odd):
-    assert show(lab="x", trial="x", first=odd, second=odd).lab.bench.plans == [Plan(REVERSE)]
+    assert show(lab="x", trial="x", first=odd, second=odd).lab.scene.plans == [Plan(REVERSE)]
     assert not show(model=f"lab_sort_{odd}").entry.name.startswith("lab")
 
 

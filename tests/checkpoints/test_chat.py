@@ -11,7 +11,7 @@ from explorer.checkpoints.vocabulary.chat import chatting
 from explorer.hosts.cli import main
 from explorer.tasks import CHAT
 from tests.conftest import from_hub, refusal
-from tests.test_one_stack import large_download
+from tests.model.test_one_stack import large_download
 
 LINES = (
     "{% for m in messages %}{{ eos_token }}{{ m.role }}\n{{ m.content }}{{ eos_token }}\n{% endfor %}bird\n"
