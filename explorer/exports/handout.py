@@ -28,12 +28,12 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
 
     if not run.steps:
         raise Problem("no_blank")
-    telling = Place.of(View(), run, run.last_side, on_example=True).step
-    step = index(view.focus or view.step, run.steps, telling)
+    example_step = Place.of(View(), run, run.last_side, on_example=True).step
+    step = index(view.tour.focus or view.step, run.steps, example_step)
     if step == run.steps - 1 and task is not FILL:  # a handout on writing the end token would teach little
-        step = telling
+        step = example_step
     views = (
-        View(
+        View.of(
             stage=stage.name,
             part=part,
             layer=view.layer,

@@ -65,7 +65,7 @@ def on_the_sentence(
     """The predictions, and the values to read off. They follow the tour's own example."""
 
     def at(stage: StageName) -> StageScene:
-        return StageScene.of(engine, View(stage=stage), task, run, lang, Display())
+        return StageScene.of(engine, View.of(stage=stage), task, run, lang, Display())
 
     tokens, own = at("tokens"), at(ATTENTION_STAGES[run.first_side][0])
     looks = _looking(own, run.first_side)

@@ -95,27 +95,27 @@ def _facts(page: Page) -> dict[str, object]:
     view, scene = page.view, page.scene
     if not isinstance(scene, StageScene):
         return {
-            "experiment": view.experiment,
-            "preface": view.preface,
+            "experiment": view.experiment.name,
+            "preface": view.experiment.preface,
             "guessed": bool(view.guess),
-            "point": view.point or 1,
+            "point": view.experiment.point or 1,
         }
     place = scene.place
     return {
         "stage": scene.stage.name,
         "part": scene.part,
         "opens": scene.part == scene.stage.opening_part,
-        "sheet": view.sheet or 1,
+        "sheet": view.tour.sheet or 1,
         "layer": place.layer + 1,
         "head": place.head + 1,
         "step": place.step + 1,
-        "played": bool(view.focus),
+        "played": bool(view.tour.focus),
     }
 
 
 def _without_hint(page: Page) -> Page:
     """Most invite a click that needs the model."""
-    hint = page.say("file.only_here") if page.view.part == "heads" else ""
+    hint = page.say("file.only_here") if page.view.tour.part == "heads" else ""
     return replace(page, screen=page.screen and replace(page.screen, hint=hint))
 
 
@@ -136,7 +136,7 @@ def _other_headings(page: Page) -> Iterator[tuple[str, str]]:
     """With the formula shown, or with the verdict on each guess."""
     if not (page.screen and page.scene):
         return
-    variants = {"formula": replace(page, view=replace(page.view, formula=1))} if page.screen.formula else {}
+    variants = {"formula": replace(page, view=page.view.changed(formula=1))} if page.screen.formula else {}
     for guess, verdict in (
         experiments.other_verdicts(page.scene, page.screen).items() if page.view.guess else ()
     ):

@@ -1,7 +1,6 @@
 """The views of one text that are worth drawing beforehand, for a lesson that has no model behind it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import product
 
 from explorer.figures.base.style import Display
@@ -21,28 +20,28 @@ def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator
     """Every screen on the tour's own example. Then each head of each attention, and each step."""
     first = StageScene.of(engine, view, task, run, "en", Display())
     for stop in tour.every_stop(first.model):
-        here = replace(view, stage=stop.stage.name, part=stop.part)
+        here = view.changed(stage=stop.stage.name, part=stop.part)
         place = StageScene.of(engine, here, task, run, "en", Display()).place
         if stop.stage.side == "decoder" and stop.part != "flow":
-            here = replace(here, step=place.step + 1)  # as the tour arrives
+            here = here.changed(step=place.step + 1)  # as the tour arrives
         for sheet in range(tour.sheets_at(stop)):
-            yield replace(here, sheet=sheet + 1)
+            yield here.changed(sheet=sheet + 1)
         if stop.part == "heads":
             for layer, head in product(range(place.layers), range(first.model.heads)):
                 if (layer, head) != (place.layer, place.head):
-                    yield replace(here, layer=layer + 1, head=head + 1)
+                    yield here.changed(layer=layer + 1, head=head + 1)
         if stop.part in BY_STEP or (stop.stage.kind in ("next", "blank") and stop.part == "main"):
             for step in set(range(run.steps)) - {here.step - 1}:
-                yield replace(here, step=step + 1, focus=place.step + 1)
+                yield here.changed(step=step + 1, focus=place.step + 1)
 
 
 def experiment_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
     """Each prepared experiment's prefaces, its question, and its result as if no guess was made."""
     for name, one in experiments.offered(task).items():
         if one.guesses and one.task in (None, task):
-            here = replace(view, experiment=name)
-            yield from (replace(here, preface=n + 1) for n in range(len(one.prefaces)))
-            result = replace(here, guess=len(one.guesses.offered) + 1)
+            here = view.changed(experiment=name)
+            yield from (here.changed(preface=n + 1) for n in range(len(one.prefaces)))
+            result = here.changed(guess=len(one.guesses.offered) + 1)
             yield from (here, result)
             if one is training.EXPERIMENT and (record := run.checkpoint.record):
-                yield from (replace(result, point=n + 1) for n in range(1, len(record["points"])))
+                yield from (result.changed(point=n + 1) for n in range(1, len(record["points"])))

@@ -24,7 +24,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
     engine, scene, screen = page.engine, page.scene, page.screen
     made = partial(engine.compute, cost=math.inf)  # a file is many screens' work, and reports its progress
     if kind == "csv" and screen and screen.table:
-        name = scene.stage.name if isinstance(scene, StageScene) else page.view.experiment or "shapes"
+        name = scene.stage.name if isinstance(scene, StageScene) else page.view.experiment.name or "shapes"
         return f"{'lab' if page.lab else name}.csv", screen.table().csv(page.mark)
     if page.lab and (end := page.lab.finished.get(LAB_MODELS.get(kind, -1))):
         return f"{end.plan.model_name}.zip", engine.zipped(end)
@@ -32,7 +32,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
         raise page.problem or Problem("unexpected")
     if kind == "lesson":
         typed = page.typed
-        view = View(
+        view = View.of(
             task=page.task.name, model=page.entry.name, text=typed.text, question=typed.question or None
         )
         return "lesson.html", made(

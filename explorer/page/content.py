@@ -38,16 +38,16 @@ LAB_REGIONS = ("input", "output", "map", "heading", "words", "steps")  # it has 
 
 def compose(engine: Engine, view: View, lang: str, display: Display, can_join: bool = False) -> Page:
     """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
-    if view.experiment not in experiments.EXPERIMENTS or view.lab:
-        view = dataclasses.replace(view, experiment="", shapes=0 if view.lab else view.shapes)
+    if view.experiment.name not in experiments.EXPERIMENTS or view.lab.name:
+        view = view.changed(experiment="", shapes=0 if view.lab.name else view.shapes)
     if display.narrow:  # a phone got this link from the projector
-        view = dataclasses.replace(view, present=0)
+        view = view.changed(present=0)
     entry, view = choose_model(engine, view, lang)
     if point := comparison.point_of(view):  # it compares the models as they were trained
-        view = dataclasses.replace(view, off="", target="", prefix="", seed=0, untrained=0)
+        view = view.changed(off="", target="", prefix="", seed=0, untrained=0)
     page = Page(engine, entry, view, lang, can_join)
     try:
-        if view.lab:
+        if view.lab.name:
             lab = lab_of(LabScene(engine, view, lang, display))
             return dataclasses.replace(
                 page, view=lab.view, lab=lab, screen=lab.screen, notices=tuple(lab.notices)
@@ -111,7 +111,7 @@ def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
     )
     declined = [Problem("wrote_no_answer")] if page.task is QUESTION and run.text == NO_ANSWER else []
     own = (one for one in run.notices if one.key != "no_blank")
-    furigana = furigana_notices(*page.typed, page.view.target if run.settings.target else None)
+    furigana = furigana_notices(*page.typed, page.view.run.target if run.settings.target else None)
     return (
         *trained_without(run.checkpoint, page.lang),
         *toy,

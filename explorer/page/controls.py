@@ -51,7 +51,7 @@ class Controls:
     @property
     def in_lab(self) -> bool:
         """The lesson on a toy model counts as part of it."""
-        return bool(self.page.view.lab) or (isinstance(self.page.task, Toy) and not self.page.experiment)
+        return bool(self.page.view.lab.name) or (isinstance(self.page.task, Toy) and not self.page.experiment)
 
     @property
     def lesson(self) -> str:
@@ -63,7 +63,7 @@ class Controls:
             Link(
                 self.say(f"task.{name}.name"),
                 link(**self._to_task(task)),
-                task is self.page.task and not (self.page.point or self.page.view.lab),
+                task is self.page.task and not (self.page.point or self.page.view.lab.name),
             )
             for name, task in TASKS.items()
         ]
@@ -121,13 +121,13 @@ class Controls:
     def restore(self) -> str | None:
         """Back to the visitor's own text, while the lesson shows an experiment's edit of it."""
         view = self.page.view
-        return link(text=view.own) if view.own and not view.experiment else None
+        return link(text=view.experiment.own) if view.experiment.own and not view.experiment.name else None
 
     @property
     def lab(self) -> str:
         """To the run that made the open model, or else the first screen."""
         entry = self.page.entry
-        if isinstance(entry, LabEntry) and not self.page.view.lab:
+        if isinstance(entry, LabEntry) and not self.page.view.lab.name:
             return choices.back_to(self.page.view, entry.plan)
         return choices.to_toy(self.page.lab.scene.toy.name if self.page.lab else REVERSE.name)
 
@@ -137,7 +137,7 @@ class Controls:
         view, task = self.page.view, self.page.task
         if isinstance(task, Toy):
             return link(task=TRANSLATE.name, experiment=experiments.first(TRANSLATE).name)
-        latest = EXPERIMENTS.get(view.experiment or view.left)
+        latest = EXPERIMENTS.get(view.experiment.name or view.experiment.left)
         is_offered = latest and latest.task in (None, task) and task.shape in latest.shapes
         chosen = latest if latest and is_offered else experiments.first(task)
         return experiments.link_to(view, chosen.name)
@@ -202,7 +202,7 @@ class Controls:
 
     def sequel(self, scene: Scene | None) -> Link | None:
         """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
-        if trial := SEQUELS.get(self.page.view.experiment):
+        if trial := SEQUELS.get(self.page.view.experiment.name):
             return Link(self.say("lab.sequel"), choices.to_trial(trial))
         if self.page.point is comparison.POINTS[-1]:
             return Link(self.say("lab.after_shapes"), self.lab)
@@ -284,11 +284,13 @@ class Controls:
         """An experiment that belongs to the present task, or is not for the new one, is left behind."""
         if task is self.page.task:
             return (
-                Changes(shapes=None, experiment=None) if self.page.point or self.page.view.lab else Changes()
+                Changes(shapes=None, experiment=None)
+                if self.page.point or self.page.view.lab.name
+                else Changes()
             )
         open_one = self.page.experiment
         if self.page.point or (
-            self.page.view.part == "recap" and not open_one
+            self.page.view.tour.part == "recap" and not open_one
         ):  # a finished tour starts anew
             return Changes(task=task.name, stage="overview", part=None)
         leaves = open_one and (open_one.task or task.shape not in open_one.shapes)
@@ -297,5 +299,5 @@ class Controls:
     def _experiment(self, name: str) -> Link:
         view = self.page.view
         return Link(
-            self.say(f"experiment.{name}.name"), experiments.link_to(view, name), name == view.experiment
+            self.say(f"experiment.{name}.name"), experiments.link_to(view, name), name == view.experiment.name
         )

@@ -51,6 +51,6 @@ def _neighbours(view: View, task: str, page: Page) -> dict[str, dict[str, str]]:
     progress, found = Controls(page).progress(), {}
     for name, change in (("next", progress.next), ("back", progress.back)) if progress else ():
         there = view.following(change or "")
-        if change and not there.lab and navigation.task_of(page.engine, there) == task:
+        if change and not there.lab.name and navigation.task_of(page.engine, there) == task:
             found[name] = {"change": change, "view": urlencode(there.parameters())}
     return found

@@ -46,7 +46,7 @@ class Page:
 
     @property
     def experiment(self) -> Experiment | None:
-        return EXPERIMENTS.get(self.view.experiment)
+        return EXPERIMENTS.get(self.view.experiment.name)
 
     @property
     def point(self) -> comparison.Point | None:
@@ -85,7 +85,7 @@ class Page:
     @property
     def presenting(self) -> bool:
         """Not while there is nothing to show, since the presenter view hides the choice of model."""
-        return bool(self.view.present and (self.screen or (self.view.experiment and not self.problem)))
+        return bool(self.view.present and (self.screen or (self.view.experiment.name and not self.problem)))
 
     @property
     def is_lasting(self) -> bool:

@@ -69,7 +69,7 @@ def test_the_lesson_goes_on_without_a_damaged_training_record(tmp_path, damage):
     folder = shutil.copytree(bundled_folders()["bundled"], tmp_path / "copy", ignore=lambda *_: OTHERS)
     (folder / record.FILE).write_bytes(damage((folder / record.FILE).read_bytes()))
     server = Server(Shelf([str(folder)]), None)
-    for view in (View(), View(untrained=1)):
+    for view in (View(), View.of(untrained=1)):
         page = content.compose(server, view, "en", Display())
         assert page.screen and not page.changes and content.regions(page)["summary"]
-    assert content.compose(server, View(experiment="training"), "en", Display()).problem.key == "no_record"
+    assert content.compose(server, View.of(experiment="training"), "en", Display()).problem.key == "no_record"

@@ -94,7 +94,7 @@ def test_a_run_over_the_budget_is_refused_before_it_starts_with_a_limit_that_hol
     monkeypatch.setattr(budget, "APP", 2 * GB - weight_bytes(checkpoint.folder) - room)
 
     def ordered(text, **view):
-        asked = request.requested(View(task="continue", **view), checkpoint, request.Typed(text))
+        asked = request.requested(View.of(task="continue", **view), checkpoint, request.Typed(text))
         return workshop.attempt(partial(request.shared_run, *asked), {})
 
     problem = refusal(ordered, "the cat " * 20)
@@ -110,7 +110,7 @@ def test_models_asked_for_untrained_in_turn_are_made_once():
     ]
 
     def untrained(model):
-        view = View(task=next(iter(model.tasks)), untrained=1)
+        view = View.of(task=next(iter(model.tasks)), untrained=1)
         return request.requested(view, model, request.Typed("猫", "何？")).checkpoint
 
     first = list(map(untrained, models))

@@ -140,7 +140,7 @@ def test_next_and_back_go_through_every_operation(show):
 def test_changing_a_letter_keeps_the_place(show):
     page = show(**TINY, text="abca", stage="cross-attention", part="numbers", sheet=6, query=2, key=4)
     view = page.view.following(page.screen.controls[-1].options[2].go)
-    assert (view.text, view.sheet, view.query, view.key) == ("ABAA", 6, 2, 4)
+    assert (view.text, view.tour.sheet, view.tour.query, view.tour.key) == ("ABAA", 6, 2, 4)
 
 
 @pytest.mark.parametrize("text", ["ABCC", "A", "xA<b>"])

@@ -45,7 +45,7 @@ def test_every_token_and_number_that_a_caption_names_is_in_the_picture(show, sid
         first = show(text=pair[side]).scene
         for stage, part in tour.every_stop(first.model)[n // 3 % 3 :: 3]:  # a third each, in turn
             positions = {"layer": n % 4, "head": n % 5, "step": n % 7, "token": n % 9}
-            view = View(stage=stage.name, part=part, **positions)
+            view = View.of(stage=stage.name, part=part, **positions)
             scene = StageScene.of(view, first.task, first.run, lang, Display(narrow=n % 3 == 0))
             assert_caption_is_in_picture(scene, lesson_screen(scene))
 

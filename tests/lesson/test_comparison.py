@@ -79,7 +79,7 @@ def test_any_text_gives_a_screen_or_a_message(show, text):
 def test_after_the_recap_another_task_opens_on_its_first_screen(show, shapes):
     page = show(stage="next-token", part="recap", shapes=shapes)
     opened = [page.view.following(task.go) for task in Controls(page).tasks()[1:]]
-    assert {(view.stage, view.part, view.shapes) for view in opened} == {("overview", "", 0)}
+    assert {(view.tour.stage, view.tour.part, view.shapes) for view in opened} == {("overview", "", 0)}
 
 
 def test_the_last_point_leads_to_the_lab_and_a_missing_model_leads_nowhere(show):

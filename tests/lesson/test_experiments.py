@@ -362,7 +362,7 @@ def test_next_and_back_pass_through_the_three_screens_of_heads(show):
         pages.append(follow(show, pages[-1], Controls(pages[-1]).progress().next))
     names = [experiments.on_show(page.view).name for page in pages]
     assert names == ["scaling", "heads.looks", "heads.alone", "heads", "heads", "parts"]
-    assert pages[3].screen.guesses and maps(pages[4].screen) and pages[-1].view.off == "ffn"
+    assert pages[3].screen.guesses and maps(pages[4].screen) and pages[-1].view.run.off == "ffn"
     back = [follow(show, page, Controls(page).progress().back) for page in pages[1:]]
     assert [experiments.on_show(page.view).name for page in back] == [*names[:3], "heads.alone", "heads"]
 
@@ -475,14 +475,14 @@ def test_experiments_leads_back_from_a_run_that_was_inspected(show, name, row):
     lesson = follow(show, page, go_of(page.screen, row))
     back = follow(show, lesson, Controls(lesson).to_experiments)
     assert not lesson.experiment and lesson.scene.run.text in list(page.screen.table()["Output"])
-    assert back.view.experiment == name and back.screen.table().equals(page.screen.table())
+    assert back.view.experiment.name == name and back.screen.table().equals(page.screen.table())
 
 
 def test_switches_and_the_task_survive_the_passage_experiment(show):
     page = show(experiment="training", guess=4, off="ffn,cross.1.2")
     for expected in ("passage", "passage", "switches"):
         page = follow(show, page, Controls(page).progress().next)
-        assert page.view.experiment == expected and page.view.off == "ffn,cross.1.2"
+        assert page.view.experiment.name == expected and page.view.run.off == "ffn,cross.1.2"
     assert page.view.task == "translate"
 
 

@@ -157,7 +157,7 @@ def test_the_same_again_names_the_layers_that_there_are(show, model, title):
 )
 def test_the_same_again_is_true_at_any_depth(bundled, count, title, opened):
     run = with_layers(bundled, count)
-    screen = lesson_screen(StageScene.of(View(**SCREENS[1]), run.task, run, "en", Display()))
+    screen = lesson_screen(StageScene.of(View.of(**SCREENS[1]), run.task, run, "en", Display()))
     assert (
         screen.title.endswith(title) and len(attentions(parsed(screen.drawing), "self_attention")) == opened
     )
@@ -178,7 +178,9 @@ def test_a_decoder_can_be_drawn_with_no_encoder(show, narrow):
 def test_each_part_opens_its_stage_with_its_layer_token_and_step(show):
     page = show(step=4, focus=2, token=3)
     links = [one.get("data-go") for one in parsed(page.screen.drawing).findall(".//*[@data-go]")]
-    opened = {(view.stage, view.layer, view.token, view.step) for view in map(page.view.following, links)}
+    opened = {
+        (view.tour.stage, view.layer, view.token, view.step) for view in map(page.view.following, links)
+    }
     assert opened >= {
         ("tokens", 0, 5, 2),
         ("encoder-embedding", 0, 1, 2),
@@ -247,5 +249,7 @@ def test_play_shows_the_flow_and_the_tour_goes_on_from_where_it_was(show, cats, 
 )
 def test_play_stays_on_a_screen_that_steps_and_goes_on_after_a_pause(show, start, steps):
     view = View.from_query(start)
-    shown = [(page.view.stage, page.view.part, page.scene.place.step) for page in played(show, view)]
-    assert shown == [(view.stage, view.part, step) for step in steps]
+    shown = [
+        (page.view.tour.stage, page.view.tour.part, page.scene.place.step) for page in played(show, view)
+    ]
+    assert shown == [(view.tour.stage, view.tour.part, step) for step in steps]

@@ -137,13 +137,13 @@ def test_training_moves_the_view_on_and_stop_holds_it(show):
     trained(Plan(REVERSE))
     page = show(lab="reverse")
     page = show(**after(page, page.lab.button.go))
-    assert (page.view.updates, page.view.train) == (30, 1) and page.flags["pollPause"]
+    assert (page.view.lab.updates, page.view.lab.train) == (30, 1) and page.flags["pollPause"]
     later = show(**page.view.parameters())
-    assert later.view.updates == 60 and content.regions(later)["steps"] == content.regions(page)["steps"]
+    assert later.view.lab.updates == 60 and content.regions(later)["steps"] == content.regions(page)["steps"]
     stopped = show(**after(later, later.lab.button.go))
-    assert (stopped.view.updates, stopped.lab.slider.value, stopped.flags["pollPause"]) == (60, 60, 0)
+    assert (stopped.view.lab.updates, stopped.lab.slider.value, stopped.flags["pollPause"]) == (60, 60, 0)
     last = show(lab="reverse", updates=UPDATES - 15, train=1)
-    assert (last.view.updates, last.view.train, len(last.lab.walks)) == (UPDATES, 0, 1)
+    assert (last.view.lab.updates, last.view.lab.train, len(last.lab.walks)) == (UPDATES, 0, 1)
     assert "updates" not in after(last, "first=2_2_32_0")
 
 
@@ -296,7 +296,7 @@ def test_one_update_is_a_step_downhill(show):
 def test_a_clicker_reaches_every_question_and_then_the_tiny_model(show):
     page, seen = show(lab="reverse"), []
     while page.lab:
-        seen.append(page.view.trial)
+        seen.append(page.view.lab.trial)
         page = show(**after(page, page.lab.progress.next))
     assert list(dict.fromkeys(seen)) == ["", *TRIALS] and page.entry.name == "bundled-tiny"
     assert dict(parse_qsl(content.Controls(page).lab))["lab"] == "reverse"

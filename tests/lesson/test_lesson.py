@@ -135,8 +135,8 @@ def test_a_url_cannot_name_a_path(show, bundled):
 def test_a_stale_selection_is_clamped(show):
     scene = show(text="Hi.", stage="cross-attention", step=12, head=8, layer=40, token=99).scene
     assert (scene.place.step, scene.place.head, scene.place.layer) == (scene.run.steps - 1, 3, 2)
-    assert View(text="a", step=5, key=2, head=3).following("text=b") == View(text="b", head=3)
-    assert View(text="a", step=5).following("lang=ja") == View(text="a", step=5, lang="ja")
+    assert View.of(text="a", step=5, key=2, head=3).following("text=b") == View.of(text="b", head=3)
+    assert View.of(text="a", step=5).following("lang=ja") == View.of(text="a", step=5, lang="ja")
 
 
 @pytest.mark.parametrize(
@@ -266,10 +266,10 @@ def test_the_links_in_the_docs_open_what_they_name(show):
     for url in links:
         view = View.from_query(urlsplit(url).query)
         page = show(**view.parameters())
-        assert page.screen and page.view.experiment == view.experiment
-        assert not view.trial or page.lab.scene.trial
-        if not (view.experiment or view.shapes or view.lab):
-            assert view.stage in ("", page.scene.stage.name) and view.part in ("", page.scene.part)
+        assert page.screen and page.view.experiment.name == view.experiment.name
+        assert not view.lab.trial or page.lab.scene.trial
+        if not (view.experiment.name or view.shapes or view.lab.name):
+            assert view.tour.stage in ("", page.scene.stage.name) and view.tour.part in ("", page.scene.part)
 
 
 @pytest.mark.parametrize("step", [1, 7, 8, 12])

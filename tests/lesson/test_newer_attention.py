@@ -27,7 +27,7 @@ AT = {"layer": 2, "head": 3, "token": 4}
 def screen_of(tiny_folder):
     def screen_of(name, part, lang="en", off=(), **view):
         run = explorer.run(explorer.load(tiny_folder(name)), "the dog saw a red fish", off=off, max_tokens=2)
-        view = View(stage="masked-attention", part=part, **AT | view)
+        view = View.of(stage="masked-attention", part=part, **AT | view)
         scene = StageScene.of(view, CONTINUE, run, lang, Display(narrow=lang == "ja"))
         assert scene.part == part
         return scene, lesson_screen(scene)

@@ -66,7 +66,7 @@ def test_the_words_are_true_of_the_shape(show, view, untrue):
         said = " ".join(
             [screen.title, screen.text, screen.summary, screen.note, screen.aside, *writing(screen)]
         )
-        assert page.view.part == "sizes" or not re.search(untrue, said, re.IGNORECASE), said
+        assert page.view.tour.part == "sizes" or not re.search(untrue, said, re.IGNORECASE), said
 
 
 def test_each_shape_has_its_own_stages_and_experiments(show):

@@ -45,10 +45,10 @@ def test_the_script_picks_the_model(typed, lang, model):
 
 def test_the_page_opens_on_a_japanese_example_unless_a_model_was_chosen():
     shelf = Shelf([])
-    assert shelf.choose(View(task="question"), "ja")[0].name == "bundled-questions"
-    assert shelf.choose(View(text=PASSAGE, question=ASKED), "en")[0].name == "bundled-questions"
+    assert shelf.choose(View.of(task="question"), "ja")[0].name == "bundled-questions"
+    assert shelf.choose(View.of(text=PASSAGE, question=ASKED), "en")[0].name == "bundled-questions"
     assert (
-        shelf.choose(View(task="question", model=QUESTION.default_model), "ja")[0].name
+        shelf.choose(View.of(task="question", model=QUESTION.default_model), "ja")[0].name
         == QUESTION.default_model
     )
 
@@ -75,7 +75,12 @@ def test_each_token_is_known_as_question_passage_or_prompt():
 def test_reading_offers_the_question_example_in_one_press(show):
     page = show(stage="cross-attention", part="reading", lang="ja")
     view = page.view.following(Controls(page).other_task(page.scene).go)
-    assert (view.task, view.stage, view.part, view.text) == ("question", "cross-attention", "reading", None)
+    assert (view.task, view.tour.stage, view.tour.part, view.text) == (
+        "question",
+        "cross-attention",
+        "reading",
+        None,
+    )
 
 
 SHOPPING = {

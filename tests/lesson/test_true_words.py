@@ -68,7 +68,7 @@ def test_a_swap_with_the_first_word_shows_its_tokens_and_can_be_mended(show, oth
     assert [chip[0] for chip in lines(page.screen)[0]] == ["tom", "␣mary", "↔", "mary", "␣tom"]
     assert "first word" in page.screen.summary and "✓" not in page.screen.verdict
     mended = follow(show, page, page.screen.controls[-1].options[0].go)
-    assert "✓" in mended.screen.verdict and mended.view.own == "Tom loves Mary."
+    assert "✓" in mended.screen.verdict and mended.view.experiment.own == "Tom loves Mary."
 
 
 # Windows

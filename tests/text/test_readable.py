@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -37,9 +36,7 @@ def test_the_page_and_python_refuse_alike_and_name_the_model_that_would_do(show,
     page = show(model=model, **asked)
     assert (page.problem.key, page.problem.values.get("other_model")) == (key, other)
     presses = re.findall(r'data-id="other-model" data-go="(.*?)"', content.regions(page)["drawing"])
-    assert [page.view.following(press) for press in presses] == [replace(page.view, model=other)] * bool(
-        other
-    )
+    assert [page.view.following(press) for press in presses] == [page.view.changed(model=other)] * bool(other)
     assert refusal(explorer.run, page.entry.checkpoint, asked["text"], question=asked["question"]).key == key
 
 

@@ -18,7 +18,7 @@ GROUP_NAME_SIZE = 16
 CELLS = 6  # the values drawn of each vector
 NODE = 7  # the feed-forward network's mark, along the lane
 JUNCTION = 24  # where cross-attention joins a lane
-ROOMY = 200  # a layer this long also names its sublayers, and shows the vectors that it hands on
+LONG_LAYER = 200  # a layer this long also names its sublayers, and shows the vectors that it hands on
 NAME_ROOM = 24
 
 
@@ -116,7 +116,7 @@ class StackPicture:
                     canvas.strip(frame, values, top, self.stack.colour)
 
     def _is_roomy(self, along: Span) -> bool:
-        return along.size >= (130 if self.canvas.downwards else ROOMY) and self.source is None
+        return along.size >= (130 if self.canvas.downwards else LONG_LAYER) and self.source is None
 
     def _body(self, layer: Layer, along: Span) -> Span:
         """The layer's own part of its room. The rest, if any, shows the vectors that it hands on."""

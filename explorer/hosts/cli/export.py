@@ -47,7 +47,8 @@ def _lesson(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
         replace(checkpoint, generation=replace(checkpoint.generation, output_limit=limit))
     )
     views = [
-        View(task=task.name, model=model, text=text, question=arguments.question) for text in arguments.texts
+        View.of(task=task.name, model=model, text=text, question=arguments.question)
+        for text in arguments.texts
     ]
     return lesson_file(engine, views, arguments.lang)
 

@@ -49,7 +49,7 @@ class Answers:
             screen = await self.desk.serve(draw, kept, report)
             self._prepare_open_models()
             return screen
-        if view and not view.lab and self._is_open(view, _language(view, ask)):
+        if view and not view.lab.name and self._is_open(view, _language(view, ask)):
             return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
         return NO_SCREEN  # looking ahead opens no model, and trains none
 
@@ -66,13 +66,13 @@ class Answers:
         if ask.download and isinstance(entry := choose_model(self.engine, view)[0], ServerEntry):
             entry.request_download()
         # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
-        training = _training_key(self.engine, view, ask) if view.lab else None
+        training = _training_key(self.engine, view, ask) if view.lab.name else None
         key = training or self._key(view, ask)
         if screen := self._kept(key):
             return screen
 
         page = self._page(view, ask)
-        view = dataclasses.replace(view, updates=page.view.updates, train=page.view.train)  # the lab moves on
+        view = view.changed(updates=page.view.lab.updates, train=page.view.lab.train)  # the lab moves on
         try:
             screen = as_json(view, page)
         except Exception:  # in a chart's layout or a template, which `compose` does not reach

@@ -14,13 +14,15 @@ from explorer.tasks.toys import Toy
 
 def numbers(scene: StageScene) -> Screen:
     names = SHEETS[scene.stage.kind]
-    name = names[index(scene.view.sheet, len(names))]
+    name = names[index(scene.view.tour.sheet, len(names))]
     sheet = sheet_of(scene, name)
     result = sheet.result
     of_source = scene.stage.name == "cross-attention" and name in ("key", "value")
-    row = index(scene.view.query, result.shape[0], scene.place.token if of_source else scene.place.position)
-    telling = sheet.grids[0].values[row].argmin() if name == "relu" else result.values[row].argmax()
-    column = index(scene.view.key, result.shape[1], int(telling))
+    row = index(
+        scene.view.tour.query, result.shape[0], scene.place.token if of_source else scene.place.position
+    )
+    chosen = sheet.grids[0].values[row].argmin() if name == "relu" else result.values[row].argmax()
+    column = index(scene.view.tour.key, result.shape[1], int(chosen))
 
     drawing, on_paper = sheet.drawn(scene.display, (row, column), lambda r, c: link(query=r + 1, key=c + 1))
     values = {"name": result.name, "row": row + 1, "column": column + 1, "value": result.written(row, column)}
@@ -62,7 +64,9 @@ def _symbols(scene: StageScene) -> list[Buttons]:
         return []
     known, view, place = scene.task.symbols, scene.view, scene.place
     typed = [piece for piece in scene.checkpoint.source.split(scene.run.source_text) if piece in known]
-    stays = link(token=place.token + 1, step=place.step + 1, query=view.query or None, key=view.key or None)
+    stays = link(
+        token=place.token + 1, step=place.step + 1, query=view.tour.query or None, key=view.tour.key or None
+    )
     options = []
     for n, symbol in enumerate(typed):
         changed = [*typed[:n], known[(known.index(symbol) + 1) % len(known)], *typed[n + 1 :]]

@@ -1,6 +1,5 @@
 """How GPT and BERT relate to the translator: a short tour of its own, after the main one."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ POINTS = (
 
 
 def point_of(view: View) -> Point | None:
-    return POINTS[index(view.shapes, len(POINTS))] if view.shapes and not view.experiment else None
+    return POINTS[index(view.shapes, len(POINTS))] if view.shapes and not view.experiment.name else None
 
 
 def link_to(view: View, number: int) -> str:
@@ -64,7 +63,7 @@ def scene_of(
     engine: Engine, point: Point, view: View, typed: Typed, run: AnyRun, lang: str, display: Display
 ) -> Scene:
     token = view.token or (point.follows(run) + 1 if point.follows else 0)
-    view = dataclasses.replace(view, text=typed.text, token=token)
+    view = view.changed(text=typed.text, token=token)
     place = Place.of(view, run, run.first_side, on_example=True)
     voice = Voice.of(lang, [f"shapes.{point.name}"], run, point.task, place)
     return Scene(engine, view, point.task, run, place, voice, display)

@@ -52,7 +52,7 @@ def temperature(scene: Scene) -> Screen:
 
 def _from_lesson(scene: Scene, stage: StageName, part: PartName) -> Screen:
     """That screen of this model's own lesson, under this tour's words."""
-    view = dataclasses.replace(scene.view, stage=stage, part=part)
+    view = scene.view.changed(stage=stage, part=part)
     screen = lesson_screen(
         StageScene.of(scene.engine, view, scene.task, scene.run, scene.voice.lang, scene.display)
     )

@@ -48,8 +48,8 @@ def first(task: Task) -> Experiment:
 
 def on_show(view: View) -> Experiment:
     """The view's experiment, or one of its prefaces."""
-    experiment = EXPERIMENTS[view.experiment]
-    return dict(enumerate(experiment.prefaces, 1)).get(view.preface, experiment)
+    experiment = EXPERIMENTS[view.experiment.name]
+    return dict(enumerate(experiment.prefaces, 1)).get(view.experiment.preface, experiment)
 
 
 def experiment_scene(
@@ -59,8 +59,8 @@ def experiment_scene(
     if not experiment.opens_at or _awaits_guess(view):
         return scene
     at = experiment.opens_at(_given_scene(scene))
-    placed = dataclasses.replace(
-        view, layer=view.layer or at.layer, token=view.token or at.token, step=view.step or at.step
+    placed = view.changed(
+        layer=view.layer or at.layer, token=view.token or at.token, step=view.step or at.step
     )
     return _scene(engine, placed, task, run, lang, display)
 
@@ -92,7 +92,7 @@ def other_verdicts(scene: Scene, screen: Screen) -> dict[int, str]:
     usual = guesses.usual_for(scene.model.shape)
     if screen.verdict != _verdict(scene, guesses, usual):
         return {}
-    guessed = (dataclasses.replace(scene.view, guess=n + 1) for n in range(len(guesses.offered)))
+    guessed = (scene.view.changed(guess=n + 1) for n in range(len(guesses.offered)))
     return {view.guess: _verdict(dataclasses.replace(scene, view=view), guesses, usual) for view in guessed}
 
 
@@ -100,23 +100,23 @@ def link_to(view: View, name: str, from_start: bool = True) -> str:
     """Opens an experiment, or with no name, the lesson. A task or text that was borrowed is given back."""
     if not name:
         return link(experiment=None)
-    wanted, latest = EXPERIMENTS[name], EXPERIMENTS.get(view.experiment or view.left)
+    wanted, latest = EXPERIMENTS[name], EXPERIMENTS.get(view.experiment.name or view.experiment.left)
     go, task = Changes(experiment=name), task_of(view)
     if wanted.prefaces and wanted is not latest and from_start:
         go["preface"] = 1
     if wanted.task and wanted.task is not task:
         go |= Changes(task=wanted.task.name, home=task.name)
-    elif not wanted.task and latest and latest.task is task and view.home:
-        go |= Changes(task=view.home, home=None)
-    elif view.own:
-        go |= Changes(text=view.own, own=None)
+    elif not wanted.task and latest and latest.task is task and view.experiment.home:
+        go |= Changes(task=view.experiment.home, home=None)
+    elif view.experiment.own:
+        go |= Changes(text=view.experiment.own, own=None)
         if wanted is latest:  # a change of text would drop them
-            go |= Changes(other=view.other, pick=view.pick)
+            go |= Changes(other=view.experiment.other, pick=view.pick)
     return link(**go)
 
 
 def progress(view: View, awaits_guess: bool) -> Progress:
-    experiment = EXPERIMENTS[view.experiment]
+    experiment = EXPERIMENTS[view.experiment.name]
     names = [name for name in EXPERIMENTS if name in offered(task_of(view)) or name == experiment.name]
     here, own_screens = names.index(experiment.name), _screens(experiment)
     stops = [
@@ -136,7 +136,7 @@ def _screens(experiment: Experiment) -> dict[str, str]:
 
 
 def _tabs(scene: Scene) -> list[Buttons]:
-    screens, current = _screens(EXPERIMENTS[scene.view.experiment]), on_show(scene.view).name
+    screens, current = _screens(EXPERIMENTS[scene.view.experiment.name]), on_show(scene.view).name
     if len(screens) == 1:
         return []
     tabs = [Link(scene.say(f"experiment.{name}.tab"), go, name == current) for name, go in screens.items()]
@@ -161,7 +161,7 @@ def _given_scene(scene: Scene) -> Scene:
     experiment, family = on_show(scene.view), scene.checkpoint.family
     usual = examples(scene.task, family, scene.checkpoint, scene.voice.lang)
     words = typed(scene.view, usual, experiment.example(scene.task, family))
-    view = dataclasses.replace(scene.view, text=words.text, question=words.question or None)
+    view = scene.view.changed(text=words.text, question=words.question or None)
     return _scene(
         scene.engine, view, scene.task, honoured(experiment, scene), scene.voice.lang, scene.display
     )

@@ -19,7 +19,7 @@ LABEL_WIDTH = 30
 
 
 def show(scene: Scene) -> Screen:
-    run, tokenizer = rerun(scene, beams=scene.view.beams), scene.checkpoint.target
+    run, tokenizer = rerun(scene, beams=scene.view.run.beams), scene.checkpoint.target
     assert not isinstance(run, Filling) and run.beam_search is not None
     search = run.beam_search
     inspect = {branch.ids: walk_link(scene, run, prefix=ids_link(branch.ids)) for branch in search.finished}
@@ -46,7 +46,7 @@ def show(scene: Scene) -> Screen:
         for branch, label in zip(search.finished, labels, strict=True)
     ]
     controls: list[Control] = [
-        Slider(scene.say("sizes.beams"), "beams", scene.view.beams, *RANGES["beams"]),
+        Slider(scene.say("sizes.beams"), "beams", scene.view.run.beams, *RANGES["beams"]),
         Buttons(scene.say("experiment.beams.finished"), finished),
     ]
     drawing = tree(scene.display, columns)

@@ -35,7 +35,7 @@ OPENING = "Yes, "  # after it, every word of a sentence has a space before it
 def show(scene: Scene) -> Finding:
     own, (other, tried) = typed(scene).text, swapped(scene)
     field, second = second_text(scene, other)
-    is_typed = bool(scene.view.other.strip())
+    is_typed = bool(scene.view.experiment.other.strip())
     shows_nothing = not is_typed and _result(second) == _result(scene.run)
     if shows_nothing and (natural := swap_that_changes_tokens(scene)):
         other = natural
@@ -112,7 +112,7 @@ def _with_opening(scene: Scene, own: str, other: str) -> str:
     first, second = OPENING + own, OPENING + other
     if not have_same_tokens(scene, first, second):
         return ""
-    go = Changes(text=first, other=second, own=scene.view.own or own)
+    go = Changes(text=first, other=second, own=scene.view.experiment.own or own)
     return link(**go | Changes(question=question) if (question := typed(scene).question) else go)
 
 

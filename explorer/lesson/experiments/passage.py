@@ -36,7 +36,7 @@ def show(scene: Scene) -> Screen | Finding:
             table=outputs_table(scene, {original: base}),
         )
 
-    new = scene.view.other.strip() or _odd_fact(found[0])
+    new = scene.view.experiment.other.strip() or _odd_fact(found[0])
     field = Field(scene.say("experiment.passage.new_fact"), "other", new)
     sentences = SENTENCE_END.split(passage)
     stated = next((sentence for sentence in sentences if fact.search(sentence)), passage)

@@ -35,20 +35,22 @@ def show(scene: Scene) -> Screen:
         Series(name, [*shares[ids].tolist(), float(shares[rest].sum())], colour, percent, (0, 1))
         for (name, shares), colour in zip(named.items(), (GREY, OUTPUT), strict=True)
     ]
-    draw = link(seed=view.seed + 1, prefix=None, target=None)
+    draw = link(seed=view.run.seed + 1, prefix=None, target=None)
     controls: list[Control] = [
-        Slider(scene.say("ui.temperature"), "temperature", view.temperature, 0, 3, 0.1),
-        Slider("top-k", "top_k", view.top_k, 0, 20, shown="" if view.top_k else scene.say("ui.no_limit")),
-        Slider("top-p", "top_p", view.top_p, 0.05, 1, 0.05),
-        Buttons("", [Link(scene.say("ui.sample_again" if view.seed else "ui.sample"), draw)]),
+        Slider(scene.say("ui.temperature"), "temperature", view.run.temperature, 0, 3, 0.1),
+        Slider(
+            "top-k", "top_k", view.run.top_k, 0, 20, shown="" if view.run.top_k else scene.say("ui.no_limit")
+        ),
+        Slider("top-p", "top_p", view.run.top_p, 0.05, 1, 0.05),
+        Buttons("", [Link(scene.say("ui.sample_again" if view.run.seed else "ui.sample"), draw)]),
         Buttons(
             scene.say("experiment.sampling.pick"),
             [Link(labels[n], picks[n], ids[n] == run.output_ids[step]) for n in range(BUTTONS)],
         ),
     ]
 
-    is_reshaped = (view.temperature, view.top_k, view.top_p) != (1, 0, 1)
-    is_cut = view.top_k or view.top_p < 1
+    is_reshaped = (view.run.temperature, view.run.top_k, view.run.top_p) != (1, 0, 1)
+    is_cut = view.run.top_k or view.run.top_p < 1
     values = {
         "best": labels[0],
         "before": percent(series[0].values[0]),

@@ -50,7 +50,7 @@ def show(scene: Scene) -> Finding:
     read = base.tokens("decoder")[: step + 1]
     prefix = " ".join([GAP] * (len(read) > PREFIX_TOKENS) + read[-PREFIX_TOKENS:])
     case = "follows" if follows else "no_new_word" if moved.max() >= MATTERS else "weak"
-    if case == "weak" and not scene.view.other.strip():
+    if case == "weak" and not scene.view.experiment.other.strip():
         case = "none_found" if tried else "no_word"
     before, after, blind = (percent(values[0]) for values in shares)
     values = {"best": labels[0], "before": before, "after": after, "cut": blind, "tried": tried}

@@ -38,10 +38,10 @@ def show(scene: Scene) -> Finding:
     record = scene.checkpoint.record
     assert record
     points, sentences, own = record["points"], _always_watched(record), scene.run.source_text
-    chosen = index(scene.view.point, len(points))
+    chosen = index(scene.view.experiment.point, len(points))
     begun = points[0]["step"]  # above 0 if the model first learned another task
     step, last = points[chosen]["step"] - begun, points[-1]["step"] - begun
-    text = next(text for text in (scene.view.other, own, *sentences) if text in sentences)
+    text = next(text for text in (scene.view.experiment.other, own, *sentences) if text in sentences)
     attempt = points[chosen]["attempts"][text]
 
     chart = Chart(scene.display)

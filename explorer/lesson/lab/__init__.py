@@ -60,7 +60,7 @@ class Lab:
             f"{choices.to_toy(scene.toy.name)}&{link(updates=UPDATES)}",
             *map(choices.to_result, TRIALS),
         ]
-        here = 1 + list(TRIALS).index(self.view.trial) if trial else 0
+        here = 1 + list(TRIALS).index(self.view.lab.trial) if trial else 0
         onward = ahead[here]
         if self.screen.guesses:
             onward = self.screen.guesses[-1].go
@@ -71,7 +71,7 @@ class Lab:
 
 def lab_of(scene: LabScene) -> Lab:
     if scene.trial and scene.awaits_guess:
-        starts = "" if scene.view.trial == ONE_UPDATE else "&" + link(train=1)
+        starts = "" if scene.view.lab.trial == ONE_UPDATE else "&" + link(train=1)
         options = guessing.options(scene.lang, scene.trial.guesses, lambda name: _worded(scene, name))
         question = scene.say(f"{scene.topic}.title"), scene.say(f"{scene.topic}.question")
         return Lab(
@@ -81,7 +81,7 @@ def lab_of(scene: LabScene) -> Lab:
         )
 
     text, notices = _attempt(scene)
-    if scene.view.trial == ONE_UPDATE:
+    if scene.view.lab.trial == ONE_UPDATE:
         screen, outcome = one_update(scene, text)
         screen = replace(screen, verdict=_verdict(scene, outcome))
         return Lab(scene, scene.view, _naming_example(scene, screen, notices), notices)
@@ -118,7 +118,7 @@ def lab_of(scene: LabScene) -> Lab:
 
 def while_training(scene: LabScene) -> Hashable:
     """Equal for requests that would get the same screen. None unless the view is training."""
-    if not scene.view.train or scene.awaits_guess or scene.view.trial == ONE_UPDATE:
+    if not scene.view.lab.train or scene.awaits_guess or scene.view.lab.trial == ONE_UPDATE:
         return None
     watched = watching.watch(scene)
     return watched.view, scene.lang, scene.display, watched.step, watched.place, tuple(watched.failures)
@@ -132,7 +132,7 @@ def _attempt(scene: LabScene) -> tuple[str, list[Problem]]:
     except Problem as problem:
         return scene.examples[0], [problem]
     text = scene.attempt if len(scene.attempt) <= scene.toy.longest else tokenizer.normalized(scene.attempt)
-    if scene.view.trial != ONE_UPDATE:
+    if scene.view.lab.trial != ONE_UPDATE:
         return text, unlike_its_training(scene.toy, tokenizer, text)
     # An untrained model is used to no length, so any digits will do.
     if tokenizer.unknown_id in tokenizer.encode(text):
@@ -154,16 +154,18 @@ def _naming_example(scene: LabScene, screen: Screen, notices: Sequence[Problem])
 
 def _button(scene: LabScene, watched: watching.Watching) -> Link:
     if watched.waits:  # its link stays the same from screen to screen, or a press might fall between two
-        return Link(scene.say("button.stop"), link(train=None) if scene.view.train else link(updates=None))
+        return Link(
+            scene.say("button.stop"), link(train=None) if scene.view.lab.train else link(updates=None)
+        )
     if watched.has_ended:
         return Link(scene.say("button.replay"), link(updates=None, train=1))
     return Link(scene.say("button.go_on" if watched.step else "button.train"), link(train=1))
 
 
 def _slider(scene: LabScene, view: View) -> Slider | None:
-    if view.train or not view.updates:
+    if view.lab.train or not view.lab.updates:
         return None
-    return Slider(scene.say("slider"), "updates", view.updates, MEASURED_EVERY, UPDATES, MEASURED_EVERY)
+    return Slider(scene.say("slider"), "updates", view.lab.updates, MEASURED_EVERY, UPDATES, MEASURED_EVERY)
 
 
 def _worded(scene: LabScene, guess: str) -> str:

@@ -36,15 +36,16 @@ def into_lesson(view: View, plan: Plan, text: str) -> str:
     """The link to the lesson on a run's model. It keeps the question and its guess, for the way back."""
     model = link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
     # Without `left`, the experiment that was last open cannot take this guess for its own.
-    return f"{model}&{link(trial=view.trial, depth=view.depth or None, guess=view.guess or None, left=None)}"
+    question = link(trial=view.lab.trial, depth=view.lab.depth or None, guess=view.guess or None, left=None)
+    return f"{model}&{question}"
 
 
 def back_to(view: View, plan: Plan) -> str:
     """From the lesson on a model that was trained here."""
-    kept = link(attempt=view.text, depth=view.depth or None)
-    if view.trial in TRIALS:
-        return f"{to_result(view.trial, view.guess)}&{kept}"
-    first = view.first if plan.written == view.second else plan.written
+    kept = link(attempt=view.text, depth=view.lab.depth or None)
+    if view.lab.trial in TRIALS:
+        return f"{to_result(view.lab.trial, view.guess)}&{kept}"
+    first = view.lab.first if plan.written == view.lab.second else plan.written
     return f"{to_toy(plan.toy.name)}&{kept}&{link(first=first, updates=UPDATES)}"
 
 
@@ -55,7 +56,7 @@ def contents(scene: LabScene) -> dict[str, list[Link]]:
         for name, toy in IN_THE_LAB.items()
     ]
     trials = [
-        Link(scene.say(f"trial.{name}.name"), to_trial(name), name == scene.view.trial) for name in TRIALS
+        Link(scene.say(f"trial.{name}.name"), to_trial(name), name == scene.view.lab.trial) for name in TRIALS
     ]
     groups = {"free": toys, "trials": trials, "by_hand": [Link(scene.say("tiny"), BY_HAND)]}
     return {scene.say(f"contents.{name}"): links for name, links in groups.items()}
@@ -66,17 +67,22 @@ def settings(scene: LabScene) -> list[Control]:
     if not scene.trial:
         return _of_a_run(scene)
     depths = [Link(str(depth), link(depth=depth), depth == scene.depth) for depth in DEPTHS]
-    return [*[Buttons(scene.say("setting.depth"), depths)] * (scene.view.trial == "depth"), _seeds(scene, 0)]
+    return [
+        *[Buttons(scene.say("setting.depth"), depths)] * (scene.view.lab.trial == "depth"),
+        _seeds(scene, 0),
+    ]
 
 
 def _of_a_run(scene: LabScene) -> list[Control]:
-    edited = 1 if scene.view.editing == 2 and len(scene.plans) > 1 else 0
+    edited = 1 if scene.view.lab.editing == 2 and len(scene.plans) > 1 else 0
     plan = scene.plans[edited]
     which = [
         Link(scene.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
         for n in range(len(scene.plans))
     ]
-    shown = None if scene.view.train else scene.view.updates or None  # neither changes what has been learned
+    shown = (
+        None if scene.view.lab.train else scene.view.lab.updates or None
+    )  # neither changes what has been learned
     if len(which) == 1:
         which.append(Link(scene.say("setting.add"), link(second=plan.written, editing=2, updates=shown)))
     else:

@@ -25,31 +25,31 @@ class LabScene:
 
     @property
     def trial(self) -> Trial | None:
-        return TRIALS.get(self.view.trial)
+        return TRIALS.get(self.view.lab.trial)
 
     @property
     def toy(self) -> Toy:
-        return REVERSE if self.trial else IN_THE_LAB.get(self.view.lab, REVERSE)
+        return REVERSE if self.trial else IN_THE_LAB.get(self.view.lab.name, REVERSE)
 
     @property
     def topic(self) -> str:
         """Where its words are."""
-        return f"trial.{self.view.trial}" if self.trial else f"free.{self.toy.name}"
+        return f"trial.{self.view.lab.trial}" if self.trial else f"free.{self.toy.name}"
 
     @property
     def depth(self) -> int:
-        return self.view.depth if self.view.depth in DEPTHS else DEPTHS[0]
+        return self.view.lab.depth if self.view.lab.depth in DEPTHS else DEPTHS[0]
 
     @cached_property
     def first(self) -> Plan:
-        return Plan.read(self.toy, self.view.first) or Plan(self.toy)
+        return Plan.read(self.toy, self.view.lab.first) or Plan(self.toy)
 
     @cached_property
     def plans(self) -> list[Plan]:
         """A prepared question takes only the seed from what the visitor has chosen."""
         if self.trial:
             return list(self.trial.plans(Plan(self.toy, seed=self.first.seed), self.depth))
-        second = Plan.read(self.toy, self.view.second)
+        second = Plan.read(self.toy, self.view.lab.second)
         return [self.first, second] if second else [self.first]
 
     @cached_property
@@ -63,7 +63,7 @@ class LabScene:
     @property
     def attempt(self) -> str:
         """What stands in the text box."""
-        return self.view.attempt or self.examples[0]
+        return self.view.lab.attempt or self.examples[0]
 
     @property
     def awaits_guess(self) -> bool:

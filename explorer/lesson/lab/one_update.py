@@ -30,7 +30,7 @@ def one_update(scene: LabScene, text: str) -> Update:
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
     digits = tokenizer.encode(text, framed=False)
     source, answer = tokenizer.encode(text), [*reversed(digits), *tokenizer.closing]
-    position, count = index(scene.view.pick, len(answer), 2), index(scene.view.updates, MOST_UPDATES) + 1
+    position, count = index(scene.view.pick, len(answer), 2), index(scene.view.lab.updates, MOST_UPDATES) + 1
     read, right = (START_ID, *answer[:position]), answer[position]
     guesses = scene.engine.descend(checkpoint, source, read, right, RATE, count)
     before, after = guesses[-2:]

@@ -1,7 +1,7 @@
 """The screen on which runs learn. Each request for it moves a running view a little further."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -55,16 +55,16 @@ class Watching:
 
 def watch(scene: LabScene) -> Watching:
     view = scene.view
-    named = min(view.updates - view.updates % MEASURED_EVERY, UPDATES)
-    wanted = UPDATES if view.train else named
+    named = min(view.lab.updates - view.lab.updates % MEASURED_EVERY, UPDATES)
+    wanted = UPDATES if view.lab.train else named
     statuses = [scene.engine.training(plan, wanted) for plan in scene.plans]
     ready = min((one.snapshots[-1].step for one in statuses if not one.failure), default=UPDATES)
-    step = min(ready, named + PACE if view.train else named)
+    step = min(ready, named + PACE if view.lab.train else named)
     histories = [[snapshot for snapshot in one.snapshots if snapshot.step <= step] for one in statuses]
     failures = {
         n: one.failure for n, one in enumerate(statuses) if one.failure and one.snapshots[-1].step < step
     }
-    settled = replace(view, updates=max(step, named), train=int(step < wanted)) if view.train else view
+    settled = view.changed(updates=max(step, named), train=int(step < wanted)) if view.lab.train else view
     return Watching(settled, histories, max(one.place for one in statuses), step < wanted, failures)
 
 
@@ -139,7 +139,7 @@ def _inspection(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> I
 def name_of(scene: LabScene, plan: Plan) -> str:
     if len({other.toy for other in scene.plans}) > 1:
         return scene.say(f"free.{plan.toy.name}.name")
-    if scene.view.trial == "depth":
+    if scene.view.lab.trial == "depth":
         return scene.say("run.shallow" if plan.layers == 1 else "run.deep", layers=plan.layers)
     if len(plan.off) > MOST_NAMED:
         return scene.say("run.without_many", count=len(plan.off))
@@ -152,7 +152,7 @@ def without(scene: LabScene, plan: Plan) -> str:
 
 
 def _sizes(scene: LabScene, plan: Plan) -> str:
-    if len({other.toy for other in scene.plans}) > 1 or scene.view.trial == "depth":
+    if len({other.toy for other in scene.plans}) > 1 or scene.view.lab.trial == "depth":
         return without(scene, plan)
     return scene.say("run.sizes", layers=plan.layers, heads=plan.heads, width=plan.width)
 

@@ -11,12 +11,12 @@ Position = Literal["layer", "head", "step", "token", "query", "key", "unit", "pi
 
 
 class Changes(TypedDict, total=False):
-    """Fields of `View`. None restores the default."""
+    """Parameters of the URL. None restores the default."""
 
     task: str
     model: str
     text: str
-    question: str
+    question: str | None
     stage: StageName
     part: PartName | None
     layer: int | None

@@ -1,6 +1,6 @@
 """Which model a view is about. Where it names none, or one that cannot do its task, the task decides."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from explorer.checkpoints import Checkpoint
 from explorer.inference.engine import Engine
@@ -39,7 +39,7 @@ def choose_model(engine: Engine, view: View, lang: str = "") -> tuple[ModelEntry
     """Return the model for this view, and the view with its task settled."""
     models = engine.models
     if point := comparison.point_of(view):
-        return models.entry(point.task.default_model), replace(view, task=point.task.name)
+        return models.entry(point.task.default_model), view.changed(task=point.task.name)
     plan, task = Plan.of_model(view.model), _named_task(view)
     entry = models.entries.get(view.model) or (LabEntry.of(engine, plan) if plan else None)
     cannot = entry and task and task not in entry.tasks and ALL_TASKS.keys() & entry.tasks
@@ -50,7 +50,7 @@ def choose_model(engine: Engine, view: View, lang: str = "") -> tuple[ModelEntry
     if not task:  # a text with no question is for translating, if this model can
         known = [name for name in entry.tasks if name in ALL_TASKS] or [TRANSLATE.name]
         task = TRANSLATE.name if view.text is not None and TRANSLATE.name in known else known[0]
-    return entry, replace(view, task=task)
+    return entry, view.changed(task=task)
 
 
 def _first_for(engine: Engine, task: str) -> ModelEntry:
@@ -64,7 +64,7 @@ def _first_for(engine: Engine, task: str) -> ModelEntry:
 
 
 def _named_task(view: View) -> str:
-    experiment = EXPERIMENTS.get(view.experiment)
+    experiment = EXPERIMENTS.get(view.experiment.name)
     if experiment and experiment.task:
         return experiment.task.name
     return view.task if view.task in ALL_TASKS else "" if view.question is None else QUESTION.name

@@ -28,7 +28,7 @@ class Place:
     def of(
         cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, on_example: bool = False
     ) -> "Place":
-        """What the view leaves unnamed is the `telling` example's, or else the first layer and head."""
+        """What the view leaves out is the chosen example's if `on_example`, or else the first."""
         model = describe(run.config)
         layers = model.stack(side).layers
         layer, head = example_row(run, side)[:2] if on_example else (0, 0)
@@ -48,7 +48,7 @@ class Place:
             token=token,
             step=step,
             row=run.rows[step],
-            focus=index(view.focus, run.steps, step),
+            focus=index(view.tour.focus, run.steps, step),
             moved_by="token" if side == run.first_side else "step",
         )
 

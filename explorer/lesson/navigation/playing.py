@@ -24,11 +24,11 @@ def play(scene: Scene) -> Play:
     elif scene.run.first_side == "decoder":  # the newest token is followed again
         first, onward = f"{first}&{link(token=None)}", onward and f"{onward}&{link(token=None)}"
     if shows_flow(scene):  # from the beginning, unless it was paused
-        return Play(onward if onward and view.focus else first, onward)
+        return Play(onward if onward and view.tour.focus else first, onward)
     if place.in_decoder and (isinstance(scene, StageScene) or view.shapes):
         return Play(onward or first, onward)
-    stage, part = stop_named(scene.model, view.stage, view.part)
-    resume = view.resume or f"{stage.name}.{part}"
+    stage, part = stop_named(scene.model, view.tour.stage, view.tour.part)
+    resume = view.tour.resume or f"{stage.name}.{part}"
     return Play(f"{link(stage='overview', part='flow', experiment=None, resume=resume)}&{first}", None)
 
 

@@ -103,7 +103,7 @@ def sheets_at(stop: Stop) -> int:
 def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
     """A stop has a screen for each of its operations."""
     here, stops = Stop(scene.stage, scene.part), route(scene.model)
-    sheet = index(scene.view.sheet, sheets_at(here))
+    sheet = index(scene.view.tour.sheet, sheets_at(here))
     passed = stops[: by_stops.number - (here in stops)]
 
     def to(go: str | None, sheet: int) -> str | None:
@@ -124,7 +124,7 @@ def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
 def _by_stops(scene: StageScene) -> Progress:
     """From a screen that is not on the route, Next and Back lead to its neighbours that are."""
     shown, step, focus = Stop(scene.stage, scene.part), scene.place.step, scene.place.focus
-    stage, _, part = scene.view.resume.partition(".")
+    stage, _, part = scene.view.tour.resume.partition(".")
     here = stop_named(scene.model, stage, part) if stage else shown
     if len(scene.model.stacks) == 1:
         return _progress_alone(scene, here)

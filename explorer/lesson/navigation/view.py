@@ -1,11 +1,12 @@
 """Everything that decides what is on screen. It lives in the URL, so a link restores it exactly."""
 
-import dataclasses
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, NamedTuple, Unpack
 from urllib.parse import parse_qsl
+
+from explorer.lesson.navigation.links import Changes
 
 TEXTS = ("text", "question")  # absent means "the example"; empty means empty
 RANGES = {"temperature": (0.0, 5.0), "top_p": (0.0, 1.0), "beams": (2, 6)}
@@ -34,31 +35,24 @@ DEPENDENTS = {
 
 
 @dataclass(frozen=True)
-class View:
-    """Positions count from 1, and 0 leaves the choice to the lesson."""
-
-    lang: str = ""
-    task: str = ""
-    model: str = ""
-    text: str | None = None  # the sentence, or the passage
-    question: str | None = None
+class TourView:
+    """The place in the lesson's tour, and the value whose arithmetic is shown there."""
 
     stage: str = ""
     part: str = ""
-    layer: int = 0
-    head: int = 0
-    step: int = 0
-    token: int = 0  # the source token that is followed
+    sheet: int = 0  # among a stage's operations, in a model that is worked out by hand
     query: int = 0  # with `key`, the attention cell whose arithmetic is shown
     key: int = 0
     unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
     why: int = 0  # the least sure step is explained as such
     word: str = ""  # whose senses are shown
-    sheet: int = 0  # among a stage's operations, in a model that is worked out by hand
-    hidden: str = ""  # what each blank stands in place of, a line for each
-
     focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on
     resume: str = ""  # the screen that Play left, as `stage.part`
+
+
+@dataclass(frozen=True)
+class RunView:
+    """How the run differs from the trained model's greedy one."""
 
     off: str = ""  # names of parts, separated by commas
     target: str = ""
@@ -70,19 +64,22 @@ class View:
     seed: int = 0  # above 0, the output is sampled
     beams: int = 4
 
-    shapes: int = 0  # the screen of the tour that compares the three shapes
-    experiment: str = ""
+
+@dataclass(frozen=True)
+class ExperimentView:
+    name: str = ""
     left: str = ""  # the experiment to go back to, whose values stay while the lesson is shown
     home: str = ""  # the task to go back to, after an experiment that needs another
     own: str = ""  # the text to go back to, while the lesson shows an experiment's edit of it
-    preface: int = 0  # among the screens that come before an experiment's guess
-    guess: int = 0
-    other: str = ""  # an experiment's second sentence
+    preface: int = 0  # among the screens that come before the student's guess
+    other: str = ""  # the second sentence
     point: int = 0  # in the training record
-    pick: int = 0  # among the alternatives that an experiment offers
 
-    lab: str = ""  # its toy task
-    trial: str = ""  # its prepared question
+
+@dataclass(frozen=True)
+class LabView:
+    name: str = ""  # of the toy task
+    trial: str = ""  # the prepared question
     first: str = ""  # a run's plan
     second: str = ""
     editing: int = 0  # the run whose settings are shown
@@ -91,33 +88,76 @@ class View:
     updates: int = 0  # how far the runs are shown
     train: int = 0  # `updates` moves on by itself
 
+
+@dataclass(frozen=True)
+class View:
+    """Positions count from 1, and 0 leaves the choice to the lesson.
+
+    The URL is flat: `view.tour.stage` is `stage=`, and a group's `name` is the group's own, as in `lab=`.
+    """
+
+    lang: str = ""
+    task: str = ""
+    model: str = ""
+    text: str | None = None  # the sentence, or the passage
+    question: str | None = None
+    hidden: str = ""  # what each blank stands in place of, a line for each
+
+    tour: TourView = TourView()
+    layer: int = 0
+    head: int = 0
+    step: int = 0
+    token: int = 0  # the source token that is followed
+
+    run: RunView = RunView()
+    shapes: int = 0  # the screen of the tour that compares the three shapes
+    experiment: ExperimentView = ExperimentView()
+    lab: LabView = LabView()
+    guess: int = 0  # the student's answer to an experiment's or the lab's question
+    pick: int = 0  # among the alternatives that such a screen offers
+
     present: int = 0
     formula: int = 0
     theme: str = ""
 
     @classmethod
     def read(cls, parameters: Mapping[str, str]) -> "View":
-        """Unknown names are ignored, and unusable values fall back to the default."""
-        values = {
-            f.name: _parse(f.name, parameters[f.name], f.default)
-            for f in dataclasses.fields(cls)
-            if f.name in parameters
-        }
-        return cls(**values)
+        """Return the view of a URL. Unknown names are ignored, and an unusable value gives the default."""
+        known = (name for name in parameters if name in PARAMETERS)
+        return cls()._with({name: _parse(name, parameters[name], PARAMETERS[name].default) for name in known})
+
+    @classmethod
+    def of(cls, **values: Unpack[Changes]) -> "View":
+        return cls()._with(values)
+
+    def changed(self, **changes: Unpack[Changes]) -> "View":
+        """Return the view with these values, and every other as it is. None restores a default."""
+        return self._with(changes)
+
+    def _with(self, changes: Mapping[str, object]) -> "View":
+        groups: dict[str, dict[str, Any]] = {"": {}}
+        for name, value in changes.items():
+            group, field, default = PARAMETERS[name]
+            groups.setdefault(group, {})[field] = default if value is None else value
+        own = groups.pop("")
+        return replace(
+            self, **own, **{one: replace(getattr(self, one), **new) for one, new in groups.items()}
+        )
 
     @classmethod
     def from_query(cls, query: str) -> "View":
         return cls.read(dict(parse_qsl(query, keep_blank_values=True)))
 
     def parameters(self) -> dict[str, str]:
+        """Return the URL's parameters: every value that is not the default."""
         return {
-            f.name: str(value)
-            for f in dataclasses.fields(self)
-            if (value := getattr(self, f.name)) != f.default
+            name: str(value)
+            for name, (group, field, default) in PARAMETERS.items()
+            if (value := getattr(getattr(self, group) if group else self, field)) != default
         }
 
     def following(self, link: str) -> "View":
-        """The view after a click on something that carries `link`."""
+        """Return the view after a click on something that carries `link`."""
         changes = dict(parse_qsl(link, keep_blank_values=True))
         now = self.parameters()
         stale = {
@@ -126,7 +166,8 @@ class View:
             if now.get(key) != (value if key in TEXTS else value or None)
             for name in DEPENDENTS.get(key, ())
         }
-        latest, entered = self.experiment or self.left, changes.get("experiment", self.experiment)
+        latest = self.experiment.name or self.experiment.left
+        entered = changes.get("experiment", self.experiment.name)
         if entered and entered != latest:
             stale.update(_ABOUT_EXPERIMENT)
         if changes.keys() & {
@@ -134,19 +175,37 @@ class View:
             "stage",
             "task",
             "model",
-        }:  # these lead out of that tour and the lab
-            stale.update(
-                [
-                    "shapes",
-                    *(("lab", "trial", *DEPENDENTS["lab"]) if self.lab and "lab" not in changes else ()),
-                ]
-            )
+        }:  # these leave the comparison and the lab
+            stale.add("shapes")
+            if self.lab.name and "lab" not in changes:
+                stale.update(("lab", "trial", *DEPENDENTS["lab"]))
         kept = {name: value for name, value in now.items() if name not in stale}
         return View.read(kept | {"left": "" if entered else latest} | changes)
 
 
+class Parameter(NamedTuple):
+    """Where a URL's parameter is kept in a view."""
+
+    group: str  # empty for the view's own fields
+    field: str
+    default: object
+
+
+def _parameters() -> Iterator[tuple[str, Parameter]]:
+    for outer in fields(View):
+        if is_dataclass(outer.default):
+            for inner in fields(outer.default):
+                name = outer.name if inner.name == "name" else inner.name
+                yield name, Parameter(outer.name, inner.name, inner.default)
+        else:
+            yield outer.name, Parameter("", outer.name, outer.default)
+
+
+PARAMETERS = dict(_parameters())
+
+
 def index(position: int, count: int, default: int = 0) -> int:
-    """A position from the URL as an index that is safe among `count` things."""
+    """Return a position from the URL as an index that is safe among `count` things."""
     return max(0, min(position - 1 if position else default, count - 1))
 
 

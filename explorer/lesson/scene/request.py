@@ -54,16 +54,16 @@ def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
     plain = plain_settings(task, checkpoint, text)  # refuses a long text before anything slower reads it
     readable.check_readable(checkpoint, words)
     if task is FILL:  # nothing is written step by step
-        view = dataclasses.replace(view, target="", prefix="")
-    prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.prefix)[:256])
+        view = view.changed(target="", prefix="")
+    prefix = tuple(int(number) for number in re.findall(r"[0-9]{1,7}", view.run.prefix)[:256])
     settings = dataclasses.replace(
         plain,
         off=frozenset(part for part in named_parts(view) if not switches.why_not(part, config)),
         target=_target(view, checkpoint, text),
         prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
-        sampling=sampling(view) if view.seed else GREEDY,
+        sampling=sampling(view) if view.run.seed else GREEDY,
     )
-    return Request(checkpoint.untrained if view.untrained else checkpoint, text, settings)
+    return Request(checkpoint.untrained if view.run.untrained else checkpoint, text, settings)
 
 
 def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
@@ -79,9 +79,9 @@ def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
 
 def _target(view: View, checkpoint: Checkpoint, text: str) -> str | None:
     try:
-        return checked_target(checkpoint, text, view.target)
+        return checked_target(checkpoint, text, view.run.target)
     except Problem as problem:
-        if problem.key == "empty" or view.experiment:  # there, the target's own box says what is wrong
+        if problem.key == "empty" or view.experiment.name:  # there, the target's own box says what is wrong
             return None
         raise
 
@@ -93,7 +93,7 @@ def check_readable(checkpoint: Checkpoint, text: str) -> None:
 def named_parts(view: View) -> switches.Off:
     """Names that mean nothing are dropped quietly."""
     parts = set()
-    for name in view.off.split(",")[:500]:
+    for name in view.run.off.split(",")[:500]:
         with suppress(Problem):
             parts.add(switches.parse_one(name.strip()))
     return frozenset(parts)
@@ -105,7 +105,7 @@ def plain_settings(task: Task, checkpoint: Checkpoint, text: str) -> Settings:
 
 
 def sampling(view: View) -> Sampling:
-    return Sampling(view.temperature, view.top_k, view.top_p, view.seed)
+    return Sampling(view.run.temperature, view.run.top_k, view.run.top_p, view.run.seed)
 
 
 def plain_run(engine: Engine, task: Task, run: AnyRun) -> AnyRun:

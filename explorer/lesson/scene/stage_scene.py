@@ -39,7 +39,7 @@ class StageScene(Scene):
     def of(
         cls, engine: Engine, view: View, task: Task, run: AnyRun, lang: str, display: Display
     ) -> "StageScene":
-        stage, part = stop_named(describe(run.checkpoint.config), view.stage, view.part)
+        stage, part = stop_named(describe(run.checkpoint.config), view.tour.stage, view.tour.part)
         shows_output = stage.kind == "memory" and part != "layers"
         place = Place.of(view, run, stage.side, last_layer=shows_output, on_example=True)
         if stage.chooses:

@@ -176,7 +176,7 @@ def on_diagonal(selection: Selection) -> Selection:
     strongest = rows[
         int(selection.attention.weights[selection.scene.place.head, selection.query, rows].argmax())
     ]
-    return replace(selection, columns=rows, key=selection.key if selection.scene.view.key else strongest)
+    return replace(selection, columns=rows, key=selection.key if selection.scene.view.tour.key else strongest)
 
 
 def _of_one_head(selection: Selection, chart: Chart | None, drawing: Drawing | None) -> Screen:

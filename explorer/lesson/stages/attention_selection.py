@@ -53,13 +53,15 @@ class Selection:
             sees_ahead = scene.is_off(Part.FUTURE_MASK)
             read = run.tokens("decoder")[: attention.weights.shape[-1]] if sees_ahead else readers
 
-        query = index(scene.view.query, len(readers), place.position) if place.in_decoder else place.token
+        query = (
+            index(scene.view.tour.query, len(readers), place.position) if place.in_decoder else place.token
+        )
         rows = window(len(readers), query, size)
         if whole_target and query in (around := _around(len(readers), place.position, size)):
             rows = around
         near = rows if whole_target else range(len(read))  # the mask's edge is on the diagonal
         strongest = near.start + int(attention.weights[place.head, query, near.start : near.stop].argmax())
-        key = index(scene.view.key, len(read), strongest)
+        key = index(scene.view.tour.key, len(read), strongest)
         is_cut = len(rows) < len(readers) or across  # the title then needs room for the window's place
         colours = origins.colours(run)
         queries = Axis(
@@ -76,7 +78,7 @@ class Selection:
             title=scene.say(f"label.keys_{kind}"),
             colour=DECODER if kind == "decoder" else ENCODER,
             links=links("key", len(read)),
-            marked=key if scene.view.key else None,
+            marked=key if scene.view.tour.key else None,
             keys=token_keys("read" if kind == "decoder" else "source", len(read)),
             colours=colours[: len(read)] if kind in ("cross", run.first_side) else [],
         )

@@ -68,7 +68,7 @@ def mask(scene: StageScene) -> Screen:
         (masked, signed, "−∞"),
         (selection.weights()[scene.place.head], selection.scale, "0"),
     ]
-    roomy = len(selection.columns) <= 5 or scene.display.narrow
+    has_room = len(selection.columns) <= 5 or scene.display.narrow
 
     names = [scene.say(f"diagram.mask.{name}") for name in ("scores", "masked", "weights")]
     chart = Chart(scene.display)
@@ -84,7 +84,7 @@ def mask(scene: StageScene) -> Screen:
             selection.keys,
             scale,
             masked_as=sign,
-            digits=(1 if scale.signed else 2) if roomy else None,
+            digits=(1 if scale.signed else 2) if has_room else None,
         )
         if not panel.leftmost:
             panel.unlabel(panel.y)

@@ -82,11 +82,11 @@ def total(scene: StageScene) -> Screen:
     elif embedding.positions is not None:
         matrices["total"] = embedding.output
     shown = window(len(scene.labels), scene.place.position)
-    unit = index(scene.view.unit, d_model)
+    unit = index(scene.view.tour.unit, d_model)
     dimensions = list(
         window(d_model, unit, SHOWN_DIMENSIONS if len(matrices) < 4 else 12)
     )  # the first have the fastest waves
-    marked = dimensions.index(unit) if scene.view.unit else None
+    marked = dimensions.index(unit) if scene.view.tour.unit else None
     columns = Axis(
         [str(n + 1) for n in dimensions],
         scene.say("label.dimension"),

@@ -19,7 +19,7 @@ STRONGEST = 8
 def units(scene: StageScene) -> Screen:
     ffn, position = scene.block.ffn, scene.place.position
     before, after = ffn.pre_activation[position], ffn.activated[position]
-    unit = index(scene.view.unit, len(before), int(before.argmax()))
+    unit = index(scene.view.tour.unit, len(before), int(before.argmax()))
     values = {"active": f"{int((before > 0).sum()):,}", "activation": ACTIVATIONS[scene.config.activation]}
     words = scene.voice.words("diagram.units", **values) | {"does": scene.voice.caption("does")}
     w_1, w_2 = (scene.linear(name).weight for name in ("w_1", "w_2"))
@@ -44,10 +44,10 @@ def units(scene: StageScene) -> Screen:
 def tokens(scene: StageScene) -> Screen:
     ffn = scene.block.ffn
     strongest = largest(ffn.hidden[scene.place.position], STRONGEST)
-    unit = index(scene.view.unit, scene.config.d_ffn, strongest[0])
+    unit = index(scene.view.tour.unit, scene.config.d_ffn, strongest[0])
     shown = window(len(scene.labels), scene.place.position)
     matrix = ffn.hidden[shown.start : shown.stop, strongest]
-    marked = strongest.index(unit) if scene.view.unit and unit in strongest else None
+    marked = strongest.index(unit) if scene.view.tour.unit and unit in strongest else None
     columns = Axis(
         [f"#{n + 1}" for n in strongest],
         scene.say("label.strongest_units"),

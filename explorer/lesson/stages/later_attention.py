@@ -77,8 +77,8 @@ def slowing(scene: StageScene) -> Screen:
         "slowed": len(shares) - kept - between,
     }
     words = scene.voice.words("diagram.slowing", **facts)
-    pair = index(scene.view.unit, len(shares), kept)  # the first that is slowed
-    marked = pair if scene.view.unit else None
+    pair = index(scene.view.tour.unit, len(shares), kept)  # the first that is slowed
+    marked = pair if scene.view.tour.unit else None
     return scene.screen(
         facts,
         drawing=turn_lengths(

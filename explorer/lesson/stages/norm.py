@@ -25,7 +25,7 @@ DIMENSIONS = 16  # the sum that is worked out is among the first of these, howev
 
 def add(scene: StageScene) -> Screen:
     rows, d_model, connected = _summed(scene), scene.config.d_model, not scene.is_off(Part.RESIDUAL)
-    unit = index(scene.view.unit, d_model, int(abs(rows[1, window(d_model, 0, DIMENSIONS)]).argmax()))
+    unit = index(scene.view.tour.unit, d_model, int(abs(rows[1, window(d_model, 0, DIMENSIONS)]).argmax()))
     shown = window(d_model, unit, DIMENSIONS // 2 if scene.display.narrow else DIMENSIONS)
     labels = [str(n + 1) for n in range(d_model)]
     dimensions = Axis(labels, scene.say("label.dimension"), links=links("unit", d_model), marked=unit)
@@ -72,7 +72,9 @@ def histogram(scene: StageScene) -> Screen:
     if NORMS[scene.model.norm].centres and not scene.is_off(Part.LAYER_NORM):
         first, *rest = points.items()
         points = dict([first, (scene.say("diagram.norm.centred"), first[1] - first[1].mean()), *rest])
-    unit = index(scene.view.unit, scene.config.d_model, int(abs(norm.input[scene.place.position]).argmax()))
+    unit = index(
+        scene.view.tour.unit, scene.config.d_model, int(abs(norm.input[scene.place.position]).argmax())
+    )
     captions = [_describe(scene, values) for values in points.values()]
     chart = histograms(
         scene.display, points, captions, unit, links("unit", scene.config.d_model), scene.colour

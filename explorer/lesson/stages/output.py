@@ -151,7 +151,7 @@ def _about_doubt(scene: StageScene, screen: Screen) -> Screen:
     reasons += (
         [scene.say("doubt.fragments", words=scene.say("doubt.between_words").join(words))] if words else []
     )
-    if not scene.view.why:
+    if not scene.view.tour.why:
         return replace(screen, note=joined([*reasons, screen.note]))
     before = run.text_after(step - 1) if step and run.last_side == "decoder" else ""
     title = scene.say("doubt.after", before="…" * (len(before) > RECALLED) + before[-RECALLED:])
@@ -181,7 +181,7 @@ def _vocabulary(scene: StageScene, name: str, values: Vector) -> tables.Table:
 def _candidates(scene: StageScene) -> tuple[list[int], Axis, Worked]:
     logits = scene.logits
     ids = largest(logits, CANDIDATES)
-    rank = index(scene.view.unit, len(ids))
+    rank = index(scene.view.tour.unit, len(ids))
     rows = Axis(
         list(map(scene.checkpoint.target.spelling, ids)),
         links=links("unit", len(ids)),

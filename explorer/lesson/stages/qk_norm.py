@@ -23,14 +23,14 @@ def qk_norm(scene: StageScene) -> Screen:
     shown = min(shown_bars(scene.display), d_head)
     norms = [normalised(scene, letter) for letter in LETTERS]
     steps = [(norm.input, norm.normalized, norm.output) for norm in norms]
-    chosen, unit = divmod(index(scene.view.unit, 2 * d_head), d_head)
+    chosen, unit = divmod(index(scene.view.tour.unit, 2 * d_head), d_head)
     columns = [
         Column(
             scene.say(f"diagram.qk-norm.{letter}"),
             COLOURS[letter],
             [Step(x[:shown].tolist(), scene.say("diagram.qk-norm.size", size=_size(x))) for x in steps[n]],
             [link(unit=n * d_head + bar + 1) for bar in range(shown)],
-            unit if scene.view.unit and n == chosen else None,
+            unit if scene.view.tour.unit and n == chosen else None,
         )
         for n, letter in enumerate(LETTERS)
     ]

@@ -35,7 +35,7 @@ def qkv(scene: StageScene) -> Screen:
     if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
         results[:2] = (linears[n](x)[parts[n]] for n in (0, 1))
     largest = int(abs(results[0][: shown_numbers(Display(narrow=True))]).argmax())  # every screen draws it
-    chosen, column = divmod(index(scene.view.unit, 3 * d_head, largest), d_head)
+    chosen, column = divmod(index(scene.view.tour.unit, 3 * d_head, largest), d_head)
 
     products = [
         Product(
@@ -45,7 +45,7 @@ def qkv(scene: StageScene) -> Screen:
             linears[n].weight[parts[n]].T,
             results[n],
             [link(unit=n * d_head + unit + 1) for unit in range(d_head)],
-            column if scene.view.unit and n == chosen else None,
+            column if scene.view.tour.unit and n == chosen else None,
         )
         for n, (letter, colour) in enumerate(COLOURS.items())
     ]

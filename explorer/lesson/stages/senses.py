@@ -78,7 +78,7 @@ def _chosen(scene: StageScene, offered: dict[str, sense_words.Word]) -> str:
         is_used = word.position(tokenizer, scene.run.source_text) is not None
         is_one_token = word.word in tokenizer.text_labels(word.uses[0].sentence)
         return (
-            name == scene.view.word,
+            name == scene.view.tour.word,
             is_used,
             is_one_token,
             word.word.isascii() == (scene.voice.lang == "en"),

@@ -71,7 +71,7 @@ def attention_cell(
         for name, axis, chosen in (("query", queries, query), ("key", keys, key))
     ]
     title = scene.say("worked.cell", query=queries.labels[query], key=keys.labels[key])
-    return Worked(title, written, link(key=key + 1), bool(scene.view.key), menus)
+    return Worked(title, written, link(key=key + 1), bool(scene.view.tour.key), menus)
 
 
 def norm_value(scene: StageScene, unit: int) -> Worked | None:
@@ -147,7 +147,7 @@ def _about_head_unit(
         scene.say("worked.projected", letter=letter, n=column + 1),
         lines,
         link(unit=first + column + 1),
-        bool(scene.view.unit),
+        bool(scene.view.tour.unit),
         [Menu(scene.say("label.vector"), vectors), Menu(scene.say("label.dimension"), numbers)],
     )
 
@@ -209,7 +209,7 @@ def embedding_value(scene: StageScene, unit: int) -> Worked:
 def _about_unit(scene: StageScene, name: str, unit: int, count: int, lines: list[tuple[str, str]]) -> Worked:
     slider = Slider(scene.say(f"label.{name}"), "unit", unit + 1, 1, count)
     title = scene.say("worked.unit", name=slider.label, n=unit + 1)
-    return Worked(title, lines, link(unit=unit + 1), bool(scene.view.unit), [slider])
+    return Worked(title, lines, link(unit=unit + 1), bool(scene.view.tour.unit), [slider])
 
 
 def _dot(scene: StageScene, name: str, step: Step, length: int) -> Line:

@@ -45,7 +45,7 @@ def second_text(scene: Scene, text: str) -> tuple[Field, AnyRun]:
 
 def target_field(scene: Scene) -> Field:
     """It holds the model's own output until the student types another."""
-    target, checkpoint = scene.view.target.strip(), scene.checkpoint
+    target, checkpoint = scene.view.run.target.strip(), scene.checkpoint
     field = Field(scene.say("ui.target"), "target", target or scene.run.text.strip())
     if target and scene.run.settings.target is None:
         with reading(field):
@@ -55,7 +55,7 @@ def target_field(scene: Scene) -> Field:
 
 def misread(scene: Scene, field: Field) -> str:
     """Names the characters in a second text that the model cannot read."""
-    if not scene.view.other.strip():
+    if not scene.view.experiment.other.strip():
         return ""
     text = scene.task.cleaned(without_furigana(field.value))
     found = furigana_notices(field.value)

@@ -86,7 +86,7 @@ def _begins_word(previous: str, piece: str) -> bool:
 
 
 def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float) -> Rewording:
-    if text := scene.view.other.strip():
+    if text := scene.view.experiment.other.strip():
         return Rewording(text, 0)
     run = scene.run
     tries = max(2, min(MOST_TRIES, int(MOST_WORK / run.cost)))

@@ -95,10 +95,10 @@ def walk_link(scene: Scene, run: AnyRun, other_text: str | None = None, **change
         stage="overview",
         text=other_text or words.text,
         off=switches.written(run.settings.off),
-        untrained=view.untrained,
+        untrained=view.run.untrained,
         own=words.text if other_text else None,
         step=view.step,
-        other=view.other,
+        other=view.experiment.other,
         pick=view.pick,
     )
     if words.question:
