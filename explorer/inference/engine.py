@@ -3,7 +3,7 @@
 This engine computes at once, and keeps nothing. A host subclasses it to add a cache or a queue.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
 
 from jaxtyping import Float
@@ -19,6 +19,7 @@ from explorer.inference.parameters import Parameters
 from explorer.inference.registry import ModelRegistry
 from explorer.inference.runs import Settings
 from explorer.model.backend import HAS_TORCH
+from explorer.tasks import Example
 
 Result = TypeVar("Result")
 
@@ -30,6 +31,7 @@ class Engine:
 
     def __init__(self, models: ModelRegistry | None = None) -> None:
         self.models = models or ModelRegistry.bundled()
+        self.examples: Mapping[str, Mapping[str, Example]] = {}  # the teacher's own, by task
 
     def compute(self, key: Hashable, work: Callable[[], Result], cost: float = 0) -> Result:
         """Return `work()`. `key` describes it completely, and `cost` is roughly its tokens × parameters."""

@@ -61,6 +61,10 @@ class ModelRegistry:
         self.entries[name] = ModelEntry(name, checkpoint.folder, tasks, checkpoint.family, checkpoint)
         return name
 
+    def find(self, name: str) -> ModelEntry | None:
+        """Return the model that a link names, if this host knows of it."""
+        return self.entries.get(name)
+
     def entry(self, name: str) -> ModelEntry:
         """Return a task's own model. One that this host lacks says so when it is opened."""
         return self.entries.get(name) or ModelEntry(name, None)

@@ -54,7 +54,7 @@ class Page:
 
     @property
     def examples(self) -> Mapping[str, Example]:
-        return request.examples(self.task, self.entry.family, self.entry.checkpoint, self.lang)
+        return request.examples(self.engine, self.task, self.entry.family, self.entry.checkpoint, self.lang)
 
     @property
     def typed(self) -> Typed:

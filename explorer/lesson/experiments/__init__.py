@@ -159,7 +159,7 @@ def _scene(engine: Engine, view: View, task: Task, run: AnyRun, lang: str, displ
 def _given_scene(scene: Scene) -> Scene:
     """What the experiment is given: the example counts as typed, and the changes that it ignores are gone."""
     experiment, family = on_show(scene.view), scene.checkpoint.family
-    usual = examples(scene.task, family, scene.checkpoint, scene.voice.lang)
+    usual = examples(scene.engine, scene.task, family, scene.checkpoint, scene.voice.lang)
     words = typed(scene.view, usual, experiment.example(scene.task, family))
     view = scene.view.changed(text=words.text, question=words.question or None)
     return _scene(

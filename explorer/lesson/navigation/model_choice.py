@@ -41,7 +41,7 @@ def choose_model(engine: Engine, view: View, lang: str = "") -> tuple[ModelEntry
     if point := comparison.point_of(view):
         return models.entry(point.task.default_model), view.changed(task=point.task.name)
     plan, task = Plan.of_model(view.model), _named_task(view)
-    entry = models.entries.get(view.model) or (LabEntry.of(engine, plan) if plan else None)
+    entry = models.find(view.model) or (LabEntry.of(engine, plan) if plan else None)
     cannot = entry and task and task not in entry.tasks and ALL_TASKS.keys() & entry.tasks
     if entry is None or cannot:
         entry = _first_for(engine, task) if task else next(iter(models.entries.values()))

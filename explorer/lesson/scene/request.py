@@ -29,8 +29,12 @@ def task_of(view: View) -> Task:
     return ALL_TASKS.get(view.task) or (TRANSLATE if view.question is None else QUESTION)
 
 
-def examples(task: Task, family: str, checkpoint: Checkpoint | None, lang: str) -> Mapping[str, Example]:
-    """Where a task has Japanese ones, they are for a Japanese reader and a model that knows kanji."""
+def examples(
+    engine: Engine, task: Task, family: str, checkpoint: Checkpoint | None, lang: str
+) -> Mapping[str, Example]:
+    """Return the texts on offer. Japanese ones are for a Japanese reader and a model that knows kanji."""
+    if task.name in engine.examples:
+        return engine.examples[task.name]
     knows_kanji = checkpoint and not any(map(checkpoint.source.is_rare, checkpoint.source.encode("毎朝飲族")))
     return task.examples(family, "ja" if lang == "ja" and knows_kanji else "en")
 

@@ -61,5 +61,6 @@ class Linear(Module):
         self.bias = np.zeros(out_features, np.float32) if bias else None
 
     def forward(self, x: Array) -> Array:
-        product = x @ self.weight.T
+        # This is `x @ self.weight.T`. A browser has no BLAS, and there `einsum` is twice as quick.
+        product = np.einsum("...i,oi->...o", x, self.weight)
         return product if self.bias is None else product + self.bias
