@@ -40,8 +40,8 @@ class Pool(dict[str, int]):
         return self[text]
 
 
-def lesson_file(engine: Engine, views: Sequence[View], lang: str) -> bytes:
-    """Each view names a model and a text, and nothing more."""
+def lesson_file(engine: Engine, views: Sequence[View], lang: str, site: str = "") -> bytes:
+    """Return the file. Each view names only a model and a text; `site` is the address of the teacher's."""
     if len(views) > MOST_TEXTS:
         raise Problem("too_many_for_a_file", limit=MOST_TEXTS)
     openings = [content.compose(engine, view, lang, Display()) for view in views]
@@ -54,7 +54,7 @@ def lesson_file(engine: Engine, views: Sequence[View], lang: str) -> bytes:
         screens.append(
             {
                 "facts": {"sentence": n + 1} | _facts(wide),
-                "own": _own_regions(openings, n, wide, pool),
+                "own": _own_regions(openings, n, wide, site, pool),
                 "regions": {name: pool[html] for name, html in regions.items()},
                 "headings": {name: pool[html] for name, html in _other_headings(wide)},
                 "wide": _picture(wide, pool, {}),
@@ -119,8 +119,9 @@ def _without_hint(page: Page) -> Page:
     return replace(page, screen=page.screen and replace(page.screen, hint=hint))
 
 
-def _own_regions(openings: Sequence[Page], n: int, page: Page, pool: Pool) -> dict[str, int]:
+def _own_regions(openings: Sequence[Page], n: int, page: Page, site: str, pool: Pool) -> dict[str, int]:
     context = {
+        "site": site,
         "texts": [one.typed for one in openings],
         "chosen": n,
         "page": page,
