@@ -2,11 +2,12 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from explorer.checkpoints import families, files, hub, integrity
+from explorer.arrays import Array
+from explorer.checkpoints import families, files, integrity
 from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.bundled import bundled_folders, is_bundled_name
 from explorer.checkpoints.checkpoint import Checkpoint
@@ -14,13 +15,16 @@ from explorer.checkpoints.prompts import read_tasks
 from explorer.checkpoints.reader import explaining_settings
 from explorer.errors import Problem
 from explorer.files.paths import PRETRAINED
-from explorer.model import Part
+from explorer.model import Config, Part
+from explorer.tokenization import Tokenizer
 
 __all__ = ["Budget", "Checkpoint", "bundled_folders", "declared_tasks", "folder_of", "load", "load_folder"]
 
 
 def load(name_or_folder: str | PathLike[str] | None = None, budget: Budget | None = None) -> Checkpoint:
-    """The named model. One from the hub is downloaded first, unless it is too large for the `budget`."""
+    """Return the named model. One from the hub is downloaded first, unless it exceeds the `budget`."""
+    from explorer.checkpoints import hub  # late, because the browser lacks its packages
+
     if name_or_folder is None:
         return load_folder(PRETRAINED)
     if not isinstance(name_or_folder, str):
@@ -36,7 +40,7 @@ def load(name_or_folder: str | PathLike[str] | None = None, budget: Budget | Non
 
 
 def folder_of(name: str) -> Path:
-    """The folder that a bundled model's name, or a path, stands for."""
+    """Return the folder that a bundled model's name, or a path, stands for."""
     if not is_bundled_name(name):
         return _expanded(name)
     if name not in (folders := bundled_folders()):
@@ -49,13 +53,18 @@ def _expanded(path: str | PathLike[str]) -> Path:
 
 
 def declared_tasks(folder: Path) -> Mapping[str, str]:
-    """`Checkpoint.tasks`, without reading any weights."""
+    """Return the model's tasks and their prompts, without reading any weights."""
     reader, stored = families.identify(folder)
     with explaining_settings(folder):
         return read_tasks(folder, reader, stored)
 
 
-def load_folder(folder: Path) -> Checkpoint:
+def load_folder(
+    folder: Path,
+    read_tensors: Callable[[Path], dict[str, Array]] = files.read_tensors,
+    read_tokenizers: Callable[[Path, Config], tuple[Tokenizer, Tokenizer]] | None = None,
+) -> Checkpoint:
+    """Return the model in a folder. The two readers are for `packed.py`, whose files have another format."""
     if not folder.is_dir():
         raise Problem(
             "zipped_folder" if folder.suffix == ".zip" and folder.is_file() else "no_folder", folder=folder
@@ -64,8 +73,8 @@ def load_folder(folder: Path) -> Checkpoint:
     integrity.check_listed_sums(folder)
     with explaining_settings(folder):
         config = reader.config(folder, stored)
-        model = reader.model(stored, config, files.read_tensors(folder))
-        source, target = reader.tokenizers(folder, config)
+        model = reader.model(stored, config, read_tensors(folder))
+        source, target = (read_tokenizers or reader.tokenizers)(folder, config)
         return Checkpoint(
             name=folder.name,
             folder=folder,

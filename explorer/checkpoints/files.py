@@ -1,17 +1,20 @@
-"""Reading a checkpoint's files. No file can run code, and each failure names its file."""
+"""Reading a checkpoint's files. No file can run code, and each failure names its file.
+
+The parsers are imported late, because the browser lacks them.
+"""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from safetensors import safe_open
-from sentencepiece import SentencePieceProcessor
+from typing import TYPE_CHECKING, Any
 
 from explorer.arrays import Array
 from explorer.errors import Problem
 from explorer.model.backend import HAS_TORCH, as_numpy, xp
+
+if TYPE_CHECKING:
+    from sentencepiece import SentencePieceProcessor
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")  # in order of preference
 FRAMEWORK = "pt" if HAS_TORCH else "np"  # only torch can read bfloat16
@@ -22,7 +25,7 @@ def one_line(error: BaseException) -> str:
 
 
 def refuse_if_import_failed(error: Exception) -> None:
-    """A package that does not load says nothing about the file that it was to read."""
+    """Raise a problem that blames the package, if the error is that one did not load."""
     if isinstance(error, ImportError) or type(error).__name__ == "VersionError":  # protobuf's own kind
         raise Problem("broken_package", detail=one_line(error)) from error
 
@@ -51,7 +54,9 @@ def read_json(path: Path, optional: bool = False) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
 
 
-def read_spm(path: Path) -> SentencePieceProcessor:
+def read_spm(path: Path) -> "SentencePieceProcessor":
+    from sentencepiece import SentencePieceProcessor
+
     with reading(path):
         # As bytes, because SentencePiece cannot open a non-ASCII path on Windows.
         processor = SentencePieceProcessor()
@@ -74,15 +79,20 @@ def read_tensors(folder: Path) -> dict[str, Array]:
     for path in weight_files(folder):
         with reading(path):
             if path.suffix == ".safetensors":
-                with safe_open(path, FRAMEWORK) as file:
-                    tensors |= {name: _copy_of(path, name) for name in file.keys()}  # noqa: SIM118
+                tensors |= _read_safetensors(path)
             else:
                 stored = xp.load(path, map_location="cpu", weights_only=True)
                 tensors |= {name: stored.pop(name).float().detach().numpy() for name in list(stored)}
     return tensors
 
 
-def _copy_of(path: Path, name: str) -> Array:
-    """Opened anew for each tensor: all that was read of an open file stays in memory beside its copy."""
+def _read_safetensors(path: Path) -> dict[str, Array]:
+    from safetensors import safe_open
+
+    def copy_of(name: str) -> Array:
+        # The file is opened for each tensor: all that was read of an open one stays in memory too.
+        with safe_open(path, FRAMEWORK) as file:
+            return as_numpy(xp.asarray(file.get_tensor(name), dtype=xp.float32, copy=True))
+
     with safe_open(path, FRAMEWORK) as file:
-        return as_numpy(xp.asarray(file.get_tensor(name), dtype=xp.float32, copy=True))
+        return {name: copy_of(name) for name in file.keys()}  # noqa: SIM118

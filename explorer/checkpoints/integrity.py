@@ -7,8 +7,6 @@ import zipfile
 from functools import lru_cache
 from pathlib import Path
 
-from safetensors import safe_open
-
 from explorer.checkpoints.files import reading, refuse_if_import_failed
 from explorer.errors import Problem
 
@@ -32,7 +30,9 @@ def _has_its_form(path: Path, *_version: int) -> bool:
         case ".json":
             return isinstance(json.loads(path.read_bytes()), dict)
         case ".safetensors":
-            with safe_open(path, "pt"):  # its header states the file's length
+            from safetensors import safe_open
+
+            with safe_open(path, "np"):  # its header states the file's length
                 return True
         case ".bin":
             with path.open("rb") as file:
