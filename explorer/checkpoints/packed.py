@@ -1,7 +1,7 @@
 """A bundled model as files that a browser can open, with NumPy and pure Python alone."""
 
-import io
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,23 +14,21 @@ from explorer.model import Config
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.pure import packing
 
-WEIGHTS, VOCABULARY = "weights.npz", "vocabulary.json"
+WEIGHTS, VOCABULARY = "weights.bin", "vocabulary.json"
 RULES = ("source.rules", "target.rules")  # the second only where it differs
 
 
 def pack(name: str) -> dict[str, bytes]:
     """Return the files of a bundled model, by name, for `load_packed`."""
     checkpoint = checkpoints.load(name)
-    folder, weights = checkpoint.folder, io.BytesIO()
-    tensors = files.read_tensors(folder)
-    np.savez(weights, allow_pickle=False, **{key: one.astype(np.float16) for key, one in tensors.items()})
+    folder = checkpoint.folder
     source, target = packing.pack(checkpoint.source), packing.pack(checkpoint.target)
     assert source.vocabulary == target.vocabulary  # only their spelling rules may differ
     return {
         **{
             path.name: path.read_bytes() for path in (*folder.glob("*config.json"), *folder.glob(record.FILE))
         },
-        WEIGHTS: weights.getvalue(),
+        WEIGHTS: _weights_file(files.read_tensors(folder)),
         VOCABULARY: json.dumps(source.vocabulary, ensure_ascii=False, separators=(",", ":")).encode(),
         **dict(zip(RULES, dict.fromkeys((source.charsmap, target.charsmap)), strict=False)),
     }
@@ -41,9 +39,23 @@ def load_packed(name: str, folder: Path) -> Checkpoint:
     return replace(checkpoints.load_folder(folder, _read_tensors, _read_tokenizers), name=name)
 
 
+def _weights_file(tensors: dict[str, Array]) -> bytes:
+    """Return a line of JSON with the shapes, and then each tensor in float16, as the models are stored.
+
+    A tensor's low bytes all come before its high bytes, which are much alike, so that gzip saves more.
+    """
+    shapes = json.dumps({name: tensor.shape for name, tensor in tensors.items()}) + "\n"
+    pairs = (tensor.astype("<f2").reshape(-1, 1).view(np.uint8) for tensor in tensors.values())
+    return shapes.encode() + b"".join(one.T.tobytes() for one in pairs)
+
+
 def _read_tensors(folder: Path) -> dict[str, Array]:
-    with files.reading(folder / WEIGHTS), np.load(folder / WEIGHTS) as stored:
-        return {key: half.astype(np.float32) for key, half in stored.items()}
+    tensors = {}
+    with files.reading(folder / WEIGHTS), (folder / WEIGHTS).open("rb") as file:
+        for name, shape in json.loads(file.readline()).items():
+            low, high = np.frombuffer(file.read(2 * math.prod(shape)), np.uint8).reshape(2, *shape)
+            tensors[name] = (high.astype(np.uint16) << 8 | low).view(np.float16).astype(np.float32)
+    return tensors
 
 
 def _read_tokenizers(folder: Path, _config: Config) -> tuple[Tokenizer, Tokenizer]:

@@ -16,6 +16,7 @@ from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages import lesson_screen
 from explorer.model.description import describe
+from explorer.page import assets
 from explorer.page.markup import templates
 from explorer.tasks import FILL, QUESTION, Task
 
@@ -24,8 +25,6 @@ HANDOUT_TITLE = "Transformer Explorer: "
 
 def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str) -> bytes:
     """The tour for one sentence as a single HTML file, which needs no network and prints well."""
-    from plotly.offline import get_plotlyjs
-
     if not run.steps:
         raise Problem("no_blank")
     example_step = Place.of(View(), run, run.last_side, on_example=True).step
@@ -59,7 +58,7 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
         mark=changes.mark(run, lang),
         screens=screens,
         font=FONT,
-        plotly=get_plotlyjs(),
+        plotly=assets.scripts()[assets.PLOTLY].decode(),
     ).encode(errors="ignore")
 
 

@@ -3,11 +3,11 @@
 import io
 import json
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from explorer.errors import Problem
 from explorer.inference.lab.plan import Plan
 from explorer.inference.lab.snapshot import Snapshot, TrainingStatus
 from explorer.tokenization.pure import packing
@@ -18,13 +18,15 @@ class StoredRun(NamedTuple):
     zipped: bytes  # the trained model's folder, for a student to save
 
 
-def run_file(snapshots: Sequence[Snapshot], zipped: bytes) -> bytes:
+def run_file(run: StoredRun) -> bytes:
     """Return a compressed `.npz` file that holds every snapshot exactly."""
+    (snapshots, _, failure), zipped = run
     vocabulary, charsmap = packing.pack(snapshots[0].tokenizer)
     described = {
         "vocabulary": vocabulary,
         "shapes": {name: array.shape for name, array in snapshots[0].weights.items()},
         "measures": [(one.step, one.loss, one.accuracy) for one in snapshots],
+        "failure": failure and (failure.key, failure.values),
     }
     weights = np.stack([np.concatenate(list(one.weights.values()), axis=None) for one in snapshots])
     parts = {"described": json.dumps(described).encode(), "charsmap": charsmap, "zipped": zipped}
@@ -52,4 +54,5 @@ def read_run(plan: Plan, data: bytes) -> StoredRun:
             name: flat.reshape(shapes[name]) for name, flat in zip(shapes, np.split(row, ends), strict=False)
         }
         snapshots.append(Snapshot(plan, step, loss, accuracy, named, tokenizer))
-    return StoredRun(TrainingStatus(tuple(snapshots)), zipped)
+    failure = facts["failure"] and Problem(facts["failure"][0], **facts["failure"][1])
+    return StoredRun(TrainingStatus(tuple(snapshots), failure=failure), zipped)
