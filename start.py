@@ -319,7 +319,7 @@ def main(arguments):
         tell("japanese_ready")
         return 0
     if arguments[:1] == ["test"]:
-        return subprocess.call([PYTHON, "-m", "pytest"] + arguments[1:], cwd=HOME)
+        return subprocess.call([PYTHON, "-m", "pytest", "-n", "2"] + arguments[1:], cwd=HOME)
     return subprocess.call([PYTHON, "-m", "explorer"] + arguments)
 
 

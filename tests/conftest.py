@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import constants
 from hypothesis import HealthCheck, Phase, settings
 
 import explorer
 from explorer.errors import Problem
+from tests import tiers
 
 ROOT = Path(__file__).parent.parent
 SENTENCE = "私は猫が好きです。"
@@ -27,6 +29,44 @@ settings.register_profile(
     phases=[Phase.explicit, Phase.generate],  # shrinking a failure would take minutes
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the slow tests, and every sweep in full")
+
+
+def pytest_configure(config):
+    tiers.is_all = config.getoption("all")
+
+
+def pytest_collection_modifyitems(config, items):
+    slow = [] if tiers.is_all else list(filter(is_slow, items))
+    config.hook.pytest_deselected(items=slow)
+    items[:] = [item for item in items if item not in slow]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not tiers.is_all:
+        terminalreporter.line("This was the quick tier. Add --all for browsers, downloads and whole sweeps.")
+
+
+def is_slow(item):
+    in_a_browser = not {"browser", "walker"}.isdisjoint(item.fixturenames)
+    return item.get_closest_marker("slow") or (in_a_browser and not item.get_closest_marker("quick"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_hub_in_the_quick_tier(tmp_path_factory):
+    """The quick tier can neither download a model nor find one that was downloaded before."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not tiers.is_all:
+            for name, value in {
+                "HF_HUB_OFFLINE": 1,
+                "HF_HUB_CACHE": str(tmp_path_factory.mktemp("hub")),
+            }.items():
+                patch.setattr(constants, name, value)
+                patch.setenv(name, str(value))
+        yield
 
 
 def unavailable(reason):
@@ -50,6 +90,9 @@ def refusal(function, *arguments, **keywords):
 
 @cache
 def from_hub(name):
+    """The downloaded model. Without `--all`, the test that asks for it is skipped."""
+    if not tiers.is_all:
+        pytest.skip("needs a download, so it runs only with --all")
     try:
         return explorer.load(name)
     except Problem as problem:

@@ -101,6 +101,7 @@ class Replica(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["ulimit -S -n 256", "ulimit -n 256"])  # the second cannot be raised
 def test_nginx_seats_a_lecture_hall_with_few_open_files(tmp_path, limit):
     resource = pytest.importorskip("resource")

@@ -31,6 +31,7 @@ WATCH_FRAMES = """() => {
 }"""
 
 
+@pytest.mark.quick
 def test_a_typed_sentence_gives_the_traced_heatmap(visit, bundled, cats):
     visitor = visit()
     assert visitor.output == cats.text
@@ -123,6 +124,7 @@ def test_a_url_restores_the_view_in_either_language(visit):
     expect(first.page.locator("[data-id=lang-en]")).to_have_attribute("aria-current", "true")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("stage", "part", "x", "y", "title"),
     [

@@ -63,6 +63,7 @@ def test_and_with_the_newer_templates(tiny_folder, name):
     assert_same_ids(explorer.load(tiny_folder(name)))
 
 
+@pytest.mark.slow
 @large_download
 def test_so_do_those_of_the_listed_model():
     assert_same_ids(from_hub(CHAT.default_model))

@@ -151,6 +151,7 @@ def test_a_folders_own_prompt_is_data(copy):
         assert refusal(explorer.load, with_prompt(prompt)).key == "bad_prompt"
 
 
+@pytest.mark.slow
 def test_t5_reads_alike_from_either_tokenizer_file(tmp_path):
     both = from_hub("google-t5/t5-small")
     for file in ("config.json", "model.safetensors", "spiece.model"):

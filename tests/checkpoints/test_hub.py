@@ -99,6 +99,7 @@ def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_
     assert "cannot be reached" in one_line(command("fetch", "class/more", **hub.environment))
 
 
+@pytest.mark.slow
 def test_the_stated_size_of_the_default_model_is_right():
     from_hub(QUESTION.default_model)
     try:

@@ -56,6 +56,7 @@ def test_each_example_gives_its_output(bundled, name):
     assert explorer.run(bundled, example.typed.text).text == example.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", QUESTION.examples("t5"))
 def test_each_question_example_is_answered(name):
     (passage, question), answer = QUESTION.examples("t5")[name]
@@ -89,6 +90,7 @@ def test_the_mask_counts_the_cells_that_it_draws(show):
     assert f"In the part shown, the mask hides {masked.count(None)} of {len(masked)} cells" in screen.summary
 
 
+@pytest.mark.slow
 def test_negative_logits_still_give_the_winner_the_longest_bar():
     result = explorer.run(from_hub(QUESTION.default_model), "Tom has a red hat.", question="Who has a hat?")
     lengths = result.figure("linear", step=1).data[0].x

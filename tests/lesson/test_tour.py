@@ -81,6 +81,7 @@ def test_the_worked_rows_rest_on_another_word(show, side):
                 assert scene.place.in_decoder or key != scene.place.token
 
 
+@pytest.mark.slow
 def test_a_prompts_own_words_are_never_the_example():
     run = explorer.run(
         from_hub(QUESTION.default_model), "Tom keeps his hat in the hall.", question="Where is the hat?"

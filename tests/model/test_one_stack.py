@@ -85,6 +85,7 @@ def test_tiny_encoders(name, tiny_folder):
     assert_same_filling(explorer.load(tiny_folder(name)), f"The 猫 ~ {BLANKS}")
 
 
+@pytest.mark.slow
 @large_download
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_real_decoders(name):

@@ -73,6 +73,7 @@ def test_bundled_model(bundled, text):
     assert run.text == tokenizer.decode(run.output_ids, skip_special_tokens=True).replace("\ufffd", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["google-t5/t5-small", "google/flan-t5-small"])
 def test_real_t5_models(name):
     checkpoint = from_hub(name)

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests import servers
 from tests.conftest import unavailable
 
+pytestmark = pytest.mark.slow
+
 CROSS = {"stage": "cross-attention", "layer": 1, "head": 2, "step": 3}
 EXPERIMENTS = (
     "order mask source scaling heads parts choice training "
