@@ -46,13 +46,13 @@ def main() -> None:
         visitor = Visitor(browser.new_context(viewport={"width": 1280, "height": 720}), app.url)
         page = visitor.page
         for _ in range(ROUNDS):
-            visitor.open(text=SENTENCE, stage="softmax").control("home").page.evaluate(RECORD)
+            visitor.open(text=SENTENCE, stage="softmax").control("section1").page.evaluate(RECORD)
             while not page.locator("[data-id=next][aria-disabled]").count():
                 visitor.press("ArrowRight").page.wait_for_timeout(700)
                 page.wait_for_selector(".motion:empty", state="attached")
                 if times := frame_times(page):
                     transitions[f"{visitor.view['stage']} {visitor.view.get('part', '')}"].append(times)
-            visitor.control("home").control("play")
+            visitor.control("section1").control("play")
             page.wait_for_selector(".shell:not(.playing)", timeout=120_000)
             plays.append(frame_times(page))
 

@@ -31,12 +31,16 @@ def clicks(visitor: Visitor, held: int) -> Iterator[tuple[str, float]]:
     for stage, part in STOPS:
         # An idle setting makes it a view that the page has not fetched ahead.
         go, name = f"stage={stage.name}&part={part}&top_k={next(NUMBERS)}", f"{stage.name} {part}"
-        visitor.page.evaluate("go => document.querySelector('[data-id=home]').dataset.go = go", go)
-        yield name, click(visitor.page, "[data-id=home]", SETTLED, held=held)
-        other = visitor.page.locator(".picker:not(.idle) button:not([aria-current])")
+        yield name, click_for(visitor, go, held)
+        other = visitor.page.locator(".picker option:not([selected])")
         if other.count():
-            picker = f"[data-id={other.last.get_attribute('data-id')}]"
-            yield f"{name}, a picker", click(visitor.page, picker, SETTLED, held=held)
+            yield f"{name}, a picker", click_for(visitor, other.last.get_attribute("value") or "", held)
+
+
+def click_for(visitor: Visitor, change: str, held: int) -> float:
+    """Return how long a click takes, on a button that has been given this change of view."""
+    visitor.page.evaluate("go => document.querySelector('[data-id=lang-en]').dataset.go = go", change)
+    return click(visitor.page, "[data-id=lang-en]", SETTLED, held=held)
 
 
 def clicking(browser: Browser, held: int) -> None:
@@ -51,7 +55,7 @@ def clicking(browser: Browser, held: int) -> None:
         typing = []
         for _ in range(ROUNDS):
             # Like the bare page, ours has loaded Plotly before the timing starts.
-            visitor.open(stage="softmax").control("home").page.fill("[data-id=text]", next(sentences))
+            visitor.open(stage="softmax").control("section1").page.fill("[data-id=text]", next(sentences))
             typing.append(press(visitor.page, "Enter", SETTLED))
             for n, (name, taken) in enumerate(clicks(visitor, held)):
                 ours[name].append(taken)

@@ -42,7 +42,7 @@ def stepping(browser: Browser, url: str) -> None:
     for name, size in (("laptop", (1280, 720)), ("phone", (390, 800))):
         visitor, _ = visitor_on(browser, url, size)
         waited: list[object] = []
-        visitor.open(stage="softmax").control("home").type(next(sentences))
+        visitor.open(stage="softmax").control("section1").type(next(sentences))
         visitor.page.on(
             "request", lambda one, to=waited: '"ahead"' in (one.post_data or "") or to.append(one)
         )
@@ -73,12 +73,12 @@ def downloads(browser: Browser, url: str) -> None:
 
 def saving(browser: Browser, url: str) -> None:
     visitor, network = visitor_on(browser, url, (1280, 720))
-    visitor.open(stage="softmax").control("home")
+    visitor.open(stage="softmax").control("section1")
     throttle(network, SLOW_LINK)
     asked, saved, times = [], [], []
     visitor.page.on("request", lambda one: one.url.endswith("/file") and asked.append(one))
     visitor.page.on("download", lambda one: saved.append(one))
-    visitor.page.click("[data-id=save]")
+    visitor.page.click("[data-id=menu]")
     visitor.page.click("[data-save=html]")
     start = time.perf_counter()
     while not saved:

@@ -13,8 +13,8 @@ STATIC = Path(__file__).with_name("static")
 SCRIPTS = STATIC / "scripts"
 # Later ones win.
 STYLES = (
-    "streamlit.css", "layout.css", "look.css", "formula.css", "flow.css", "motion.css", "phone.css",
-    "learning.css", "lab.css", "file.css", "print.css",
+    "streamlit.css", "theme.css", "controls.css", "layout.css", "header.css", "screen.css", "formula.css",
+    "flow.css", "motion.css", "phone.css", "lab.css", "file.css", "print.css",
 )  # fmt: skip
 PLOTLY = "plotly.min.js"
 RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+')

@@ -91,7 +91,7 @@ def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
         "lesson_map": lesson_map,
         "say": page.say,
     }
-    has_strip = "carried" in names and page.screen
+    has_strip = "carried" in names and page.screen and page.is_full_tour
     context["strip"] = carried.strip(page.scene) if has_strip and isinstance(page.scene, StageScene) else None
     folders = {name: "lab" if page.lab and name in LAB_REGIONS else "regions" for name in names}
     return {

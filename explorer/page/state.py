@@ -83,6 +83,10 @@ class Page:
         return " ".join(filter(None, lines))
 
     @property
+    def is_full_tour(self) -> bool:
+        return self.view.parameters().get("tour") == "full"
+
+    @property
     def presenting(self) -> bool:
         """Not while there is nothing to show, since the presenter view hides the choice of model."""
         return bool(self.view.present and (self.screen or (self.view.experiment.name and not self.problem)))

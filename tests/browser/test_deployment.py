@@ -134,10 +134,10 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit
             nginx_before([urlsplit(each.url).port for each in replicas], tmp_path, **UNDER_A_PATH)
         )
 
-        visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").control("layer2")
+        visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").pick("layer", 2)
         view, words = visitor.view, visitor.words
         max(replicas, key=servers.memory).process.kill()
-        assert visitor.control("layer3").control("layer2").press("PageDown").text(".count").startswith("4 /")
+        assert visitor.pick("layer", 3).pick("layer", 2).press("PageDown").text(".count").startswith("4 /")
         assert (visitor.press("PageUp").view, visitor.words) == (view, words)
         assert visitor.save("npz").startswith(b"PK")
         passage = json.dumps({"view": urlencode({"text": "猫" * 5000})}).encode()

@@ -10,6 +10,7 @@ from explorer.locales import LANGUAGES, say
 from tests.servers import fetch
 
 PHONE = (390, 720)
+LOW_PHONE = (390, 480)  # on which every screen scrolls
 IOS_16 = """delete HTMLElement.prototype.popover;
 window.RegExp = new Proxy(RegExp, {construct(real, [pattern, flags]) {
     if (flags?.includes('v')) throw new SyntaxError('Invalid flags');
@@ -27,7 +28,6 @@ PICTURES = {
     "by hand": ({"model": "bundled-tiny", "stage": "encoder-attention", "part": "numbers"}, ".drawing svg"),
     "tokens": ({"stage": "tokens"}, ".drawing [data-go]"),
     "flow": ({}, ".flow [data-lane]"),
-    "map": ({}, ".map [data-go]"),
 }
 STATE = """() => [location.href, document.querySelectorAll('.hovertext, .lit, .map-open').length]"""
 SCROLLED = "[...document.querySelectorAll('*')].reduce((sum, element) => sum + element.scrollTop, 0)"
@@ -75,7 +75,7 @@ def swipe(visitor, touches, x, y, across, down):
 
 
 def test_a_swipe_over_any_picture_only_scrolls_and_a_tap_chooses(visit):
-    visitor = visit(size=PHONE, touch=True)
+    visitor = visit(size=LOW_PHONE, touch=True)
     page, touches = visitor.page, visitor.page.context.new_cdp_session(visitor.page)
     for name, (view, selector) in PICTURES.items():
         x, y = middle_of(visitor.jump(**view), selector)
@@ -96,9 +96,9 @@ def test_a_link_from_the_presenter_view_gives_a_phone_the_ordinary_one(visit, sm
     visitor = visit(size=PHONE, touch=True, stage="cross-attention")
     ordinary = visitor.words
     assert visitor.jump(stage="cross-attention", present=1).words == ordinary
-    assert visitor.page.is_visible(".top") and visitor.page.is_visible(".words > p")
+    assert visitor.page.is_visible(".top") and visitor.page.is_visible(".map")
     visitor.page.goto(f"{small_lesson_file.as_uri()}?present=1")
-    assert visitor.settle().page.is_visible(".words > p") and visitor.page.is_hidden("[data-id=leave]")
+    assert visitor.settle().page.is_visible(".top") and visitor.page.is_hidden("[data-id=leave]")
 
 
 @pytest.mark.parametrize("size", [(1280, 720), PHONE], ids=["desktop", "phone"])
@@ -128,7 +128,7 @@ def test_a_picture_opens_whatever_its_text_holds(visit):
 
 
 def test_a_picture_is_named_after_its_screen(visit):
-    page = visit(shapes=6).control("save").page
+    page = visit(shapes=6).control("menu").page
     with page.expect_download() as download:
         page.click("[data-save=png]")
     assert download.value.suggested_filename == "shapes-6.png"

@@ -74,11 +74,14 @@ def test_the_app(walker, app, bundled):
     ActionChains(walker.driver).move_to_element(walker.find(".nsewdrag")).pause(0.2).click().perform()
     walker.wait_for("document.querySelector('.worked dd')").settle()
 
-    assert walker.click(".term").find(".entry:popover-open").text
-    walker.click("[data-id=save]").click("[data-save=png]").wait_for("window.saved?.naturalWidth > 1000")
+    assert walker.click("[data-id=explain]").click(".term").find(".entry:popover-open").text
+    walker.click("[data-id=menu]").click("[data-save=png]").wait_for("window.saved?.naturalWidth > 1000")
     assert walker.click("[data-id=lang-ja]").text("[data-id=submit]") == say("ja", "task.translate.submit")
-    assert walker.click("[data-id=task2]").text(".output output")
-    assert walker.click("[data-id=task1]").find("[data-id=text]").get_property("value") == SENTENCE
+    assert walker.click("[data-id=menu]").click("[data-id=task2]").text(".output output")
+    assert (
+        walker.click("[data-id=menu]").click("[data-id=task1]").find("[data-id=text]").get_property("value")
+        == SENTENCE
+    )
     assert walker.trouble() == []
 
 

@@ -57,7 +57,9 @@ def test_a_switch_follows_into_the_lesson_until_it_is_reset(visit, cats):
         .click("button:text-is('Feed-forward network')")
         .control("lesson")
     )
-    assert "Off: Feed-forward network" in visitor.text(".banner") and "is off" in visitor.text(".note")
+    assert "Off: Feed-forward network" in visitor.text(".banner") and "is off" in visitor.page.text_content(
+        ".note"
+    )
     assert visitor.output == explorer.run(cats.checkpoint, SENTENCE, off="ffn", max_tokens=32).text
     assert visitor.control("reset").output == cats.text and visitor.text(".banner") == ""
 

@@ -43,7 +43,7 @@ def test_a_click_or_the_enter_key_opens_a_part(visit):
 
 
 def test_play_runs_the_encoder_once_and_ends_on_what_its_link_shows(visit):
-    visitor = visit(stage="encoder-ffn", target="cats", moving=True)
+    visitor = visit(target="cats", moving=True)
     page = visitor.page
     page.evaluate(WATCH_STEPS)
     visitor.control("play").page.wait_for_selector(".shell:not(.playing)")
@@ -52,7 +52,6 @@ def test_play_runs_the_encoder_once_and_ends_on_what_its_link_shows(visit):
     fresh = visit(**visitor.view)
     assert not page.evaluate(MOVING, ".flow") and "complete" in visitor.text(".summary")
     assert page.inner_html(".drawing") == fresh.page.inner_html(".drawing")
-    assert visitor.press("PageUp").view["stage"] == "encoder-ffn"
 
 
 def test_a_pause_leaves_the_whole_picture_and_reduced_motion_only_steps(visit):

@@ -34,7 +34,7 @@ def test_it_prints_its_address_opens_the_browser_and_works_under_a_sub_path(visi
             STREAMLIT_SERVER_BASE_URL_PATH="class/room",
         ) as app,
     ):
-        visitor = visit(app.url, stage="cross-attention").control("layer2")
+        visitor = visit(app.url, stage="cross-attention").pick("layer", 2)
         assert visitor.output == cats.text and visitor.page.url.startswith(f"{app.url}/?")
         assert visitor.save("csv") and "skills" not in visitor.text("body")
     address = app.url.replace("127.0.0.1", "localhost")

@@ -29,7 +29,7 @@ def draft(visitor, text, name="text"):
 
 def test_drafts_survive_everything_but_a_newer_text(visit):
     visitor = draft(draft(visit(experiment="target"), "A draft"), "下書き", "target")
-    visitor.control("lang-ja").control("lesson").press("PageDown").control("play").control("play")
+    visitor.control("lang-ja").control("lesson").control("play").control("play").press("PageDown")
     draft(draft(visitor.control("task2"), PASSAGE), "Who?", "question").control("task1").reload()
     assert visitor.field() == "A draft" and "text" not in visitor.view
     assert (visitor.control("task2").field(), visitor.field("question")) == (PASSAGE, "Who?")
@@ -77,7 +77,7 @@ def test_each_task_keeps_its_text_and_place(visit):
 
 
 def test_switches_and_the_place_in_the_tour_outlast_play_a_task_a_language_and_a_reload(visit):
-    visitor = visit(stage="encoder-ffn", off="cross.3.2,scaling")
+    visitor = visit(stage="cross-attention", off="cross.3.2,scaling")
     ahead = visitor.press("PageDown").view
     visitor.press("PageUp").control("play").control("play").control("task2").control("task1")
     visitor.control("lang-ja").reload().press("PageDown")
@@ -123,7 +123,7 @@ def test_join_opens_the_teachers_view_and_the_page_outlives_a_restart(visit):
         teacher.page.context.grant_permissions(["clipboard-read"])
         asked = []
         teacher.page.on("request", lambda request: request.method == "POST" and asked.append(request))
-        teacher.control("layer2").control("head3")
+        teacher.pick("layer", 2).pick("head", 3)
         assert {one.url.rpartition("/")[2] for one in asked} == {"screen"}
         link = scan(teacher.control("join").press("PageDown"))
         assert teacher.control("copy").page.evaluate("navigator.clipboard.readText()") == link

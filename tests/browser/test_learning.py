@@ -29,20 +29,24 @@ def test_the_page_can_be_worked_by_keyboard_alone(visit):
     tab_to(visitor, "[data-id=text]").page.keyboard.type("Birds sing.")
     assert visitor.press("Enter").view["text"] == "Birds sing."
     assert tab_to(visitor, "[data-id=section4]").press("Enter").view["stage"] == "cross-attention"
+    tab_to(visitor, "[data-id=explain]").press("Enter")
     assert tab_to(visitor, "[data-id=arithmetic]").press("Enter").text(".worked dd")
-    tab_to(visitor, "[popovertarget=term-query]").press("Enter")
-    expect(visitor.page.locator(":popover-open")).to_contain_text(say("ja", "glossary.query.meaning"))
+    tab_to(visitor, ".explanation .term").press("Enter")
+    term = visitor.page.get_attribute(":focus", "popovertarget").removeprefix("term-")
+    expect(visitor.page.locator(":popover-open")).to_contain_text(say("ja", f"glossary.{term}.meaning"))
     assert visitor.press("Escape").page.locator(":popover-open").count() == 0
-    assert tab_to(visitor, "[data-id=part1]").press("Space").view["part"] == "heads"
-    assert tab_to(visitor, "[data-id=head1]").press("Enter").view["head"] == "1"
+    assert tab_to(visitor, "[data-go^='part=lines']").press("Space").view["part"] == "lines"
+    assert tab_to(visitor, "[data-id=head]").press("End").press("Home").view["head"] == "1"
+    tab_to(visitor, "[data-id=menu]").press("Enter")
+    assert tab_to(visitor, "[data-id=task2]").press("Enter").view["task"] == "question"
+    expect(visitor.page.locator("[data-id=menu]")).to_be_focused()
 
 
 def test_a_presenter_can_still_type_and_change_tabs(visit):
     visitor = visit(stage="encoder-attention", present=1).type("雨が降る。")
     assert visitor.page.is_visible(".output output") and not visitor.page.is_visible(".top")
     assert (
-        visitor.control("part2").view.items()
-        >= {"present": "1", "part": "lines", "text": "雨が降る。"}.items()
+        visitor.tab("lines").view.items() >= {"present": "1", "part": "lines", "text": "雨が降る。"}.items()
     )
 
 
@@ -60,6 +64,8 @@ def test_a_cell_of_a_matrix_opens_its_row_times_its_column(visit):
 )
 def test_axe_finds_nothing_serious(visit, scheme, size, lang):
     visitor, found = visit(scheme=scheme, size=size, lang=lang), {}
+    assert Axe().run(visitor.control("explain").control("menu").page, ".shell").response["violations"] == []
+    visitor.press("Escape")
     for view in (
         {},
         {"stage": "tokens", "formula": 1, "off": "ffn"},

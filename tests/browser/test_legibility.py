@@ -14,7 +14,6 @@ from tests.conftest import unavailable
 
 PHONE, ON_ITS_SIDE = (390, 800), (800, 390)
 WRITING = ".chart :is(.annotation-text, .infolayer [class$=title]:is(text))"
-LONG_TARGET = "one two three four five six seven " * 4
 
 
 def test_reset_is_whole_on_a_phone(visit):
@@ -39,9 +38,9 @@ def test_on_a_phone_no_label_is_hidden_and_no_titles_overprint(visit):
 
 def test_menus_are_light_on_dark_in_the_dark_theme(visit):
     page = visit(theme="dark").page
-    for menu in (page.locator("select").first, page.locator("option").first):
-        expect(menu).to_have_css("color", "rgb(236, 239, 245)")
-        expect(menu).to_have_css("background-color", "rgb(20, 23, 31)")
+    for name, paper in (("select", "rgb(31, 36, 48)"), ("option", "rgb(20, 23, 31)")):
+        expect(page.locator(name).first).to_have_css("color", "rgb(236, 239, 245)")
+        expect(page.locator(name).first).to_have_css("background-color", paper)
     expect(page.locator("select").first).to_have_css("appearance", "none")  # or WebKit paints its own
 
 
@@ -58,24 +57,6 @@ def test_on_a_phone_a_slider_stays_above_its_picture(visit):
     assert slider.bounding_box()["y"] < page.locator(".chart").bounding_box()["y"]
     page.locator(".summary").scroll_into_view_if_needed()
     expect(slider).to_be_in_viewport(ratio=1)
-
-
-def test_a_long_step_strip_scrolls_by_wheel_touch_and_keyboard(visit):
-    page = visit(stage="softmax", target=LONG_TARGET, step=1).page
-    strip = page.locator(".picker.wide .segments")
-    first, last = strip.locator("button").first, strip.locator("button").last
-    expect(last).not_to_be_in_viewport()
-    strip.hover()
-    page.mouse.wheel(0, 5000)
-    expect(last).to_be_in_viewport(ratio=0.9)
-    last.press("Home")
-    expect(first).to_be_in_viewport(ratio=0.9)
-
-    box, browser = strip.bounding_box(), page.context.new_cdp_session(page)
-    for kind, left in (("touchStart", 200), ("touchMove", 150), ("touchMove", 20)):
-        finger = {"x": box["x"] + left, "y": box["y"] + 15}
-        browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
-    expect(first).not_to_be_in_viewport()
 
 
 def test_the_passage_box_grows_with_its_text_and_by_hand(visit):
@@ -114,10 +95,10 @@ def test_row_labels_shrink_to_their_rows(visit, height):
     assert 6 <= visitor.chart("_fullLayout.yaxis.tickfont.size") <= abs(pitch)
 
 
-def test_the_save_menu_holds_its_items(visit):
-    visitor = visit().control("save")
+def test_the_menu_holds_its_items_on_a_phone(visit):
+    visitor = visit(size=PHONE, lang="ja").control("menu")
     assert visitor.page.eval_on_selector(
-        ".popover[open] > div", "menu => menu.scrollWidth <= menu.clientWidth"
+        ".main-menu[open] > div", "menu => menu.scrollWidth <= menu.clientWidth"
     )
 
 

@@ -15,7 +15,7 @@ TWELVE_TOKENS = "私は昨日、駅で友達に会いました。"
 MARKUP = "a <b> & *c* $5 $6 :red[x]"
 
 BOXES = """() => Object.fromEntries(
-    ['.js-plotly-plot', '.drawing svg', '[data-id=next]', '[data-id=layer1]', '.map svg'].flatMap(name =>
+    ['.js-plotly-plot', '.drawing svg', '[data-id=next]', '.map nav svg'].flatMap(name =>
         [...document.querySelectorAll(name)].map(one => [name, one.getBoundingClientRect().toJSON()])))"""
 # The drawn size of every label that is one of the given tokens.
 LABEL_SIZES = """tokens => [...document.querySelectorAll('.drawing text, :is(.xtick, .ytick) text')]
@@ -36,9 +36,9 @@ def test_a_typed_sentence_gives_the_traced_heatmap(visit, bundled, cats):
     visitor = visit()
     assert visitor.output == cats.text
     run = explorer.run(bundled, "駅はどこですか。")
-    visitor.type(run.source_text).click(".map [aria-label='Cross- attention']").control("layer3").control(
-        "head2"
-    ).control(f"step{run.steps}")
+    visitor.type(run.source_text).click(".map [aria-label='Cross- attention']").pick("layer", 3).pick(
+        "head", 2
+    ).pick("step", run.steps)
     weights = run.trace.decoder.layers[2].cross_attention.weights[1]
     assert visitor.output == run.text
     assert_close(torch.tensor(visitor.chart("data[0].z")), weights, atol=1e-4, rtol=0)
@@ -74,7 +74,7 @@ def test_the_whole_tour_by_keyboard(visit, bundled, locale, lang):
             min(visitor.page.evaluate(LABEL_SIZES, run.source_tokens + run.decoder_tokens), default=18)
             >= 17.95
         ), visitor.view
-        controls.add(str([boxes["[data-id=next]"], boxes["[data-id=layer1]"], boxes[".map svg"]]))
+        controls.add(str([boxes["[data-id=next]"], boxes[".map nav svg"]]))
         if visitor.page.locator("[data-id=next][aria-disabled]").count():
             break
         visitor.press(("PageDown", "ArrowRight")[press % 2])
@@ -112,7 +112,7 @@ def test_a_url_restores_the_view_in_either_language(visit):
         visit()
         .type("Birds sing.")
         .click(".map [aria-label='Masked attention']")
-        .control("layer2")
+        .pick("layer", 2)
         .control("arithmetic")
     )
     before = first.view
@@ -190,7 +190,7 @@ def test_a_dark_phone(visit):
         )
         == "rgb(236, 239, 245)"
     )
-    assert visitor.click(".map nav").click(".map [aria-label=Softmax]").view["stage"] == "softmax"
+    assert visitor.control("map").click(".map [aria-label=Softmax]").view["stage"] == "softmax"
 
 
 def test_the_map_by_keyboard_and_the_presenter_view(visit):

@@ -64,20 +64,18 @@ def test_the_tour_is_the_pages_own(read, saved, show):
 
 def test_every_head_the_formula_and_play(read, saved, bundled):
     reader = (
-        read(saved, motion="no-preference")
-        .control("section4")
-        .control("part1")
-        .control("layer2")
-        .control("head4")
+        read(saved, motion="no-preference").control("section4").tab("heads").pick("layer", 2).pick("head", 4)
     )
     weights = explorer.run(bundled, TEXT).trace.decoder.layers[1].cross_attention.weights[3]
     drawn = reader.chart("data[0].z")
     assert drawn == [pytest.approx(row, abs=1e-4) for row in weights[: len(drawn)].tolist()]
     reader.point_at(0, 0)
     assert f"{weights[0, 0]:.3f}" in reader.page.text_content(".hoverlayer")
-    assert reader.page.locator("[data-id=arithmetic]").count() == 0 and "start.py" in reader.text(".top")
+    assert reader.page.locator(
+        "[data-id=arithmetic]"
+    ).count() == 0 and "start.py" in reader.page.text_content(".top")
     assert "softmax" in reader.control("formula").reload().text(".formula")
-    reader.control("home").control("play").page.wait_for_function("location.search.includes('step=2')")
+    reader.control("section1").control("play").page.wait_for_function("location.search.includes('step=2')")
 
 
 def test_experiments_ask_first_and_users_text_stays_text(read, saved):
@@ -103,7 +101,7 @@ def test_experiments_ask_first_and_users_text_stays_text(read, saved):
 
 
 def test_a_tap_on_a_cell_only_shows_its_tooltip(read, saved):
-    reader = read(saved, size=(390, 800)).control("section4").control("part1")
+    reader = read(saved, size=(390, 800)).control("section4").tab("heads")
     assert reader.click_chart(0, 0).text(".banner") == "" and reader.page.text_content(".hoverlayer")
 
 

@@ -45,7 +45,7 @@ def test_the_default_question_model_is_downloaded_by_its_button_only(visit, tiny
         visitor.control("download")
         expect(visitor.page.locator("[role=alert]")).to_contain_text("nor a public model", timeout=30_000)
         assert visitor.open(model="bundled").output == cats.text
-        assert visitor.open().text("[data-id=model] :checked") == "marian"
+        assert visitor.open().page.text_content("[data-id=model] :checked") == "marian"
 
         hub.models[QUESTION.default_model] = tiny_folder("t5-flan")
         visitor.open(task="question").control("download")

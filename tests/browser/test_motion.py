@@ -86,7 +86,7 @@ def test_every_transition_of_the_tour(visit):
 
 @pytest.mark.parametrize("size", [(1280, 720), (390, 800)], ids=["desktop", "phone"])
 def test_what_went_out_travels_to_where_it_comes_in(visit, size):
-    visitor = held(visit, size=size, stage="encoder-ffn", layer=1)
+    visitor = held(visit, size=size, stage="encoder-ffn", layer=1, tour="full")
     strips = visitor.page.locator(".carried [data-key]")
     visitor.page.evaluate("document.querySelector('.output').scrollIntoView()")
     key, left = strips.nth(1).get_attribute("data-key"), strips.nth(1).bounding_box()["x"]
@@ -102,5 +102,5 @@ def test_motion_never_holds_up_a_press_and_is_not_replayed(visit):
     for _ in range(5):
         visitor.page.keyboard.press("PageDown")
     assert visitor.settle().text(".count").startswith("7 /")
-    for control in ("lang-ja", "head2"):
-        assert visitor.control(control).page.evaluate("document.getAnimations().length") == 0
+    assert visitor.control("lang-ja").page.evaluate("document.getAnimations().length") == 0
+    assert visitor.pick("head", 2).page.evaluate("document.getAnimations().length") == 0

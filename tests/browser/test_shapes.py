@@ -37,7 +37,7 @@ def test_every_stage_opens_from_the_map(visit, offline, tiny_folder, model):
 
 
 def test_a_click_makes_a_blank(visit):
-    visitor = visit().control("relatives").control("task4").type("The dog ran home.")
+    visitor = visit().control("task4").type("The dog ran home.")
     assert "no blank" in visitor.trouble()[0]
     assert visitor.control("piece2").field() == "The ＿ ran home." and visitor.trouble() == []
     assert visitor.control("piece4").page.locator(".output .blank").count() == 2

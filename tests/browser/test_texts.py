@@ -128,11 +128,6 @@ def test_chat_keeps_its_message_when_it_is_sent_as_plain_text(show):
         assert page.view.following(way.go).text == "Hello there"
 
 
-def test_a_new_sentence_forgets_where_play_began(visit):
-    visitor = visit(stage="encoder-ffn").control("play").control("play").type("Birds sing.")
-    assert visitor.control("next").view["stage"] == "tokens"
-
-
 @pytest.mark.parametrize("areas", [("localStorage", "sessionStorage"), ("localStorage",)], ids=["tab", "new"])
 def test_what_the_second_release_stored_opens_whole(visit, areas):
     stored = json.loads(Path(__file__).with_name("stored-release-2.json").read_text(encoding="utf-8"))

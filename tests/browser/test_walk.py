@@ -21,8 +21,7 @@ SENTENCES = [
 CLICKS = {
     "tab": ".tabs button",
     "map": ".map g[data-go]",
-    "layer, head or step": ".picker button",
-    "experiment": ".what-if, [data-id=lab], [data-id=lesson], .experiments button",
+    "experiment": "[data-id^=what-if], [data-id=lab], [data-id=lesson], .lists button",
     "control": ".words button[data-go], .drawing [data-go], .banner button",
     "language or theme": "[data-id^=lang-], [data-id=theme]",
     "back or next": "[data-id=next], [data-id=back]",
@@ -68,23 +67,24 @@ def assert_as_if_reloaded(visitor, fresh, way):
 
 
 def take_a_step(visitor, rng):
-    page, kind = visitor.page, rng.choice([*CLICKS, "tab", "map", "chart", "typing", "history"])
+    page, kind = visitor.page, rng.choice([*CLICKS, "tab", "map", "picker", "chart", "typing", "history"])
     if kind == "typing":
         visitor.type(text := rng.choice(SENTENCES))
         return text
     if kind == "history" and page.evaluate("navigation.canGoBack"):
         page.go_back()
+    elif kind == "picker" and (pickers := page.locator(".picker select").all()):
+        picker = rng.choice(pickers)
+        picker.select_option(index=rng.randrange(picker.locator("option").count()))
     elif kind == "chart" and (panels := page.locator(".nsewdrag").all()):
         box = (panel := rng.choice(panels)).bounding_box()
         spot = {"x": box["width"] * rng.uniform(0.1, 0.9), "y": box["height"] * rng.uniform(0.1, 0.9)}
         panel.click(position=spot, force=True)
-    elif kind in CLICKS and (choices := page.locator(CLICKS[kind]).filter(visible=True).all()):
+    elif kind in CLICKS and (choices := page.locator(CLICKS[kind]).all()):
         choice = rng.choice(choices)
         kind = choice.get_attribute("data-go") or kind
         if "passage" not in kind:  # that experiment needs another model
             choice.dispatch_event("click")
-            if page.locator(".map-open").count():
-                choice.dispatch_event("click")
     else:
         return take_a_step(visitor, rng)
     visitor.settle()

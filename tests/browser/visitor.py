@@ -7,6 +7,8 @@ CHART = "document.querySelector('.js-plotly-plot')"
 SETTLED = """() => document.querySelector('.shell[aria-busy=false]')
     && document.querySelectorAll('.js-plotly-plot:has(.infolayer)').length
         === document.querySelectorAll('html.has-chart').length"""
+OPENER = """control => Object.entries({menu: '.main-menu', map: '.map nav', explain: '.explanation'})
+    .find(([, place]) => control.closest(place))?.[0]"""
 
 
 class Visitor:
@@ -48,7 +50,22 @@ class Visitor:
         return self.settle()
 
     def control(self, name):
-        return self.click(f"[data-id='{name}']")
+        return self.reveal(f"[data-id='{name}']").click(f"[data-id='{name}']")
+
+    def reveal(self, selector):
+        """Presses what opens the menu, the map or the explanation, if the control is tucked away in one."""
+        control = self.page.locator(selector).first
+        if opener := not control.is_visible() and control.evaluate(OPENER):
+            self.control(opener)
+        return self
+
+    def tab(self, part):
+        return self.click(f".tabs [data-go^='part={part}&']")
+
+    def pick(self, picker, number):
+        """Chooses a layer, a head, a token or a step. They count from 1."""
+        self.page.select_option(f"[data-id={picker}]", index=number - 1)
+        return self.settle()
 
     def type(self, text, name="text"):
         self.page.fill(f"[data-id={name}]", text)
@@ -83,7 +100,7 @@ class Visitor:
         return self.settle()
 
     def save(self, kind):
-        self.page.click("[data-id=save]")
+        self.reveal(f"[data-save={kind}]")
         with self.page.expect_download() as download:
             self.page.click(f"[data-save={kind}]")
         return download.value.path().read_bytes()
@@ -98,7 +115,7 @@ class Visitor:
 
     @property
     def words(self):
-        return self.page.locator(".shell > :not(.picture), .drawing").all_inner_texts()
+        return self.page.locator(".header > *, .shell > :not(.header, .picture), .drawing").all_inner_texts()
 
     def trouble(self):
         return self.page.locator("[role=alert], [data-testid=stException]").all_inner_texts()

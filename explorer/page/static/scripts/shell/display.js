@@ -18,3 +18,13 @@ export function applyFlags({ lang, theme, present, chartHeight }) {
   html.classList.toggle("presenting", present);
   html.classList.toggle("has-chart", chartHeight > 0);
 }
+
+/** The explanation stays open or shut from screen to screen. @param {boolean} [open] */
+export function showExplanation(open = isExplaining()) {
+  document.documentElement.classList.toggle("explaining", open);
+  document.querySelector("[data-id=explain]")?.setAttribute("aria-expanded", String(open));
+}
+
+export function isExplaining() {
+  return document.documentElement.classList.contains("explaining");
+}

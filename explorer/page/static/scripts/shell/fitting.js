@@ -1,4 +1,4 @@
-// Lets the input and the output be read whole. look.css gives each size its type and its most lines.
+// Lets the input and the output be read whole. header.css gives each size its type and its most lines.
 
 const SIZES = ["short", "long", "longer"];
 
@@ -8,6 +8,8 @@ export function fitTexts(root) {
     const fitted = () => `${box.dataset.size} ${box.offsetWidth} ${box instanceof HTMLTextAreaElement ? box.value : ""}`;
     if (lastFitted.get(box) === fitted()) continue; // trying a size lays the whole page out
     SIZES.some((size) => holdsItsText(box, size));
+    // One that may have to scroll must be within the keyboard's reach.
+    if (box instanceof HTMLOutputElement && box.dataset.size === "longer") box.tabIndex = 0;
     lastFitted.set(box, fitted());
   }
 }

@@ -1,7 +1,8 @@
 // Turns clicks, keys and typing into the shell's actions.
 
 import { TEXT_FIELDS } from "../storage/drafts.js";
-import { applyFlags, DARK } from "./display.js";
+import { applyFlags, DARK, isExplaining, showExplanation } from "./display.js";
+import { find } from "./dom.js";
 import { fitTexts } from "./fitting.js";
 import { copyLink, showInvitation } from "./invitation.js";
 import { save } from "./saving.js";
@@ -14,7 +15,7 @@ import { save } from "./saving.js";
 /** @type {Record<string, string>} */
 const STEP_KEYS = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
 const IME_KEY_CODE = 229; // Safari ends composition before the Enter that confirms it
-const STRIPS = ".segments, .tabs";
+const STRIPS = ".tabs";
 const ONE_LINE = "textarea.line";
 
 /** @param {Shell} shell */
@@ -34,7 +35,7 @@ export function listen(shell) {
   on("submit", submitted);
   on("change", changed);
   on("toggle", () => showInvitation(shell));
-  shell.regions.element("steps").addEventListener("wheel", scrollStrip, { passive: false });
+  shell.regions.element("heading").addEventListener("wheel", scrollStrip, { passive: false });
   addEventListener("popstate", () => shell.arrive());
   for (const type of ["resize", "wheel", "touchmove"]) addEventListener(type, () => shell.motion.stop(), { passive: true });
   addEventListener("resize", () => shell.fit());
@@ -56,16 +57,14 @@ function closeGlossary(root) {
 /** @param {Shell} shell @param {Element} target */
 function clicked(shell, target) {
   const data = (/** @type {string} */ name) => target.closest(`.shell [data-${name}]`)?.getAttribute(`data-${name}`) ?? undefined;
-  for (const open of shell.root.querySelectorAll("details[open]")) {
-    if (!open.contains(target) || data("save") || data("go")) open.removeAttribute("open");
-  }
-  // On a phone the map is a thumbnail, which the first tap enlarges.
-  const enlarging = shell.shownDisplay.narrow && target.closest(".map nav") && !shell.root.classList.contains("map-open");
-  if (shell.root.classList.toggle("map-open", Boolean(enlarging))) return;
-
+  const isBesideInvitation = shell.root.querySelector("details[open] > .join") && !target.closest(".join, [data-id=join]");
+  if (!target.closest(".main-menu") || isBesideInvitation || data("save") || data("go")) closeMenu(shell.root);
   const [id, change, kind] = [data("id"), data("go"), data("save")];
   const form = target.closest(".input form");
-  if (id === "play") shell.player.toggle();
+  // On a phone the map opens over the page, until the next tap.
+  shell.root.classList.toggle("map-open", id === "map" && !shell.root.classList.contains("map-open"));
+  if (id === "explain") toggleExplanation(shell.root);
+  else if (id === "play") shell.player.toggle();
   else if (id === "next" || id === "back") shell.step(id);
   else if (change !== undefined && form) sendForm(shell, form, change);
   else if (change !== undefined) shell.go(change);
@@ -75,6 +74,18 @@ function clicked(shell, target) {
   else if (kind) save(shell, kind).catch((error) => shell.refused(error));
 }
 
+/** @param {HTMLElement} root */
+function toggleExplanation(root) {
+  showExplanation(!isExplaining());
+  root.querySelector(".explanation")?.scrollIntoView({ block: "nearest" });
+}
+
+/** The focus goes back to the button that opened it. @param {HTMLElement} root */
+function closeMenu(root) {
+  if (root.querySelector(".main-menu[open]:focus-within")) find(root, "[data-id=menu]")?.focus();
+  for (const open of root.querySelectorAll("details[open]")) open.removeAttribute("open");
+}
+
 /** @param {Shell} shell @param {Element} target @param {KeyboardEvent} event */
 function keyPressed(shell, target, event) {
   if (event.isComposing || event.keyCode === IME_KEY_CODE) {
@@ -82,9 +93,10 @@ function keyPressed(shell, target, event) {
     return;
   }
   if (event.key === "Escape") {
-    shell.root.querySelector("details[open]")?.removeAttribute("open");
+    closeMenu(shell.root);
+    shell.root.classList.remove("map-open");
     if (shell.screen?.flags.present) shell.go("present=");
-    if (target instanceof HTMLElement) target.blur();
+    if (target instanceof HTMLElement && target.matches("input, textarea, select")) target.blur();
   }
   if (target.matches(TEXT_FIELDS) || event.altKey || event.ctrlKey || event.metaKey) return;
   if (target instanceof SVGElement && target.dataset.go && (event.key === "Enter" || event.key === " ")) {
@@ -176,6 +188,7 @@ function changed(shell, target) {
   if (target instanceof HTMLInputElement && target.type === "range") shell.go(`${target.name}=${target.value}`);
   if (!(target instanceof HTMLSelectElement)) return;
   const [option] = target.selectedOptions;
+  closeMenu(shell.root);
   if (target.options[0].value === "") target.selectedIndex = 0; // a list of things to do, not a setting
   if (option.dataset.id === "clear-recent") shell.clearTexts();
   else shell.go(option.value, option.matches(".recent *"));

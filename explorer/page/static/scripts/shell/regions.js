@@ -6,6 +6,8 @@ import { fitTexts } from "./fitting.js";
 
 // These are replaced whole, since motion.js copies marks from the picture that has just left.
 const PICTURES = ["drawing", "carried"];
+// On a phone, a chart that asks for no more than the first is fitted to the screen, down to the second. In pixels.
+const [TALLEST_FITTED, LOWEST_FITTED] = [420, 280];
 
 export class Regions {
   /** The HTML that each now shows. @type {Record<string, string>} */
@@ -16,7 +18,9 @@ export class Regions {
   /** In the order in which they are read. @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
-    for (const name of ["top", "input", "output", "banner", "map", "heading"]) this.element(name);
+    const header = addDiv(root, "header");
+    for (const name of ["top", "input", "output"]) this.element(name, header);
+    for (const name of ["banner", "map", "heading"]) this.element(name);
     this.picture = addDiv(root, "picture");
     for (const name of ["chart", "drawing"]) this.element(name, this.picture);
     this.element("summary").ariaLive = "polite";
@@ -43,9 +47,8 @@ export class Regions {
       else morph(this.element(name), regions[name]);
     }
     this.drawn = { ...regions };
-    this.element("chart").style.setProperty("--chart-height", `${flags.chartHeight}px`);
-    // With `:has(.flow)`, the whole page would be restyled each time that Plotly measures a label.
-    this.root.classList.toggle("has-flow", this.picture.querySelector(".flow") !== null);
+    const least = flags.chartHeight > TALLEST_FITTED ? flags.chartHeight : Math.min(flags.chartHeight, LOWEST_FITTED);
+    this.element("chart").style.setProperty("--chart-height", `${least}px`);
     if (focused) this.refocus(focused);
     return changed;
   }
@@ -80,8 +83,8 @@ export class Regions {
   revealChoices(names) {
     if (names.includes("heading")) for (const scroller of [this.picture, this.element("words")]) scroller.scrollTop = 0;
     for (const region of names.map((name) => this.element(name))) {
-      for (const chosen of region.querySelectorAll(":is(.segments, .tabs, .list) > [aria-current]")) {
-        const row = chosen.closest(".experiments") ?? chosen.parentElement;
+      for (const chosen of region.querySelectorAll(":is(.tabs, .list) > [aria-current]")) {
+        const row = chosen.closest(".lists") ?? chosen.parentElement;
         if (!row || !(chosen instanceof HTMLElement)) continue;
         row.scrollLeft = chosen.offsetLeft - (row.clientWidth - chosen.clientWidth) / 2;
         row.scrollTop = chosen.getBoundingClientRect().bottom + row.scrollTop - row.getBoundingClientRect().bottom;

@@ -10,7 +10,7 @@ import { Drafts } from "../storage/drafts.js";
 import { showRecent } from "../storage/recent.js";
 import { Texts, textsIn } from "../storage/texts.js";
 import { addressedView, putAddress } from "./address.js";
-import { applyFlags, display } from "./display.js";
+import { applyFlags, display, showExplanation } from "./display.js";
 import { addDiv } from "./dom.js";
 import { fitTexts } from "./fitting.js";
 import { showInvitation } from "./invitation.js";
@@ -182,6 +182,7 @@ export class Shell {
     this.screen = screen;
     applyFlags(screen.flags);
     const changed = this.regions.show(screen);
+    showExplanation();
     this.showTexts(screen);
     for (const slider of this.root.querySelectorAll("input")) {
       if (slider.type === "range" && !this.queue.length && !slider.matches(":active")) slider.value = slider.defaultValue;
@@ -191,7 +192,7 @@ export class Shell {
 
     const isTyping = document.activeElement?.matches("input, textarea");
     if (before && this.shownDisplay.narrow && changed.includes("heading") && !isTyping && !this.player.playing)
-      this.regions.element(screen.task === "continue" ? "input" : "output").scrollIntoView(); // a continuation needs its start
+      this.root.scrollIntoView();
     if (!hadArithmetic) this.root.querySelector(".worked")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
     if (script) this.motion.play(script.moves, earlier, this.marks());
 

@@ -119,12 +119,14 @@ export class FileSource {
     for (const control of content.querySelectorAll("[data-go], [data-start]")) {
       if (control.matches("[aria-current]") || leads(control.getAttribute("data-go") ?? control.getAttribute("data-start") ?? ""))
         continue;
-      if (control.matches(".further *, .list *, .control *, .unsure")) control.remove();
+      if (control.matches(".further *, .list *, .pickers *, .control *, .unsure")) control.remove();
       else if (control instanceof HTMLButtonElement) control.disabled = !control.matches(".piece");
       for (const name of ["data-go", "role", "tabindex", "aria-label"]) control.removeAttribute(name);
     }
-    for (const idle of content.querySelectorAll("label.picker, .control:not(:has(.choices button + button, [name=point]))"))
-      idle.remove();
+    for (const option of content.querySelectorAll(".picker option:not([selected])"))
+      if (!leads(option.getAttribute("value") ?? "")) option.remove();
+    const idle = ".picker:not(:has(option + option)), .control:not(:has(.choices button + button, [name=point]))";
+    for (const one of content.querySelectorAll(idle)) one.remove();
     for (const empty of content.querySelectorAll(".list:not(:has(button))")) {
       empty.previousElementSibling?.remove(); // its heading
       empty.remove();

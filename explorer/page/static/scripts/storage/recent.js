@@ -12,7 +12,6 @@ export function showRecent(form, texts) {
   if (texts.length ? group.isEqualNode(old) : !old) return; // a change would close the menu
   old?.remove();
   if (texts.length) menu.options[0].after(group);
-  menu.options[0].text = (texts.length ? group.dataset.title : menu.ariaLabel) ?? "";
 }
 
 /** A question comes before its passage, which many questions may share. @param {string} query */
