@@ -4,6 +4,7 @@ import dataclasses
 import math
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
@@ -18,7 +19,8 @@ from explorer.analysis.measures import attentions, entropy, head_roles, nearest
 from explorer.errors import Problem
 from explorer.inference import runs, switches
 from explorer.inference.batch import generate_all
-from explorer.inference.decoding import Stepper
+from explorer.inference.decoding import Sampling, Stepper
+from explorer.inference.parameters import Parameters
 from explorer.model import Head, Interventions, Part
 from explorer.model.trace import AddNormTrace, named_tensors
 from tests.conftest import SENTENCE, refusal
@@ -27,12 +29,12 @@ TEXT, TARGET = "the dog saw a red fish.", "who brought the cat home."
 
 
 @pytest.fixture(scope="module")
-def run(each_family):
+def result(each_family):
     return explorer.run(each_family, TEXT, target=TARGET)
 
 
-def add_norms(run):
-    layers = (*run.trace.encoder.layers, *run.trace.decoder.layers)
+def add_norms(result):
+    layers = (*result.trace.encoder.layers, *result.trace.decoder.layers)
     return [
         (getattr(layer, name.removesuffix("_norm")), step)
         for layer in layers
@@ -41,19 +43,22 @@ def add_norms(run):
     ]
 
 
-def test_rows_sum_to_one_and_only_the_decoder_hides_the_future(run):
+def test_rows_sum_to_one_and_only_the_decoder_hides_the_future(result):
     for kind in switches.KINDS:
-        for attention in attentions(run.trace, kind):
+        for attention in attentions(result.trace, kind):
             assert_close(attention.weights.sum(-1), torch.ones(attention.weights.shape[:-1]))
             future = torch.ones_like(attention.weights, dtype=torch.bool).triu(1) & (kind == "decoder")
             assert torch.equal(attention.masked_scores == -math.inf, future)
             assert not attention.weights[future].any()
-    assert attentions(run.trace, "cross")[0].weights.shape[1:] == (run.steps, len(run.source_tokens))
+    assert attentions(result.trace, "cross")[0].weights.shape[1:] == (
+        result.run.steps,
+        len(result.source_tokens),
+    )
 
 
-def test_each_norm_takes_the_residual_sum(run):
-    first = run.checkpoint.model.config.norm_first
-    for sublayer, step in add_norms(run):
+def test_each_norm_takes_the_residual_sum(result):
+    first = result.checkpoint.model.config.norm_first
+    for sublayer, step in add_norms(result):
         assert torch.equal(step.sum, step.input + sublayer.output)
         assert torch.equal(step.norm.input, step.input if first else step.sum)
         assert torch.equal(step.output, step.sum if first else step.norm.output)
@@ -68,11 +73,11 @@ def test_normalised_is_recorded_before_gamma_and_beta(bundled):
 
 @pytest.mark.parametrize("off", [(), ("future-mask",), ("decoder-positions", "cross.1.1")])
 def test_step_by_step_equals_the_trace(each_family, off):
-    run = explorer.run(each_family, TEXT, off=off, max_tokens=12)
-    stepper = Stepper.reading(each_family, [run.trace.source_ids.tolist()], run.changes)
-    for step, token in enumerate(run.output_ids):
-        assert_close(stepper.logits()[0], run.step_logits[step], atol=1e-4, rtol=0)
-        stepper.append(torch.tensor([token]))
+    result = explorer.run(each_family, TEXT, off=off, max_tokens=12)
+    stepper = Stepper.reading(each_family, [result.trace.source_ids.tolist()], result.run.changes)
+    for step, token in enumerate(result.output_ids):
+        assert_close(stepper.logits()[0], result.run.step_logits[step], atol=1e-4, rtol=0)
+        stepper.append([token])
 
 
 def test_a_padded_batch_equals_single_runs(each_family):
@@ -87,8 +92,8 @@ def test_the_trace_is_frozen(cats):
     assert cats.decoder_tokens == ["<s>", *cats.output_tokens[:-1]]
 
 
-def test_without_positions_the_encoder_ignores_order(run):
-    model, ids, decoder_ids = run.checkpoint.model, run.trace.source_ids, run.trace.decoder_ids
+def test_without_positions_the_encoder_ignores_order(result):
+    model, ids, decoder_ids = result.checkpoint.model, result.trace.source_ids, result.trace.decoder_ids
     blind = Interventions(frozenset({Part.ENCODER_POSITIONS}))
     assert_close(
         model(ids, decoder_ids, blind).logits,
@@ -96,27 +101,27 @@ def test_without_positions_the_encoder_ignores_order(run):
         atol=1e-4,
         rtol=0,
     )
-    assert not torch.allclose(run.trace.logits, model(ids.flip(0), decoder_ids).logits, atol=1e-3)
+    assert not torch.allclose(result.trace.logits, model(ids.flip(0), decoder_ids).logits, atol=1e-3)
 
 
 @pytest.mark.parametrize(("off", "moves"), [((), False), (("future-mask",), True)])
-def test_a_later_token_moves_earlier_logits_only_without_the_mask(run, off, moves):
-    changes, edited = Interventions(switches.parse(off)), run.trace.decoder_ids.clone()
+def test_a_later_token_moves_earlier_logits_only_without_the_mask(result, off, moves):
+    changes, edited = Interventions(switches.parse(off)), result.trace.decoder_ids.clone()
     edited[-1] += 1
     before, after = (
-        run.checkpoint.model(run.trace.source_ids, ids, changes).logits[:-1]
-        for ids in (run.trace.decoder_ids, edited)
+        result.checkpoint.model(result.trace.source_ids, ids, changes).logits[:-1]
+        for ids in (result.trace.decoder_ids, edited)
     )
     assert torch.equal(before, after) != moves
 
 
 @pytest.mark.parametrize("part", Part)
-def test_every_switch_changes_the_logits_or_says_why_not(run, part):
-    if part is Part.SCALING and run.checkpoint.family == "t5":
-        assert "does not apply" in str(refusal(explorer.run, run.checkpoint, TEXT, off=part))
+def test_every_switch_changes_the_logits_or_says_why_not(result, part):
+    if part is Part.SCALING and result.checkpoint.family == "t5":
+        assert "does not apply" in str(refusal(explorer.run, result.checkpoint, TEXT, off=part))
     else:
         assert not torch.allclose(
-            explorer.run(run.checkpoint, TEXT, target=TARGET, off=part).trace.logits, run.trace.logits
+            explorer.run(result.checkpoint, TEXT, target=TARGET, off=part).trace.logits, result.trace.logits
         )
 
 
@@ -127,13 +132,15 @@ def test_any_switches_stop_and_stay_finite(each_family, data):
     parts = st.sets(st.sampled_from([part for part in Part if not switches.why_not(part, config)]))
     off = data.draw(parts) | data.draw(st.sets(st.sampled_from(switches.all_heads(config)), max_size=5))
     try:
-        run = explorer.run(each_family, TEXT, off=map(str, off), max_tokens=8)
+        result = explorer.run(each_family, TEXT, off=map(str, off), max_tokens=8)
     except Problem as problem:
         assert problem.key.startswith("overflow") and problem.values["layer"] >= 1
         return
-    assert run.steps <= 8
-    assert all(tensor.isfinite().all() for name, tensor in named_tensors(run.trace) if "masked" not in name)
-    assert entropy(attentions(run.trace, "decoder")[0].weights).isfinite().all()
+    assert result.run.steps <= 8
+    assert all(
+        tensor.isfinite().all() for name, tensor in named_tensors(result.trace) if "masked" not in name
+    )
+    assert np.isfinite(entropy(attentions(result.run.trace, "decoder")[0].weights)).all()
 
 
 def test_an_overflow_names_its_layer(tiny_folder):
@@ -153,17 +160,19 @@ def test_threads_do_not_share_switches(bundled):
             assert_close(together, alone, atol=1e-4, rtol=0)
 
 
-def test_the_last_lens_is_the_real_distribution(run):
-    for step in range(run.steps):
-        assert_close(logit_lens(run, step)[-1], run.trace.logits[step].softmax(-1), atol=1e-5, rtol=0)
+def test_the_last_lens_is_the_real_distribution(result):
+    for step in range(result.run.steps):
+        assert_close(
+            logit_lens(result.run, step)[-1], result.trace.logits[step].softmax(-1).numpy(), atol=1e-5, rtol=0
+        )
 
 
 def test_the_head_grid_equals_runs_with_the_head_off(cats):
-    lost = probability_lost(cats)
+    lost = probability_lost(cats.run)
     for head in (Head("encoder", 0, 1), Head("decoder", 1, 0), Head("cross", 2, 3)):
         without = runs.run(cats.checkpoint, SENTENCE, runs.Settings(frozenset({head}), cats.output_ids))
         assert lost[head] == pytest.approx(
-            float((cats.output_probabilities - without.output_probabilities).mean()), abs=1e-5
+            float((cats.run.output_probabilities - without.output_probabilities).mean()), abs=1e-5
         )
 
 
@@ -177,12 +186,13 @@ def test_norm_weighted_attention_is_each_tokens_contribution(cats):
         w_o.weight.unflatten(1, (len(attention.values), -1)),
     )
     assert_close(added.sum(0) + w_o.bias, attention.output[1], atol=1e-4, rtol=0)
-    assert_close(norm_weighted_attention(cats, 2, 1), added.norm(dim=-1), atol=1e-4, rtol=0)
+    ours = norm_weighted_attention(cats.run, Parameters(cats.checkpoint.model), 2, 1)
+    assert_close(ours, added.norm(dim=-1).numpy(), atol=1e-4, rtol=0)
 
 
 def test_head_roles_recognise_pure_patterns():
     previous, end = torch.eye(5).roll(-1, 1), torch.zeros(5, 5).index_fill(1, torch.tensor(4), 1)
-    roles = head_roles(torch.stack([previous, torch.eye(5), end, torch.full((5, 5), 0.2)]), "encoder")
+    roles = head_roles(torch.stack([previous, torch.eye(5), end, torch.full((5, 5), 0.2)]).numpy(), "encoder")
     for head, role in enumerate(["previous", "self", "end", "spread"]):
         assert float(roles[role][head]) == pytest.approx(1) and int(roles[role].argmax()) == head
 
@@ -201,6 +211,15 @@ def test_sampling_is_seeded_and_temperature_zero_is_greedy(cats):
 
 
 def test_a_vector_of_zeros_neither_has_neighbours_nor_is_one():
-    table = torch.tensor([[0.0, 0.0], [1.0, 0.0], [-2.0, 0.0], [3.0, 4.0]])
+    table = np.array([[0.0, 0.0], [1.0, 0.0], [-2.0, 0.0], [3.0, 4.0]])
     assert nearest(table, 0, 3) == []
     assert nearest(table, 1, 3) == [(3, pytest.approx(0.6)), (2, -1.0)]
+
+
+def test_samples_follow_the_distribution():
+    logits, sampling = np.log([[0.5, 0.3, 0.15, 0.05]]), Sampling(temperature=1, top_k=3)
+    drawn = sampling.choose(logits.repeat(5000, 0), sampling.generator())
+    assert np.bincount(drawn, minlength=4) / 5000 == pytest.approx(
+        np.array([0.5, 0.3, 0.15, 0]) / 0.95, abs=0.02
+    )
+    assert 3 not in drawn

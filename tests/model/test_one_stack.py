@@ -11,11 +11,9 @@ from torch.testing import assert_close
 
 import explorer
 from explorer.hosts.cli import main
-from explorer.inference import continuation
 from explorer.inference.batch import generate_all
 from explorer.model import Part
 from explorer.model.description import describe
-from explorer.model.trace import named_tensors
 from tests import tiny
 from tests.conftest import refusal
 
@@ -33,11 +31,11 @@ def each_shape(request, tiny_folder):
     return explorer.load(tiny_folder(request.param))
 
 
-def assert_same_pass(run, model, tolerance=1e-4):
-    trace = run.trace
+def assert_same_pass(result, model, tolerance=1e-4):
+    trace = result.trace
     ids, stack = (
         (trace.source_ids, trace.encoder)
-        if run.shape == "encoder-only"
+        if result.run.shape == "encoder-only"
         else (trace.decoder_ids, trace.decoder)
     )
     with torch.no_grad():
@@ -51,22 +49,24 @@ def assert_same_continuation(checkpoint, text, tolerance=1e-4):
     model, tokenizer = tiny.reference(checkpoint.folder)
     is_closed = tokenizer(text).input_ids[-1] == tokenizer.eos_token_id  # then nothing could follow
     ids = torch.tensor([tokenizer(text).input_ids[: -1 if is_closed else None]])
-    run = explorer.run(checkpoint, text, max_tokens=12)
+    result = explorer.run(checkpoint, text, max_tokens=12)
     greedy = model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=12, do_sample=False)
-    assert run.trace.decoder_ids.tolist() == greedy[0].tolist() == [*ids[0].tolist(), *run.output_ids]
-    assert len(run.decoder_tokens) == len(run.trace.logits)
-    assert run.step_logits.argmax(-1).tolist() == list(run.output_ids)
-    assert_same_pass(run, model, tolerance)
-    return run, tokenizer
+    assert result.trace.decoder_ids.tolist() == greedy[0].tolist() == [*ids[0].tolist(), *result.output_ids]
+    assert len(result.decoder_tokens) == len(result.trace.logits)
+    assert result.run.step_logits.argmax(-1).tolist() == list(result.output_ids)
+    assert_same_pass(result, model, tolerance)
+    return result, tokenizer
 
 
 def assert_same_filling(checkpoint, text, tolerance=1e-4):
     model, tokenizer = tiny.reference(checkpoint.folder)
-    run = explorer.run(checkpoint, text)
-    assert run.trace.source_ids.tolist() == tokenizer(text).input_ids
-    assert len(run.output_ids) == text.count("[MASK]") and len(run.source_tokens) == len(run.trace.logits)
-    assert_same_pass(run, model, tolerance)
-    return run
+    result = explorer.run(checkpoint, text)
+    assert result.trace.source_ids.tolist() == tokenizer(text).input_ids
+    assert len(result.output_ids) == text.count("[MASK]") and len(result.source_tokens) == len(
+        result.trace.logits
+    )
+    assert_same_pass(result, model, tolerance)
+    return result
 
 
 @pytest.mark.parametrize("text", ["昨日、Tomは図書館で", "When I  was ｔｅｎ, my"])
@@ -89,10 +89,10 @@ def test_tiny_encoders(name, tiny_folder):
 @large_download
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_real_decoders(name):
-    run, tokenizer = assert_same_continuation(explorer.load(name), HARD, 1e-3)
-    assert_same_continuation(run.checkpoint, HARD * 3, 1e-3)
-    written = tokenizer.decode(run.output_ids, skip_special_tokens=True).replace("\ufffd", "")
-    assert run.text.split() == written.split() and "\n" not in run.text
+    result, tokenizer = assert_same_continuation(explorer.load(name), HARD, 1e-3)
+    assert_same_continuation(result.checkpoint, HARD * 3, 1e-3)
+    written = tokenizer.decode(result.output_ids, skip_special_tokens=True).replace("\ufffd", "")
+    assert result.text.split() == written.split() and "\n" not in result.text
 
 
 @large_download
@@ -107,10 +107,10 @@ def test_a_real_bert():
 @pytest.mark.parametrize("name", ["gpt2", "qwen2"])
 def test_beam_search(name, tiny_folder):
     model, _ = tiny.reference(tiny_folder(name))
-    run = explorer.run(explorer.load(tiny_folder(name)), PROMPT, beams=3, max_tokens=8)
-    ids = torch.tensor([run.source_ids])
+    result = explorer.run(explorer.load(tiny_folder(name)), PROMPT, beams=3, max_tokens=8)
+    ids = torch.tensor([result.run.source_ids])
     theirs = model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=8, num_beams=3)
-    assert run.trace.decoder_ids.tolist() == theirs[0].tolist()
+    assert result.trace.decoder_ids.tolist() == theirs[0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -141,38 +141,19 @@ def test_without_positions_or_mask_order_does_not_matter(each_shape):
     parts = [
         part for part in describe(each_shape.model.config).parts if "positions" in part or "mask" in part
     ]
-    blind, ids = explorer.run(each_shape, PROMPT, off=parts, max_tokens=1).changes, torch.arange(5, 14)
+    blind, ids = explorer.run(each_shape, PROMPT, off=parts, max_tokens=1).run.changes, torch.arange(5, 14)
     logits = each_shape.model(ids, blind).logits
     assert_close(each_shape.model(ids.flip(0), blind).logits.flip(0), logits, atol=1e-4, rtol=0)
 
 
 def test_without_the_mask_each_step_is_a_fresh_pass(tiny_folder):
-    run = explorer.run(explorer.load(tiny_folder("llama")), PROMPT, off="future-mask", max_tokens=4)
-    for step, token in enumerate(run.output_ids):
-        last = run.checkpoint.model(run.trace.decoder_ids[: step - run.steps], run.changes).logits[-1]
-        assert_close(run.step_logits[step], last, atol=1e-4, rtol=0)
+    result = explorer.run(explorer.load(tiny_folder("llama")), PROMPT, off="future-mask", max_tokens=4)
+    for step, token in enumerate(result.output_ids):
+        last = result.checkpoint.model(
+            result.trace.decoder_ids[: step - result.run.steps], result.run.changes
+        ).logits[-1]
+        assert_close(result.run.step_logits[step], last.numpy(), atol=1e-4, rtol=0)
         assert int(last.argmax()) == token
-
-
-@pytest.mark.parametrize("name", ["gpt2", "gpt2-untied", "llama", "qwen2", "qwen3"])
-@pytest.mark.parametrize(
-    "settings",
-    [{}, {"max_tokens": 1}, {"beams": 3}, {"temperature": 2}]
-    + [
-        {"off": off}
-        for off in ("future-mask", "decoder-positions", "residual", "layer-norm", "ffn", "decoder.1.2")
-    ],
-)
-def test_a_long_prompt_that_is_read_once_gives_the_same_run(name, settings, tiny_folder, monkeypatch):
-    def run():
-        return explorer.run(explorer.load(tiny_folder(name)), PROMPT * 2, **{"max_tokens": 5} | settings)
-
-    monkeypatch.setattr(continuation, "LONG_PROMPT", 1)
-    once = run()
-    monkeypatch.setattr(continuation, "LONG_PROMPT", 1000)
-    twice = run()
-    assert once.output_ids == twice.output_ids
-    assert_close(dict(named_tensors(once.trace)), dict(named_tensors(twice.trace)), atol=1e-4, rtol=1e-4)
 
 
 def test_a_batch_equals_single_runs(each_shape):
@@ -189,18 +170,19 @@ def test_sampling_is_seeded(each_shape):
 
 
 def test_a_target_is_the_continuation(tiny_folder):
-    run = explorer.run(explorer.load(tiny_folder("gpt2")), "the cat", target=" saw a\nbird")
-    assert run.text == " saw a bird" and run.notices == []
-    assert "".join(run.decoder_tokens).replace("␣", "") == "thecatsawa↵bird"
+    result = explorer.run(explorer.load(tiny_folder("gpt2")), "the cat", target=" saw a\nbird")
+    assert result.text == " saw a bird" and result.notices == []
+    assert "".join(result.decoder_tokens).replace("␣", "") == "thecatsawa↵bird"
     assert (
-        len(run.decoder_tokens) == len(run.trace.decoder_ids) and len(run.output_probabilities) == run.steps
+        len(result.decoder_tokens) == len(result.trace.decoder_ids)
+        and len(result.run.output_probabilities) == result.run.steps
     )
 
 
 def test_a_continuation_stays_within_the_position_table(tiny_folder):
     checkpoint = explorer.load(tiny_folder("gpt2"))
     assert len(explorer.run(checkpoint, "~" * 90, max_tokens=50).trace.decoder_ids) == tiny.POSITIONS
-    assert explorer.run(checkpoint, "~" * 95).steps == 1
+    assert explorer.run(checkpoint, "~" * 95).run.steps == 1
     assert "95 tokens" in str(refusal(explorer.run, checkpoint, "~" * 96))
     assert "6 tokens" in str(refusal(explorer.run, checkpoint, "~" * 90, target="~" * 7))
 
@@ -225,18 +207,18 @@ def test_a_filled_word_ending_joins_its_word(tiny_folder):
 
 def test_generate_and_trace(each_shape, tmp_path, capsys):
     options = ["--model", str(each_shape.folder), "--max-tokens", "5", "--off", "ffn"]
-    run = explorer.run(each_shape, BLANKS, max_tokens=5, off="ffn")
+    result = explorer.run(each_shape, BLANKS, max_tokens=5, off="ffn")
     (tmp_path / "in.txt").write_text(f"{BLANKS}\n\n{BLANKS}\n")
     main(["generate", str(tmp_path / "in.txt"), *options])
     main(["generate", str(tmp_path / "in.txt"), "--task", *each_shape.tasks, *options])
-    assert capsys.readouterr().out.splitlines() == [run.text, "", run.text] * 2
+    assert capsys.readouterr().out.splitlines() == [result.text, "", result.text] * 2
 
     main(["trace", BLANKS, "--out", str(tmp_path / "t.npz"), *options])
     saved = np.load(tmp_path / "t.npz")
     ids, side, other = ("source_ids", "encoder", "decoder")
     if each_shape.family != "bert":
         ids, side, other = ("decoder_ids", "decoder", "encoder")
-    np.testing.assert_array_equal(saved["logits"], run.trace.logits)
+    np.testing.assert_array_equal(saved["logits"], result.trace.logits)
     length = len(saved[ids])
     assert (
         saved[f"{side}.1.self_attention.weights"].shape == (4, length, length)

@@ -7,8 +7,8 @@ from torch.testing import assert_close
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
 import explorer
-from explorer.analysis.attribution import gradient_times_input
 from explorer.inference.decoding import Sampling
+from explorer.inference.gradients import gradient_times_input
 from tests import tiny
 from tests.conftest import from_hub
 
@@ -16,8 +16,8 @@ TEXT = "the dog saw a red fish in the water and the cat runs home."
 LONG_TARGET = " ".join(tiny.sentences(5, seed=1))
 
 
-def assert_same_pass(run, model, tolerance):
-    trace = run.trace
+def assert_same_pass(result, model, tolerance):
+    trace = result.trace
     with torch.no_grad():
         theirs = model(
             trace.source_ids[None], decoder_input_ids=trace.decoder_ids[None], output_attentions=True
@@ -37,23 +37,23 @@ def assert_same_pass(run, model, tolerance):
 
 def assert_same_run(checkpoint, folder, text, tolerance=1e-4, target=LONG_TARGET):
     model, tokenizer = tiny.reference(folder)
-    run = explorer.run(checkpoint, text, max_tokens=24)
-    assert run.trace.source_ids.tolist() == tokenizer(text).input_ids
-    greedy = model.generate(run.trace.source_ids[None].clone(), max_new_tokens=24, num_beams=1)[0, 1:]
-    assert list(run.output_ids) == greedy.tolist()
-    assert_same_pass(run, model, tolerance)
+    result = explorer.run(checkpoint, text, max_tokens=24)
+    assert result.trace.source_ids.tolist() == tokenizer(text).input_ids
+    greedy = model.generate(result.trace.source_ids[None].clone(), max_new_tokens=24, num_beams=1)[0, 1:]
+    assert list(result.output_ids) == greedy.tolist()
+    assert_same_pass(result, model, tolerance)
 
     forced = explorer.run(checkpoint, text, target=target)
     assert list(forced.output_ids) == tokenizer(text_target=target).input_ids
     assert_same_pass(forced, model, tolerance)
-    return run, tokenizer
+    return result, tokenizer
 
 
 @pytest.mark.parametrize("name", tiny.ENCODER_DECODERS)
 def test_tiny_models(name, tiny_folder):
     text = f">>fr<< {TEXT}" if name == "marian-opus" else TEXT
-    run, _ = assert_same_run(explorer.load(tiny_folder(name)), tiny_folder(name), text)
-    assert (run.source_tokens[0] == ">>fr<<") == (name == "marian-opus")
+    result, _ = assert_same_run(explorer.load(tiny_folder(name)), tiny_folder(name), text)
+    assert (result.source_tokens[0] == ">>fr<<") == (name == "marian-opus")
 
 
 @pytest.mark.parametrize(
@@ -67,10 +67,10 @@ def test_tiny_models(name, tiny_folder):
     ],
 )
 def test_bundled_model(bundled, text):
-    run, tokenizer = assert_same_run(
+    result, tokenizer = assert_same_run(
         bundled, bundled.folder, text, target="昨日、Tomは図書館で本を3冊読みましたか？"
     )
-    assert run.text == tokenizer.decode(run.output_ids, skip_special_tokens=True).replace("\ufffd", "")
+    assert result.text == tokenizer.decode(result.output_ids, skip_special_tokens=True).replace("\ufffd", "")
 
 
 @pytest.mark.slow
@@ -78,9 +78,9 @@ def test_bundled_model(bundled, text):
 def test_real_t5_models(name):
     checkpoint = from_hub(name)
     text = "translate English to German: The café’s   3 tables are ﬁne, 猫 said.\nReally?"
-    run, tokenizer = assert_same_run(checkpoint, checkpoint.folder, text, 1e-3)
-    written = tokenizer.decode(run.output_ids, clean_up_tokenization_spaces=False)
-    assert run.text == written.removesuffix(tokenizer.eos_token) and "<unk>" in run.text
+    result, tokenizer = assert_same_run(checkpoint, checkpoint.folder, text, 1e-3)
+    written = tokenizer.decode(result.output_ids, clean_up_tokenization_spaces=False)
+    assert result.text == written.removesuffix(tokenizer.eos_token) and "<unk>" in result.text
 
 
 @pytest.mark.parametrize("length", [1, 2, 20])
@@ -119,9 +119,9 @@ def test_removing_a_t5_head(tiny_folder):
 def test_beam_search(each_family, beams):
     model, _ = tiny.reference(each_family.folder)
     for text in (TEXT, "who brought two fish.", "a bird sings."):
-        run = explorer.run(each_family, text, beams=beams, max_tokens=16)
+        result = explorer.run(each_family, text, beams=beams, max_tokens=16)
         theirs = model.generate(
-            run.trace.source_ids[None].clone(),
+            result.trace.source_ids[None].clone(),
             max_new_tokens=16,
             num_beams=beams,
             num_return_sequences=beams,
@@ -129,11 +129,11 @@ def test_beam_search(each_family, beams):
             output_scores=True,
         )
         for branch, ids, score in zip(
-            run.beam_search.finished, theirs.sequences, theirs.sequences_scores, strict=True
+            result.run.beam_search.finished, theirs.sequences, theirs.sequences_scores, strict=True
         ):
             assert list(branch.ids) == ids[1 : 1 + len(branch.ids)].tolist()
             assert branch.score == pytest.approx(float(score), abs=1e-4)
-        assert_same_pass(run, model, 1e-4)  # its attention is that of the winning beam's own tokens
+        assert_same_pass(result, model, 1e-4)  # its attention is that of the winning beam's own tokens
 
 
 @pytest.mark.parametrize(
@@ -145,15 +145,15 @@ def test_filtered_distributions(cats, temperature, top_k, top_p):
     scores = TopKLogitsWarper(top_k)(None, scores) if top_k else scores
     scores = TopPLogitsWarper(top_p)(None, scores) if top_p < 1 else scores
     assert_close(
-        Sampling(temperature, top_k, top_p).probabilities(cats.trace.logits),
-        scores.softmax(-1),
+        Sampling(temperature, top_k, top_p).probabilities(cats.run.trace.logits),
+        scores.softmax(-1).double().numpy(),
         atol=1e-5,
         rtol=0,
     )
 
 
 def test_attribution_equals_captum(each_family):
-    run, step = explorer.run(each_family, TEXT, target="a bird sings."), 2
+    result, step = explorer.run(each_family, TEXT, target="a bird sings."), 2
     model, _ = tiny.reference(each_family.folder)
     encoder = model.get_encoder()
     encoder.embed_tokens = torch.nn.Embedding.from_pretrained(
@@ -162,11 +162,13 @@ def test_attribution_equals_captum(each_family):
 
     def log_probabilities(ids):
         return (
-            model(ids, decoder_input_ids=run.trace.decoder_ids[None].clone()).logits[:, step].log_softmax(-1)
+            model(ids, decoder_input_ids=result.trace.decoder_ids[None].clone())
+            .logits[:, step]
+            .log_softmax(-1)
         )
 
     theirs = LayerGradientXActivation(log_probabilities, encoder.embed_tokens).attribute(
-        run.trace.source_ids[None].clone(), target=run.output_ids[step]
+        result.trace.source_ids[None].clone(), target=result.output_ids[step]
     )
     assert theirs.abs().max() > 1e-3
-    assert_close(gradient_times_input(run, step), theirs[0], atol=1e-4, rtol=1e-3)
+    assert_close(gradient_times_input(result.run, step), theirs[0].detach().numpy(), atol=1e-4, rtol=1e-3)

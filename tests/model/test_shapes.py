@@ -40,18 +40,20 @@ def test_every_annotated_shape_holds(checked, tiny_folder):
     for name in FAMILIES:
         checkpoint = api.load(tiny_folder(name))
         parts = checked("explorer.model.description").describe(checkpoint.model.config).parts
-        run = api.run(checkpoint, TEXT, temperature=1, max_tokens=3)
+        result = api.run(checkpoint, TEXT, temperature=1, max_tokens=3)
         api.run(checkpoint, TEXT, off=parts, max_tokens=3)
         sources = [checkpoint.source.encode(text) for text in (TEXT, TEXT, "a [MASK].")]
         assert len(batch.generate_all(checkpoint, sources, limit=3)) == 3
-        if run.shape != "encoder-only":
+        if result.run.shape != "encoder-only":
             api.run(checkpoint, TEXT, beams=2, off="decoder.1.2", max_tokens=3)
-        if run.shape == "encoder-decoder":
+        if result.run.shape == "encoder-decoder":
             attribution, measures = (checked(f"explorer.analysis.{n}") for n in ("attribution", "measures"))
-            attribution.gradient_times_input(run, 1), attribution.norm_weighted_attention(run, 0, 1)
-            checked("explorer.analysis.lens").logit_lens(run, 1)
-            measures.head_roles(run.trace.decoder.layers[0].cross_attention.weights, "cross")
-            measures.similarity(run.trace.encoder.output)
+            checked("explorer.inference.gradients").gradient_times_input(result.run, 1)
+            parameters = checked("explorer.inference.parameters").Parameters(checkpoint.model)
+            attribution.norm_weighted_attention(result.run, parameters, 0, 1)
+            checked("explorer.analysis.lens").logit_lens(result.run, 1)
+            measures.head_roles(result.run.trace.decoder.layers[0].cross_attention.weights, "cross")
+            measures.similarity(result.run.trace.encoder.output)
 
 
 def test_a_wrong_shape_is_caught(checked):
