@@ -34,7 +34,7 @@ def trained_file(model_name: str) -> bytes:
     assert plan
     try:
         for snapshot in learning(plan):
-            snapshots.append(snapshot)  # noqa: PERF402 (those before a failure are kept)
+            snapshots.append(snapshot)
     except Problem as problem:
         failure = problem
     status = TrainingStatus(tuple(snapshots), failure=failure)
