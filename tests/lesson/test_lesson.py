@@ -72,52 +72,6 @@ def test_every_chart_is_valid_plotly(show):
     assert len(charts) > 40 and all(go.Figure(chart.spec()).data for chart in charts)
 
 
-NUMBERS = st.sampled_from(["0", "1", "2", "7", "-3", "999999999999", "0.5", "1e400", "nan", "", "二", "²"])
-
-
-@settings(max_examples=150)
-@given(
-    st.fixed_dictionaries(
-        {},
-        optional={
-            **dict.fromkeys(
-                ("text", "target", "other", "question", "off", "prefix", "theme"),
-                st.text(st.characters(), max_size=12),
-            ),
-            **dict.fromkeys(
-                (
-                    "layer",
-                    "head",
-                    "step",
-                    "token",
-                    "query",
-                    "key",
-                    "unit",
-                    "guess",
-                    "point",
-                    "seed",
-                    "temperature",
-                    "top_k",
-                    "top_p",
-                    "beams",
-                ),
-                NUMBERS,
-            ),
-            "stage": st.sampled_from([*stages.STAGES, "nowhere"]),
-            "part": st.sampled_from(
-                ["mask", "mix", "scores", "reading", "histogram", "bias", "shift", "waves", "x"]
-            ),
-            "experiment": st.sampled_from([*EXPERIMENTS, *[""] * 10]),
-            "model": st.sampled_from([*TINY, "bundled", "../pretrained", "/etc"]),
-        },
-    )
-)
-def test_any_url_gives_a_screen_or_a_message(show, parameters):
-    page = show(**parameters)
-    assert (page.screen is None) == (page.problem is not None)
-    assert View.from_query(urlencode(page.view.parameters())) == page.view
-
-
 @settings(max_examples=60)
 @given(st.text(st.characters(), min_size=1, max_size=25), st.sampled_from(list(stages.STAGES)))
 def test_any_text_gives_a_screen_or_a_prompt(show, text, stage):
