@@ -31,7 +31,7 @@ def recorded(stored, tmp_path, monkeypatch):
 def same_run(folder, old):
     run = explorer.run(explorer.load(Path(folder)), old["text"], **old["keywords"])
     assert (run.text, list(run.output_ids)) == (old["output"], old["output_ids"])
-    np.testing.assert_allclose(run.output_probabilities, old["probabilities"], atol=1e-4)
+    np.testing.assert_allclose(run.run.output_probabilities, old["probabilities"], atol=1e-4)
     return run
 
 
@@ -85,4 +85,4 @@ def test_an_unfinished_run_still_refuses_other_examples(recorded):
 @pytest.mark.parametrize("name", ["lab-plain", "lab-left-out"])
 def test_a_lab_model_runs_with_the_same_parts_off(recorded, name):
     old = recorded["lab"][name]
-    assert set(map(str, same_run(name, old).settings.off)) == set(old["off"])
+    assert set(map(str, same_run(name, old).run.settings.off)) == set(old["off"])

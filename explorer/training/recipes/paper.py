@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-import torch
+import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from explorer.checkpoints import Checkpoint
@@ -58,17 +58,12 @@ class PaperRecipe(Recipe[Transformer, S], ABC):
     @classmethod
     def attempt(cls, checkpoint: Checkpoint, text: str) -> Attempt:
         result = runs.run(checkpoint, text, runs.Settings(max_tokens=ATTEMPT_TOKENS))
-        weights = torch.stack(
-            [
-                layer.cross_attention.weights.mean(0)
-                for layer in result.trace.decoder.layers
-                if layer.cross_attention
-            ]
-        )
+        layers = result.trace.decoder.layers
+        weights = [layer.cross_attention.weights.mean(0) for layer in layers if layer.cross_attention]
         return Attempt(
             text=result.text,
             ids=list(result.output_ids),
-            cross_attention=weights.double().round(decimals=3).tolist(),
+            cross_attention=np.array(weights, float).round(3).tolist(),
         )
 
 
