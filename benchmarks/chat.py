@@ -5,7 +5,7 @@ import statistics
 from urllib.parse import urlencode
 
 import explorer
-from benchmarks.student import student_at
+from benchmarks.support.student import student_at
 from explorer.tasks import CHAT
 from tests import servers
 

@@ -15,8 +15,8 @@ from urllib.parse import urlencode
 import psutil
 
 import explorer
-from benchmarks.common import new_sentences
-from benchmarks.student import Refused, Student, student_at
+from benchmarks.support.common import new_sentences
+from benchmarks.support.student import Refused, Student, student_at
 from tests import servers
 
 HALL, STEP_EVERY, STEPS_PER_SENTENCE = 200, 5, 12

@@ -1,21 +1,21 @@
 """How many textbook and everyday sentences keep every content word: `python -m benchmarks.everyday [MODEL]`.
 
-`everyday.tsv` is model-written and model-labelled. After each sentence come its content words, as
+`data/everyday.tsv` is model-written and model-labelled. After each sentence come its content words, as
 patterns that the output must match. That checks vocabulary, not grammar.
 """
 
 import re
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import explorer
+from benchmarks import DATA
 from explorer.tasks.scripts import has_kana
 
 
 def main(model: str | None = None) -> None:
     checkpoint, kept = explorer.load(model), defaultdict(list)
-    for line in Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines():
+    for line in (DATA / "everyday.tsv").read_text(encoding="utf-8").splitlines():
         sentence, *patterns = line.split("\t")
         output = explorer.run(checkpoint, sentence).text
         lost = [pattern for pattern in patterns if not re.search(pattern, output, re.IGNORECASE)]

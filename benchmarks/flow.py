@@ -5,7 +5,7 @@ from itertools import pairwise
 from urllib.parse import urlencode
 
 import explorer
-from benchmarks.common import ENGLISH, chromium, side_by_side
+from benchmarks.support.common import ENGLISH, chromium, side_by_side
 from tests import servers
 
 TWELVE_TOKENS = "私は昨日、駅で友達に会いました。"

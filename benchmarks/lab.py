@@ -8,7 +8,7 @@ import time
 import torch
 
 import explorer
-from benchmarks.student import student_at
+from benchmarks.support.student import student_at
 from tests import servers
 
 SEEDS, STUDENTS, SECONDS = 20, 40, 30

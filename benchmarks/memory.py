@@ -16,7 +16,7 @@ from http.client import HTTPConnection
 from itertools import count, cycle
 from urllib.parse import urlencode
 
-from benchmarks.common import ENGLISH, new_sentences
+from benchmarks.support.common import ENGLISH, new_sentences
 from explorer.checkpoints import hub
 from explorer.hosts.server.listing import LISTED
 from explorer.hosts.server.settings import MEMORY

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from playwright.sync_api import Page
 
-from benchmarks.common import chromium
+from benchmarks.support.common import chromium
 from tests import servers
 from tests.browser.visitor import Visitor
 

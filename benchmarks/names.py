@@ -11,9 +11,9 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 import explorer
+from benchmarks import DATA
 from benchmarks.reading import share
 from explorer.lesson.scene.doubt import unsure_step
 from supplement.numbers import in_words
@@ -68,7 +68,7 @@ def main() -> None:
 
     for part in ["tune"] if options.tuning else ["tune", "report", "class-report"]:
         whole, warned = defaultdict(list), defaultdict(list)
-        for line in Path(__file__).with_name(f"names-{part}.tsv").read_text("utf-8").splitlines():
+        for line in (DATA / f"names-{part}.tsv").read_text("utf-8").splitlines():
             kind, sentence, *patterns = line.split("\t")
             run = explorer.run(model, sentence)
             kept = all(re.search(pattern, run.text, re.IGNORECASE) for pattern in patterns)

@@ -10,8 +10,8 @@ from itertools import count
 from playwright.sync_api import Browser
 
 import explorer
-from benchmarks.common import chromium, new_sentences
-from benchmarks.timing import click, press
+from benchmarks.support.common import chromium, new_sentences
+from benchmarks.support.timing import click, press
 from explorer.lesson.navigation import tour
 from explorer.model.description import describe
 from tests import servers
@@ -19,7 +19,7 @@ from tests.browser.visitor import CHART, SETTLED, Visitor
 
 ROUNDS = 3
 # The bare page gets the same server settings as ours, through .streamlit/config.toml.
-BARE = "benchmarks/bare.py"
+BARE = "benchmarks/support/bare.py"
 STOPS = tour.route(describe(explorer.load().model.config))[1:]
 MOTION = 300  # milliseconds more, so that our transition has ended before the bare page is timed
 NUMBERS = count(1)

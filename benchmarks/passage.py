@@ -3,8 +3,8 @@
 import asyncio
 from urllib.parse import urlencode
 
-from benchmarks.common import ENGLISH
-from benchmarks.student import student_at
+from benchmarks.support.common import ENGLISH
+from benchmarks.support.student import student_at
 from tests import servers
 
 PASSAGES = 10

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import torch
 
 import explorer
+from benchmarks import DATA
 from benchmarks.reading import Item, is_right, read_items, share
 from explorer.checkpoints import Checkpoint
 from explorer.tasks.question import ANSWER_TOKENS, NO_ANSWER, units
-from explorer.training.evaluation import Writer
+from explorer.training.evaluation import CachedOutputs
 
 BAND = 64  # tokens
 NEIGHBOURS = 7
@@ -49,7 +50,7 @@ def length(model: Checkpoint, item: Item) -> int:
 
 
 def answers(model: Checkpoint, items: list[Item]) -> list[str]:
-    return Writer(model, ANSWER_TOKENS)([prompt(model, item) for item in items])
+    return CachedOutputs(model, ANSWER_TOKENS)([prompt(model, item) for item in items])
 
 
 def band(tokens: int) -> str:
@@ -118,7 +119,7 @@ def main() -> None:
     torch.set_num_threads(1)
     model = explorer.load(options.model)
     half = "tune" if options.tuning else "report"
-    report_passages(model, Path(__file__).with_name(f"passages-{half}.toml"), options.tuning)
+    report_passages(model, DATA / f"passages-{half}.toml", options.tuning)
     if options.excerpts:
         report_paragraphs(model, options.excerpts, options.count)
 

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import torch
 
 import explorer
+from benchmarks import DATA
 from explorer.tasks.question import ANSWER_TOKENS, units
 
 NUMBER = re.compile("[0-9一二三四五六七八九十百千万]+(?=[年月日時分円人歳個本冊台匹回階度%キメ]|$)")
@@ -126,7 +127,7 @@ def main() -> None:
     items: list[Item] = []
     gazes: list[bool] = []
     for half in ["tune"] if options.tuning else ["tune", "report"]:
-        answered = [(ask(item), item) for item in read_items(Path(__file__).with_name(f"reading-{half}.tsv"))]
+        answered = [(ask(item), item) for item in read_items(DATA / f"reading-{half}.tsv")]
         print(f"Right, {half} half:", share(is_right(result.text, item) for result, item in answered))
         for result, item in answered:
             items.append(item)

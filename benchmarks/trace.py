@@ -11,7 +11,7 @@ import torch
 import transformers
 
 import explorer
-from benchmarks.common import ENGLISH, new_sentences, side_by_side
+from benchmarks.support.common import ENGLISH, new_sentences, side_by_side
 from explorer.analysis.ablation import probability_lost
 from explorer.checkpoints import Checkpoint
 from explorer.inference import runs

@@ -5,8 +5,8 @@ import time
 
 from playwright.sync_api import Browser, CDPSession
 
-from benchmarks.common import chromium, new_sentences
-from benchmarks.timing import press
+from benchmarks.support.common import chromium, new_sentences
+from benchmarks.support.timing import press
 from tests import servers
 from tests.browser.visitor import SETTLED, Visitor
 

@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import Page
 
 import explorer
-from benchmarks.common import chromium
+from benchmarks.support.common import chromium
 from explorer.page import assets
 
 SENTENCE = "私は猫が好きです。"

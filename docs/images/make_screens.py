@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.common import chromium
+from benchmarks.support.common import chromium
 from tests import servers
 from tests.browser.visitor import Visitor
 

@@ -38,7 +38,7 @@ class Score(NamedTuple):
 def evaluate(
     checkpoint: Checkpoint, pairs: list[Row], variants: bool = False, limit: int | None = None
 ) -> Iterator[Score]:
-    translate = Writer(checkpoint, limit)
+    translate = CachedOutputs(checkpoint, limit)
     for direction, directed in (("1→2", pairs), ("2→1", [(second, first) for first, second in pairs])):
         sources, references = (list(column) for column in zip(*directed, strict=True))
         outputs = translate(sources)
@@ -57,7 +57,7 @@ def evaluate(
             yield _score(direction, "two short sentences at once", translate(_in_twos(sources)), joined)
 
 
-class Writer:
+class CachedOutputs:
     """Remembers its outputs, because most variants normalise to ids that it has already seen."""
 
     def __init__(self, checkpoint: Checkpoint, limit: int | None) -> None:

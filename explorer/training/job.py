@@ -15,13 +15,13 @@ from explorer.checkpoints.record import Record, write_record
 from explorer.errors import Problem
 from explorer.training.data.batches import LONGEST, Epochs
 from explorer.training.data.corpus import read_examples, read_watched, split_into_sentences
-from explorer.training.loop import opening
+from explorer.training.loop import starting
 from explorer.training.loop.hardware import best_hardware
-from explorer.training.loop.places import check_empty
+from explorer.training.loop.locking import check_empty
 from explorer.training.loop.recorder import Recorder
+from explorer.training.loop.state_folder import StateFolder
 from explorer.training.loop.stopping import stop_requests
 from explorer.training.loop.trainer import Trainer
-from explorer.training.loop.workspace import Workspace
 from explorer.training.recipes import RECIPES
 from explorer.training.request import Request
 
@@ -32,20 +32,20 @@ class Job:
     def __init__(self, request: Request) -> None:
         """Reads and checks every input, so that nothing is refused after the training."""
         self.request = request
-        self.workspace = Workspace(request.state)
-        saved = self.workspace.load_state()
+        self.state_folder = StateFolder(request.state)
+        saved = self.state_folder.load_state()
         if request.only_export and not saved:
             raise Problem("no_state", folder=request.state)
-        task = opening.task_of(request, saved)
+        task = starting.task_of(request, saved)
         kind = RECIPES[task]
-        self.examples = opening.examples_of(request, task, saved)
+        self.examples = starting.examples_of(request, task, saved)
         dev = read_examples(request.dev, kind.columns, request.layout) if request.dev else None
         watch = read_watched(request.watch, kind.watch_columns) if request.watch else None
 
         if saved:
-            self.state = opening.resumed(request, saved, self.examples)
+            self.state = starting.resumed(request, saved, self.examples)
         else:
-            self.state = opening.started(request, task, self.examples)
+            self.state = starting.started(request, task, self.examples)
         self.settings = self.state.settings
         self.recipe = kind(self.examples.rows, self.settings, self.state.tokenizer)
         is_prose = len(kind.columns) == 1 and self.state.reading >= 3  # an earlier run keeps its batches
@@ -54,11 +54,11 @@ class Job:
             self.recipe = kind(self.examples.rows, self.settings, self.state.tokenizer)
         hardware = best_hardware()
         if not request.only_export:
-            self.recipe.teacher = opening.teacher_of(request, self.state, hardware.device)
+            self.recipe.teacher = starting.teacher_of(request, self.state, hardware.device)
         model = self.recipe.untrained()
         self.trainer = Trainer(model, self.settings, partial(self.recipe.loss, model), hardware)
         self.trainer.resume(self.state.progress)
-        self.recorder = Recorder(self.recipe, self.state, self.workspace, dev, watch)
+        self.recorder = Recorder(self.recipe, self.state, self.state_folder, dev, watch)
 
     def train(self) -> None:
         trainer, state = self.trainer, self.state
@@ -74,10 +74,10 @@ class Job:
             trainer.hardware.workers(self.settings.slices) as workers,
             self._bar() as bar,
         ):
-            for snapshot in trainer.run(epochs, workers):
-                if not math.isfinite(snapshot.loss):
-                    raise Problem("diverged", step=snapshot.step)
-                state.losses.append(snapshot.loss)
+            for update in trainer.run(epochs, workers):
+                if not math.isfinite(update.loss):
+                    raise Problem("diverged", step=update.step)
+                state.losses.append(update.loss)
                 state.position = epochs.position
                 self.recorder.keep(trainer.step, trainer.average)
                 bar.set_postfix(
@@ -115,7 +115,7 @@ class Job:
             raise Problem("all_too_long", limit=LONGEST)
         if too_long:
             where = {"file": self.examples.name, "line": self.examples.lines[too_long[0]]}
-            opening.tell("some_too_long", limit=LONGEST, count=len(too_long), total=total, **where)
+            starting.print_notice("some_too_long", limit=LONGEST, count=len(too_long), total=total, **where)
 
     def _bar(self) -> "tqdm[NoReturn]":
         seconds = 1 if sys.stderr.isatty() else 60  # a log needs few lines
@@ -132,4 +132,4 @@ class Job:
         if not all(weights.half().isfinite().all() for weights in self.trainer.average.values()):
             raise Problem("diverged", step=self.trainer.step)
         self.state.progress = self.trainer.progress()
-        self.workspace.save_state(self.state)
+        self.state_folder.save_state(self.state)

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from benchmarks import passages, reading
+from benchmarks import DATA, passages, reading
 from explorer.tasks.question import NO_ANSWER
 from supplement.questions.__main__ import triples
 from supplement.questions.asking import ask_about, slot_to_ask
@@ -20,7 +20,6 @@ from supplement.questions.prose import FILES, read_prose, varied
 from supplement.questions.quoting import quotation
 from supplement.questions.renaming import Renamer
 from supplement.questions.stories import Fact, Storyteller
-from tests.conftest import ROOT
 
 CORPUS = [
     ("トムは京都で古い地図を買いました。", "Tom bought an old map in Kyoto."),
@@ -134,14 +133,8 @@ def test_passages_are_short_and_long_and_some_hold_no_answer(made):
 def test_the_written_prose_holds_its_answers_and_no_passage_of_a_benchmark():
     prose = read_prose(FILES)
     assert all(answer in passage or answer == NO_ANSWER for passage, _, answer in prose)
-    scored = {
-        one.item.passage
-        for path in ROOT.glob("benchmarks/passages-*")
-        for one in passages.read_passages(path)
-    }
-    scored |= {
-        item.passage for path in ROOT.glob("benchmarks/reading-*") for item in reading.read_items(path)
-    }
+    scored = {one.item.passage for path in DATA.glob("passages-*") for one in passages.read_passages(path)}
+    scored |= {item.passage for path in DATA.glob("reading-*") for item in reading.read_items(path)}
     assert len(scored) > 200 and scored.isdisjoint(example.passage for example in prose)
 
 

@@ -16,10 +16,10 @@ from explorer.checkpoints.record import read_record
 from explorer.hosts.cli import main
 from explorer.training import recipes
 from explorer.training.data import vocabulary
-from explorer.training.loop import workspace
-from explorer.training.loop.places import claimed
+from explorer.training.loop import state_folder
+from explorer.training.loop.locking import claimed
+from explorer.training.loop.state_folder import StateFolder
 from explorer.training.loop.trainer import Trainer
-from explorer.training.loop.workspace import Workspace
 from tests.conftest import ROOT
 
 PAIRS = "赤いブタです。\tA red pig.\n青いゾウです。\tA blue elephant.\n白いネコです。\tA white cat.\n"
@@ -148,7 +148,7 @@ def test_a_full_disk_says_what_is_saved(during_step, monkeypatch):
     during_step(3, press_ctrl_c)
     refused()
     with monkeypatch.context() as disk:
-        disk.setattr(workspace, "write_whole", full)
+        disk.setattr(state_folder, "write_whole", full)
         assert "disk is full" in refused() and "Step 3 of 8 is saved" in refused()
         assert "Nothing is saved" in refused(out="new")
     assert train() == whole
@@ -172,7 +172,7 @@ def test_snapshots_without_their_state_stay_out_of_a_new_record():
     shutil.rmtree("m")
     Path("m.state/state.pt").unlink()
     train("--steps 8")
-    assert Workspace(Path("m.state")).snapshot_steps() == [0]
+    assert StateFolder(Path("m.state")).snapshot_steps() == [0]
 
 
 def test_a_state_belongs_to_the_model_that_it_continues(during_step):

@@ -14,11 +14,11 @@ from explorer.hosts.cli import main
 from explorer.model.untrained import untrained
 from explorer.tasks import translate
 from explorer.training.data import japanese, vocabulary
-from explorer.training.data.batches import END_ID, START_ID, Epochs, Example, Slice, like_lengths
+from explorer.training.data.batches import END_ID, START_ID, Epochs, Example, Slice, length_buckets
 from explorer.training.data.corpus import read_pairs
 from explorer.training.evaluation import RESPELLINGS, evaluate, unwritable_references
-from explorer.training.loop.loss import pair_loss, sample_rivals, sampled_softmax_loss, softmax_loss
-from explorer.training.loop.recording import loss_curve, spread
+from explorer.training.loop.loss import pair_loss, sample_candidates, sampled_softmax_loss, softmax_loss
+from explorer.training.loop.record_steps import loss_curve, spread
 from explorer.training.loop.trainer import Trainer
 from explorer.training.recipes.paper import architecture
 from explorer.training.recipes.translate import Translate
@@ -135,12 +135,12 @@ def test_hiragana_is_what_people_type():
 def test_the_sampled_softmax_is_unbiased():
     generator = torch.Generator().manual_seed(0)
     counts, logits = 100_000 // torch.arange(1, 12001), torch.randn(12000, generator=generator)
-    draws = [sample_rivals(counts, torch.tensor([11999]), generator) for _ in range(100)]
+    draws = [sample_candidates(counts, torch.tensor([11999]), generator) for _ in range(100)]
     estimate = torch.stack(
-        [(logits[rivals] - log_chance).exp().sum() for rivals, log_chance, _ in draws]
+        [(logits[candidates] - log_chance).exp().sum() for candidates, log_chance, _ in draws]
     ).mean()
     assert float(estimate) == pytest.approx(float(logits.exp().sum()), rel=0.01)
-    assert all(11999 in rivals and len(rivals) < 7000 for rivals, _, _ in draws)
+    assert all(11999 in candidates and len(candidates) < 7000 for candidates, _, _ in draws)
 
 
 def test_a_continued_run_averages_its_loss_over_long_stretches():
@@ -149,7 +149,7 @@ def test_a_continued_run_averages_its_loss_over_long_stretches():
     assert loss_curve([], first_step=0) == loss_curve([], first_step=9000) == []
 
 
-def test_with_every_rival_the_sampled_loss_is_the_plain_one():
+def test_with_every_candidate_the_sampled_loss_is_the_plain_one():
     torch.manual_seed(0)
     linear, hidden, labels = torch.nn.Linear(8, 20), torch.randn(5, 8), torch.arange(5)
     expected = torch.nn.functional.cross_entropy(linear(hidden), labels, reduction="sum", label_smoothing=0.1)
@@ -161,7 +161,7 @@ def test_with_every_rival_the_sampled_loss_is_the_plain_one():
 def test_slices_hold_every_example_once_and_keep_to_their_size():
     rng = random.Random(0)
     examples = [Example([4] * rng.randint(1, 30), [4] * rng.randint(2, 30)) for _ in range(500)]
-    groups = list(like_lengths(examples, 200))
+    groups = list(length_buckets(examples, 200))
     assert sorted(index for group in groups for index in group) == list(range(500))
     for group in groups:
         assert len(group) * sum(max(len(examples[n][side]) for n in group) for side in (0, 1)) <= 200

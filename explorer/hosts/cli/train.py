@@ -8,8 +8,8 @@ from explorer.checkpoints.record import Point
 from explorer.errors import Problem
 from explorer.files.tables import Layout
 from explorer.training.job import Job
-from explorer.training.loop.places import claimed
-from explorer.training.loop.workspace import Workspace
+from explorer.training.loop.locking import claimed
+from explorer.training.loop.state_folder import StateFolder
 from explorer.training.request import Request
 from explorer.training.settings import Settings
 
@@ -41,7 +41,7 @@ def main(arguments: Namespace) -> None:
 
 def _run(request: Request) -> list[Point]:
     """The points that this run measured. Its record also holds those of the model that it continues."""
-    workspace = Workspace(request.state)
+    state_folder = StateFolder(request.state)
     try:
         with claimed(request.out, request.state, request.only_export):
             job = Job(request)
@@ -50,9 +50,9 @@ def _run(request: Request) -> list[Point]:
             inherited = {point["step"] for point in job.recorder.earlier["points"]}
             return [point for point in job.export()["points"] if point["step"] not in inherited]
     except KeyboardInterrupt:
-        print(Problem("stopped", saved=workspace.what_is_saved()), file=sys.stderr)
+        print(Problem("stopped", saved=state_folder.what_is_saved()), file=sys.stderr)
         raise
     except OSError as error:
         if error.errno not in NO_ROOM:
             raise
-        raise Problem("disk_full", reason=error.strerror, saved=workspace.what_is_saved()) from error
+        raise Problem("disk_full", reason=error.strerror, saved=state_folder.what_is_saved()) from error

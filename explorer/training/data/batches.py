@@ -68,7 +68,7 @@ class Epochs(Generic[S]):
         return slices
 
 
-def like_lengths(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
+def length_buckets(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
     """The examples' indices, in groups that fill at most `tokens` when padded."""
     group: list[int] = []
     longest_source = 0
@@ -111,4 +111,4 @@ def slice_of(examples: Sequence[Example], counts: Int[Tensor, " vocab"]) -> Slic
 
 def slices_of(examples: Sequence[Example], tokens: int, vocab: int) -> list[Slice]:
     counts = target_counts(examples, vocab)
-    return [slice_of([examples[n] for n in group], counts) for group in like_lengths(examples, tokens)]
+    return [slice_of([examples[n] for n in group], counts) for group in length_buckets(examples, tokens)]

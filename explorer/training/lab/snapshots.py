@@ -30,7 +30,7 @@ NOT_FOR_OTHERS = {
 def snapshot_of(plan: Plan, step: int, loss: float, model: Transformer) -> Snapshot:
     """Return the model in half precision, as it is saved, so that a saved one gives the numbers shown."""
     weights = {name: tensor.half().numpy() for name, tensor in model.state_dict().items()}
-    tokenizer, (sources, answers) = tokenizer_for(plan.toy), _exam(plan.toy)
+    tokenizer, (sources, answers) = tokenizer_for(plan.toy), _unseen_ids(plan.toy)
     outputs = generate_all(toy_checkpoint(plan, weights, tokenizer), sources, limit=max(map(len, answers)))
     return Snapshot(plan, step, loss, fmean(map(operator.eq, outputs, answers)), weights, tokenizer)
 
@@ -71,7 +71,7 @@ def unseen_inputs(toy: Toy) -> tuple[str, ...]:
 
 
 @cache
-def _exam(toy: Toy) -> tuple[list[list[int]], list[list[int]]]:
+def _unseen_ids(toy: Toy) -> tuple[list[list[int]], list[list[int]]]:
     tokenizer, texts = tokenizer_for(toy), unseen_inputs(toy)
     answers = (toy.answer(tokenizer, text) or "" for text in texts)
     return list(map(tokenizer.encode, texts)), list(map(tokenizer.encode, answers))

@@ -13,7 +13,7 @@ from explorer.model.trace import StackTrace
 
 WIDEST_SCORES = 2.5  # standard deviation along a row
 MOST_NEGLECT = 0.35  # nats
-DEEPEST_SLEEP = 1.6  # standard deviations below zero
+LOWEST_MEAN = 1.6  # standard deviations below zero
 
 
 def collapse_penalty(encoder: StackTrace, decoder: StackTrace, real: PerToken) -> Tensor:
@@ -53,4 +53,4 @@ def _silence(pre_activation: Hidden) -> Tensor:
     rows = pre_activation.flatten(0, -2)
     mean = rows.mean(0)
     deviation = ((rows.detach() - mean.detach()).square().mean(0) + 1e-4).sqrt()
-    return (-mean / deviation - DEEPEST_SLEEP).relu().mean()
+    return (-mean / deviation - LOWEST_MEAN).relu().mean()

@@ -16,7 +16,7 @@ from explorer.training.data.gaps import encode_at
 from explorer.training.loop.collapse import collapse_penalty
 from explorer.training.settings import Settings
 
-ALWAYS_COMPETE = 2200  # the commonest targets, which are in every softmax
+ALWAYS_SAMPLED = 2200  # the commonest targets, which are in every softmax
 RAREST_CHANCE = 0.03
 
 Loss = tuple[Tensor, float]  # what to minimise and the plain cross-entropy, each summed over the tokens
@@ -24,16 +24,16 @@ Labels = Int[Tensor, " token"]
 Counts = Int[Tensor, " vocab"]
 
 
-class Rivals(NamedTuple):
+class Candidates(NamedTuple):
     """The tokens that compete in a sampled softmax. One drawn with chance p counts 1/p times."""
 
-    tokens: Int[Tensor, " rival"]
-    log_chance: Float[Tensor, " rival"]
+    tokens: Int[Tensor, " candidate"]
+    log_chance: Float[Tensor, " candidate"]
     labels: Labels  # the right tokens' places among them
 
     def logits(
         self, linear: nn.Linear, hidden: Float[Tensor, "token d_model"]
-    ) -> Float[Tensor, "token rival"]:
+    ) -> Float[Tensor, "token candidate"]:
         bias = 0 if linear.bias is None else linear.bias[self.tokens]
         rows = functional.embedding(self.tokens, linear.weight)
         return functional.linear(hidden, rows, bias - self.log_chance).float()
@@ -108,21 +108,23 @@ def sampled_softmax_loss(
     """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
     weight = linear.weight
     bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias
-    rivals = sample_rivals(counts, labels, generator)
-    cross_entropy = functional.cross_entropy(rivals.logits(linear, hidden), rivals.labels, reduction="sum")
+    candidates = sample_candidates(counts, labels, generator)
+    cross_entropy = functional.cross_entropy(
+        candidates.logits(linear, hidden), candidates.labels, reduction="sum"
+    )
     # Label smoothing needs only the mean of all logits, which is the logit of the mean row.
     right = (hidden * functional.embedding(labels, weight)).sum() + bias[labels].sum()
     mean = (hidden.sum(0) * weight.mean(0)).sum() + len(labels) * bias.mean()
     return cross_entropy + smoothing * (right - mean), cross_entropy.item()
 
 
-def sample_rivals(counts: Counts, labels: Labels, generator: torch.Generator) -> Rivals:
+def sample_candidates(counts: Counts, labels: Labels, generator: torch.Generator) -> Candidates:
     chance = torch.ones_like(counts, dtype=torch.float32)
-    if len(counts) > 2 * ALWAYS_COMPETE:
-        common = counts.topk(ALWAYS_COMPETE).values[-1].clamp(min=1)
+    if len(counts) > 2 * ALWAYS_SAMPLED:
+        common = counts.topk(ALWAYS_SAMPLED).values[-1].clamp(min=1)
         chance = (counts / common).clamp(RAREST_CHANCE, 1).index_fill(0, labels, 1)
-    rivals = (torch.rand(len(counts), generator=generator, device=counts.device) < chance).nonzero()[:, 0]
-    return Rivals(rivals, chance[rivals].log(), torch.searchsorted(rivals, labels))
+    candidates = (torch.rand(len(counts), generator=generator, device=counts.device) < chance).nonzero()[:, 0]
+    return Candidates(candidates, chance[candidates].log(), torch.searchsorted(candidates, labels))
 
 
 def _dropout(x: Tensor, rate: float, generator: torch.Generator) -> Tensor:

@@ -12,10 +12,10 @@ from explorer.checkpoints.record import Point, Record
 from explorer.errors import Problem
 from explorer.files.cells import clean
 from explorer.files.tables import Table
-from explorer.training.loop import recording
+from explorer.training.loop import record_steps
 from explorer.training.loop.state import State
+from explorer.training.loop.state_folder import StateFolder
 from explorer.training.loop.trainer import Weights
-from explorer.training.loop.workspace import Workspace
 from explorer.training.recipes.recipe import Recipe
 from explorer.training.settings import applies
 
@@ -28,14 +28,14 @@ class Recorder:
         self,
         recipe: Recipe[Any, Any],
         state: State,
-        workspace: Workspace,
+        state_folder: StateFolder,
         dev: Table | None,
         watch: Table | None,
     ) -> None:
         """Refuses any text that it could not measure at the end."""
         self.recipe = recipe
         self.state = state
-        self.workspace = workspace
+        self.state_folder = state_folder
         self.earlier = state.earlier or Record(
             version=1, seed=state.settings.seed, loss=[], points=[], runs=[]
         )
@@ -51,24 +51,24 @@ class Recorder:
     def keep(self, steps_taken: int, weights: Weights) -> None:
         """Saves the weights, if the record may want this step."""
         step, points = self.state.first_step + steps_taken, self.earlier["points"]
-        if recording.is_snapshot_step(step - points[0]["step"] if points else steps_taken):
-            self.workspace.save_snapshot(step, weights)
+        if record_steps.is_snapshot_step(step - points[0]["step"] if points else steps_taken):
+            self.state_folder.save_snapshot(step, weights)
 
     def record(self, steps_taken: int, weights: Weights) -> Record:
         state, earlier = self.state, self.earlier
         points = {point["step"]: self._only_watched(point) for point in earlier["points"]}
         last = state.first_step + steps_taken
-        snapshots = [step for step in self.workspace.snapshot_steps() if step < last]
-        steps = recording.spread(sorted({*points, *snapshots, last}))
+        snapshots = [step for step in self.state_folder.snapshot_steps() if step < last]
+        steps = record_steps.spread(sorted({*points, *snapshots, last}))
         for step in tqdm([step for step in steps if step not in points], "recording", disable=None):
             points[step] = self._measure(
-                step, weights if step == last else self.workspace.load_snapshot(step)
+                step, weights if step == last else self.state_folder.load_snapshot(step)
             )
         settings = {name: value for name, value in vars(state.settings).items() if applies(name, state.task)}
         return Record(
             version=1,
             seed=earlier["seed"],
-            loss=earlier["loss"] + recording.loss_curve(state.losses, state.first_step, steps[0]),
+            loss=earlier["loss"] + record_steps.loss_curve(state.losses, state.first_step, steps[0]),
             points=[points[step] for step in steps],
             runs=[*earlier["runs"], settings | {"steps_taken": steps_taken}],
         )

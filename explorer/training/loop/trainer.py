@@ -23,7 +23,7 @@ class HasTokens(Protocol):
 S = TypeVar("S", bound=HasTokens)
 
 
-class Snapshot(NamedTuple):
+class Update(NamedTuple):
     step: int  # updates so far
     loss: float  # cross-entropy per token, in the batch just learned
     weights: Weights  # the running average; the next update changes it, so copy it to keep it
@@ -68,7 +68,7 @@ class Trainer(Generic[S]):
             fused=True,
         )
 
-    def run(self, slices: Iterator[S], workers: Executor | None = None) -> Iterator[Snapshot]:
+    def run(self, slices: Iterator[S], workers: Executor | None = None) -> Iterator[Update]:
         """Yields after every update, so the caller can draw, save or stop."""
         while self.step < self.settings.steps:
             batch = [next(slices) for _ in range(self.settings.slices)]
@@ -76,7 +76,7 @@ class Trainer(Generic[S]):
             self._update_weights(workers)
             self.step += 1
             self._update_average()
-            yield Snapshot(self.step, loss, self.average)
+            yield Update(self.step, loss, self.average)
 
     def _find_gradients(self, batch: list[S], workers: Executor | None) -> float:
         tokens = sum(part.tokens for part in batch)

@@ -20,13 +20,13 @@ from explorer.training.data.corpus import Row
 from explorer.training.export.one_stack import write_gpt2
 from explorer.training.loop.collapse import decoder_penalty
 from explorer.training.loop.loss import Loss, sampled_softmax_loss, while_training
-from explorer.training.loop.recording import ATTEMPT_TOKENS
+from explorer.training.loop.record_steps import ATTEMPT_TOKENS
 from explorer.training.loop.trainer import Weights
 from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
-    Quiz,
-    Quizzes,
+    TextExample,
+    TextSlice,
     equal_lengths,
     rank_scores,
     ranks_of,
@@ -54,7 +54,7 @@ class Continue(PlainTextRecipe[DecoderOnly]):
         )
 
     @classmethod
-    def borrowed(cls, translator: Weights, config: Config) -> Weights:
+    def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
         """Only the embeddings: the translator's layers expect their norms in another place."""
         return {
             "decoder.embedding.table": with_blank_row(translator["decoder.embedding.table"]),
@@ -62,10 +62,10 @@ class Continue(PlainTextRecipe[DecoderOnly]):
             "decoder.embedding.position_table": torch.zeros(LONGEST, config.d_model),
         }
 
-    def quiz(self, ids: list[int], rng: random.Random) -> Quiz:
-        return Quiz(read=[START_ID, *ids], wanted=[*ids, END_ID])
+    def example(self, ids: list[int], rng: random.Random) -> TextExample:
+        return TextExample(read=[START_ID, *ids], wanted=[*ids, END_ID])
 
-    def loss(self, model: DecoderOnly, batch: Quizzes, generator: torch.Generator) -> Loss:
+    def loss(self, model: DecoderOnly, batch: TextSlice, generator: torch.Generator) -> Loss:
         read, wanted, counts = (tensor.to(generator.device) for tensor in batch)
         decoder = model.decode(read, while_training(self.settings, generator))
         asked = wanted != PAD_ID

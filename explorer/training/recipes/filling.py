@@ -23,8 +23,8 @@ from explorer.training.loop.trainer import Weights
 from explorer.training.recipes import paper
 from explorer.training.recipes.plain_text import (
     PlainTextRecipe,
-    Quiz,
-    Quizzes,
+    TextExample,
+    TextSlice,
     equal_lengths,
     rank_scores,
     ranks_of,
@@ -52,7 +52,7 @@ class Fill(PlainTextRecipe[EncoderOnly]):
         )
 
     @classmethod
-    def borrowed(cls, translator: Weights, config: Config) -> Weights:
+    def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
         """The whole encoder, behind an embedding that gives it much the same input as before."""
         table, scale = with_blank_row(translator["encoder.embedding.table"]), math.sqrt(config.d_model)
         positions = sinusoids(0, LONGEST, config.d_model).float() / scale
@@ -64,15 +64,15 @@ class Fill(PlainTextRecipe[EncoderOnly]):
             "encoder.embedding.norm.gamma": size.expand(config.d_model),
         }
 
-    def quiz(self, ids: list[int], rng: random.Random) -> Quiz:
+    def example(self, ids: list[int], rng: random.Random) -> TextExample:
         count = int(self.settings.blank_share * len(ids) + rng.random())  # rounded up or down by chance
         blank = self.config.source_vocab - 1  # it follows the vocabulary's own pieces
         read, wanted = [*ids, END_ID], [PAD_ID] * (len(ids) + 1)
         for place in rng.sample(range(len(ids)), max(1, count)):
             read[place], wanted[place] = blank, ids[place]
-        return Quiz(read, wanted)
+        return TextExample(read, wanted)
 
-    def loss(self, model: EncoderOnly, batch: Quizzes, generator: torch.Generator) -> Loss:
+    def loss(self, model: EncoderOnly, batch: TextSlice, generator: torch.Generator) -> Loss:
         read, wanted, counts = (tensor.to(generator.device) for tensor in batch)
         padding, asked = read == PAD_ID, wanted != PAD_ID
         encoder = model.encode(read, while_training(self.settings, generator), padding)

@@ -18,9 +18,9 @@ from explorer.training.data import vocabulary
 from explorer.training.data.batches import START_ID
 from explorer.training.data.corpus import Row
 from explorer.training.export.marian import write_marian
-from explorer.training.loop.recording import ATTEMPT_TOKENS
+from explorer.training.loop.record_steps import ATTEMPT_TOKENS
 from explorer.training.loop.trainer import Weights
-from explorer.training.recipes.recipe import Beginning, Recipe, S, is_tied
+from explorer.training.recipes.recipe import Recipe, S, StartingPoint, is_tied
 from explorer.training.settings import Settings
 
 
@@ -28,14 +28,14 @@ class PaperRecipe(Recipe[Transformer, S], ABC):
     declared: ClassVar[dict[str, Any]] = {}  # added to config.json
 
     @classmethod
-    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> StartingPoint:
         if origin is None:
-            return Beginning(vocabulary.learn(rows, settings.vocab, settings.seed), {})
+            return StartingPoint(vocabulary.learn(rows, settings.vocab, settings.seed), {})
         config = origin.model.config
         is_ours = config == architecture(settings, config.source_vocab) and is_tied(origin)
         if not is_ours or origin.generation.start_id != START_ID:
             raise Problem("cannot_train_further", folder=origin.folder)
-        return Beginning(vocabulary.inherit(origin.folder, rows), origin.model.state_dict(), whole=True)
+        return StartingPoint(vocabulary.inherit(origin.folder, rows), origin.model.state_dict(), whole=True)
 
     @cached_property
     def source_spm(self) -> SentencePieceProcessor:

@@ -20,11 +20,11 @@ from explorer.model.decoder_only import DecoderOnly
 from explorer.model.encoder_only import EncoderOnly
 from explorer.model.untrained import untrained_model
 from explorer.training.data import vocabulary
-from explorer.training.data.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, like_lengths, padded
+from explorer.training.data.batches import END_ID, LONGEST, PAD_ID, START_ID, Example, length_buckets, padded
 from explorer.training.data.corpus import Row, sentences, split_into_sentences
 from explorer.training.export import tokenizer_json
 from explorer.training.loop.trainer import Weights
-from explorer.training.recipes.recipe import Beginning, Recipe, is_tied
+from explorer.training.recipes.recipe import Recipe, StartingPoint, is_tied
 from explorer.training.settings import Settings
 
 SCORED_TOGETHER = 1000  # tokens
@@ -32,12 +32,12 @@ PARAGRAPH = 600  # characters; SentencePiece learns nothing from a line that is 
 M = TypeVar("M", DecoderOnly, EncoderOnly)
 
 
-class Quiz(NamedTuple):
+class TextExample(NamedTuple):
     read: list[int]
     wanted: list[int]  # at each place; PAD_ID where nothing is asked
 
 
-class Quizzes(NamedTuple):
+class TextSlice(NamedTuple):
     read: Int[Tensor, "example token"]
     wanted: Int[Tensor, "example token"]
     counts: Int[Tensor, " vocab"]  # of the wanted tokens, over the epoch
@@ -47,7 +47,7 @@ class Quizzes(NamedTuple):
         return int((self.wanted != PAD_ID).sum())
 
 
-class PlainTextRecipe(Recipe[M, Quizzes], ABC):
+class PlainTextRecipe(Recipe[M, TextSlice], ABC):
     columns = ("text",)
     frame: ClassVar[str]  # the special tokens around each text, `$A`
 
@@ -57,31 +57,32 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
 
     @classmethod
     @abstractmethod
-    def borrowed(cls, translator: Weights, config: Config) -> Weights:
+    def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
         """What of an encoder-decoder is a good start."""
 
     @abstractmethod
-    def quiz(self, ids: list[int], rng: random.Random) -> Quiz: ...
+    def example(self, ids: list[int], rng: random.Random) -> TextExample: ...
 
     @classmethod
-    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> StartingPoint:
         if origin is None:
             parts: list[Row] = [
                 (part,) for (text,) in rows for part in (sentences(text) if len(text) > PARAGRAPH else [text])
             ]
-            return Beginning(cls._files(vocabulary.learn(parts, settings.vocab, settings.seed)), {})
+            return StartingPoint(cls._files(vocabulary.learn(parts, settings.vocab, settings.seed)), {})
         config, weights = origin.model.config, origin.model.state_dict()
         if (
             config == cls.architecture(settings, config.target_vocab)
             and origin.source.piece(END_ID) == "</s>"
             and is_tied(origin)
         ):
-            return Beginning({FAST_FILE: (origin.folder / FAST_FILE).read_bytes()}, weights, whole=True)
+            return StartingPoint({FAST_FILE: (origin.folder / FAST_FILE).read_bytes()}, weights, whole=True)
         if origin.family != "marian" or origin.generation.start_id != START_ID:
             raise Problem("cannot_train_further", folder=origin.folder)
         with_blank = cls.architecture(settings, config.target_vocab + 1)
-        return Beginning(
-            cls._files(vocabulary.inherit(origin.folder, rows)), cls.borrowed(weights, with_blank)
+        return StartingPoint(
+            cls._files(vocabulary.inherit(origin.folder, rows)),
+            cls.weights_from_translator(weights, with_blank),
         )
 
     @classmethod
@@ -89,34 +90,36 @@ class PlainTextRecipe(Recipe[M, Quizzes], ABC):
         return {FAST_FILE: tokenizer_json.from_sentencepiece(spm["target.spm"], cls.frame).encode()}
 
     @cached_property
-    def splitter(self) -> Tokenizer:
-        splitter = Tokenizer.from_str(self.tokenizer[FAST_FILE].decode())
-        splitter.encode_special_tokens = True  # a typed </s> is text
-        return splitter
+    def fast_tokenizer(self) -> Tokenizer:
+        fast_tokenizer = Tokenizer.from_str(self.tokenizer[FAST_FILE].decode())
+        fast_tokenizer.encode_special_tokens = True  # a typed </s> is text
+        return fast_tokenizer
 
     @cached_property
     def config(self) -> Config:
-        return self.architecture(self.settings, self.splitter.get_vocab_size())
+        return self.architecture(self.settings, self.fast_tokenizer.get_vocab_size())
 
     def untrained(self) -> M:
         return cast(M, untrained_model(self.config, self.settings.seed))
 
     @cached_property
     def texts(self) -> list[list[int]]:
-        return [self.splitter.encode(text, add_special_tokens=False).ids for (text,) in self.rows]
+        return [self.fast_tokenizer.encode(text, add_special_tokens=False).ids for (text,) in self.rows]
 
     def too_long(self) -> list[int]:
         return [index for index, ids in enumerate(self.texts) if len(ids) >= LONGEST]
 
-    def epoch(self, rng: random.Random) -> list[Quizzes]:
+    def epoch(self, rng: random.Random) -> list[TextSlice]:
         texts = [ids for ids in rng.sample(self.texts, len(self.texts)) if 0 < len(ids) < LONGEST]
-        quizzes = [self.quiz(ids, rng) for ids in texts]
-        wanted = torch.tensor([token for quiz in quizzes for token in quiz.wanted if token != PAD_ID])
+        examples = [self.example(ids, rng) for ids in texts]
+        wanted = torch.tensor([token for example in examples for token in example.wanted if token != PAD_ID])
         counts = wanted.bincount(minlength=self.config.target_vocab)
-        groups = like_lengths([Example([], quiz.read) for quiz in quizzes], self.settings.slice_tokens)
+        groups = length_buckets(
+            [Example([], example.read) for example in examples], self.settings.slice_tokens
+        )
         return [
-            Quizzes(
-                padded([quizzes[n].read for n in group]), padded([quizzes[n].wanted for n in group]), counts
+            TextSlice(
+                padded([examples[n].read for n in group]), padded([examples[n].wanted for n in group]), counts
             )
             for group in groups
         ]

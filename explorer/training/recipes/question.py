@@ -17,14 +17,14 @@ from explorer.training.data.batches import (
     START_ID,
     Example,
     Slice,
-    like_lengths,
+    length_buckets,
     padded,
     slice_of,
     target_counts,
 )
 from explorer.training.data.corpus import TRIPLE, Row
 from explorer.training.data.gaps import with_gaps
-from explorer.training.evaluation import Writer
+from explorer.training.evaluation import CachedOutputs
 from explorer.training.loop.loss import Loss, pair_loss_and_encoder
 from explorer.training.loop.tagging import (
     NO_TAG,
@@ -35,7 +35,7 @@ from explorer.training.loop.tagging import (
     tag_loss,
 )
 from explorer.training.recipes.paper import PaperRecipe
-from explorer.training.recipes.recipe import Beginning
+from explorer.training.recipes.recipe import StartingPoint
 from explorer.training.settings import Settings
 
 PROMPT = "{question}|{passage}"
@@ -65,7 +65,7 @@ class Question(PaperRecipe[TaggedSlice]):
     declared: ClassVar[dict[str, Any]] = {"task_specific_params": {"question": {"prompt": PROMPT}}}
 
     @classmethod
-    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> StartingPoint:
         # The answers add no words, and a column of Japanese names would pass for Chinese.
         return super().begin([row[:2] for row in rows], settings, origin)
 
@@ -119,7 +119,7 @@ class Question(PaperRecipe[TaggedSlice]):
                 padded([tagged[n].in_answer for n in group], NO_TAG),
                 padded([tagged[n].shared for n in group], NO_TAG),
             )
-            for group in like_lengths(examples, self.settings.slice_tokens)
+            for group in length_buckets(examples, self.settings.slice_tokens)
         ]
 
     def _with_gaps(self, pairs: Slice, tagged: list[TaggedExample], rng: random.Random) -> Slice:
@@ -145,7 +145,7 @@ class Question(PaperRecipe[TaggedSlice]):
     @classmethod
     def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
         prompts = [prompt for row in rows for prompt in cls.inputs(checkpoint, row)]
-        return score(Writer(checkpoint, ANSWER_TOKENS)(prompts), [answer for *_, answer in rows])
+        return score(CachedOutputs(checkpoint, ANSWER_TOKENS)(prompts), [answer for *_, answer in rows])
 
 
 def _fits(example: Example) -> bool:

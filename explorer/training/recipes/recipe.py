@@ -24,7 +24,7 @@ M = TypeVar("M", bound=nn.Module)
 S = TypeVar("S", bound=HasTokens)
 
 
-class Beginning(NamedTuple):
+class StartingPoint(NamedTuple):
     tokenizer: TokenizerFiles
     weights: Weights  # taken from the model that is continued; the rest start at random
     whole: bool = False  # whether those are all of that model, whose record then goes on
@@ -50,7 +50,7 @@ class Recipe(ABC, Generic[M, S]):
 
     @classmethod
     @abstractmethod
-    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> Beginning:
+    def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> StartingPoint:
         """Learns a vocabulary, or takes what it can from a finished model."""
 
     @abstractmethod

@@ -18,7 +18,7 @@ SNAPSHOTS = "snapshots"
 
 
 @dataclass(frozen=True)
-class Workspace:
+class StateFolder:
     folder: Path
 
     def holds_something_else(self) -> bool:

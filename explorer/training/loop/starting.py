@@ -26,7 +26,7 @@ from explorer.training.request import Request
 from explorer.training.settings import ADJUSTABLE, SIZES, TASK_DEFAULTS, Settings, applies, flag
 
 
-def tell(key: str, **values: object) -> None:
+def print_notice(key: str, **values: object) -> None:
     print(Problem(key, **values), file=sys.stderr)
 
 
@@ -46,12 +46,12 @@ def started(request: Request, task: str, examples: Table) -> State:
     origin = checkpoints.load_folder(request.start_from) if request.start_from else None
     if origin:
         settings = _with_sizes_of(origin, settings, request)
-    beginning = RECIPES[task].begin(examples.rows, settings, origin)
-    recipe: Recipe[Any, Any] = RECIPES[task](examples.rows, settings, beginning.tokenizer)
+    start = RECIPES[task].begin(examples.rows, settings, origin)
+    recipe: Recipe[Any, Any] = RECIPES[task](examples.rows, settings, start.tokenizer)
     model = recipe.untrained()
-    model.load_state_dict(model.state_dict() | beginning.weights)
+    model.load_state_dict(model.state_dict() | start.weights)
 
-    earlier = read_record(origin.folder) if origin and beginning.whole else None
+    earlier = read_record(origin.folder) if origin and start.whole else None
     first_step = earlier["points"][-1]["step"] if earlier else 0
     if earlier and origin and usual_task(origin.tasks) != task:
         earlier = earlier | {"loss": [], "points": []}  # they measured something else
@@ -60,7 +60,7 @@ def started(request: Request, task: str, examples: Table) -> State:
         settings=settings,
         fingerprint=fingerprint(examples.rows),
         reading=READING,
-        tokenizer=beginning.tokenizer,
+        tokenizer=start.tokenizer,
         origin=Origin(folder=str(origin.folder.resolve()), digest=_digest(origin.folder)) if origin else None,
         earlier=earlier,
         first_step=first_step,
@@ -99,16 +99,18 @@ def resumed(request: Request, saved: State, examples: Table) -> State:
     step = saved.progress["step"]
     settings = dataclasses.replace(old, **{name: request.settings[name] for name in given})
     if step < settings.steps:
-        tell("resuming", folder=request.state, step=step, steps=settings.steps)
+        print_notice("resuming", folder=request.state, step=step, steps=settings.steps)
         for name in given:
-            tell("setting_changed", flag=flag(name), old=getattr(old, name), new=getattr(settings, name))
+            print_notice(
+                "setting_changed", flag=flag(name), old=getattr(old, name), new=getattr(settings, name)
+            )
         return dataclasses.replace(saved, settings=settings)
 
     # No step is left, so the weights will be the old ones. An unfinished run may be cut short so.
     unmet = differing if step >= old.steps else [name for name in given if name != "steps"]
     if unmet:
         raise Problem("finished_run", folder=request.state, step=step, what=flag(unmet[0]))
-    tell("not_training", folder=request.state, step=step)
+    print_notice("not_training", folder=request.state, step=step)
     return dataclasses.replace(saved, settings=settings)
 
 
@@ -137,7 +139,7 @@ def _with_sizes_of(origin: Checkpoint, settings: Settings, request: Request) -> 
     layers = max(config.encoder_layers, config.decoder_layers)
     sizes = {"layers": layers, "heads": config.heads, "d_model": config.d_model, "d_ffn": config.d_ffn}
     if ignored := [flag(name) for name, size in sizes.items() if request.settings.get(name, size) != size]:
-        tell("sizes_kept", flags=", ".join(ignored))
+        print_notice("sizes_kept", flags=", ".join(ignored))
     return dataclasses.replace(settings, **sizes)
 
 

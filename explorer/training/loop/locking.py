@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from explorer.errors import Problem
 from explorer.files.writing import is_occupied
-from explorer.training.loop.workspace import Workspace
+from explorer.training.loop.state_folder import StateFolder
 
 
 @contextmanager
@@ -20,13 +20,13 @@ def claimed(out: Path, state: Path, only_exporting: bool) -> Iterator[None]:
         raise Problem("mounted_out", folder=out)
     if state.resolve().is_relative_to(out):
         raise Problem("state_in_out")
-    if Workspace(state).holds_something_else():
+    if StateFolder(state).holds_something_else():
         raise Problem("not_a_state", folder=state)
     with ExitStack() as locks:
         locks.enter_context(_locked(out.with_name(f".{out.name}.lock"), "--out", out))
         if not only_exporting:
             locks.enter_context(_locked(state / ".lock", "--state", state))
-            Workspace(state).tidy()
+            StateFolder(state).tidy()
         yield
 
 

@@ -1,0 +1,1 @@
+"""What several benchmarks share. None of these is run by itself."""
