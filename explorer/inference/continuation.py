@@ -9,6 +9,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import runs
 from explorer.inference.decoding import BeamSearch, Stepper
+from explorer.inference.lazy import lazy_property
 from explorer.inference.overflow import check_finite
 from explorer.inference.spacing import needs_space
 from explorer.inference.tensors import as_ids, to_arrays
@@ -77,7 +78,7 @@ class Continuation(runs.BaseRun):
             ids = as_ids([*(source_ids or self.source_ids), *self.output_ids[:-1]])
             return as_numpy(self.model.logits(self.model.decode(ids, changes).output[-self.steps :]))
 
-    @cached_property
+    @lazy_property
     def step_logits(self) -> Logits:
         return self.trace.logits[-self.steps - 1 : -1] if self.one_pass else runs.stepwise_logits(self)
 

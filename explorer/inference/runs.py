@@ -13,6 +13,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import switches
 from explorer.inference.decoding import GREEDY, BeamSearch, Sampling, Stepper, beam_search, generate
+from explorer.inference.lazy import lazy_property
 from explorer.inference.notices import notices, reached_limit
 from explorer.inference.overflow import check_finite
 from explorer.inference.tensors import as_ids, to_arrays
@@ -150,7 +151,7 @@ class BaseRun(ABC):
         """Whether `trace` holds every step. Without the mask, later tokens alter the earlier rows."""
         return Part.FUTURE_MASK not in self.settings.off or self.settings.target is not None
 
-    @cached_property
+    @lazy_property
     def output_probabilities(self) -> PerToken:
         return softmax(self.step_logits)[range(self.steps), self.output_ids]
 
@@ -220,7 +221,7 @@ class Run(BaseRun):
             logits = as_numpy(self.model.logits(decoder.output))
         return replace(self.trace, decoder_ids=decoder_ids, decoder=to_arrays(decoder), logits=logits)
 
-    @cached_property
+    @lazy_property
     def step_logits(self) -> Logits:
         if self.one_pass:
             return self.trace.logits
