@@ -19,7 +19,7 @@ from explorer.inference.engine import Engine
 from explorer.lesson import experiments
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.motion import motion
+from explorer.lesson.stages.common.motion import motion
 from explorer.locales import say
 from explorer.page import assets, content
 from explorer.page.controls import Controls

@@ -20,7 +20,8 @@ from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import blanks, request
 from explorer.lesson.scene.changes import changes
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import carried, lesson_screen
+from explorer.lesson.stages import lesson_screen
+from explorer.lesson.stages.common import carried
 from explorer.lesson.wording.toy_notices import trained_without, unlike_its_training
 from explorer.model import Part
 from explorer.page.controls import Controls

@@ -16,7 +16,7 @@ from explorer.lesson.scene.changes import UNCHANGED
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Link, Progress
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import flow_contents
+from explorer.lesson.stages.common import flow_contents
 from explorer.lesson.wording import glossary
 from explorer.locales import phrases
 from explorer.page.navigation import ON_EXAMPLE

@@ -8,7 +8,7 @@ import orjson
 from explorer.errors import Problem
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.motion import motion
+from explorer.lesson.stages.common.motion import motion
 from explorer.locales import say
 from explorer.page import content, navigation
 from explorer.page.controls import Controls

@@ -20,7 +20,7 @@ from explorer.hosts.server.answers import NO_SCREEN, Answers
 from explorer.hosts.server.registry import Shelf
 from explorer.hosts.server.scheduler import Desk
 from explorer.inference import progress, workshop
-from explorer.lesson.stages import sense_words
+from explorer.lesson.stages.memory import sense_words
 from tests.conftest import refusal
 
 

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from explorer.lesson.navigation import tour
-from explorer.lesson.stages import carried
-from explorer.lesson.stages.motion import motion
+from explorer.lesson.stages.common import carried
+from explorer.lesson.stages.common.motion import motion
 from explorer.model.trace import named_tensors
 from tests.conftest import TINY
 

@@ -17,7 +17,8 @@ from explorer.figures.flow.ribbons import FAINTEST, FAINTEST_FOLLOWED
 from explorer.lesson.navigation import playing, tour
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import flow_contents, lesson_screen
+from explorer.lesson.stages import lesson_screen
+from explorer.lesson.stages.common import flow_contents
 from explorer.model.untrained import untrained
 from tests.conftest import SENTENCE, TINY
 

@@ -10,7 +10,7 @@ from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.navigation.example_picker import example_row
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import origins
-from explorer.lesson.stages import flow_contents
+from explorer.lesson.stages.common import flow_contents
 from explorer.page import content
 from explorer.page.controls import Controls
 from explorer.tasks import QUESTION

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from explorer.analysis.projection import beside_their_kind, flattened
-from explorer.lesson.stages import sense_words
+from explorer.lesson.stages.memory import sense_words
 
 
 @pytest.mark.parametrize("name", sense_words.words())

@@ -7,7 +7,7 @@ import pytest
 from explorer.figures.base.style import digits_to_tell_apart
 from explorer.lesson.experiments.common.replacements import common_words
 from explorer.lesson.navigation import tour
-from explorer.lesson.stages import sense_words
+from explorer.lesson.stages.memory import sense_words
 from tests.lesson.test_experiments import field, lines
 from tests.lesson.test_tour import follow, walk
 from tests.screens import PAIRS, as_float, every_screen, writing

@@ -7,7 +7,7 @@ from explorer.checkpoints import Checkpoint
 from explorer.hosts.server.run_cache import LARGE_MODEL
 from explorer.hosts.server.scheduler import Desk
 from explorer.inference.engine import Engine
-from explorer.lesson.stages import sense_words
+from explorer.lesson.stages.memory import sense_words
 from explorer.model.description import Shape, describe
 
 FIRST_SCREEN_PAUSE = 1.5  # seconds, in which the teacher's own browser still needs the processor

@@ -4,7 +4,7 @@ from explorer.figures.base import tables
 from explorer.figures.diagrams.shapes import Size, squares
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Screen
-from explorer.lesson.stages.overview import PAPER_PARAMETERS
+from explorer.lesson.stages.overview.sizes import PAPER_PARAMETERS
 
 PUBLISHED = {
     "paper": PAPER_PARAMETERS,  # Vaswani et al., 2017, table 3

@@ -8,73 +8,66 @@ from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.stages import Kind, PartName, Stop
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import (
-    attention,
-    attention_steps,
-    blank,
-    embedding,
-    feed_forward,
-    flow,
-    later_attention,
-    norm,
-    output,
-    overview,
-    qk_norm,
-    qkv,
-    senses,
-    tokens,
-    word_map,
-)
-from explorer.lesson.stages.formulas import formula
+from explorer.lesson.stages.attention import heads, qk_norm, qkv, scores, turning
+from explorer.lesson.stages.blank import filled_in
+from explorer.lesson.stages.common import flow
+from explorer.lesson.stages.common.formulas import formula
+from explorer.lesson.stages.embedding import word_map, word_plus_position
+from explorer.lesson.stages.ffn import units
+from explorer.lesson.stages.memory import senses
+from explorer.lesson.stages.norm import add
+from explorer.lesson.stages.overview import sizes
+from explorer.lesson.stages.softmax import probabilities
+from explorer.lesson.stages.tokens import pieces
 from explorer.model import Head, Part
 from explorer.model.interventions import POSITIONS
 
 BY_PART: dict[Kind, dict[PartName, Callable[[StageScene], Screen]]] = {
-    "overview": {"flow": flow.opening, "sizes": overview.sizes},
-    "tokens": {"main": tokens.tokens},
+    "overview": {"flow": flow.opening, "sizes": sizes.sizes},
+    "tokens": {"main": pieces.tokens},
     "embedding": {
-        "shift": embedding.shift,
-        "sum": embedding.total,
+        "shift": word_plus_position.shift,
+        "sum": word_plus_position.total,
         "map": word_map.embedding_map,
-        "neighbours": embedding.neighbours,
-        "waves": embedding.waves,
-        "table": embedding.position_table,
-        "distance": embedding.distance,
+        "neighbours": word_plus_position.neighbours,
+        "waves": word_plus_position.waves,
+        "table": word_plus_position.position_table,
+        "distance": word_plus_position.distance,
     },
     "attention": {
-        "heads": attention.heads,
-        "reading": attention.reading,
-        "lines": attention.lines,
-        "grid": attention.grid,
-        "mask": attention_steps.mask,
+        "heads": heads.heads,
+        "reading": heads.reading,
+        "lines": heads.lines,
+        "grid": heads.grid,
+        "mask": scores.mask,
         "qkv": qkv.qkv,
-        "shared": later_attention.shared,
+        "shared": turning.shared,
         "qk-norm": qk_norm.qk_norm,
-        "turning": later_attention.turning,
-        "slowing": later_attention.slowing,
-        "bias": attention_steps.bias,
-        "scores": attention_steps.scores,
-        "mix": attention_steps.mix,
-        "add": norm.add,
-        "triangle": norm.triangle_screen,
+        "turning": turning.turning,
+        "slowing": turning.slowing,
+        "bias": scores.bias,
+        "scores": scores.scores,
+        "mix": scores.mix,
+        "add": add.add,
+        "triangle": add.triangle_screen,
     },
     "norm": {
-        "add": norm.add,
-        "triangle": norm.triangle_screen,
-        "histogram": norm.histogram,
-        "statistics": norm.statistics,
+        "add": add.add,
+        "triangle": add.triangle_screen,
+        "histogram": add.histogram,
+        "statistics": add.statistics,
     },
     "ffn": {
-        "units": feed_forward.units,
-        "tokens": feed_forward.tokens,
-        "add": norm.add,
-        "triangle": norm.triangle_screen,
+        "units": units.units,
+        "tokens": units.tokens,
+        "add": add.add,
+        "triangle": add.triangle_screen,
     },
-    "memory": {"main": output.memory, "layers": flow.layers, "senses": senses.parting_senses},
-    "linear": {"main": output.linear},
-    "softmax": {"main": output.softmax_screen},
-    "next": {"main": output.next_token, "kept": later_attention.kept_rows, "recap": flow.recap},
-    "blank": {"main": blank.filled_in, "recap": flow.recap},
+    "memory": {"main": probabilities.memory, "layers": flow.layers, "senses": senses.parting_senses},
+    "linear": {"main": probabilities.linear},
+    "softmax": {"main": probabilities.softmax_screen},
+    "next": {"main": probabilities.next_token, "kept": turning.kept_rows, "recap": flow.recap},
+    "blank": {"main": filled_in.filled_in, "recap": flow.recap},
 }
 
 

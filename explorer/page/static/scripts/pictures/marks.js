@@ -29,7 +29,7 @@ export function drawnMarks(region) {
 }
 
 /**
- * Each panel, its rows and their labels, as `lesson/stages/motion.py` names them.
+ * Each panel, its rows and their labels, as `lesson/stages/common/motion.py` names them.
  * @param {HTMLElement} plot @param {import("./plotly.js").Figure} figure @returns {Marks}
  */
 export function chartMarks(plot, { data, layout }) {

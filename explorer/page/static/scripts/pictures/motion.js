@@ -9,7 +9,7 @@ import { placesInText } from "./marks.js";
  * @typedef {import("./marks.js").Marks} Marks
  * @typedef {{ delay: number, duration: number }} Timing
  *
- * As in `lesson/stages/motion.py`.
+ * As in `lesson/stages/common/motion.py`.
  * @typedef {"arrives" | "becomes" | "loops" | "merges" | "splits" | "falls" | "waits"} How
  * @typedef {{ mark: string, how: How, origins: string[], beat: number | null, shares: number[] }} Move
  * @typedef {{ run: number, moment: string, keys: Record<string, string>, moves: Move[] }} Script

@@ -16,7 +16,7 @@ from explorer.inference.parameters import Linear, Norm
 from explorer.lesson.navigation.links import link
 from explorer.lesson.scene.screen import Link, Menu, Slider, Worked
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.formulas import ACTIVATIONS
+from explorer.lesson.stages.common.formulas import ACTIVATIONS
 from explorer.lesson.wording.schemes import NORMS
 from explorer.model import Part
 from explorer.model.config import RotaryScaling

@@ -5,7 +5,7 @@ from decimal import Decimal
 from explorer.figures.base import tables
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.formulas import ACTIVATIONS
+from explorer.lesson.stages.common.formulas import ACTIVATIONS
 from explorer.model import Config
 from explorer.model.description import Shape, describe
 

@@ -15,7 +15,7 @@ from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
+from explorer.lesson.stages.common import worked
 from explorer.lesson.wording.schemes import NORMS
 from explorer.model import Part
 from explorer.model.trace import NormTrace

@@ -10,8 +10,8 @@ from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
-from explorer.lesson.stages.qkv import COLOURS, normalised
+from explorer.lesson.stages.attention.qkv import COLOURS, normalised
+from explorer.lesson.stages.common import worked
 from explorer.model import Part
 
 LETTERS = "QK"

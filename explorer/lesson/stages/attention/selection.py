@@ -21,7 +21,7 @@ from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import token_keys
 from explorer.lesson.scene.screen import Worked
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
+from explorer.lesson.stages.common import worked
 from explorer.model import Part
 from explorer.model.trace import AttentionTrace
 

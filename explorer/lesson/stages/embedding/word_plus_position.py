@@ -22,7 +22,7 @@ from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
+from explorer.lesson.stages.common import worked
 from explorer.model.trace import SegmentedEmbeddingTrace
 
 LIKE_WAVES = 0.6  # a cosine; an unrelated table has about 0

@@ -10,7 +10,7 @@ from explorer.figures.charts.points import Group, parting
 from explorer.lesson.navigation.links import link
 from explorer.lesson.scene.screen import Buttons, Link, Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import sense_words
+from explorer.lesson.stages.memory import sense_words
 
 PARTED = 0.75  # the share of points beside their own sense, below which the eye sees no two groups
 

@@ -16,8 +16,8 @@ from explorer.lesson.navigation.stages import Kind, PartName
 from explorer.lesson.scene.keys import TYPED_TEXT, tensor_key, token_key, token_keys
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import carried
-from explorer.lesson.stages.attention_selection import Selection
+from explorer.lesson.stages.attention.selection import Selection
+from explorer.lesson.stages.common import carried
 
 MOST_MERGED = 8  # no drawing shows more values than these
 

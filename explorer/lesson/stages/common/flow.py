@@ -9,8 +9,8 @@ from explorer.figures.flow import Flow, draw
 from explorer.figures.flow.stack import CELLS
 from explorer.lesson.scene.screen import Content, Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import flow_contents
-from explorer.lesson.stages.output import step_ending
+from explorer.lesson.stages.common import flow_contents
+from explorer.lesson.stages.softmax.probabilities import step_ending
 from explorer.model import Head, Part
 
 

@@ -23,8 +23,8 @@ from explorer.lesson.scene import changes, doubt
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
-from explorer.lesson.stages.sense_words import states
+from explorer.lesson.stages.common import worked
+from explorer.lesson.stages.memory.sense_words import states
 
 CANDIDATES = 8
 MOST_FRAGMENTED, MOST_FRAGMENTS = 3, 8

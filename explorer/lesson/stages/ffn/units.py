@@ -10,8 +10,8 @@ from explorer.lesson.navigation.links import link, links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
-from explorer.lesson.stages.formulas import ACTIVATIONS
+from explorer.lesson.stages.common import worked
+from explorer.lesson.stages.common.formulas import ACTIVATIONS
 
 STRONGEST = 8
 

@@ -16,8 +16,8 @@ from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages import worked
-from explorer.lesson.stages.qkv import normalised, projected
+from explorer.lesson.stages.attention.qkv import normalised, projected
+from explorer.lesson.stages.common import worked
 from explorer.model import Part
 from explorer.model.interventions import POSITIONS
 

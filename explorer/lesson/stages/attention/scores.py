@@ -13,8 +13,8 @@ from explorer.figures.diagrams.attention import Strip, Term, weighted_values
 from explorer.lesson.scene.keys import tensor_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.attention import on_diagonal
-from explorer.lesson.stages.attention_selection import Selection
+from explorer.lesson.stages.attention.heads import on_diagonal
+from explorer.lesson.stages.attention.selection import Selection
 
 HEAVIEST_KEYS = 5
 MOST_KEYS = 14

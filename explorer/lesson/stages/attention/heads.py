@@ -21,7 +21,7 @@ from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.attention_selection import Selection
+from explorer.lesson.stages.attention.selection import Selection
 
 WHOLE_MATRIX = 22  # tokens; a longer source gets a window, and shaded running text
 FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
