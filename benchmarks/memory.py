@@ -21,7 +21,7 @@ from explorer.checkpoints import hub
 from explorer.hosts.server.listing import LISTED
 from explorer.hosts.server.settings import MEMORY
 from explorer.lesson.experiments import EXPERIMENTS
-from explorer.lesson.navigation.tour import VISITED
+from explorer.lesson.navigation.stages import STAGES
 from tests import servers
 
 Link = dict[str, object]
@@ -127,7 +127,7 @@ def soak(server: servers.Running, quick: bool) -> None:
         if rng.random() < 0.1:
             link |= {"experiment": rng.choice(sorted(EXPERIMENTS)), "guess": 1}
         else:
-            link |= {"stage": rng.choice(sorted(VISITED)), "off": rng.choice(["", "", "ffn", "residual"])}
+            link |= {"stage": rng.choice(STAGES), "off": rng.choice(["", "", "ffn", "residual"])}
         shown += ask(server, link)[0]
         if done % (total // 10) == 0:
             print(f"  {done} links, {shown} pictures: {servers.memory(server) / 1e6:.0f} MB", flush=True)

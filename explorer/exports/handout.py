@@ -9,7 +9,7 @@ from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.place import Place
-from explorer.lesson.navigation.stages import Stop
+from explorer.lesson.navigation.screens import Stop
 from explorer.lesson.navigation.view import View, index
 from explorer.lesson.scene import changes, origins
 from explorer.lesson.scene.screen import Screen

@@ -17,6 +17,7 @@ from explorer.figures.base.style import Display
 from explorer.inference import progress
 from explorer.inference.engine import Engine
 from explorer.lesson import experiments
+from explorer.lesson.navigation.screens import opening_screen
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common.motion import motion
@@ -104,7 +105,7 @@ def _facts(page: Page) -> dict[str, object]:
     return {
         "stage": scene.stage.name,
         "part": scene.part,
-        "opens": scene.part == scene.stage.opening_part,
+        "opens": scene.spec is opening_screen(scene.model, scene.stage),
         "sheet": view.tour.sheet or 1,
         "layer": place.layer + 1,
         "head": place.head + 1,

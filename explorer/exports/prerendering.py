@@ -13,24 +13,23 @@ from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.tasks import Task
 
-BY_STEP = ("flow", "reading", "kept")  # parts that Play moves, besides the loop's own
-
 
 def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator[View]:
     """Every screen on the tour's own example. Then each head of each attention, and each step."""
     first = StageScene.of(engine, view, task, run, "en", Display())
     for stop in tour.every_stop(first.model):
         here = view.changed(stage=stop.stage.name, part=stop.part)
-        place = StageScene.of(engine, here, task, run, "en", Display()).place
-        if stop.stage.side == "decoder" and stop.part != "flow":
+        scene = StageScene.of(engine, here, task, run, "en", Display())
+        place, varied = scene.place, scene.spec.prerendered
+        if stop.stage.side == "decoder" and stop.stage.kind != "overview":
             here = here.changed(step=place.step + 1)  # as the tour arrives
         for sheet in range(tour.sheets_at(stop)):
             yield here.changed(sheet=sheet + 1)
-        if stop.part == "heads":
+        if "head" in varied:
             for layer, head in product(range(place.layers), range(first.model.heads)):
                 if (layer, head) != (place.layer, place.head):
                     yield here.changed(layer=layer + 1, head=head + 1)
-        if stop.part in BY_STEP or (stop.stage.kind in ("next", "blank") and stop.part == "main"):
+        if "step" in varied:
             for step in set(range(run.steps)) - {here.step - 1}:
                 yield here.changed(step=step + 1, focus=place.step + 1)
 

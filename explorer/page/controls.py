@@ -10,13 +10,12 @@ from explorer.lesson.lab import choices
 from explorer.lesson.navigation import playing, tour
 from explorer.lesson.navigation.links import Changes, link, links
 from explorer.lesson.navigation.model_choice import LabEntry
-from explorer.lesson.navigation.stages import Stop
+from explorer.lesson.navigation.screens import Stop, screens_of
 from explorer.lesson.scene import doubt
 from explorer.lesson.scene.changes import UNCHANGED
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Link, Progress
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.common import flow_contents
 from explorer.lesson.wording import glossary
 from explorer.locales import phrases
 from explorer.page.navigation import ON_EXAMPLE
@@ -217,36 +216,22 @@ class Controls:
             return self.page.point.pickers
         if not isinstance(scene, StageScene):
             return experiments.on_show(scene.view).pickers
-        in_use = {
-            "layer": scene.stage.sublayer is not None or scene.stage.kind == "memory",
-            "head": scene.stage.kind == "attention" and scene.part != "reading",
-            "token": scene.place.moved_by == "token",
-            "step": scene.place.side == scene.run.last_side,
-        }
-        if scene.part == "kept":
-            in_use |= {"layer": True, "head": True}
-        if playing.shows_flow(scene):
-            in_use |= {"token": len(scene.model.stacks) > 1, "step": True}
-        if scene.part == "numbers":
-            in_use |= {"layer": False, "head": False}
-        if playing.shows_flow(scene) or scene.part == "layers":
-            in_use["layer"] = flow_contents.folds(scene)
-        return frozenset(name for name, used in in_use.items() if used)
+        return scene.spec.pickers(scene)
 
     def play(self, scene: Scene) -> playing.Play:
         return playing.play(scene)
 
     def parts(self, scene: StageScene) -> dict[int, Link]:
         """In teaching order, by their numbers."""
-        stage = scene.stage
-        labels = {
-            name: self.say(f"part.{stage.kind if name == 'main' else name}")
-            for name in stage.taught
-            if len(stage.parts) > 1
-        }
+        names = screens_of(scene.model, scene.stage)
         return {
-            stage.parts.index(name) + 1: Link(label, link(part=name, resume=None), name == scene.part)
-            for name, label in labels.items()
+            n: Link(
+                self.say(f"part.{scene.stage.kind if name == 'main' else name}"),
+                link(part=name, resume=None),
+                name == scene.part,
+            )
+            for n, name in enumerate(names, 1)
+            if len(names) > 1
         }
 
     def sections(self, scene: StageScene) -> list[Section]:

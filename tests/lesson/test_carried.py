@@ -2,9 +2,10 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
-import torch
 
+from explorer.arrays import softmax
 from explorer.lesson.navigation import tour
 from explorer.lesson.stages.common import carried
 from explorer.lesson.stages.common.motion import motion
@@ -22,6 +23,10 @@ def pages(show, stops, **view):
     return [show(stage=stage.name, part=part, **view) for stage, part in stops(description)]
 
 
+def leg_of(scene):
+    return scene.spec.strip(scene)
+
+
 def loads(leg):
     return filter(None, (leg.before, leg.after, *(step.added for step in leg.steps)))
 
@@ -30,12 +35,12 @@ def loads(leg):
 def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
     checked = 0
     for page in pages(show, tour.every_stop, **model, **changes):
-        if not (leg := carried.leg(page.scene)):
-            assert page.scene.stage.kind == "overview" or page.scene.part in carried.WHOLE_MODEL
+        if not (leg := leg_of(page.scene)):
+            assert page.scene.stage.kind == "overview" or page.scene.part in ("layers", "recap")
             continue
         arrays = dict(named_tensors(page.scene.trace))
-        arrays["logits"] = arrays["logits"].sort(descending=True).values
-        arrays["probabilities"] = arrays["logits"].softmax(-1)
+        arrays["logits"] = -np.sort(-arrays["logits"])
+        arrays["probabilities"] = softmax(arrays["logits"])
         for load in loads(leg):
             kind, path, position, _ = load.key.split("/")
             assert int(position) == page.scene.place.position
@@ -43,16 +48,16 @@ def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
                 assert load.content == f"ID {arrays[path][int(position)]}"
             elif kind == "tensor":
                 values = arrays[path][int(position)]
-                torch.testing.assert_close(torch.tensor(load.content), values[:32])
+                np.testing.assert_allclose(load.content, values[:32], rtol=1.3e-6, atol=1e-5)
                 assert f"{len(load.content)}" in load.extent and f"{len(values):,}" in load.extent
                 checked += 1
     assert checked > 60
 
 
 def test_each_stop_takes_in_what_the_last_gave_out(show, model):
-    shown = [page for page in pages(show, tour.route, layer=1, step=2, **model) if carried.leg(page.scene)]
+    shown = [page for page in pages(show, tour.route, layer=1, step=2, **model) if leg_of(page.scene)]
     for earlier, later in pairwise(shown):
-        last, this = carried.leg(earlier.scene), carried.leg(later.scene)
+        last, this = leg_of(earlier.scene), leg_of(later.scene)
         if this == last or earlier.scene.place.side != later.scene.place.side:
             continue
         if later.scene.stage.kind == "linear":  # the layers between are skipped, and it says so
@@ -72,6 +77,6 @@ def test_it_says_which_layers_were_passed(show, layer, words):
 
 def test_a_part_that_is_switched_off_is_not_drawn_as_a_step(show):
     def steps(off):
-        return [step.name for step in carried.leg(show(stage="encoder-ffn-norm", off=off).scene).steps]
+        return [step.name for step in leg_of(show(stage="encoder-ffn-norm", off=off).scene).steps]
 
     assert [steps(off) for off in ("", "residual", "layer-norm")] == [["+", "Norm"], ["Norm"], ["+"]]

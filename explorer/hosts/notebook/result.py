@@ -15,6 +15,7 @@ from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
 from explorer.inference.registry import ModelRegistry
 from explorer.inference.tensors import to_tensors
+from explorer.lesson.navigation.screens import screens_of
 from explorer.lesson.navigation.stages import ATTENTION_STAGES, stages_of
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import changes
@@ -128,7 +129,8 @@ class Result:
         model = describe(self.run.config)
         stages, stage = stages_of(model), ATTENTION_STAGES[model.reading][0] if stage == "" else stage
         _check_choice("stage", stage, tuple(stages))
-        _check_choice("part", part or stages[stage].opening_part, stages[stage].parts)
+        if part:
+            _check_choice("part", part, tuple(screens_of(model, stages[stage])))
         _check_choice("lang", lang, tuple(LANGUAGES))
         numbers = {name: str(_position(name, value)) for name, value in positions.items()}
         view = View.read({"stage": stage, "part": part or "", **numbers})

@@ -8,7 +8,7 @@ from explorer.lesson.experiments.common.pictures import comparison, output_line,
 from explorer.lesson.experiments.common.runs import rerun
 from explorer.lesson.navigation.example_picker import source_worth
 from explorer.lesson.navigation.links import link
-from explorer.lesson.navigation.stages import PartName, StageName
+from explorer.lesson.navigation.stages import StageName
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Buttons, Link, Screen
 from explorer.lesson.scene.stage_scene import StageScene
@@ -50,7 +50,7 @@ def temperature(scene: Scene) -> Screen:
     )
 
 
-def _from_lesson(scene: Scene, stage: StageName, part: PartName) -> Screen:
+def _from_lesson(scene: Scene, stage: StageName, part: str) -> Screen:
     """That screen of this model's own lesson, under this tour's words."""
     view = scene.view.changed(stage=stage, part=part)
     screen = lesson_screen(

@@ -5,7 +5,7 @@ from itertools import starmap
 from typing import Literal, TypedDict, Unpack
 from urllib.parse import urlencode
 
-from explorer.lesson.navigation.stages import PartName, StageName
+from explorer.lesson.navigation.stages import StageName
 
 Position = Literal["layer", "head", "step", "token", "query", "key", "unit", "pick", "guess"]
 
@@ -18,7 +18,7 @@ class Changes(TypedDict, total=False):
     text: str
     question: str | None
     stage: StageName
-    part: PartName | None
+    part: str | None
     layer: int | None
     head: int | None
     step: int | None

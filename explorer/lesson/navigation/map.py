@@ -3,7 +3,7 @@
 from explorer.figures.base.drawing import Drawing
 from explorer.figures.diagrams.architecture import Block, Stack, architecture
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.stages import PartName, Stage, stages_of
+from explorer.lesson.navigation.stages import Stage, stages_of
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model.description import Description, StackDescription
 
@@ -33,7 +33,7 @@ def _stack(scene: StageScene, stack: StackDescription) -> Stack:
     )
 
 
-def _block(scene: StageScene, stage: Stage, part: PartName | None = None) -> Block:
+def _block(scene: StageScene, stage: Stage, part: str | None = None) -> Block:
     """The decoder's embedding stage has two blocks: one for its "shift" part, and one for the rest."""
     return Block(
         label=scene.say("map.so_far" if part == "shift" else _phrase(stage, scene.model)),

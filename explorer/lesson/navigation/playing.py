@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.links import link
-from explorer.lesson.navigation.stages import stop_named
+from explorer.lesson.navigation.screens import stop_named
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.stage_scene import StageScene
 
@@ -40,4 +40,4 @@ def to_step(scene: Scene, step: int) -> str:
 
 
 def shows_flow(scene: Scene) -> bool:
-    return isinstance(scene, StageScene) and scene.part in ("flow", "recap")
+    return isinstance(scene, StageScene) and scene.spec.shows_flow

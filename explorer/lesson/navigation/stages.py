@@ -1,10 +1,9 @@
-"""A model's stages and their screens, in the order computed. They follow from its description."""
+"""A model's stages, in the order computed. They follow from its description."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from explorer.lesson.wording.schemes import POSITIONS
 from explorer.model.description import Description, Side, StackDescription, Sublayer
 from explorer.model.interventions import AttentionKind
 
@@ -15,13 +14,6 @@ StageName = Literal[
     "cross-attention", "cross-attention-norm", "decoder-ffn", "decoder-ffn-norm",
     "linear", "softmax", "next-token",
     "decoder-output", "filled-blank",  # only where a stack stands alone
-]  # fmt: skip
-PartName = Literal[  # in teaching order
-    "flow", "sizes", "shift", "numbers", "sum", "map", "neighbours", "waves", "table", "distance",
-    "qkv", "shared", "qk-norm", "turning", "slowing",
-    "heads", "mask", "reading", "lines", "grid", "bias", "scores", "mix",
-    "units", "tokens", "add", "triangle", "histogram", "statistics",
-    "layers", "senses", "main", "kept", "recap",
 ]  # fmt: skip
 Kind = Literal[
     "overview", "tokens", "embedding", "attention", "norm", "ffn", "memory",
@@ -50,23 +42,17 @@ SHEETS: dict[Kind, tuple[str, ...]] = {
     "linear": ("logits",),
     "softmax": ("probabilities",),
 }
-NEED_WORDS: tuple[PartName, ...] = ("map", "senses")
 
 
 class Stage(NamedTuple):
     name: StageName
     side: Side
     kind: Kind
-    parts: tuple[PartName, ...] = ("main",)  # new ones go last, since scripts know the tabs by number
     sublayer: Sublayer | None = None
 
     @property
-    def taught(self) -> list[PartName]:
-        return sorted(self.parts, key=get_args(PartName).index)
-
-    @property
-    def opening_part(self) -> PartName:
-        return "sum" if "sum" in self.parts else self.parts[0]
+    def is_self_attention(self) -> bool:
+        return self.kind == "attention" and self.attention != "cross"
 
     @property
     def chooses(self) -> bool:
@@ -79,41 +65,19 @@ class Stage(NamedTuple):
         return self.sublayer.attention
 
 
-class Stop(NamedTuple):
-    """One screen of the lesson."""
-
-    stage: Stage
-    part: PartName
-
-
 @lru_cache(maxsize=32)
 def stages_of(model: Description) -> Mapping[str, Stage]:
     first, last = model.sides[0], model.sides[-1]
-    found = [Stage("overview", first, "overview", ("flow", "sizes")), Stage("tokens", first, "tokens")]
+    found = [Stage("overview", first, "overview"), Stage("tokens", first, "tokens")]
     for stack in model.stacks:
         found += _stack(model, stack)
-        if stack.side == "encoder":
-            found.append(Stage("encoder-output", stack.side, "memory", ("main", "layers", "senses")))
-        elif first == last:
-            found.append(Stage("decoder-output", stack.side, "memory", ("layers",)))
+        if stack.side == first:
+            found.append(Stage("encoder-output" if first == "encoder" else "decoder-output", first, "memory"))
     found += [Stage("linear", last, "linear"), Stage("softmax", last, "softmax")]
-    if last == "encoder":
-        found.append(Stage("filled-blank", last, "blank", ("main", "recap")))
-    else:
-        kept: tuple[PartName, ...] = ("kept",) if first == last else ()
-        found.append(Stage("next-token", last, "next", ("main", "recap", *kept)))
-    return {stage.name: _fitted(stage, model) for stage in found}
-
-
-def _fitted(stage: Stage, model: Description) -> Stage:
-    parts = tuple(part for part in stage.parts if model.has_words or part not in NEED_WORDS)
-    return stage._replace(parts=(*parts, "numbers") if model.by_hand and stage.kind in SHEETS else parts)
-
-
-def stop_named(model: Description, stage: str, part: str) -> Stop:
-    """A name that this model lacks gives the overview, or the stage's opening part."""
-    found = stages_of(model).get(stage) or stages_of(model)["overview"]
-    return Stop(found, next((name for name in found.parts if name == part), found.opening_part))
+    found.append(
+        Stage("filled-blank", last, "blank") if last == "encoder" else Stage("next-token", last, "next")
+    )
+    return {stage.name: stage for stage in found}
 
 
 def sublayer_stages(side: Side, sublayer: Sublayer) -> tuple[StageName, StageName]:
@@ -122,41 +86,9 @@ def sublayer_stages(side: Side, sublayer: Sublayer) -> tuple[StageName, StageNam
 
 def _stack(model: Description, stack: StackDescription) -> Iterator[Stage]:
     side = stack.side
-    shift: tuple[PartName, ...] = ("shift",) if side != model.sides[0] else ()
-    parts = (*shift, "sum", "neighbours", *POSITIONS[model.positions].in_embedding, "map")
-    yield Stage(EMBEDDING_STAGES[side], side, "embedding", parts)
+    yield Stage(EMBEDDING_STAGES[side], side, "embedding")
     for sublayer in stack.sublayers:
         name, norm_name = sublayer_stages(side, sublayer)
-        own = Stage(
-            name, side, "attention" if sublayer.attention else "ffn", _parts(model, sublayer), sublayer
-        )
-        norm = Stage(norm_name, side, "norm", ("histogram", "statistics"), sublayer)
-        # The sum follows the sublayer directly, wherever the norm stands.
-        if model.norm_place == "before":
-            yield from (norm, own._replace(parts=(*own.parts, "add", "triangle")))
-        else:
-            yield from (own, norm._replace(parts=("add", *norm.parts, "triangle")))
-
-
-def _parts(model: Description, sublayer: Sublayer) -> tuple[PartName, ...]:
-    if sublayer.attention is None:
-        return "units", "tokens"
-    if sublayer.attention == "cross":
-        return "heads", "reading", "lines", "grid", "qkv", "scores", "mix"
-    mask: tuple[PartName, ...] = ("mask",) if sublayer.causal else ()
-    shared: tuple[PartName, ...] = ("shared",) if model.key_value_heads < model.heads else ()
-    normed: tuple[PartName, ...] = ("qk-norm",) if model.qk_norm else ()
-    slowed: tuple[PartName, ...] = ("slowing",) if model.rotary_scaling else ()
-    return (
-        "heads",
-        *mask,
-        "lines",
-        "grid",
-        "qkv",
-        *shared,
-        *normed,
-        *POSITIONS[model.positions].in_self_attention,
-        *slowed,
-        "scores",
-        "mix",
-    )
+        own = Stage(name, side, "attention" if sublayer.attention else "ffn", sublayer)
+        norm = Stage(norm_name, side, "norm", sublayer)
+        yield from (norm, own) if model.norm_place == "before" else (own, norm)

@@ -7,45 +7,15 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from explorer.lesson.navigation.links import Changes, link
-from explorer.lesson.navigation.stages import SHEETS, PartName, Stage, StageName, Stop, stages_of, stop_named
+from explorer.lesson.navigation.screens import Stop, all_screens, screens_of, spec_at, stop_named
+from explorer.lesson.navigation.stages import SHEETS, Stage, StageName, stages_of
+from explorer.lesson.navigation.tour_table import IN_PLACE_OF
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Progress
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model.description import Description
 
-# Parts that a model lacks are skipped. The decoder's Add & Norm stages would only repeat the encoder's.
-VISITED: dict[StageName, tuple[PartName, ...]] = {
-    "overview": ("flow",),
-    "tokens": ("main",),
-    "encoder-embedding": ("sum", "waves"),
-    "encoder-attention": ("qkv", "heads", "bias", "scores", "mix", "add"),
-    "encoder-attention-norm": ("add", "histogram"),
-    "encoder-ffn": ("units", "triangle"),
-    "encoder-ffn-norm": ("triangle",),
-    "encoder-output": ("layers", "senses"),
-    "decoder-embedding": ("shift",),
-    "masked-attention": ("mask",),
-    "cross-attention": ("qkv", "heads", "reading"),
-    "decoder-ffn": ("units",),
-    "linear": ("main",),
-    "softmax": ("main",),
-    "next-token": ("main", "recap"),
-}
-# Where one stack stands alone, it is the one to be seen in full.
-VISITED_ALONE: dict[StageName, tuple[PartName, ...]] = VISITED | {
-    "encoder-embedding": ("sum", "table"),
-    "encoder-output": ("layers",),
-    "decoder-embedding": ("sum", "table"),
-    "masked-attention-norm": ("histogram",),
-    "masked-attention": (
-        "qkv", "shared", "qk-norm", "turning", "slowing", "heads", "mask", "scores", "mix", "add",
-    ),
-    "decoder-ffn": ("units", "triangle"),
-    "decoder-output": ("layers",),
-    "next-token": ("main", "kept", "recap"),
-    "filled-blank": ("main", "recap"),
-}  # fmt: skip
 SECTIONS: dict[StageName, str] = {  # by the stage that opens each
     "overview": "structure",
     "tokens": "encoder",
@@ -57,19 +27,19 @@ SECTIONS: dict[StageName, str] = {  # by the stage that opens each
 
 @lru_cache(maxsize=32)
 def every_stop(model: Description) -> tuple[Stop, ...]:
-    return tuple(Stop(stage, part) for stage in stages_of(model).values() for part in stage.taught)
+    return tuple(
+        Stop(stage, part) for stage in stages_of(model).values() for part in screens_of(model, stage)
+    )
 
 
 @lru_cache(maxsize=32)
 def route(model: Description) -> tuple[Stop, ...]:
-    if model.by_hand:
-        return tuple(
-            Stop(stage, part)
-            for stage, part in every_stop(model)
-            if part in ("flow", "shift", "numbers", "recap") or stage.kind in ("tokens", "next")
-        )
-    visited = VISITED if len(model.stacks) > 1 else VISITED_ALONE
-    return tuple(stop for stop in every_stop(model) if stop.part in visited.get(stop.stage.name, ()))
+    def is_visited(stop: Stop) -> bool:
+        visits, name = all_screens()[spec_at(model, stop)], stop.stage.name
+        names = {name, IN_PLACE_OF.get(name)} if len(model.stacks) == 1 else {name}
+        return visits.by_hand if model.by_hand else bool(names & set(visits.full))
+
+    return tuple(filter(is_visited, every_stop(model)))
 
 
 @lru_cache(maxsize=32)
@@ -164,11 +134,12 @@ def _progress_alone(scene: StageScene, here: Stop) -> Progress:
     return Progress(back, onward, len(stops) - len(ahead), len(stops))
 
 
-def jump(scene: Scene, stage: Stage, part: PartName | None = None) -> str:
+def jump(scene: Scene, stage: Stage, part: str | None = None) -> str:
     """A click on the map. A paused step is worth following there, but the end of Play is not."""
     place = scene.place
     stays = stage.side == scene.run.last_side and place.step + 1 < scene.run.steps
-    part = part or next((one for one in stage.parts if one in ("layers", "numbers")), None)
+    screens = screens_of(scene.model, stage).values()
+    part = part or next((spec.part for spec in screens if all_screens()[spec].from_map), None)
     return _link(scene, stage, part, place.step if stays else place.focus)
 
 
@@ -181,11 +152,11 @@ def to_step(scene: Scene, step: int) -> str:
     return link(step=step + 1, focus=None)
 
 
-def _in_loop(part: PartName, step: int, focus: int) -> str:
+def _in_loop(part: str, step: int, focus: int) -> str:
     return link(stage="next-token", part=part, step=step + 1, focus=focus + 1, resume=None)
 
 
-def _link(scene: Scene, stage: Stage, part: PartName | None, step: int) -> str:
+def _link(scene: Scene, stage: Stage, part: str | None, step: int) -> str:
     """Going to the overview starts the tour afresh."""
     changes = Changes(stage=stage.name, part=part, experiment=None, focus=None, resume=None)
     if stage.kind == "overview":

@@ -1,12 +1,13 @@
 """What one screen holds. The page, the handout and the notebook each show it in their own way."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypedDict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypedDict
 
 from explorer.figures.base.chart import Chart
 from explorer.figures.base.drawing import Drawing
 from explorer.figures.base.tables import LazyTable
+from explorer.figures.diagrams.carried import Load, Step
 
 
 class Link(NamedTuple):
@@ -64,6 +65,40 @@ class Progress(NamedTuple):
     total: int
 
 
+class Leg(NamedTuple):
+    """The followed token's way through one stage."""
+
+    before: Load
+    steps: Sequence[Step]
+    after: Load
+    passed: int = 0  # whole layers that came before
+
+
+How = Literal[
+    "arrives",  # from the first of its origins that the screen before showed
+    "becomes",  # a copy of its origin travels there, and turns into it
+    "loops",  # the same, first across and then down
+    "merges",  # copies of all its origins pile up there, each fading to its share
+    "splits",  # out of its place in the origin's text
+    "falls",  # its empty cells fall on a copy of its origin
+    "waits",  # unseen, while its origins arrive from the screen before
+]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One thing that moves when a screen appears. It is left out if its mark or origins are not on screen.
+
+    A mark is a drawing's keyed group, or a part of a chart: `panel/0`, `panel/0/row/3` or `panel/0/label/3`.
+    """
+
+    mark: str
+    how: How
+    origins: list[str]
+    beat: int | None = None  # the beats share the time equally; a move with none takes all of it
+    shares: list[float] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Screen:
     title: str = ""
@@ -81,6 +116,7 @@ class Screen:
     worked: Worked | None = None
     controls: Sequence[Control] = ()
     guesses: Sequence[Link] = ()
+    keys: Mapping[str, str] = field(default_factory=dict)  # for a chart's parts, which cannot carry their own
 
 
 class Content(TypedDict, total=False):
@@ -98,3 +134,4 @@ class Content(TypedDict, total=False):
     table: LazyTable
     worked: Worked | None
     controls: Sequence[Control]
+    keys: Mapping[str, str]

@@ -1,6 +1,6 @@
 """A scene at one stage of the lesson, with the part of the trace that belongs to that stage."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from explorer.arrays import Array, Ids, Vector, Vectors
@@ -10,8 +10,8 @@ from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
 from explorer.inference.parameters import Linear, Norm
 from explorer.lesson.navigation.links import links
-from explorer.lesson.navigation.place import Place
-from explorer.lesson.navigation.stages import PartName, Stage, stop_named, sublayer_stages
+from explorer.lesson.navigation.screens import ScreenSpec, spec_at, stop_named
+from explorer.lesson.navigation.stages import Stage, sublayer_stages
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import Row, token_keys
@@ -33,21 +33,23 @@ from explorer.tasks import Task
 @dataclass(frozen=True)
 class StageScene(Scene):
     stage: Stage
-    part: PartName
+    spec: ScreenSpec
 
     @classmethod
     def of(
         cls, engine: Engine, view: View, task: Task, run: AnyRun, lang: str, display: Display
     ) -> "StageScene":
-        stage, part = stop_named(describe(run.checkpoint.config), view.tour.stage, view.tour.part)
-        shows_output = stage.kind == "memory" and part != "layers"
-        place = Place.of(view, run, stage.side, last_layer=shows_output, on_example=True)
-        if stage.chooses:
-            place = replace(place, moved_by="step")
-        topics = [f"screen.{name}.{part}" for name in (stage.name, stage.kind, "any")]
-        return cls(
-            engine, view, task, run, place, Voice.of(lang, topics, run, task, place), display, stage, part
-        )
+        model = describe(run.checkpoint.config)
+        stop = stop_named(model, view.tour.stage, view.tour.part)
+        stage, spec = stop.stage, spec_at(model, stop)
+        place = spec.place(view, run, stage)
+        topics = [f"screen.{name}.{spec.part}" for name in (stage.name, stage.kind, "any")]
+        voice = Voice.of(lang, topics, run, task, place)
+        return cls(engine, view, task, run, place, voice, display, stage, spec)
+
+    @property
+    def part(self) -> str:
+        return self.spec.part
 
     @cached_property
     def trace(self) -> AnyTrace[Array]:
@@ -95,7 +97,7 @@ class StageScene(Scene):
         """The tokens that this side has read. A view that names no step gets the whole output."""
         if self.place.side == self.run.first_side:
             return self.run.read_by(self.place.step)
-        is_matrix = self.stage.kind in ("attention", "embedding") and self.part != "shift"
+        is_matrix = self.stage.kind in ("attention", "embedding")
         whole = is_matrix and not self.view.step and self.run.one_pass
         return self.run.tokens("decoder")[: None if whole else self.place.step + 1]
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint
 from explorer.errors import Problem
 from explorer.inference import switches
+from explorer.lesson.navigation.screens import Picker
 from explorer.lesson.navigation.stages import StageName
 from explorer.lesson.scene.changes import Kind
 from explorer.lesson.scene.scene import Scene
@@ -17,7 +18,6 @@ from explorer.model.description import Description, Shape, describe
 from explorer.model.interventions import POSITIONS
 from explorer.tasks import TRANSLATE, Task, Typed
 
-Picker = Literal["layer", "head", "token", "step"]
 MODEL_CHANGES = frozenset({Kind.OFF, Kind.UNTRAINED})
 ALL_CHANGES = frozenset(Kind)
 WRITERS = frozenset({Shape.ENCODER_DECODER, Shape.DECODER_ONLY})

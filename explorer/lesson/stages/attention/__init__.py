@@ -1,0 +1,1 @@
+"""Self-attention, masked self-attention and cross-attention."""

@@ -7,17 +7,21 @@ from explorer.figures.base import tables
 from explorer.figures.base.style import number
 from explorer.figures.diagrams.qk_norm import Column, Step, norm_steps, shown_bars
 from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
-from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.attention.qkv import COLOURS, normalised
-from explorer.lesson.stages.common import worked
+from explorer.lesson.stages.attention.formulas import head_shapes
+from explorer.lesson.stages.attention.projection import COLOURS, normalised
+from explorer.lesson.stages.common import carried, pickers, places, switches, worked
+from explorer.lesson.stages.common.formulas import clauses, norm_definition, normed
+from explorer.lesson.stages.common.motion import still
 from explorer.model import Part
 
 LETTERS = "QK"
 
 
-def qk_norm(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     """The view's `unit` counts through the query's numbers, then the key's."""
     d_head, is_off = scene.config.d_head, scene.is_off(Part.LAYER_NORM)
     shown = min(shown_bars(scene.display), d_head)
@@ -46,9 +50,35 @@ def qk_norm(scene: StageScene) -> Screen:
                 for heading, x in zip(("{}", "{} / RMS", "γ {} / RMS"), vectors, strict=True)
             },
         ),
-        worked=None if is_off else worked.head_norm_value(scene, norms[chosen].input, LETTERS[chosen], unit),
+        worked=None if is_off else _arithmetic(scene, norms[chosen].input, LETTERS[chosen], unit),
     )
 
 
 def _size(x: Vector) -> str:
     return number(float(np.sqrt(np.square(x).mean())))
+
+
+def _arithmetic(scene: StageScene, x: Vector, letter: str, unit: int) -> Worked:
+    """One number of the query or key `x`, through its norm."""
+    lines = worked.norm_lines(scene, scene.norm(f"{letter.lower()}_norm"), x, unit)
+    return worked.about_head_unit(scene, "QK", letter, unit, worked.written(lines, 2))
+
+
+def formula(scene: StageScene) -> str:
+    q, k = head_shapes(scene)
+    return clauses(f"Q = {normed(scene, 'Q')} {q}", f"K = {normed(scene, 'K')} {k}", norm_definition(scene))
+
+
+SCREEN = ScreenSpec(
+    part="qk-norm",
+    belongs=lambda model, stage: stage.is_self_attention and model.qk_norm,
+    place=places.on_example,
+    picture=picture,
+    formula=formula,
+    motion=still,
+    strip=carried.through_sublayer,
+    pickers=pickers.following("layer", "head"),
+    switches=switches.of_sublayer,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

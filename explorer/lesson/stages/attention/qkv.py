@@ -2,22 +2,27 @@
 
 import numpy as np
 
-from explorer.arrays import Array, Vector
+from explorer.analysis import arithmetic
+from explorer.arrays import Vector
 from explorer.figures.base import tables
-from explorer.figures.base.style import ENCODER, KEY, QUERY, VALUE, Display
+from explorer.figures.base.style import ENCODER, Display
 from explorer.figures.charts.projections import Product, Source, projections, shown_numbers
+from explorer.inference.parameters import Linear
 from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
-from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.attention.formulas import head_shapes
+from explorer.lesson.stages.attention.projection import COLOURS, head_part
 from explorer.lesson.stages.attention.selection import Selection
-from explorer.lesson.stages.common import worked
-from explorer.model.trace import NormTrace, stack_in
+from explorer.lesson.stages.common import carried, pickers, places, switches, worked
+from explorer.lesson.stages.common.formulas import clauses
+from explorer.lesson.stages.common.motion import still
+from explorer.model.trace import stack_in
 
-COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
 
-
-def qkv(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     """The view's `unit` counts through the query's numbers, then the key's, then the value's."""
     selection, head, d_head = Selection.of(scene), scene.place.head, scene.config.d_head
     cross = scene.stage.attention == "cross"
@@ -60,7 +65,7 @@ def qkv(scene: StageScene) -> Screen:
             Source(words["decoder"], scene.colour, x, products[:1]),
             Source(words["encoder"], ENCODER, y, products[1:]),
         ]
-    arithmetic = worked.projected(
+    written = _arithmetic(
         scene,
         linears[chosen],
         (x, y, y)[chosen],
@@ -76,27 +81,8 @@ def qkv(scene: StageScene) -> Screen:
         table=lambda: tables.stacked(
             {one.letter: _table(source.vector, one) for source in sources for one in source.products}
         ),
-        worked=arithmetic,
+        worked=written,
     )
-
-
-def projected(scene: StageScene, letter: str) -> Vector:
-    """The followed token's query or key in the chosen head, as its matrix makes it."""
-    linear = scene.linear(f"w_{letter.lower()}")
-    return linear(scene.sublayer_input[scene.place.position])[head_part(scene, letter)]
-
-
-def normalised(scene: StageScene, letter: str) -> NormTrace[Array]:
-    """That query's or key's way through its own norm, in a model that has one."""
-    path = f"{scene.module_path}.{letter.lower()}_norm"
-    return scene.parameters.normalise(path, projected(scene, letter), scene.run.changes)
-
-
-def head_part(scene: StageScene, letter: str) -> slice:
-    """The chosen head's share of a matrix's outputs. Several heads may have the same keys and values."""
-    model, d_head = scene.model, scene.config.d_head
-    number = scene.place.head if letter == "Q" else scene.place.head * model.key_value_heads // model.heads
-    return slice(number * d_head, (number + 1) * d_head)
 
 
 def _table(x: Vector, product: Product) -> tables.Table:
@@ -104,3 +90,34 @@ def _table(x: Vector, product: Product) -> tables.Table:
     cells = np.block([[x[:, None], product.matrix], [np.nan, product.result]])
     rows, columns = range(1, len(x) + 1), range(1, len(product.result) + 1)
     return tables.matrix(cells, [*rows, product.letter], ["x", *columns])
+
+
+def _arithmetic(
+    scene: StageScene, linear: Linear, x: Vector, start: int, result: Vector, letter: str, column: int
+) -> Worked:
+    """One number of a query, a key or a value: the vector times a column of its head, from `start`."""
+    total = arithmetic.linear_unit(linear, x, start + column, float(result[column]))
+    lines = worked.written([worked.dot(scene, "row_by_column", total, len(x))], 2)
+    return worked.about_head_unit(scene, "QKV", letter, column, lines)
+
+
+def formula(scene: StageScene) -> str:
+    config, (q, k) = scene.config, head_shapes(scene)
+    source = "z" if scene.stage.attention == "cross" else "x"
+    b_q, b_k, b_v = (f" + b_{name}" * config.has_bias(f"w_{name.lower()}") for name in "QKV")
+    return clauses(f"Q = x W_Q{b_q} {q}", f"K = {source} W_K{b_k} {k}", f"V = {source} W_V{b_v} {k}")
+
+
+SCREEN = ScreenSpec(
+    part="qkv",
+    belongs=lambda _, stage: stage.kind == "attention",
+    place=places.on_example,
+    picture=picture,
+    formula=formula,
+    motion=still,
+    strip=carried.through_sublayer,
+    pickers=pickers.following("layer", "head"),
+    switches=switches.of_sublayer,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

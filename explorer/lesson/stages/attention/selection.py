@@ -1,30 +1,34 @@
 """Who looks at whom in the attention sublayer on screen: its axes, chosen cell and visible window."""
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
+import operator
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
 
+from explorer.analysis import arithmetic
+from explorer.analysis.arithmetic import Step
 from explorer.analysis.measures import attentions
 from explorer.arrays import Array
 from explorer.figures.base import tables
-from explorer.figures.base.chart import Axis
-from explorer.figures.base.style import DECODER, ENCODER, WINDOW, number, window
+from explorer.figures.base.chart import Axis, Chart
+from explorer.figures.base.drawing import Chip, Drawing
+from explorer.figures.base.style import DECODER, ENCODER, INK, WINDOW, number, window
 from explorer.figures.charts.heatmaps import Scale
 from explorer.lesson.navigation.example_picker import Row, example_row
-from explorer.lesson.navigation.links import links
+from explorer.lesson.navigation.links import link, links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import token_keys
-from explorer.lesson.scene.screen import Worked
+from explorer.lesson.scene.screen import Link, Menu, Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import worked
 from explorer.model import Part
 from explorer.model.trace import AttentionTrace
 
+FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
 ByHead = Float[Array, "head _ _"]  # queries by keys
 
 
@@ -43,7 +47,7 @@ class Selection:
     @classmethod
     def of(
         cls, scene: StageScene, size: int = WINDOW, across: int = 0, whole_target: bool = False
-    ) -> Selection:
+    ) -> "Selection":
         """`size` rows and `across` columns. The decoder shows the steps so far, or the `whole_target`."""
         run, place, kind = scene.run, scene.place, scene.stage.attention
         attention = attentions(run.trace, kind)[place.layer] if whole_target else scene.attention
@@ -169,7 +173,7 @@ class Selection:
         return summary
 
     def worked(self) -> Worked:
-        return worked.attention_cell(
+        return _cell_arithmetic(
             self.scene, self.attention, self.all_queries, self.all_keys, self.query, self.key
         )
 
@@ -178,3 +182,87 @@ def _around(length: int, step: int, size: int) -> range:
     """From the start token if possible, so that each row adds up to 1; and with a future after `step`."""
     stop = min(length, size if step < size - 1 else step + 3)
     return range(max(0, stop - size), stop)
+
+
+def on_diagonal(selection: Selection) -> Selection:
+    """The same rows, with the columns of the same tokens. In cross-attention no row has such a column."""
+    rows, columns = selection.rows, selection.columns
+    if selection.scene.stage.attention == "cross" or (rows[0] in columns and rows[-1] in columns):
+        return selection
+    strongest = rows[
+        int(selection.attention.weights[selection.scene.place.head, selection.query, rows].argmax())
+    ]
+    return replace(selection, columns=rows, key=selection.key if selection.scene.view.tour.key else strongest)
+
+
+def one_head_screen(selection: Selection, chart: Chart | None, drawing: Drawing | None) -> Screen:
+    return selection.scene.screen(
+        selection.facts,
+        summary=selection.summary,
+        note=selection.scene.voice.caption("chosen" if selection.is_telling else "note", **selection.facts),
+        chart=chart,
+        drawing=drawing,
+        table=lambda: selection.table(selection.attention.weights),
+        worked=selection.worked(),
+    )
+
+
+def shaded(axis: Axis, weights: Sequence[float], numbered: Container[int] = ()) -> list[Chip]:
+    heaviest = max(range(len(axis.labels) - 1), key=weights.__getitem__, default=0)  # the page scrolls to it
+    return [
+        Chip(
+            label,
+            axis.colour_of(n),
+            strength=weights[n] ** 0.5,  # so that the small weights of a long passage still show
+            marked=n == axis.marked,
+            below=number(weights[n]) if n in numbered else "",
+            link=axis.links[n],
+            kind="in-view" * (n == heaviest),
+            ink=INK if axis.colour_of(n) == axis.colour or weights[n] > FAINT else axis.colour_of(n),
+            key=axis.keys[n],
+        )
+        for n, label in enumerate(axis.labels)
+    ]
+
+
+def _cell_arithmetic(
+    scene: StageScene, attention: AttentionTrace[Array], queries: Axis, keys: Axis, query: int, key: int
+) -> Worked:
+    head = scene.place.head
+    scores = attention.products[head, query].astype(float)
+    product = arithmetic.dot_product(
+        attention.queries[head, query], attention.keys[head, key], float(scores[key])
+    )
+    lines = [worked.dot(scene, "product", product, scene.config.d_head)]
+    if attention.divisor != 1:
+        scaled = Step(operator.truediv, (float(scores[key]), attention.divisor), fewest_digits=2)
+        lines.append(worked.Line(scene.say("worked.scale"), "{} ÷ {}", scaled))
+        scores = scores / attention.divisor
+    if attention.position_bias is not None:
+        bias = attention.position_bias[head, query]
+        lines.append(
+            worked.Line(
+                scene.say("worked.bias"),
+                "{} + {}",
+                Step(operator.add, (float(scores[key]), float(bias[key]))),
+            )
+        )
+        scores = scores + bias
+
+    hidden = np.isinf(attention.masked_scores[head, query])
+    scores, label = np.where(hidden, -math.inf, scores), scene.say("worked.softmax")
+    if hidden[key]:
+        written = worked.written(lines, 2)
+        written.append((scene.say("worked.mask"), f"{written[-1][1].rpartition('= ')[2]} → −∞"))
+        written += worked.through_softmax([], label, scores, key)
+    else:
+        written = worked.through_softmax(lines, label, scores, key)
+    menus = [
+        Menu(
+            scene.say(f"label.{name}"),
+            [Link(label, axis.links[n], n == chosen) for n, label in enumerate(axis.labels)],
+        )
+        for name, axis, chosen in (("query", queries, query), ("key", keys, key))
+    ]
+    title = scene.say("worked.cell", query=queries.labels[query], key=keys.labels[key])
+    return Worked(title, written, link(key=key + 1), bool(scene.view.tour.key), menus)

@@ -1,0 +1,1 @@
+"""Where an encoder alone ends: the blanks are filled."""

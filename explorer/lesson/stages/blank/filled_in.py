@@ -1,4 +1,4 @@
-"""Where an encoder alone ends: each blank gets its most probable token."""
+"""Each blank gets its most probable token."""
 
 from explorer.arrays import largest, softmax
 from explorer.figures.base import tables
@@ -7,16 +7,20 @@ from explorer.figures.base.style import GREY, OUTPUT, percent, window
 from explorer.figures.diagrams import sentences
 from explorer.figures.diagrams.sentences import Line
 from explorer.inference.filling import Filling
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene import blanks
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common.formulas import choice_formula
+from explorer.lesson.stages.common.motion import still
 
 CANDIDATES = 5
 SHOWN_BLANKS = 2
 
 
-def filled_in(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     run, step, spelling = scene.run, scene.place.step, scene.checkpoint.target.spelling
     assert isinstance(run, Filling)
     sentence = [
@@ -57,3 +61,18 @@ def filled_in(scene: StageScene) -> Screen:
             }
         ),
     )
+
+
+SCREEN = ScreenSpec(
+    part="main",
+    belongs=lambda _, stage: stage.kind == "blank",
+    place=places.at_choice,
+    picture=picture,
+    formula=choice_formula,
+    motion=still,
+    strip=carried.through_output,
+    pickers=pickers.following(),
+    switches=switches.none,
+    prerendered=frozenset({"step"}),
+    shows_flow=False,
+)

@@ -1,5 +1,7 @@
 """What the flow shows of a run. The description names the parts, and the trace gives their values."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from explorer.analysis.measures import attentions
@@ -16,7 +18,6 @@ from explorer.lesson.navigation.links import link, links
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import (
     EMBEDDING_STAGES,
-    PartName,
     StageName,
     stages_of,
     sublayer_stages,
@@ -34,9 +35,8 @@ ROOM_AHEAD = 4  # lanes; room for a whole continuation would leave the picture h
 MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
 
 
-def folds(scene: StageScene) -> bool:
-    """Whether this screen's picture has room for only the chosen layer of a stack."""
-    stacks = [scene.model.stack(scene.stage.side)] if scene.part == "layers" else scene.model.stacks
+def folds(stacks: Sequence[StackDescription]) -> bool:
+    """Whether a picture of these stacks has room for only the chosen layer of each."""
     return max(stack.layers for stack in stacks) > MOST_OPEN_LAYERS // len(stacks)
 
 
@@ -80,7 +80,7 @@ def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescriptio
     if writes and not scene.is_off(Part.FUTURE_MASK):  # later rows change nothing here
         count = place.row + 1
     labels = run.tokens(side)[: max(count, run.rows[-1] + 1) if writes else None]
-    chooses = side == run.last_side and scene.part != "layers"
+    chooses = side == run.last_side and scene.spec.shows_flow
     followed, colour = place.row if chooses else place.token, DECODER if writes else ENCODER
     inks = origins.colours(run) if reads_text else [colour] * count
     picks = links("token" if reads_text else "step", count)
@@ -191,7 +191,7 @@ def _choice(scene: StageScene, trace: AnyTrace[Array], stack: Stack) -> Choice:
     )
 
 
-def _door(scene: StageScene, name: StageName, part: PartName | None = None, layer: int | None = None) -> Door:
+def _door(scene: StageScene, name: StageName, part: str | None = None, layer: int | None = None) -> Door:
     """It opens on the step that the picture shows."""
     stage = stages_of(scene.model)[name]
     if stage.side == scene.run.last_side:

@@ -1,0 +1,1 @@
+"""Embeddings and positions, on either side."""

@@ -6,8 +6,12 @@ from explorer.analysis.projection import flattened
 from explorer.figures.base import tables
 from explorer.figures.base.style import GREY
 from explorer.figures.charts.points import MOST_NAMED, Group, word_map
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common.formulas import shape
+from explorer.lesson.stages.common.motion import still
 from explorer.tokenization import Tokenizer
 
 FAMILIAR = {
@@ -20,7 +24,7 @@ FAMILIAR = {
 FEWEST = 8
 
 
-def embedding_map(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     place, checkpoint = scene.place, scene.checkpoint
     tokenizer = checkpoint.tokenizer(place.side)
     own = _own_tokens(scene, tokenizer)
@@ -74,3 +78,22 @@ def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
     if len(found) < FEWEST:
         found |= {token: tokenizer.spelling(token) for token in sorted(tokenizer.pieces)[-3 * FEWEST :]}
     return found
+
+
+def formula(scene: StageScene) -> str:
+    return rf"\text{{Embedding}}(\text{{id}}) {shape(scene.config.d_model)} \to \text{{PCA}} \to {shape(2)}"
+
+
+SCREEN = ScreenSpec(
+    part="map",
+    belongs=lambda model, stage: stage.kind == "embedding" and model.has_words,
+    place=places.on_example,
+    picture=picture,
+    formula=formula,
+    motion=still,
+    strip=carried.through_embedding,
+    pickers=pickers.following(),
+    switches=switches.of_positions,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

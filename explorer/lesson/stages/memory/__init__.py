@@ -1,0 +1,1 @@
+"""What a stack hands on after its last layer."""

@@ -8,14 +8,18 @@ from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import SENSES
 from explorer.figures.charts.points import Group, parting
 from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Buttons, Link, Screen
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common.formulas import stack_formula
+from explorer.lesson.stages.common.motion import still
 from explorer.lesson.stages.memory import sense_words
 
 PARTED = 0.75  # the share of points beside their own sense, below which the eye sees no two groups
 
 
-def parting_senses(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     run, tokenizer = scene.run, scene.checkpoint.source
     offered = {name: sense_words.words()[name] for name in sense_words.readable(tokenizer)}
     name = _chosen(scene, offered)
@@ -85,3 +89,18 @@ def _chosen(scene: StageScene, offered: dict[str, sense_words.Word]) -> str:
         )
 
     return max(offered, key=fit)
+
+
+SCREEN = ScreenSpec(
+    part="senses",
+    belongs=lambda model, stage: stage.name == "encoder-output" and model.has_words,
+    place=places.after_last_layer,
+    picture=picture,
+    formula=stack_formula,
+    motion=still,
+    strip=carried.through_later_layers,
+    pickers=pickers.following("layer"),
+    switches=switches.none,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

@@ -3,9 +3,12 @@
 from decimal import Decimal
 
 from explorer.figures.base import tables
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.common.formulas import ACTIVATIONS
+from explorer.lesson.stages.common import carried, places, switches
+from explorer.lesson.stages.common.formulas import ACTIVATIONS, whole_model_formula
+from explorer.lesson.stages.common.motion import still
 from explorer.model import Config
 from explorer.model.description import Shape, describe
 
@@ -13,7 +16,7 @@ PAPER = Config(37000, 37000, d_model=512, d_head=64, d_ffn=2048, heads=8, encode
 PAPER_PARAMETERS = 65_000_000
 
 
-def sizes(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     def column(config: Config, parameters: int, beams: int) -> dict[str, str]:
         model, activation = describe(config), ACTIVATIONS[config.activation]
         return {
@@ -44,3 +47,18 @@ def sizes(scene: StageScene) -> Screen:
         grid=[("", *columns), *zip(names, *columns.values(), strict=True)],
         table=lambda: tables.columns(names, columns),
     )
+
+
+SCREEN = ScreenSpec(
+    part="sizes",
+    belongs=lambda _, stage: stage.kind == "overview",
+    place=places.on_example,
+    picture=picture,
+    formula=whole_model_formula,
+    motion=still,
+    strip=carried.no_strip,
+    pickers=lambda _: frozenset(),
+    switches=switches.none,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

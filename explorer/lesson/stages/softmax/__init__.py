@@ -1,0 +1,1 @@
+"""The softmax, which turns scores into probabilities."""

@@ -1,5 +1,7 @@
 """How text becomes tokens."""
 
+from collections.abc import Iterator
+
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip, Drawing
 from explorer.figures.diagrams import sentences
@@ -8,10 +10,13 @@ from explorer.figures.diagrams.sentences import Line
 from explorer.inference.runs import Run
 from explorer.lesson.navigation.example_picker import example_row
 from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene import origins
-from explorer.lesson.scene.keys import TYPED_TEXT, token_key
-from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.keys import TYPED_TEXT, token_key, token_keys
+from explorer.lesson.scene.screen import Move, Screen
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common.formulas import clauses, shape
 from explorer.model.trace import ids_in
 from explorer.tokenization.fast import FastTokenizer
 
@@ -19,7 +24,7 @@ MOST_CHIPS = 13
 MOST_BYTES = 66  # more would need scrolling
 
 
-def tokens(scene: StageScene) -> Screen:
+def picture(scene: StageScene) -> Screen:
     run, tokenizer, followed = scene.run, scene.checkpoint.source, scene.place.token
     ids = ids_in(run.trace, scene.place.side)[: len(scene.labels)].tolist()
     found = origins.origins(run)
@@ -79,3 +84,29 @@ def _frame(scene: StageScene) -> dict[str, object]:
         "frame": scene.say("label.between_sentences").join(said),
         "hidden": len(tokenizer.opening + tokenizer.closing),
     }
+
+
+def formula(scene: StageScene) -> str:
+    read = len(scene.labels)
+    ids = rf"x = (\text{{id}}_1, \dots, \text{{id}}_{{{read}}}) {shape(read)}"
+    return clauses(ids, rf"0 \le \text{{id}} < {scene.config.source_vocab}")
+
+
+def motion(scene: StageScene) -> Iterator[Move]:
+    for key in token_keys(scene.token_row, len(scene.labels)):
+        yield Move(key, "splits", [TYPED_TEXT])
+
+
+SCREEN = ScreenSpec(
+    part="main",
+    belongs=lambda _, stage: stage.kind == "tokens",
+    place=places.on_example,
+    picture=picture,
+    formula=formula,
+    motion=motion,
+    strip=carried.through_vocabulary,
+    pickers=pickers.following(),
+    switches=switches.none,
+    prerendered=frozenset(),
+    shows_flow=False,
+)

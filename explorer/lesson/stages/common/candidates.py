@@ -1,0 +1,67 @@
+"""The output tokens that score highest at one step, which the linear layer and the softmax both show."""
+
+import math
+from collections.abc import Iterator
+
+from explorer.analysis import arithmetic
+from explorer.arrays import Vector, largest
+from explorer.figures.base import tables
+from explorer.figures.base.chart import Axis
+from explorer.lesson.navigation.links import links
+from explorer.lesson.navigation.view import index
+from explorer.lesson.scene.keys import tensor_key, token_key
+from explorer.lesson.scene.screen import Move, Worked
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import worked
+from explorer.model.trace import EncoderOnlyTrace
+
+CANDIDATES = 8
+
+
+def highest(scene: StageScene) -> tuple[list[int], Axis, Worked]:
+    """Return their ids, their labels, and the arithmetic of the chosen one."""
+    logits = scene.logits
+    ids = largest(logits, CANDIDATES)
+    rank = index(scene.view.tour.unit, len(ids))
+    rows = Axis(
+        list(map(scene.checkpoint.target.spelling, ids)),
+        links=links("unit", len(ids)),
+        marked=rank,
+    )
+    return ids, rows, _logit(scene, ids[rank], rank, len(ids))
+
+
+def vocabulary(scene: StageScene, name: str, values: Vector) -> tables.Table:
+    """Return a table of every entry, the highest first."""
+    ids = largest(values, len(values))
+    return tables.columns(list(map(scene.checkpoint.target.spelling, ids)), {name: values[ids]})
+
+
+def bar_keys(scene: StageScene) -> dict[str, str]:
+    """Return the keys of the chart's bars, and of the written token's label, so that they can move."""
+    step, ids = scene.place.step, largest(scene.logits, CANDIDATES)
+    keys = {f"panel/0/row/{n}": tensor_key("logits", step, token) for n, token in enumerate(ids)}
+    if (written := scene.run.output_ids[step]) in ids:
+        keys[f"panel/0/label/{ids.index(written)}"] = token_key("written", step)
+    return keys
+
+
+def bars_arrive(scene: StageScene) -> Iterator[Move]:
+    """Yield the moves by which logits become probabilities, or probabilities logits."""
+    bars = {name: key for name, key in bar_keys(scene).items() if "/row/" in name}
+    for name, key in bars.items():
+        yield Move(name, "arrives", [key])
+    yield Move(f"panel/0/row/{len(bars)}", "waits", list(bars.values()))  # all other tokens together
+
+
+def _logit(scene: StageScene, token_id: int, rank: int, ranks: int) -> Worked:
+    config, trace, logits = scene.config, scene.trace, scene.logits
+    last = trace.transform if isinstance(trace, EncoderOnlyTrace) and trace.transform else scene.stack
+    x = last.output[scene.place.row] / (math.sqrt(config.d_model) if config.scale_output else 1)
+    total = arithmetic.linear_unit(scene.parameters.linear("linear"), x, token_id, float(logits[token_id]))
+    lines = [worked.dot(scene, "logit", total, config.d_model)]
+    written = worked.through_softmax(
+        lines, scene.say("worked.probability"), logits, token_id, in_percent=True
+    )
+    about = worked.about_unit(scene, "rank", rank, ranks, written)
+    return about._replace(title=scene.checkpoint.target.spelling(token_id))

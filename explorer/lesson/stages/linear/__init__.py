@@ -1,0 +1,1 @@
+"""The linear layer, which scores the vocabulary."""
