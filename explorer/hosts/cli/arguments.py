@@ -115,7 +115,12 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--variants", action="store_true", help="also score the sources as students type them"
     )
-    for command in (train, evaluate):
+    measure = commands.add_parser("measure", help="find each head's habit and each FFN unit's top words")
+    measure.add_argument("examples", type=Path, metavar="FILE", help=EXAMPLES)
+    measure.add_argument(
+        "--tokens", type=positive, metavar="N", help="read N tokens (default: fewer, the larger the model)"
+    )
+    for command in (train, evaluate, measure):
         command.add_argument("--task", choices=list(settings.TASK_DEFAULTS), help="what the examples teach")
         command.add_argument(
             "--columns",
@@ -126,9 +131,9 @@ def parser() -> argparse.ArgumentParser:
             "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
         )
 
-    for command in (generate, trace, export, evaluate):
+    for command in (generate, trace, export, evaluate, measure):
         command.add_argument("--model", help=MODEL)
-    for command in (serve, fetch, generate, trace, export, evaluate):
+    for command in (serve, fetch, generate, trace, export, evaluate, measure):
         command.add_argument("--memory", type=gigabytes, default=MEMORY, metavar="GB", help=BUDGET)
     for command in (generate, trace):
         command.add_argument("--off", action="append", default=[], metavar="PART", help=OFF)

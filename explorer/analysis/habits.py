@@ -1,0 +1,75 @@
+"""What a head tends to do. Each row of its weights is put in one class, by the token that it favours."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Int
+
+from explorer.arrays import Array, Scores
+from explorer.checkpoints.measurements import HabitName
+from explorer.model.interventions import AttentionKind
+
+FAVOURED = 0.3  # a row with no weight this large is spread
+CLASSES = ("spread", "previous", "self", "next", "start", "end", "same", "word", "far_back", "far_ahead")
+UNCOUNTED = len(CLASSES)  # the class of a row that says nothing about its head
+
+# The classes that make up each habit.
+NARROW: dict[HabitName, tuple[str, ...]] = {
+    "spread": ("spread",), "previous": ("previous",), "self": ("self",), "next": ("next",),
+    "start": ("start",), "end": ("end",), "same": ("same",), "word": ("word",),
+    "far": ("far_back", "far_ahead"),
+}  # fmt: skip
+BROAD: dict[HabitName, tuple[str, ...]] = {
+    "earlier": ("previous", "far_back"),
+    "later": ("next", "far_ahead"),
+}
+
+Classes = Int[Array, "*batch head token"]
+
+
+class Habit(NamedTuple):
+    name: HabitName
+    share: float  # of the rows that follow it
+
+
+def row_classes(
+    weights: Scores,
+    kind: AttentionKind,
+    query_ids: Int[Array, "*batch token"],
+    key_ids: Int[Array, "*batch key"],
+    key_is_word: Bool[Array, "*batch key"],
+) -> Classes:
+    """Return each row's index in `CLASSES`. In cross-attention, `query_ids` are the tokens being written."""
+    key, query = weights.argmax(-1), np.arange(weights.shape[-2])
+    favoured_id, is_word = (np.take_along_axis(one[..., None, :], key, -1) for one in (key_ids, key_is_word))
+    applies = {"spread": weights.max(-1) < FAVOURED}  # the first that applies wins
+    if kind != "cross":
+        applies |= {"previous": key == query - 1, "self": key == query, "next": key == query + 1}
+    applies |= {
+        "start": ~is_word & (key == 0),
+        "end": ~is_word & (key >= weights.shape[-1] - 2) & (kind != "decoder"),  # or the full stop before it
+        "same": favoured_id == query_ids[..., None, :],
+    }
+    applies |= {"word": np.True_} if kind == "cross" else {"far_back": key < query, "far_ahead": key > query}
+    classes = np.select(list(applies.values()), [CLASSES.index(name) for name in applies], UNCOUNTED)
+    if kind == "decoder" and len(query) > 2:
+        classes[..., :2] = UNCOUNTED  # under the mask, these rows have hardly a choice
+    return classes
+
+
+def habit_of(classes: Int[Array, " row"], kind: AttentionKind) -> Habit:
+    """Return the habit that most of one head's rows follow. If none has half of them, a broad one may win."""
+    counts = dict(zip(CLASSES, np.bincount(classes, minlength=UNCOUNTED).tolist(), strict=False))
+
+    def commonest(habits: dict[HabitName, tuple[str, ...]]) -> Habit:
+        totals = {name: sum(counts[one] for one in parts) for name, parts in habits.items()}
+        name = max(totals, key=totals.__getitem__)
+        return Habit(name, totals[name] / sum(counts.values()))
+
+    habit = commonest(NARROW)
+    return commonest(NARROW | BROAD) if habit.share < 0.5 and kind == "encoder" else habit
+
+
+def follows(classes: Int[Array, " row"], name: HabitName) -> Bool[Array, " row"]:
+    """Return which rows follow this habit."""
+    return np.isin(classes, [CLASSES.index(one) for one in (NARROW | BROAD)[name]])

@@ -1,0 +1,62 @@
+import random
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+
+from explorer import checkpoints
+from explorer.analysis.measuring import measure
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.measurements import FILE, write_measurements
+from explorer.errors import Problem
+from explorer.files.tables import Layout
+from explorer.inference import runs
+from explorer.inference.teacher_forcing import Example
+from explorer.model.description import Shape
+from explorer.tasks import QUESTION, Typed
+from explorer.tasks.unfit import UNFIT
+from explorer.training.data.corpus import Row, read_examples
+from explorer.training.recipes import RECIPES, usual_task
+
+WORK = 4 * 10**12  # tokens × parameters: a few minutes of one core
+MOST_TOKENS = 400_000
+
+
+def main(arguments: Namespace) -> None:
+    checkpoint = checkpoints.load(arguments.model, checkpoints.Budget(arguments.memory))
+    task = arguments.task or usual_task(checkpoint.tasks)
+    translates = task == "translate" and checkpoint.shape is Shape.ENCODER_DECODER
+    if not translates and task not in checkpoint.tasks:
+        raise Problem(f"cannot_{task}", name=checkpoint.name)
+    layout = Layout(arguments.columns, arguments.header)
+    rows = read_examples(arguments.examples, RECIPES[task].columns, layout).rows
+    wanted = arguments.tokens or min(MOST_TOKENS, WORK // checkpoint.parameter_count)
+
+    examples, tokens = [], 0
+    for row in random.Random(0).sample(rows, len(rows)):
+        if tokens >= wanted:
+            break
+        for example in _examples(checkpoint, task, row):
+            examples.append(example)
+            tokens += sum(map(len, example))
+    if not examples:
+        raise Problem("nothing_to_measure", file=arguments.examples.name)
+    write_measurements(checkpoint, measure(checkpoint, examples))
+    print(f"Read {len(examples):,} texts of {tokens:,} tokens, and wrote {checkpoint.folder / FILE}")
+
+
+def _examples(checkpoint: Checkpoint, task: str, row: Row) -> Iterator[Example]:
+    """Yield what the model reads of a row: nothing if it is too long, or unfit for a class."""
+    if any(map(UNFIT.search, row)):
+        return
+    if task == "translate":  # `train` teaches both directions; other translators know one
+        both_ways = checkpoint.record is not None
+        texts = [(row[0], row[1]), (row[1], row[0])][: 1 + both_ways]
+    elif task == "question":
+        texts = [(QUESTION.prompt(checkpoint, Typed(row[0], row[1])), row[2])]
+    else:
+        texts = [(row[0], "")]
+    limit = checkpoint.generation.input_limit
+    for source, target in texts:
+        with suppress(Problem):
+            written = runs.encode(checkpoint.target, target, limit) if len(row) > 1 else []
+            yield Example(runs.encode(checkpoint.source, source, limit), written)
