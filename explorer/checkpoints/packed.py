@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer import checkpoints
 from explorer.arrays import Array
-from explorer.checkpoints import Checkpoint, files, record
+from explorer.checkpoints import Checkpoint, files, measurements, record
 from explorer.model import Config
 from explorer.tokenization import Tokenizer
 from explorer.tokenization.pure import packing
@@ -26,7 +26,12 @@ def pack(name: str) -> dict[str, bytes]:
     assert source.vocabulary == target.vocabulary  # only their spelling rules may differ
     return {
         **{
-            path.name: path.read_bytes() for path in (*folder.glob("*config.json"), *folder.glob(record.FILE))
+            path.name: path.read_bytes()
+            for path in (
+                *folder.glob("*config.json"),
+                *folder.glob(record.FILE),
+                *folder.glob(measurements.FILE),
+            )
         },
         WEIGHTS: _weights_file(files.read_tensors(folder)),
         VOCABULARY: json.dumps(source.vocabulary, ensure_ascii=False, separators=(",", ":")).encode(),
