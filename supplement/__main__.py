@@ -40,7 +40,7 @@ class Supplement:
         ]
 
     def one_way(self) -> list[Pair]:
-        """Sources that the model should read, but not write."""
+        """Return pairs whose sources the model should read, but not write."""
         rng = self.rng
         spoken = rng.sample(self.corpus, min(len(self.corpus), 36000))
         spoken = [pair for pair in spoken if len(pair[0]) < 22]
@@ -60,7 +60,7 @@ class Supplement:
         ]
 
     def from_dictionaries(self) -> list[Pair]:
-        """One way too: the reverse would teach rare synonyms, and katakana for words to be copied."""
+        """Return one-way pairs: their reverse would teach rare synonyms, and katakana for copied words."""
         rng, nouns = self.rng, dictionary.rare_nouns(self.corpus)
         in_kana = rng.sample(dictionary.kana_names(), 3000)
         in_hiragana = [
@@ -96,7 +96,7 @@ class Supplement:
 
 
 def without(held_out: list[Pair], pairs: list[Pair]) -> list[Pair]:
-    """As in the corpus, neither side of a pair is a held-out sentence, whatever its punctuation."""
+    """Return the pairs in which neither side is a held-out sentence, whatever its punctuation."""
 
     def gist(sentence: str) -> str:
         return re.sub(r"\W", "", sentence).casefold()

@@ -36,7 +36,7 @@ WHERE NETransType.text IN ({})
 
 
 def rare_nouns(corpus: list[Pair]) -> list[Pair]:
-    """Those that the corpus uses, but seldom. The whole dictionary is more than so small a model can hold."""
+    """Return the nouns that the corpus uses, but seldom. A small model cannot hold them all."""
     seen = Counter(word.written for japanese, _ in corpus for word in words(japanese))
     glossed = [(noun, re.sub(r" ?\(.*?\) ?", "", gloss)) for noun, gloss in _rows(NOUNS)]
     spellings = Counter(noun for noun, _ in glossed)
@@ -49,7 +49,7 @@ def rare_nouns(corpus: list[Pair]) -> list[Pair]:
 
 
 def kana_names() -> list[Pair]:
-    """Japanese given names in either kana, and foreign names in katakana."""
+    """Return Japanese given names in either kana, and foreign names in katakana."""
     names = {}
     for kanji, kana, latin in _rows(NAMES.format("'fem', 'masc', 'given', 'surname'")):
         if re.fullmatch("[A-Z][a-z]+", latin) and 2 <= len(kana) <= (4 if kanji else 7):
@@ -58,7 +58,7 @@ def kana_names() -> list[Pair]:
 
 
 def english_words_outside(known: set[str]) -> list[str]:
-    """Real words and foreign names that a model cannot know, which look unlike invented ones."""
+    """Return real words and foreign names that are not `known`. They look unlike invented ones."""
     glosses = " ".join(gloss for (gloss,) in _rows("SELECT text FROM SenseGloss"))
     foreign = [latin for kanji, _, latin in _rows(NAMES.format(FOREIGN)) if not kanji]
     found = set(re.findall(r"\b[a-z]{4,12}\b", " ".join([glosses, *foreign]).lower())) - known
@@ -71,7 +71,7 @@ def english_words_outside(known: set[str]) -> list[str]:
 
 
 def surnames_from(kanji: set[str]) -> list[Pair]:
-    """Those spelled with two of these kanji, in the reading that the segmenter also gives."""
+    """Return the surnames spelled with two of these kanji, in the reading that the segmenter also gives."""
     return sorted(
         (written, _short_vowels(latin))
         for written, kana, latin in _rows(NAMES.format("'surname'"))

@@ -1,4 +1,4 @@
-"""`python -m supplement.kanji_readings` writes the table that tells furigana. It needs `jamdict-data`."""
+"""`python -m supplement.kanji_readings` writes the table that finds furigana. It needs `jamdict-data`."""
 
 import re
 from collections import defaultdict
@@ -30,7 +30,7 @@ AS_NOUN = str.maketrans("うくすつぬふむる", "いきしちにひみり")
 
 
 def forms(entry: str) -> Iterator[str]:
-    """How a dictionary's reading, such as と.る, may sound inside a word."""
+    """Return the ways in which a dictionary's reading, such as と.る, may sound inside a word."""
     stem, _, ending = folded(entry).replace("-", "").partition(".")
     yield stem
     if ending:  # 受付 is うけつけ, and 取引 is とりひき

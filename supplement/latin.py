@@ -25,7 +25,7 @@ COMMON = 3000  # about as many English words as have a token of their own
 
 
 def on_both_sides(name: str) -> Pair:
-    """A name is copied as the model reads it, in lower case, unless it is known by heart."""
+    """Return the name as source and target: in lower case, as the model reads it, unless it is well known."""
     written = name if name in KNOWN else name.lower()
     return written, written
 
@@ -39,7 +39,7 @@ class Inventor:
         self.rng = rng
 
     def name(self) -> str:
-        """Never an English word, which the other direction should translate."""
+        """Return an invented name. It is no English word, which the other direction should translate."""
         rng = self.rng
         if rng.random() < 0.1:
             return rng.choice(KNOWN)
@@ -49,7 +49,7 @@ class Inventor:
         return word + (rng.choice(["", " ", "-"]) + str(rng.randint(1, 30)) if rng.random() < 0.05 else "")
 
     def any_name(self) -> str:
-        """In a Japanese sentence, plain English words are names too."""
+        """Return a name for a Japanese sentence, where plain English words are names too."""
         rng = self.rng
         if rng.random() < 0.6 or not self.short:
             return self.name()

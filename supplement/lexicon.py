@@ -31,7 +31,7 @@ class Frame(NamedTuple):
 
 
 def tidy(japanese: str, english: str) -> Pair:
-    """Fits the article to each word that was put in after a NUL, and the capital unless it is a copy."""
+    """Return the pair with the article and the capital fitted to each word that was put in after a NUL."""
     english = re.sub(r"\b([Aa])n? \0(?=[aeioAEIO]|um)", r"\1n ", english)
     english = re.sub(r"\b([Aa])n \0", r"\1 ", english)
     english = re.sub(r"\b([Tt]he) \0the ", r"\1 ", english)
@@ -55,7 +55,7 @@ def table(name: str) -> list[list[str]]:
 
 
 def frames(corpus: list[Pair], usual: Iterable[Pair]) -> list[Frame]:
-    """From the short pairs that have one of the usual words once on each side."""
+    """Return a frame for each short pair that has one of the `usual` words once on each side."""
     found = []
     for japanese, english in usual:
         in_japanese = re.compile(f"(?<!{JOINED}){japanese}(?!{JOINED})")

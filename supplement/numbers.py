@@ -30,7 +30,7 @@ def in_kanji(number: int) -> str:
 
 
 def in_words(number: int) -> str:
-    """English spells out only the numbers below 100."""
+    """Return the number as English writes it: in words below 100, and otherwise in digits."""
     if number >= 100:
         return str(number)
     tens, ones = divmod(number, 10)
@@ -41,7 +41,7 @@ VALUES = {spell(number): number for number in range(2, 10000) for spell in (str,
 
 
 def with_other_numbers(corpus: list[Pair], rng: random.Random) -> Iterator[Pair]:
-    """From the pairs that hold just one number, the same on both sides."""
+    """Yield the pairs that hold just one number on both sides, with other numbers in its place."""
     for japanese, english in corpus:
         found = list(JAPANESE_NUMBER.finditer(japanese))
         if len(found) != 1 or len(japanese) > 24:
@@ -81,7 +81,7 @@ def any_number(rng: random.Random) -> str:
 
 
 def with_any_digits(corpus: list[Pair], rng: random.Random) -> Iterator[Pair]:
-    """From the pairs with the same digits on both sides. The new ones need not make sense, only be copied."""
+    """Yield the pairs that have the same digits on both sides, with other digits, however senseless."""
     for japanese, english in corpus:
         found = DIGITS.findall(english)
         if len(found) == 1 and len(japanese) <= 30:

@@ -20,7 +20,7 @@ def single_words() -> list[Pair]:
 
 
 def greetings(rng: random.Random) -> Iterator[Pair]:
-    """Each with someone to greet, because most greetings alone are held-out sentences."""
+    """Yield greetings with someone to greet, because most greetings alone are held-out sentences."""
     listeners = LISTENERS * 30 + kinds()["surname"].words + kinds()["woman"].words
     for japanese, english in table("greetings"):
         yield f"{japanese}。", f"{english}."
@@ -38,7 +38,7 @@ def with_listed_words(corpus: list[Pair], rng: random.Random) -> Iterator[Pair]:
 
 
 def addressed(word: Pair, kind: str, rng: random.Random) -> Pair:
-    """Japanese often adds さん to a name, where English adds nothing."""
+    """Return the pair for a name, to which Japanese often adds さん where English adds nothing."""
     if kind not in HONORIFICS or word[0].endswith("さん"):
         return word
     return word[0] + rng.choice(HONORIFICS[kind]), word[1]

@@ -21,7 +21,7 @@ def written(section: str, fillers: Fillers, times: int, rng: random.Random) -> I
 
 
 def filled(line: str, fillers: Fillers) -> Pair:
-    """The English side calls the Japanese side's second slot of a kind {kind2}."""
+    """Return a line's pair with its slots filled. English calls the second slot of a kind {kind2}."""
     japanese, english = line.split("=")
     seen: Counter[str] = Counter()
     in_english = {}

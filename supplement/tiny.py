@@ -29,7 +29,7 @@ LEAST_SURE = 0.8  # so that rounding on paper never changes a choice
 
 
 def with_one_decimal(snapshot: Snapshot) -> Snapshot:
-    """Trains on. Each gradient is taken at the rounded parameters, and moves the exact ones."""
+    """Return the model trained on, with parameters of one decimal. Gradients move the unrounded ones."""
     rounded = copy.deepcopy(snapshot.checkpoint.model).requires_grad_()
     assert isinstance(rounded, Transformer)
     exact = [parameter.detach().clone() for parameter in rounded.parameters()]

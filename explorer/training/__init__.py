@@ -1,1 +1,1 @@
-"""Making and scoring checkpoints. Start at `trainer.py`; `job.py` takes a run from files to a folder."""
+"""Training and scoring models. Start at `loop/trainer.py`; `job.py` takes a run from files to a folder."""

@@ -58,7 +58,7 @@ def evaluate(
 
 
 class CachedOutputs:
-    """Remembers its outputs, because most variants normalise to ids that it has already seen."""
+    """A model's greedy outputs, which are kept because most respellings give ids that were seen before."""
 
     def __init__(self, checkpoint: Checkpoint, limit: int | None) -> None:
         self.checkpoint = checkpoint
@@ -89,7 +89,7 @@ def _score(direction: str, variant: str, outputs: list[str], references: list[st
 
 
 def unwritable_references(checkpoint: Checkpoint, pairs: list[Row]) -> Iterator[Problem]:
-    """A model whose spelling rules respell the references cannot reach full marks."""
+    """Yield a notice for each column that the model's spelling rules keep from reaching full marks."""
     for number, references in enumerate(zip(*pairs, strict=True), 1):
         best = [checkpoint.target.decode(checkpoint.target.encode(text)) for text in references]
         written = set("".join(best))

@@ -30,7 +30,7 @@ SAVE_EVERY = 120  # seconds
 
 class Job:
     def __init__(self, request: Request) -> None:
-        """Reads and checks every input, so that nothing is refused after the training."""
+        """Read and check every input, so that nothing is refused after the training."""
         self.request = request
         self.state_folder = StateFolder(request.state)
         saved = self.state_folder.load_state()

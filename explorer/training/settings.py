@@ -119,7 +119,7 @@ class Settings:
         return self.batch_tokens // self.slices
 
     def rate(self, step: int) -> float:
-        """Warm up, hold, then fall linearly."""
+        """Return the learning rate at this step: it warms up, holds, then falls linearly."""
         rising = (step + 1) / max(self.warmup, 1)
         falling = (self.steps - step) / max(self.decay * self.steps, 1)
         return self.learning_rate * min(rising, 1.0, falling)

@@ -32,7 +32,7 @@ def triples(
     shares: tuple[float, ...] = SHARES,
     quoted_share: float = 0.0,
 ) -> Iterator[Example]:
-    """Without end. Every answer stands in its passage, or is わかりません."""
+    """Yield examples without end. Every answer stands in its passage, or is わかりません."""
     rng = random.Random(seed)
     teller = Storyteller(written_frames(), *harvest(pairs, rng))
     author = Author(teller, [text for text, _ in pairs])

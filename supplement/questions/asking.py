@@ -15,13 +15,13 @@ AFTER_WORD = ("ですか",) * 8 + ("", "", "", "", "でしたか", "でしょう
 
 
 def slot_to_ask(fact: Fact, facts: list[Fact], rng: random.Random) -> str | None:
-    """One of the fact's slots, or None if no question word fits any."""
+    """Return one of the fact's slots, or None if no question word fits any."""
     slots = [slot for slot, filler in fact.fillers.items() if filler.asks]
     return rng.choices(slots, [_interest(fact, slot, facts) for slot in slots])[0] if slots else None
 
 
 def ask_about(fact: Fact, slot: str, facts: list[Fact], rng: random.Random) -> tuple[str, str] | None:
-    """A question and its answer, or None when another of the facts would answer it too."""
+    """Return a question and its answer, or None when another of the facts would answer it too."""
     ask = rng.choice(fact.fillers[slot].asks)
     phrases, predicate = _wording(fact, slot, rng)
     target = next(phrase for phrase in phrases if f"{{{slot}}}" in phrase)
@@ -53,7 +53,7 @@ def ask_about(fact: Fact, slot: str, facts: list[Fact], rng: random.Random) -> t
 def _what_was_done(
     fact: Fact, slot: str, texts: dict[str, str], facts: list[Fact], rng: random.Random
 ) -> tuple[str, str] | None:
-    """何をしましたか is answered by the object with its verb, so the passage must tell of one act only."""
+    """Return 何をしましたか and its answer, the object with its verb, if only one act is told of."""
     predicate, start = fact.predicate, "".join(fact.phrases[:-1])
     acts = [other for other in facts if other.topic == fact.topic and other.predicate.is_verb]
     if acts != [fact] or not start or start.endswith("の") or "reason" in fact.fillers:
@@ -71,7 +71,7 @@ def _what_was_done(
 
 
 def _interest(fact: Fact, slot: str, facts: list[Fact]) -> float:
-    """People seldom ask for a pronoun, or for the topic of every sentence."""
+    """Return a slot's weight in the draw. People seldom ask for a pronoun, or for every sentence's topic."""
     filler = fact.fillers[slot]
     if slot == "reason":
         return 4
@@ -85,7 +85,7 @@ def _interest(fact: Fact, slot: str, facts: list[Fact]) -> float:
 
 
 def _wording(fact: Fact, slot: str, rng: random.Random) -> tuple[list[str], Predicate]:
-    """The passage's own wording, or another of the same fact."""
+    """Return the passage's own wording of the fact, or another."""
     wordings = [wording for wording in fact.frame.wordings if f"{{{slot}}}" in wording or slot == "reason"]
     if fact.frame.found or rng.random() < 0.35:
         return fact.phrases, fact.predicate

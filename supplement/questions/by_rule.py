@@ -29,7 +29,7 @@ class Author:
         return make(stories) or make(stories) or self.example()
 
     def _stories(self) -> list[tuple[list[Fact], bool]]:
-        """Each story's facts, and whether they are told as a list."""
+        """Return each story's facts, and whether they are told as a list."""
         rng = self.rng
         stories: list[tuple[list[Fact], bool]] = []
         for _ in range(rng.choices(list(STORY_COUNTS), list(STORY_COUNTS.values()))[0]):
@@ -55,7 +55,7 @@ class Author:
         return Example(passage, *asked) if asked and asked[1] in passage else None
 
     def _near_miss(self, stories: list[tuple[list[Fact], bool]]) -> Example | None:
-        """A question on a detail that is left out of a fact, or on a further fact that is never told."""
+        """Return a question on a detail that is left out of a fact, or on a fact that is never told."""
         rng = self.rng
         facts = [fact for story, _ in stories for fact in story]
         told = rng.choice(facts)
@@ -86,13 +86,13 @@ class Author:
 
 
 def _is_optional(slot: str, fact: Fact) -> bool:
-    """Whether the fact is still a sentence without the phrase that holds this slot."""
+    """Return whether the fact is still a sentence without the phrase that holds this slot."""
     left = _less(slot, fact).phrases
     return 0 < len(left) < len(fact.phrases)
 
 
 def _less(slot: str, fact: Fact) -> Fact:
-    """The fact without a slot's phrase. A subject, an object and what a copula names always stay."""
+    """Return the fact without a slot's phrase. A subject, an object and what a copula names always stay."""
     phrases = fact.phrases if fact.predicate.base else fact.phrases[:-1]
     unwanted = {p for p in phrases if f"{{{slot}}}" in p and not p.endswith(("は", "が", "を", "の"))}
     left = without(fact.phrases, unwanted)

@@ -19,11 +19,11 @@ def sentences(text: str) -> list[str]:
 
 
 def content(text: str) -> set[str]:
-    """The text's kanji, katakana words, Latin words and numbers: roughly what it is about."""
+    """Return the text's kanji, katakana words, Latin words and numbers: roughly what it is about."""
     return set(CONTENT.findall(text)) - ASKING
 
 
 def coverage(question: str, text: str) -> float:
-    """The share of the question's content that the text holds. A question without any is covered."""
+    """Return the share of the question's content that the text holds, or 1 if it has none."""
     asked = content(question)
     return len(asked & content(text)) / len(asked) if asked else 1.0

@@ -13,7 +13,7 @@ NEAR_MISS_SHARE = 0.07
 
 
 def in_paragraphs(rows: list[Example], rng: random.Random) -> Iterator[Example]:
-    """Without end, a whole pass over the rows at a time. They must be in their articles' order."""
+    """Yield the rows among their neighbours, pass after pass. They must be in their articles' order."""
     while True:
         for index in rng.sample(range(len(rows)), len(rows)):
             yield _in_paragraph(rows[index], rows[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1], rng)

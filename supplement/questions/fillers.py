@@ -93,7 +93,7 @@ def counted(text: str, kind: str, counter: str) -> Filler:
 
 @dataclass
 class Lexicon:
-    """Draws fillers from `words.toml`, from a corpus's words, and out of thin air."""
+    """The source of fillers: `words.toml`, a corpus's words, and invented ones."""
 
     rng: random.Random
     nouns: list[str]
@@ -158,7 +158,7 @@ class Lexicon:
         return replace(filler, asks=filler.asks + (ask,) * (1 + len(filler.asks) // 3))
 
     def enumeration(self, first: str, kind: str) -> str:
-        """Two to five things, as in AとB, A、B、C or AやB、C."""
+        """Return a filler of two to five things, as in AとB, A、B、C or AやB、C."""
         rng = self.rng
         second, *others = (
             rng.choice(listed(kind, "words")) if rng.random() < 0.5 else self.invent("noun")

@@ -40,7 +40,7 @@ def spell_out(wording: str, rng: random.Random) -> tuple[list[str], Predicate]:
 
 
 def without(phrases: list[str], unwanted: set[str]) -> list[str]:
-    """A phrase that ends in の goes with the phrase that it modifies."""
+    """Return the phrases less the unwanted ones. One that ends in の goes with what it modifies."""
     kept: list[str] = []
     dropping = False
     for phrase in reversed(phrases):
@@ -51,5 +51,5 @@ def without(phrases: list[str], unwanted: set[str]) -> list[str]:
 
 
 def stands_alone(phrases: list[str], index: int) -> bool:
-    """Whether the phrase can move: it neither modifies a neighbour nor is modified by one."""
+    """Return whether the phrase can move: it neither modifies a neighbour nor is modified by one."""
     return not any(phrase.endswith(("の", "という")) for phrase in phrases[max(index - 1, 0) : index + 1])

@@ -130,7 +130,7 @@ def _frame(words: list[Word]) -> Frame | None:
 
 
 def _chunks(words: list[Word]) -> Iterator[list[Word]]:
-    """Cut after particles and commas, and after a time or an amount that needs no particle."""
+    """Return the words in phrases, cut after particles, commas, and times or amounts without a particle."""
     chunk: list[Word] = []
     for word, following in pairwise(words):
         chunk.append(word)
@@ -155,7 +155,7 @@ def _chunks(words: list[Word]) -> Iterator[list[Word]]:
 
 
 def _filler(words: list[Word]) -> Filler | None:
-    """A noun with its modifiers, if that is what the words are."""
+    """Return the words as a filler, if they are a noun with its modifiers."""
     text = _text(words)
     allowed = (*NOUNS, "接頭辞", "連体詞", "形容詞", "形状詞")
     if not words or words[-1].part not in NOUNS or EMPTY.search(text):

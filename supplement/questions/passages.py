@@ -33,7 +33,7 @@ def fill(phrase: str, texts: dict[str, str]) -> str:
 
 
 def rearranged(phrases: list[str], predicate: Predicate, rng: random.Random) -> list[str]:
-    """Now and then another phrase comes first, and an object that does so becomes the topic."""
+    """Return the phrases, now and then with another first. An object that comes first becomes the topic."""
     movable = [n for n in range(1, len(phrases) - (not predicate.base)) if stands_alone(phrases, n)]
     movable = [n for n in movable if re.search("}(を|に|で|と|には|では)$|{today}", phrases[n])]
     if not movable or rng.random() > 0.25:
@@ -103,7 +103,7 @@ def write_story(facts: list[Fact], polite: bool, as_list: bool, rng: random.Rand
 
 
 def _understood(phrase: str, fact: Fact, previous: Fact, joined: bool, rng: random.Random) -> bool:
-    """Whether the phrase only repeats the last fact, and goes unsaid."""
+    """Return whether the phrase only repeats the last fact, and goes unsaid."""
     fillers = [fact.fillers[slot] for slot in SLOT.findall(phrase)]
     if fact.frame is previous.frame and fillers:
         repeated = all(previous.fillers.get(slot) == fact.fillers[slot] for slot in SLOT.findall(phrase))
@@ -118,7 +118,7 @@ def _understood(phrase: str, fact: Fact, previous: Fact, joined: bool, rng: rand
 
 
 def _shared(phrases: list[str], fact: Fact, following: Fact) -> str | None:
-    """The subject or object that the next fact is about."""
+    """Return the subject or object that the next fact is about."""
     for index, phrase in enumerate(phrases):
         match = re.fullmatch(r"\{(\w+)\}[はがを]", phrase)
         if match and fact.fillers[match[1]] == following.topic and stands_alone(phrases, index):
@@ -133,7 +133,7 @@ def _pronoun(fact: Fact, topic: Filler, rng: random.Random) -> dict[str, str]:
 
 
 def _recast(phrases: list[str], fact: Fact, rng: random.Random) -> tuple[list[str], Predicate]:
-    """As 書いたのはXだ, or as Xは書いた人だ."""
+    """Return the fact worded as 書いたのはXだ, or as Xは書いた人だ."""
     slots = [(n, re.fullmatch(r"\{(\w+)\}[はがをにで]", phrase)) for n, phrase in enumerate(phrases)]
     free = [(n, match[1]) for n, match in slots if match and stands_alone(phrases, n)]
     if not free or len(phrases) < 2 or not fact.predicate.base:

@@ -90,7 +90,7 @@ class Predicate:
         )
 
     def extensions(self) -> list["Predicate"]:
-        """The same act as going on, wished for, planned and so on."""
+        """Return predicates for the same act as going on, wished for, planned and so on."""
         if not self.is_verb or self.negative or self.base.endswith(("いる", "ある")):
             return [self]
         return [
@@ -108,7 +108,7 @@ class Predicate:
         return re.sub("いい$", "よい", self.base)[:-1] if not self.base.endswith("わいい") else self.base[:-1]
 
     def _stems(self) -> tuple[str, str, str]:
-        """The stem before ない, the stem before ます, and the plain past."""
+        """Return the stem before ない, the stem before ます, and the plain past."""
         if self.conjugation == "godan":
             root, (before_nai, before_masu, past) = self.base[:-1], GODAN[self.base[-1]]
             past = "った" if self.base.endswith(("行く", "ていく")) else past
@@ -122,7 +122,7 @@ class Predicate:
 
 @cache
 def read_predicate(text: str) -> Predicate | None:
-    """None unless `text` is a statement's ending, plain or polite, that we can conjugate back."""
+    """Return the predicate of a statement's ending, or None if it cannot be conjugated back to `text`."""
     if copula := COPULA.fullmatch(text):
         found = Predicate(copula["stem"], "copula", bool(copula["past"]))
         last = tagger()(text)[-2:][0].feature.pos1

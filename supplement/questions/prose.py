@@ -27,7 +27,7 @@ def read_prose(paths: Iterable[Path]) -> list[Example]:
 
 
 def varied(examples: list[Example], rng: random.Random) -> Iterator[Example]:
-    """Without end, a whole pass over the examples at a time."""
+    """Yield the examples cut or lengthened at random, pass after pass."""
     while True:
         for example in rng.sample(examples, len(examples)):
             if rng.random() < ANSWER_CUT_SHARE:
@@ -41,14 +41,14 @@ def varied(examples: list[Example], rng: random.Random) -> Iterator[Example]:
 
 
 def _without_answer(example: Example) -> Example:
-    """The nearest of near misses: the same passage, less the one sentence that answers."""
+    """Return the example less the one sentence that answers its question."""
     passage, question, answer = example
     rest = "".join(sentence for sentence in sentences(passage) if answer not in sentence)
     return Example(rest, question, NO_ANSWER) if rest and passage.count(answer) == 1 else example
 
 
 def _shortened(example: Example, rng: random.Random) -> Example:
-    """Less some sentences, but with the answer and all that the question refers to."""
+    """Return the example less some sentences, but with the answer and all that the question refers to."""
     passage, question, answer = example
     kept, asked = sentences(passage), content(question) & content(passage)
     share = rng.random() ** 0.5
@@ -60,7 +60,7 @@ def _shortened(example: Example, rng: random.Random) -> Example:
 
 
 def _lengthened(example: Example, other: str, rng: random.Random) -> Example:
-    """After or before the beginning of another passage, up to the longest that the model takes."""
+    """Return the example with the start of another passage before or after it, within the model's limit."""
     passage, question, answer = example
     added = ""
     for sentence in sentences(other):

@@ -8,7 +8,7 @@ LONGEST = 50  # characters of an answer
 
 
 def quotation(example: Example, rng: random.Random) -> Example:
-    """The same passage, with a request for one of its sentences or for the rest of one."""
+    """Return the passage with a request for one of its sentences, or for the rest of one."""
     told = sentences(example.passage)
     # Late sentences more often, since a model finds those the hardest to copy.
     sentence = rng.choices(told, range(1, len(told) + 1))[0].removesuffix("。")

@@ -49,7 +49,7 @@ class Renamer:
         return "".join(self.rng.choices(self.words[kind] or [self.lexicon.invent("noun")], k=count))
 
     def _like(self, number: str) -> str:
-        """A number of the same size, and as round."""
+        """Return another number of the same size, and as round."""
         digits = number.rstrip("0") or number
         first = digits[0] if len(number) == 4 else self.rng.choice("123456789")  # a year stays a year
         return first + "".join(self.rng.choices("0123456789", k=len(digits) - 1)) + number[len(digits) :]
@@ -57,7 +57,7 @@ class Renamer:
 
 @cache
 def _nouns(text: str) -> list[tuple[str, str]]:
-    """The words that may be replaced, each with its kind. A single kanji is too often part of another."""
+    """Return the words that may be replaced, with their kinds. A lone kanji is often part of another."""
     tagged = ((word.surface, word.feature) for word in tagger()(text))
     return [
         (word, kind)

@@ -42,7 +42,7 @@ class Storyteller:
                 self.verbs_after[phrases[-1].removesuffix("?")[-1:]].append(predicate)
 
     def story(self, after: Fact | None = None) -> list[Fact]:
-        """Up to five facts. With `after`, they go on about something that it names."""
+        """Return up to five facts. With `after`, they go on about something that it names."""
         rng = self.rng
         frames = self.found if rng.random() < CORPUS_SHARE else self.written
         facts = [self.sequel(after) if after else self.fact(rng.choice(frames))]
@@ -58,7 +58,7 @@ class Storyteller:
         return facts[:5]
 
     def listing(self) -> list[Fact]:
-        """Two to four short facts of one kind, as in a price list."""
+        """Return two to four short facts of one kind, as in a price list."""
         rng = self.rng
         while True:
             first = self.fact(rng.choice(self.written))
@@ -104,7 +104,7 @@ class Storyteller:
         return Fact(frame, phrases, predicate, fillers)
 
     def twin(self, fact: Fact, previous: Fact) -> Fact:
-        """A like fact with two or more slots changed: one to ask for, and one to tell them apart."""
+        """Return a like fact with two or more slots changed: one to ask for, and one to tell them apart."""
         rng = self.rng
         slots = [slot for slot in fact.fillers if slot != "reason"]
         changed = rng.sample(slots, min(len(slots), rng.choice([2, 2, 3, 4])))
@@ -123,7 +123,7 @@ class Storyteller:
         return replace(fact, phrases=without(fact.phrases, {"{reason}"}), fillers=fillers)
 
     def contrast(self, fact: Fact) -> Fact | None:
-        """The same topic and particles with another verb, which alone tells the two facts apart."""
+        """Return a fact with the same topic and particles, which only its verb tells apart."""
         phrases = without(fact.phrases, {"{reason}"})
         verbs = self.verbs_after.get(phrases[-1][-1])
         slots = SLOT.findall("".join(phrases[1:]))
@@ -137,7 +137,7 @@ class Storyteller:
         return Fact(Frame((" ".join([*phrases, verb.plain()]),), fillers), phrases, verb, fillers)
 
     def sequel(self, fact: Fact) -> Fact:
-        """Another kind of fact: mostly about something just named, and often with a slot of the same kind."""
+        """Return a fact of another kind, mostly about something just named, often with a like slot."""
         rng = self.rng
         slots = list(fact.fillers)
         slot = slots[0] if rng.random() < 0.75 else rng.choice(slots)

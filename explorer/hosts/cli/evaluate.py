@@ -29,6 +29,6 @@ def main(arguments: Namespace) -> None:
 
 
 def _taking_long_sentences(checkpoint: Checkpoint) -> Checkpoint:
-    """A translator's own limit keeps out what it does badly, and a fair score must count that too."""
+    """Return the checkpoint with a higher input limit, so that a score counts what it does badly too."""
     limit = max(checkpoint.generation.input_limit, LONGEST)
     return replace(checkpoint, generation=replace(checkpoint.generation, input_limit=limit))

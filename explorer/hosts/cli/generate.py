@@ -77,7 +77,7 @@ def _encoded_lines(
 
 
 def _asked(checkpoint: Checkpoint, line: str) -> str:
-    """Any further columns, such as a training file's answers, are left out."""
+    """Return the prompt for a line's passage and question. Any further columns are left out."""
     cells = [unquoted(cell, is_wrapped=bool(NEEDS_QUOTES.fullmatch(cell))) for cell in line.split("\t")]
     if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
         raise Problem("needs_passage_and_question")
@@ -87,7 +87,7 @@ def _asked(checkpoint: Checkpoint, line: str) -> str:
 
 
 def _as_they_arrive(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    """Batches of whatever is waiting: large for a file, a single line for someone typing."""
+    """Yield batches of the lines that are waiting: large for a file, a single line for someone typing."""
     waiting: Queue[Line | Exception] = Queue(4 * BATCH_LINES)
 
     def read() -> None:

@@ -40,7 +40,7 @@ def main(arguments: Namespace) -> None:
 
 
 def _run(request: Request) -> list[Point]:
-    """The points that this run measured. Its record also holds those of the model that it continues."""
+    """Train and export. Return the points that this run added to the record."""
     state_folder = StateFolder(request.state)
     try:
         with claimed(request.out, request.state, request.only_export):

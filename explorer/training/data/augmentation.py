@@ -19,7 +19,7 @@ TWO_SENTENCES = 0.07
 
 
 def augmented(pairs: list[tuple[list[Word], list[Word]]], rng: random.Random) -> tuple[list[str], list[str]]:
-    """Respelled sources, and their targets. Now and then, a pair is joined to the one before it."""
+    """Return respelled sources, and their targets. Now and then, a pair is joined to the one before it."""
     sources: list[str] = []
     targets: list[str] = []
     for source_words, target_words in pairs:
@@ -35,7 +35,7 @@ def augmented(pairs: list[tuple[list[Word], list[Word]]], rng: random.Random) ->
 
 
 def as_typed(words: list[Word], rng: random.Random) -> list[str]:
-    """The words of one sentence, respelled at random."""
+    """Return the words of one sentence, respelled at random."""
     spelled = _spell(words, rng)
     if rng.random() < NO_FINAL_PUNCTUATION:
         spelled[-1] = spelled[-1].rstrip(FINAL_PUNCTUATION)

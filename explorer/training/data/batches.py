@@ -1,4 +1,4 @@
-"""Examples to padded slices of like length. A batch is a few slices, which cores can share."""
+"""Packing examples into padded slices of like length. A batch is a few slices, which cores can share."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +28,7 @@ class Slice(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        """How many the model must predict."""
+        """The number of tokens that the model must predict."""
         return int((self.target[:, 1:] != PAD_ID).sum())
 
 
@@ -69,7 +69,7 @@ class Epochs(Generic[S]):
 
 
 def length_buckets(examples: Sequence[Example], tokens: int) -> Iterator[list[int]]:
-    """The examples' indices, in groups that fill at most `tokens` when padded."""
+    """Yield the examples' indices, in groups of like length that fill at most `tokens` when padded."""
     group: list[int] = []
     longest_source = 0
     for index in sorted(range(len(examples)), key=lambda index: _zigzag(examples[index])):
@@ -84,7 +84,7 @@ def length_buckets(examples: Sequence[Example], tokens: int) -> Iterator[list[in
 
 
 def _zigzag(example: Example) -> tuple[int, int]:
-    """An order in which neighbours need little padding.
+    """Return a sort key under which neighbours need little padding.
 
     Short targets come first. Among targets of one length the sources grow, and among those of the
     next length they shrink again, so a long source never stands beside a short one.

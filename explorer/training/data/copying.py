@@ -42,7 +42,7 @@ def cut_as_source(source: list[int], target: list[int], spm: SentencePieceProces
 
 
 def with_copies_marked(slices: list[Slice], spm: SentencePieceProcessor) -> list[Slice]:
-    """Copied tokens are about one in a hundred, so without more weight they are learned slowly."""
+    """Return the slices with their copied tokens marked. Being rare, those need more weight to be learned."""
     pieces = spm.id_to_piece(list(range(len(spm))))
     is_letters = torch.tensor([bool(LETTERS.fullmatch(piece)) for piece in pieces])
     marked = []
@@ -53,7 +53,7 @@ def with_copies_marked(slices: list[Slice], spm: SentencePieceProcessor) -> list
 
 
 def _words(tokens: list[int], spm: SentencePieceProcessor) -> list[tuple[str, int, int, list[int]]]:
-    """Each Latin word, the tokens where it starts and stops, and the letters at which it is cut."""
+    """Return each Latin word, the tokens where it starts and stops, and the letters at which it is cut."""
     pieces = ["?" if spm.is_byte(token) else spm.id_to_piece(token) for token in tokens]
     ends = list(accumulate(map(len, pieces)))
     found = []

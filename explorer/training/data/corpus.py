@@ -24,7 +24,7 @@ BETWEEN_SENTENCES = re.compile(
 
 
 def read_examples(path: Path, columns: Sequence[str], layout: Layout = USUAL_LAYOUT) -> Table:
-    """A table's rows, or plain text's lines. It says on standard error what it leaves out."""
+    """Return a table's rows, or plain text's lines. What is left out is named on standard error."""
     _check_format(path)
     is_table = len(columns) > 1 or layout != USUAL_LAYOUT or path.suffix.lower() in (".csv", ".tsv")
     table = _tidied(read_table(path, columns, layout) if is_table else read_text(path))
@@ -36,7 +36,7 @@ def read_examples(path: Path, columns: Sequence[str], layout: Layout = USUAL_LAY
 
 
 def read_watched(path: Path, columns: Sequence[str]) -> Table:
-    """The texts that a training record follows, which may be none."""
+    """Return the texts that a training record follows, which may be none."""
     _check_format(path)
     return _tidied(read_table(path, columns, USUAL_LAYOUT) if len(columns) > 1 else read_text(path))
 
@@ -50,7 +50,7 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def split_into_sentences(text: Table, too_long: Collection[int]) -> Table:
-    """Plain text in which each row with one of these indices has become a row for each of its sentences."""
+    """Return the text with a row for each sentence of the rows whose indices are in `too_long`."""
     rows: list[Row] = []
     lines: list[int] = []
     for index, (line, (whole,)) in enumerate(zip(text.lines, text.rows, strict=True)):
@@ -71,7 +71,7 @@ def _check_format(path: Path) -> None:
 
 
 def _tidied(table: Table) -> Table:
-    """The table without furigana. Its notices are printed."""
+    """Return the table without furigana, and print its notices."""
     rows = [tuple(map(without_furigana, row)) for row in table.rows]
     for notice in table.notices:
         print(notice, file=sys.stderr)

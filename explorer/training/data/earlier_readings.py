@@ -10,14 +10,14 @@ from explorer.training.loop.state import State, fingerprint
 
 
 def examples_as_saved(path: Path, saved: State, columns: int) -> Table:
-    """The reading of the file that has the saved run's fingerprint. If none has, it is empty."""
+    """Return the file's rows, read in the way that gives the saved run's fingerprint; or else no rows."""
     tables = [_version_1(path)] if saved.reading == 1 else _version_2(path, columns)
     same = (table for table in tables if fingerprint(table.rows) == saved.fingerprint)
     return next(same, Table(path.name, [], [], []))
 
 
 def _version_1(path: Path) -> Table:
-    """The first two tab-separated cells as they stand: header, ids and decomposed letters too."""
+    """Return each line's first two cells as they stand: with header, ids and decomposed letters too."""
     lines = enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1)
     pairs = {n: [cell.strip() for cell in line.split("\t")[:2]] for n, line in lines if line.strip()}
     all_quoted = all(cells.QUOTED.fullmatch(cell) for pair in pairs.values() for cell in pair)
@@ -26,7 +26,7 @@ def _version_1(path: Path) -> Table:
 
 
 def _version_2(path: Path, columns: int) -> Iterator[Table]:
-    """It guessed the header and the columns, and did not note them. So this gives every possible choice."""
+    """Yield the table for every choice of header and columns, since version 2 did not note its guess."""
     if columns == 1:
         yield read_text(path)
         return

@@ -21,7 +21,7 @@ PerSourceToken = Int[Tensor, "example source"]
 
 
 def with_gaps(width: int, passage_starts: list[int], share: float, rng: random.Random) -> PerSourceToken:
-    """Each token's position. In that share of the examples, the passage begins after a random gap."""
+    """Return each token's position. In `share` of the examples, the passage begins after a random gap."""
     gaps = [rng.randint(0, LONGEST - width) if rng.random() < share else 0 for _ in passage_starts]
     positions = torch.arange(width)
     in_passage = positions >= torch.tensor(passage_starts)[:, None]

@@ -20,7 +20,7 @@ class Word(NamedTuple):
 
 
 def words(sentence: str) -> list[Word]:
-    """The words of a Japanese sentence. Any other language comes back in one piece."""
+    """Return the words of a Japanese sentence. Any other language comes back in one piece."""
     if not has_kana(sentence):
         return [Word(sentence, sentence)]
     nodes = _tagger()(sentence)

@@ -22,18 +22,18 @@ CLOSING = ",.?!:;"
 
 
 def is_japanese(character: str) -> bool:
-    """Kana, kanji and Japanese punctuation: the characters that are written without spaces."""
+    """Return whether the character is written without spaces: kana, kanji or Japanese punctuation."""
     return "\u3001" <= character <= "\u30ff" or "\u4e00" <= character <= "\u9fff"
 
 
 def target_rules(chinese: bool) -> Rules:
-    """Unicode NFKC, straight quotes, and no spaces before Japanese words."""
+    """Return the output's spelling rules: NFKC, straight quotes, and no spaces before Japanese words."""
     kept = JAPANESE_STYLE + CHINESE_STYLE if chinese else JAPANESE_STYLE
     return _dropping_spaces(_spelling(chinese) | {mark: mark for mark in kept}, closing="")
 
 
 def source_rules(chinese: bool) -> Rules:
-    """As the target's, and also lower case, with no spaces before closing punctuation."""
+    """Return the input's spelling rules: the output's, with lower case and no space before closing marks."""
     rules = {typed: clean.lower() for typed, clean in _spelling(chinese).items()} | {"〜": "~"}
     for character in map(chr, range(0x2000)):
         if character not in rules and character != character.lower():
@@ -56,7 +56,7 @@ def build_into(model: Any, normalizer: Any) -> None:
 
 
 def as_table(rules: Rules) -> str:
-    """SentencePiece's rule file: code points in hexadecimal, typed and clean, a rule a line."""
+    """Return SentencePiece's rule file: a line for each rule, with typed and clean code points in hex."""
 
     def code_points(text: str) -> str:
         return " ".join(f"{ord(character):X}" for character in text)

@@ -26,7 +26,7 @@ FILES = "source.spm", "target.spm"
 
 
 def learn(rows: list[Row], size: int, seed: int) -> TokenizerFiles:
-    """The source and target models, which differ only in spelling rules."""
+    """Return new source and target SentencePiece files, which differ only in spelling rules."""
     source, target = _normalizers(_has_chinese(rows))
     sentences = (words(sentence) for row in rows for sentence in row)
     text = list(_as_both_sides_see_it(sentences, source, target, random.Random(seed)))
@@ -55,7 +55,7 @@ def learn(rows: list[Row], size: int, seed: int) -> TokenizerFiles:
 
 
 def inherit(folder: Path, rows: list[Row]) -> TokenizerFiles:
-    """A finished model's pieces. If the new examples are Chinese, its spelling rules must let them be."""
+    """Return a finished model's SentencePiece files, with Chinese spelling rules if the rows need them."""
     files = {name: (folder / name).read_bytes() for name in FILES}
     if not _has_chinese(rows):
         return files

@@ -22,7 +22,7 @@ def write_marian(
     declared: dict[str, Any],
     longest: int = LONGEST,
 ) -> None:
-    """Weights that only training needs are left out."""
+    """Write the folder, without the weights that only training needs."""
     names = marian.names(config)
     tensors = {names[ours][0]: tensor for ours, tensor in weights.items() if ours in names}
     tensors["final_logits_bias"] = tensors["final_logits_bias"][None]

@@ -25,7 +25,7 @@ SPECIAL_IDS = {"bos_token_id": START_ID, "eos_token_id": END_ID, "pad_token_id":
 
 
 def write_gpt2(folder: Path, config: Config, weights: Weights, tokenizer: TokenizerFiles) -> None:
-    """GPT-2 stores each matrix transposed, and Q, K and V as one."""
+    """Write the folder. GPT-2 stores each matrix transposed, and Q, K and V as one."""
     names = gpt2.names(config, tied=True)
     tensors = {"transformer." + names[ours][0]: tensor for ours, tensor in weights.items()}
     for name in [name for name in tensors if ".c_attn.q." in name]:

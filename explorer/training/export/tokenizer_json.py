@@ -11,7 +11,7 @@ SPACES_BEFORE_JAPANESE = r" +(?=[、-ヿ一-鿿])"
 
 
 def from_sentencepiece(spm: bytes, frame: str) -> str:
-    """The same pieces with the same ids, and the blank after them. `frame` surrounds each text, `$A`."""
+    """Return the JSON, with the same ids and then the blank's. `frame` surrounds each text, `$A`."""
     model = sentencepiece_model_pb2.ModelProto.FromString(spm)
     pieces = [one.piece for one in model.pieces]
     scores = {one.piece: one.score for one in model.pieces if one.type == one.NORMAL}

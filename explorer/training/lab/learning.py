@@ -27,7 +27,7 @@ RUNAWAY_LOSS = 1000  # guessing at random costs about 3
 
 
 def learning(plan: Plan, schedule: Settings = SCHEDULE) -> Iterator[Snapshot]:
-    """The model before its first update, and again after every few. Work is done only on request."""
+    """Yield the model before its first update, and again after every few. Work is done only on request."""
     model, batches = untrained(plan.config, plan.seed), _batches(plan)
     with torch.no_grad():
         first_loss = loss_of(model, plan, next(batches)).item()
@@ -52,7 +52,7 @@ def learning(plan: Plan, schedule: Settings = SCHEDULE) -> Iterator[Snapshot]:
 
 
 def loss_of(model: Transformer, plan: Plan, batch: Slice) -> Tensor:
-    """The mean of −ln(the probability given to the right token)."""
+    """Return the mean of −ln(the probability given to the right token)."""
     return pair_loss(model, SCHEDULE, batch, torch.Generator(), plan.off)[0] / batch.tokens
 
 

@@ -17,7 +17,7 @@ LOWEST_MEAN = 1.6  # standard deviations below zero
 
 
 def collapse_penalty(encoder: StackTrace, decoder: StackTrace, real: PerToken) -> Tensor:
-    """`real` is False for the source's padding."""
+    """Return the penalty of both stacks. `real` is False for the source's padding."""
     return encoder_penalty(encoder, real) + decoder_penalty(decoder)
 
 
@@ -34,13 +34,13 @@ def decoder_penalty(decoder: StackTrace) -> Tensor:
 
 
 def _saturation(scores: Scores) -> Tensor:
-    """Scores so far apart that softmax passes no gradient."""
+    """Return the penalty for scores so far apart that softmax passes no gradient."""
     spread = (scores.var(-1, correction=0) + 1e-6).sqrt()
     return (spread - WIDEST_SCORES).relu().mean()
 
 
 def _neglect(scores: Scores, real: PerToken) -> Tensor:
-    """Keys that no query looks at. A head may be sharp, as long as its rows differ."""
+    """Return the penalty for keys that no query looks at. A head may be sharp, if its rows differ."""
     keys, queries = real[:, None, None, :], real[:, None, :, None]
     log_weights = scores.masked_fill(~keys, -1e4).log_softmax(-1)
     received = log_weights.masked_fill(~queries, -1e4).logsumexp(-2, keepdim=True)  # 0 is a fair share
@@ -49,7 +49,7 @@ def _neglect(scores: Scores, real: PerToken) -> Tensor:
 
 
 def _silence(pre_activation: Hidden) -> Tensor:
-    """Units that hardly any token lifts above zero."""
+    """Return the penalty for units that hardly any token lifts above zero."""
     rows = pre_activation.flatten(0, -2)
     mean = rows.mean(0)
     deviation = ((rows.detach() - mean.detach()).square().mean(0) + 1e-4).sqrt()

@@ -16,7 +16,7 @@ WEIGHT = 20  # near the teacher the divergence pulls only weakly, and the other 
 def distillation_loss(
     model: Transformer, teacher: Transformer, settings: Settings, batch: Slice, generator: torch.Generator
 ) -> Loss:
-    """The Kullback-Leibler divergence at each step of the target, among a sample of the tokens."""
+    """Return the Kullback-Leibler divergence from the teacher, over a sample of the vocabulary."""
     assert batch.target_counts is not None
     source, target = batch.source.to(generator.device), batch.target.to(generator.device)
     real = target[:, 1:] != PAD_ID

@@ -15,7 +15,7 @@ class Hardware(NamedTuple):
         return torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32)
 
     def workers(self, slices: int) -> ThreadPoolExecutor:
-        """A slice for each core is faster than all cores on one slice, and sums in a fixed order."""
+        """Return a pool with a core for each slice, which is faster than all cores on one slice."""
         cores = (os.cpu_count() or 1) if self.device.type == "cpu" else 1
         return ThreadPoolExecutor(min(cores, slices), initializer=torch.set_num_threads, initargs=(1,))
 
@@ -24,7 +24,7 @@ PLAIN = Hardware(torch.device("cpu"), torch.float32)
 
 
 def best_hardware() -> Hardware:
-    """bfloat16 only where the hardware has it: emulated, it is far slower than float32."""
+    """Return the GPU if there is one, and bfloat16 where it is native: emulated, it is far slower."""
     if torch.cuda.is_available():
         device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
     else:

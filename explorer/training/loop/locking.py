@@ -14,7 +14,7 @@ from explorer.training.loop.state_folder import StateFolder
 
 @contextmanager
 def claimed(out: Path, state: Path, only_exporting: bool) -> Iterator[None]:
-    """An export leaves the state unlocked: it only reads, and may do so while the run goes on."""
+    """Check and lock both folders. An export leaves the state unlocked, so that the run can go on."""
     check_empty(out)
     if os.path.ismount(out):
         raise Problem("mounted_out", folder=out)
@@ -37,7 +37,7 @@ def check_empty(out: Path) -> None:
 
 @contextmanager
 def _locked(file: Path, flag: str, folder: Path) -> Iterator[None]:
-    """The system drops the lock when its process ends, so a kill never leaves a run locked."""
+    """Hold a lock file. The system drops it when the process ends, so a kill leaves no run locked."""
     made = [parent for parent in file.parents if not parent.exists()]
     if blocker := next((parent for parent in file.parents if parent.is_file()), None):
         raise Problem("inside_a_file", flag=flag, folder=folder, file=blocker)

@@ -76,7 +76,7 @@ def teacher_forced(
     changes: Interventions,
     positions: Int[Tensor, "example source"] | None = None,
 ) -> tuple[StackTrace, StackTrace]:
-    """The decoder reads the right target, and predicts each next token of it."""
+    """Return both stacks' traces when the decoder reads the right target, and predicts each next token."""
     padding = source == PAD_ID
     if positions is None:
         encoder = model.encode(source, changes, padding)
@@ -90,7 +90,7 @@ def while_training(settings: Settings, generator: torch.Generator, off: Off = fr
 
 
 def softmax_loss(logits: Float[Tensor, "token vocab"], labels: Labels, smoothing: float) -> Loss:
-    """Label smoothing gives a small share of the right answer to every token alike."""
+    """Return the cross-entropy, in which `smoothing` of the right answer is shared among all tokens."""
     log_probabilities = logits.float().log_softmax(-1)
     cross_entropy = functional.nll_loss(log_probabilities, labels, reduction="sum")
     against_all = -log_probabilities.mean(-1).sum()
@@ -105,7 +105,7 @@ def sampled_softmax_loss(
     counts: Counts,
     generator: torch.Generator,
 ) -> Loss:
-    """An estimate of `softmax_loss` from the logits of only some tokens. It saves a third of the work."""
+    """Return an estimate of `softmax_loss` from only some tokens' logits. It saves a third of the work."""
     weight = linear.weight
     bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias
     candidates = sample_candidates(counts, labels, generator)

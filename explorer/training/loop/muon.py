@@ -36,7 +36,7 @@ class Muon:
 
 
 def orthogonalize(matrix: Matrix) -> Matrix:
-    """Move every singular value close to 1."""
+    """Return the matrix with every singular value moved close to 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalize(matrix.T.contiguous()).T
     a, b, c = NEWTON_SCHULZ

@@ -8,12 +8,12 @@ ATTEMPT_TOKENS = 20  # early weights never stop by themselves
 
 
 def is_snapshot_step(step: int) -> bool:
-    """0, 25, 50, 75, 100, 150, 200, 300, 400, …: closer together early on."""
+    """Return whether the step is one of 0, 25, 50, 75, 100, 150, 200, 300, 400, …"""
     return step == 0 or any(step % base == 0 and (step // base).bit_count() == 1 for base in (25, 75))
 
 
 def spread(steps: list[int]) -> list[int]:
-    """At most POINTS of the steps, with the first and the last, as evenly as can be on a log axis."""
+    """Return at most POINTS of the steps, with the first and the last, spread evenly on a log axis."""
     kept = list(steps)
     while len(kept) > POINTS:
         del kept[min(range(2, len(kept) - 1), key=lambda n: kept[n + 1] / kept[n - 1])]
@@ -21,7 +21,7 @@ def spread(steps: list[int]) -> list[int]:
 
 
 def loss_curve(losses: list[float], first_step: int, origin: int = 0) -> list[tuple[int, float]]:
-    """Means over stretches that grow with the distance from `origin`, the first step of the whole curve."""
+    """Return the loss's means over stretches that grow with the distance from `origin`, the curve's start."""
     last = first_step + len(losses)
     steps = {origin + round((last - origin) ** (n / LOSS_POINTS)) for n in range(LOSS_POINTS + 1)}
     ends = sorted(step - first_step for step in steps if first_step < step <= last)

@@ -32,7 +32,7 @@ class Recorder:
         dev: Table | None,
         watch: Table | None,
     ) -> None:
-        """Refuses any text that it could not measure at the end."""
+        """Refuse now any text that could not be measured at the end."""
         self.recipe = recipe
         self.state = state
         self.state_folder = state_folder
@@ -49,7 +49,7 @@ class Recorder:
             self.watched = self._usual_watched(checkpoint)
 
     def keep(self, steps_taken: int, weights: Weights) -> None:
-        """Saves the weights, if the record may want this step."""
+        """Save the weights, if the record may want this step."""
         step, points = self.state.first_step + steps_taken, self.earlier["points"]
         if record_steps.is_snapshot_step(step - points[0]["step"] if points else steps_taken):
             self.state_folder.save_snapshot(step, weights)
@@ -83,7 +83,7 @@ class Recorder:
         )
 
     def _as_checkpoint(self, weights: Weights) -> Checkpoint:
-        """Through a folder, so that what is measured is what a user will load."""
+        """Return the weights as loaded from a folder, so that what is measured is what a user will get."""
         with tempfile.TemporaryDirectory() as folder:
             self.recipe.write(Path(folder), weights)
             return checkpoints.load_folder(Path(folder))

@@ -1,4 +1,4 @@
-"""A request becomes a state: a new one, or the saved one if it really is the same run."""
+"""The state that a run starts from: a new one, or the saved one if it really is the same run."""
 
 import dataclasses
 import hashlib
@@ -71,7 +71,7 @@ def started(request: Request, task: str, examples: Table) -> State:
 
 
 def examples_of(request: Request, task: str, saved: State | None) -> Table:
-    """A run keeps the reading that it began with, so that its batches stay the same."""
+    """Return the file's rows. A resumed run reads them by its first rules, so its batches stay the same."""
     columns = RECIPES[task].columns
     if saved and saved.reading < READING:
         return examples_as_saved(request.examples, saved, len(columns))

@@ -37,7 +37,7 @@ class State:
     progress: Progress
 
     def stored(self) -> dict[str, Any]:
-        """Only plain values and tensors, so that loading runs no code."""
+        """Return the state as plain values and tensors, so that loading it runs no code."""
         return vars(self) | {"version": VERSION, "settings": dataclasses.asdict(self.settings)}
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Ctrl-C in the middle of an update would leave the weights half changed, so it waits."""
+"""Putting off Ctrl-C until an update is over, since it would leave the weights half changed."""
 
 import signal
 import threading
@@ -10,7 +10,7 @@ SIGNALS = signal.SIGINT, signal.SIGTERM
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """The first request sets the event. A second one stops at once."""
+    """Yield an event that the first Ctrl-C sets. A second one stops at once."""
     asked = threading.Event()
 
     def ask(number: int, frame: object) -> None:

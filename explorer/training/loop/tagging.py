@@ -1,4 +1,4 @@
-"""Two extra lessons for an encoder that must find an answer in a passage.
+"""Two extra losses for an encoder that must find an answer in a passage.
 
 From the answer's loss alone, a small model is slow to discover that it should look for the question's
 words in the passage. So each source token is also asked two things directly: is it part of the answer,
@@ -27,7 +27,7 @@ class TaggingTransformer(Transformer):
 
 
 def answer_tags(passage: Sequence[bytes], answer: bytes) -> list[int]:
-    """1 for each token that overlaps the answer's first occurrence. The tokens need not end where it does."""
+    """Return 1 for each token that overlaps the answer's first occurrence, and 0 for the others."""
     start = b"".join(passage).find(answer) if answer else -1
     if start < 0:
         return [0] * len(passage)
@@ -43,7 +43,7 @@ def shared_tags(tokens: list[int], others: list[int]) -> list[int]:
 
 
 def tag_loss(logits: Float[Tensor, "example source"], tags: Tags) -> Tensor:
-    """Summed over the real tokens."""
+    """Return the binary cross-entropy, summed over the tokens that are not padding."""
     real = tags != NO_TAG
     return functional.binary_cross_entropy_with_logits(
         logits[real].float(), tags[real].float(), reduction="sum"

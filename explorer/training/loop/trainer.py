@@ -69,7 +69,7 @@ class Trainer(Generic[S]):
         )
 
     def run(self, slices: Iterator[S], workers: Executor | None = None) -> Iterator[Update]:
-        """Yields after every update, so the caller can draw, save or stop."""
+        """Train, and yield after every update, so that the caller can draw, save or stop."""
         while self.step < self.settings.steps:
             batch = [next(slices) for _ in range(self.settings.slices)]
             loss = self._find_gradients(batch, workers)
@@ -82,7 +82,7 @@ class Trainer(Generic[S]):
         tokens = sum(part.tokens for part in batch)
 
         def of_slice(index: int) -> tuple[tuple[Tensor, ...], float]:
-            # Each slice has its own dice, so that slices can run side by side and still repeat exactly.
+            # Each slice has its own generator, so that slices can run side by side and still repeat exactly.
             seed = hash((self.settings.seed, self.step, index))
             generator = torch.Generator(self.hardware.device).manual_seed(seed)
             with torch.enable_grad():

@@ -15,7 +15,7 @@ RECIPES: dict[str, type[Recipe[Any, Any]]] = {
 
 
 def usual_task(declared: Mapping[str, str]) -> str:
-    """Without --task: a question model that `train` made keeps its task, and so do GPT and BERT."""
+    """Return the task to train without --task: the model's own for our question models, GPT and BERT."""
     if declared.get(Question.task) == PROMPT:
         return Question.task
     return next((task for task in (Continue.task, Fill.task) if task in declared), Translate.task)

@@ -41,7 +41,7 @@ class Continue(PlainTextRecipe[DecoderOnly]):
 
     @classmethod
     def architecture(cls, settings: Settings, vocab: int) -> Config:
-        """GPT-2's."""
+        """Return GPT-2's architecture at these sizes."""
         return replace(
             paper.architecture(settings, vocab),
             encoder_layers=0,
@@ -55,7 +55,7 @@ class Continue(PlainTextRecipe[DecoderOnly]):
 
     @classmethod
     def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
-        """Only the embeddings: the translator's layers expect their norms in another place."""
+        """Return only the embeddings: the translator's layers expect their norms in another place."""
         return {
             "decoder.embedding.table": with_blank_row(translator["decoder.embedding.table"]),
             # From zero, so that a picture of it shows only what was learned.
@@ -89,7 +89,7 @@ class Continue(PlainTextRecipe[DecoderOnly]):
     @classmethod
     @torch.inference_mode()
     def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
-        """Over every token that follows another, the end token included."""
+        """Return the perplexity and the ranks, over every token after the first, the end token included."""
         texts = [[*cls.encode(checkpoint, text), checkpoint.generation.end_id] for (text,) in rows]
         surprise, ranks = 0.0, []
         for group in equal_lengths(texts):

@@ -39,7 +39,7 @@ class Fill(PlainTextRecipe[EncoderOnly]):
 
     @classmethod
     def architecture(cls, settings: Settings, vocab: int) -> Config:
-        """BERT's."""
+        """Return BERT's architecture at these sizes."""
         return replace(
             paper.architecture(settings, vocab),
             decoder_layers=0,
@@ -53,7 +53,7 @@ class Fill(PlainTextRecipe[EncoderOnly]):
 
     @classmethod
     def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
-        """The whole encoder, behind an embedding that gives it much the same input as before."""
+        """Return the whole encoder, behind an embedding that gives it much the same input as before."""
         table, scale = with_blank_row(translator["encoder.embedding.table"]), math.sqrt(config.d_model)
         positions = sinusoids(0, LONGEST, config.d_model).float() / scale
         size = scale * (table.var() + positions.var()).sqrt()
@@ -95,7 +95,7 @@ class Fill(PlainTextRecipe[EncoderOnly]):
     @classmethod
     @torch.inference_mode()
     def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
-        """Each text has one token hidden, at a random place that is the same every time."""
+        """Return how well one hidden token in each text is guessed. Its place is random, but seeded."""
         model, tokenizer, rng = checkpoint.model, checkpoint.source, random.Random(0)
         assert isinstance(model, EncoderOnly) and tokenizer.blank_id is not None
         texts = [cls.encode(checkpoint, text) for (text,) in rows]

@@ -58,7 +58,7 @@ class PlainTextRecipe(Recipe[M, TextSlice], ABC):
     @classmethod
     @abstractmethod
     def weights_from_translator(cls, translator: Weights, config: Config) -> Weights:
-        """What of an encoder-decoder is a good start."""
+        """Return those of an encoder-decoder's weights that make a good start, under this model's names."""
 
     @abstractmethod
     def example(self, ids: list[int], rng: random.Random) -> TextExample: ...
@@ -130,7 +130,7 @@ class PlainTextRecipe(Recipe[M, TextSlice], ABC):
 
     @classmethod
     def to_score(cls, checkpoint: Checkpoint, table: Table) -> list[Row]:
-        """The lines, or the sentences of those that are too long."""
+        """Return the table's lines, with those that are too long split into sentences."""
         lengths = (len(checkpoint.source.encode(text)) for (text,) in table.rows)
         too_long = {n for n, length in enumerate(lengths) if length > checkpoint.generation.input_limit}
         return super().to_score(checkpoint, split_into_sentences(table, too_long))
@@ -141,7 +141,7 @@ def with_blank_row(table: Float[Tensor, "vocab d_model"]) -> Float[Tensor, "voca
 
 
 def equal_lengths(texts: Sequence[list[int]]) -> Iterator[list[int]]:
-    """The texts' indices, in groups that need no padding."""
+    """Yield the texts' indices, in groups that need no padding."""
     for length in sorted(set(map(len, texts))):
         found = [n for n, ids in enumerate(texts) if len(ids) == length]
         size = max(1, SCORED_TOGETHER // length)
@@ -149,7 +149,7 @@ def equal_lengths(texts: Sequence[list[int]]) -> Iterator[list[int]]:
 
 
 def rank_scores(ranks: Int[Tensor, " token"]) -> dict[str, float]:
-    """A rank counts the tokens that the model preferred to the right one."""
+    """Return how often, in percent, the right token came first, and among the first five."""
     return {
         "first": 100 * float((ranks == 0).double().mean()),
         "among five": 100 * float((ranks < 5).double().mean()),

@@ -31,7 +31,7 @@ class StartingPoint(NamedTuple):
 
 
 def is_tied(checkpoint: Checkpoint) -> bool:
-    """Whether its embeddings and its output layer are one table, as in every model that is trained here."""
+    """Return whether the embeddings and the output layer are one table, as in every model trained here."""
     weights = checkpoint.model.state_dict()
     tables = (table for name, table in weights.items() if name.endswith(".embedding.table"))
     return all(torch.equal(table, weights["linear.weight"]) for table in tables)
@@ -51,14 +51,14 @@ class Recipe(ABC, Generic[M, S]):
     @classmethod
     @abstractmethod
     def begin(cls, rows: list[Row], settings: Settings, origin: Checkpoint | None) -> StartingPoint:
-        """Learns a vocabulary, or takes what it can from a finished model."""
+        """Return a new vocabulary, or what can be taken from the finished model `origin`."""
 
     @abstractmethod
     def untrained(self) -> M: ...
 
     @abstractmethod
     def too_long(self) -> list[int]:
-        """The indices of the rows that every epoch leaves out."""
+        """Return the indices of the rows that every epoch leaves out."""
 
     @abstractmethod
     def epoch(self, rng: random.Random) -> list[S]: ...
@@ -68,21 +68,21 @@ class Recipe(ABC, Generic[M, S]):
 
     @abstractmethod
     def write(self, folder: Path, weights: Weights) -> None:
-        """An ordinary Hugging Face folder."""
+        """Write the weights as an ordinary Hugging Face folder."""
 
     @classmethod
     @abstractmethod
     def inputs(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
-        """The texts that the model reads when this row is scored or watched."""
+        """Return the texts that the model reads when this row is scored or watched."""
 
     @classmethod
     def usual_watched(cls, checkpoint: Checkpoint, row: Row) -> list[str]:
-        """What the record follows of this row, when the user has named no texts."""
+        """Return the texts of this row that the record follows, when the user has named none."""
         return cls.inputs(checkpoint, row)
 
     @classmethod
     def check(cls, checkpoint: Checkpoint, table: Table) -> None:
-        """Refuses the first row that the model cannot read, before any work is spent on the others."""
+        """Refuse the first row that the model cannot read, before any work is spent on the others."""
         for line, row in zip(table.lines, table.rows, strict=True):
             try:
                 for text in cls.inputs(checkpoint, row):
@@ -92,7 +92,7 @@ class Recipe(ABC, Generic[M, S]):
 
     @classmethod
     def to_score(cls, checkpoint: Checkpoint, table: Table) -> list[Row]:
-        """The table's rows, once they are checked."""
+        """Return the table's rows, after checking that the model can read them."""
         cls.check(checkpoint, table)
         return table.rows
 
@@ -103,11 +103,11 @@ class Recipe(ABC, Generic[M, S]):
     @classmethod
     @abstractmethod
     def scores(cls, checkpoint: Checkpoint, rows: list[Row]) -> dict[str, float]:
-        """For the training record."""
+        """Return the model's scores on these rows by name, for the training record."""
 
     @classmethod
     def report(cls, checkpoint: Checkpoint, rows: list[Row], variants: bool) -> Iterator[list[str]]:
-        """The table that `evaluate` prints, header first."""
+        """Yield the rows of the table that `evaluate` prints, header first."""
         scores = cls.scores(checkpoint, rows)
         yield list(scores)
         yield [f"{score:.1f}" for score in scores.values()]
@@ -115,4 +115,4 @@ class Recipe(ABC, Generic[M, S]):
     @classmethod
     @abstractmethod
     def attempt(cls, checkpoint: Checkpoint, text: str) -> Attempt:
-        """What the model makes of a watched text."""
+        """Return the model's output for a text that the training record follows."""
