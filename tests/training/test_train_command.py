@@ -6,7 +6,6 @@ import shutil
 import signal
 import tarfile
 import unicodedata
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,6 @@ import torch
 from explorer.checkpoints.record import read_record
 from explorer.hosts.cli import main
 from explorer.training import recipes
-from explorer.training.data import vocabulary
 from explorer.training.loop import state_folder
 from explorer.training.loop.locking import claimed
 from explorer.training.loop.state_folder import StateFolder
@@ -24,13 +22,11 @@ from tests.conftest import ROOT
 
 PAIRS = "赤いブタです。\tA red pig.\n青いゾウです。\tA blue elephant.\n白いネコです。\tA white cat.\n"
 FLAGS = "--vocab 340 --layers 1 --heads 2 --d-model 16 --d-ffn 16 --batch-tokens 60 --slices 2 --steps 8"
-RULES = cache(vocabulary._normalizers)  # they take seconds to compile
 
 
 @pytest.fixture(autouse=True)
 def place(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(vocabulary, "_normalizers", RULES)
     monkeypatch.setattr(recipes.paper, "ATTEMPT_TOKENS", 2)
     write("pairs.tsv", PAIRS * 4)
 

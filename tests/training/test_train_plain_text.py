@@ -11,7 +11,6 @@ import transformers
 import explorer
 from explorer.checkpoints.record import read_record
 from explorer.hosts.cli import main
-from explorer.training.data import vocabulary
 from tests.conftest import ROOT
 
 SMALL = "--vocab 330 --layers 1 --heads 2 --d-model 32 --d-ffn 64 --batch-tokens 300 --slices 2 --warmup 10"
@@ -22,13 +21,6 @@ LINES = [
 ]
 REFERENCES = {"continue": transformers.AutoModelForCausalLM, "fill": transformers.AutoModelForMaskedLM}
 SENTENCES = (ROOT / "tests/sentences.tsv").read_text("utf-8").replace("\t", "\n").splitlines()
-
-
-@pytest.fixture(scope="module", autouse=True)
-def rules_compiled_once():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(vocabulary, "_normalizers", cache(vocabulary._normalizers))
-        yield
 
 
 @pytest.fixture(scope="module")

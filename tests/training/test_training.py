@@ -183,6 +183,7 @@ def test_the_bare_loop_learns_to_reverse(off):
     assert steps == tuple(range(1, 101)) and losses[-1] < losses[0] / 5
 
 
+@pytest.mark.slow
 def test_the_loop_needs_no_training_package():
     check = (
         "import sys, explorer.training.loop.trainer, explorer.training.loop.loss;"

@@ -5,6 +5,7 @@ import random
 import re
 import string
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,7 @@ def _as_both_sides_see_it(
             yield BETWEEN_DIGITS.sub(BOUNDARY, clean)
 
 
+@cache  # the rules take seconds to compile
 def _normalizers(chinese: bool) -> tuple[Any, Any]:
     source, target = normalization.source_rules(chinese), normalization.target_rules(chinese)
     return normalization.compiled(source), normalization.compiled(target)
