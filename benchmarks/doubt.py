@@ -26,8 +26,8 @@ def main(pairs):
     for line in pairs.read_text("utf-8").splitlines():
         first, second = line.split("\t")[:2]
         for source, reference in ((first, second), (second, first)):
-            run = explorer.run(checkpoint, source, max_tokens=60)
-            warned[verdict(run.text, reference)].append(unsure_step(run) is not None)
+            result = explorer.run(checkpoint, source, max_tokens=60)
+            warned[verdict(result.text, reference)].append(unsure_step(result.run) is not None)
     for name, results in warned.items():
         print(f"Outputs {name}: {sum(results)} of {len(results)} warned, {sum(results) / len(results):.0%}")
 

@@ -70,12 +70,12 @@ def main() -> None:
         whole, warned = defaultdict(list), defaultdict(list)
         for line in (DATA / f"names-{part}.tsv").read_text("utf-8").splitlines():
             kind, sentence, *patterns = line.split("\t")
-            run = explorer.run(model, sentence)
-            kept = all(re.search(pattern, run.text, re.IGNORECASE) for pattern in patterns)
+            result = explorer.run(model, sentence)
+            kept = all(re.search(pattern, result.text, re.IGNORECASE) for pattern in patterns)
             whole[kind].append(kept)
-            warned["keep every key word" if kept else "lose one"].append(unsure_step(run) is not None)
+            warned["keep every key word" if kept else "lose one"].append(unsure_step(result.run) is not None)
             if options.tuning and not kept:
-                print("  ", sentence, "→", run.text)
+                print("  ", sentence, "→", result.text)
         print(f"names-{part}.tsv keeps every key word in", share(k for kind in whole.values() for k in kind))
         print("   " + "; ".join(f"{kind} {share(kept)}" for kind, kept in whole.items()))
         print("   warned: " + "; ".join(f"of those that {name}, {share(w)}" for name, w in warned.items()))

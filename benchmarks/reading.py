@@ -125,16 +125,16 @@ def main() -> None:
         return explorer.run(model, item.passage, question=item.question, max_tokens=ANSWER_TOKENS)
 
     items: list[Item] = []
-    gazes: list[bool] = []
+    aligned: list[bool] = []
     for half in ["tune"] if options.tuning else ["tune", "report"]:
         answered = [(ask(item), item) for item in read_items(DATA / f"reading-{half}.tsv")]
         print(f"Right, {half} half:", share(is_right(result.text, item) for result, item in answered))
         for result, item in answered:
             items.append(item)
-            gazes += looks_where_it_writes(result)
+            aligned += looks_where_it_writes(result)
             if options.tuning and not is_right(result.text, item):
                 print("  ", item.passage, item.question, "→", result.text)
-    print("The strongest passage token is the one being written:", share(gazes))
+    print("The strongest passage token is the one being written:", share(aligned))
 
     for change, changed in changes(items).items():
         given = [(ask(item).text, item) for item in changed]

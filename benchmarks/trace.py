@@ -92,7 +92,7 @@ def main(names: list[str]) -> None:
     for name in ONE_STACK:
         short_and_long(name)
     growth(bundled)
-    run = explorer.run(bundled, sentence)
+    run = explorer.run(bundled, sentence).run
     print(f"head grid: {side_by_side(lambda: probability_lost(run), rounds=3)[0]:.2f} s")
 
     lines = "\n".join(islice(new_sentences(), 1000)).encode()
