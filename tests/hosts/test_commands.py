@@ -10,13 +10,8 @@ import explorer
 from explorer.hosts.cli import main
 from explorer.hosts.notebook.learned import plan_from
 from explorer.training.lab.learning import learning
+from explorer.training.lab.snapshots import write_snapshot
 from tests.conftest import ROOT, SENTENCE, command
-
-
-def one_line(result):
-    """The message of a command that failed properly."""
-    assert result.returncode != 0 and b"Traceback" not in result.stderr
-    return result.stderr.decode().splitlines()[-1]
 
 
 def test_generate_reads_a_windows_file_in_any_locale(bundled):
@@ -36,25 +31,25 @@ def test_generate_reads_a_windows_file_in_any_locale(bundled):
     )
 
 
-def test_generate_with_beams_and_switches(bundled):
-    result = command(
-        "generate", "--beams", 3, "--off", "cross.3.1", "--off", "scaling", stdin=b"Birds sing.\n"
-    )
-    assert (
-        result.stdout.decode().strip()
-        == explorer.run(bundled, "Birds sing.", beams=3, off=["cross.3.1", "scaling"]).text
-    )
+def test_generate_with_beams_and_switches(bundled, tmp_path, capsys):
+    (file := tmp_path / "lines.txt").write_text("Birds sing.\n")
+    main(["generate", str(file), "--beams", "3", "--off", "cross.3.1", "--off", "scaling"])
+    expected = explorer.run(bundled, "Birds sing.", beams=3, off=["cross.3.1", "scaling"])
+    assert capsys.readouterr().out.strip() == expected.text
 
 
 @pytest.mark.parametrize(
     ("second", "says"), [(("猫" * 300).encode(), "64 tokens"), ("猫".encode("cp932"), "UTF-8")]
 )
-def test_generate_names_the_line_that_it_refuses(cats, second, says):
-    result = command("generate", stdin=SENTENCE.encode() + b"\n" + second + b"\nmore\n")
-    assert "ine 2" in one_line(result) and says in one_line(result)
-    assert result.stdout.decode().splitlines() == [cats.text]
+def test_generate_names_the_line_that_it_refuses(cats, second, says, tmp_path, capsys):
+    (file := tmp_path / "lines.txt").write_bytes(SENTENCE.encode() + b"\n" + second + b"\nmore\n")
+    with pytest.raises(SystemExit) as ending:
+        main(["generate", str(file)])
+    assert "ine 2" in ending.value.code and says in ending.value.code
+    assert capsys.readouterr().out.splitlines() == [cats.text]
 
 
+@pytest.mark.slow
 def test_generate_answers_each_line_at_once_and_ends_quietly_on_a_closed_pipe(cats):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(
@@ -118,7 +113,7 @@ def test_transformers_refuses_a_lab_model_with_parts_left_out(reader, tmp_path):
     import transformers
 
     untrained = next(learning(plan_from("reverse", "ffn")))
-    untrained.write(tmp_path)
+    write_snapshot(untrained, tmp_path)
     with pytest.raises(ValueError, match=r"marian_ablated|left_out"):
         getattr(transformers, reader).from_pretrained(tmp_path)
     assert explorer.load(tmp_path).left_out == untrained.plan.off

@@ -69,6 +69,7 @@ class Laptop:
         self.home, self.wheels = folder / name, folder / "wheels"
         self.environment = {key: value for key, value in os.environ.items() if not key.startswith("PIP_")} | {
             "EXPLORER_VENV": "",
+            "PYTHONPATH": "",
             "PYTHONUTF8": "1",
             "PIP_CONFIG_FILE": os.devnull,
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
@@ -94,7 +95,7 @@ class Laptop:
         shutil.copytree(ROOT / "explorer" / "locales", self.home / "explorer" / "locales", dirs_exist_ok=True)
         shutil.copy(ROOT / "start.py", self.home)
         texts = {"pyproject.toml": PYPROJECT, "backend.py": BACKEND, "explorer/__main__.py": PROGRAM}
-        for path, text in (texts | {"pytest.py": ""}).items():
+        for path, text in (texts | {"pytest.py": "import sys; print(*sys.argv[1:])"}).items():
             (self.home / path).write_text(text)
         extras = (
             f"Requires-Dist: {TORCH}\nProvides-Extra: japanese\nProvides-Extra: train\nProvides-Extra: test\n"
@@ -134,7 +135,7 @@ class Laptop:
 def first_start(tmp_path_factory):
     laptop = Laptop(tmp_path_factory.mktemp("first")).unpack()
     laptop.offer("2.11.0", "2.13.0", "2.16.0")
-    laptop.result = laptop.start("test")
+    laptop.result = laptop.start("test", "--all")
     return laptop
 
 
@@ -146,12 +147,13 @@ def laptop(first_start, tmp_path):
 
 
 def test_the_first_start_takes_the_tested_torch_and_links_its_python(first_start):
-    assert first_start.result.returncode == 0 and first_start.result.stdout == ""
+    assert first_start.result.returncode == 0 and first_start.result.stdout == "-n 2 --all\n"
     assert (first_start.venv / "bin" / "python").is_symlink()
     again = first_start.start(PIP_FIND_LINKS="")  # a smaller extra, offline
     assert (again.stdout, again.stderr) == (first_start.runs("2.13.0"), "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("constraint", ["", "torch<3"])  # a constraint changes pip's words
 def test_without_a_wheel_of_the_tested_torch_it_takes_the_newest(laptop, tmp_path, constraint):
     laptop.remove("torch*")
@@ -161,6 +163,7 @@ def test_without_a_wheel_of_the_tested_torch_it_takes_the_newest(laptop, tmp_pat
     assert result.stdout == laptop.runs("2.12.1") and "not offered for this computer" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("versions", [["2.2.2"], []])
 def test_the_platforms_with_no_torch_are_named(laptop, versions):
     laptop.remove("torch*")
@@ -169,6 +172,7 @@ def test_the_platforms_with_no_torch_are_named(laptop, versions):
     assert result.returncode == 1 and "Intel Macs" in result.stderr and "Intel搭載のMac" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filtered", [False, True])
 def test_being_offline_is_not_mistaken_for_having_no_wheel(laptop, tmp_path, filtered):
     laptop.remove("torch*")
@@ -190,6 +194,7 @@ def test_a_moved_project_runs_its_own_code_offline(laptop):
 NOT_UTF8 = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}  # as under code page 932, UTF-8 bytes are an error
 
 
+@pytest.mark.slow
 def test_a_japanese_folder_works_in_any_encoding_and_an_unreadable_link_is_mended(first_start, tmp_path):
     laptop = Laptop(tmp_path, "デスクトップ")
     shutil.copytree(first_start.home, laptop.home, symlinks=True)
@@ -216,6 +221,7 @@ def test_on_windows_a_deep_project_gets_a_short_environment(tmp_path):
     assert usual_environment(deep, on_windows=True) == deep / ".venv"
 
 
+@pytest.mark.slow
 def test_a_path_that_is_too_long_is_named(laptop):
     laptop.remove("torch*")
     laptop.offer()
@@ -223,11 +229,23 @@ def test_a_path_that_is_too_long_is_named(laptop):
     assert "is too long for this system" in laptop.start().stderr
 
 
+@pytest.mark.slow
 def test_an_extra_is_kept_when_the_project_changes(laptop):
     assert "Japanese BERT" in laptop.start("japanese").stderr
     (laptop.home / "pyproject.toml").write_text(PYPROJECT + "# newer")
     assert laptop.start().stdout == laptop.runs("2.13.0")
     assert '"extra": "[test]"' in (laptop.venv / "installed.json").read_text()
+
+
+@pytest.mark.slow
+def test_an_upgrade_installs_a_new_dependency_and_points_the_command_at_its_new_module(laptop):
+    laptop.offer()
+    wheel(laptop.wheels, "added", "1", {"added.py": "def main(): print('new')"})
+    script = {"app-1.dist-info/entry_points.txt": "[console_scripts]\ntransformer-explorer = added:main"}
+    wheel(laptop.home, "app", "1", script, metadata="Requires-Dist: added\nProvides-Extra: test\n")
+    (laptop.home / "pyproject.toml").write_text(PYPROJECT + "# newer")
+    (command := laptop.venv / "bin" / "transformer-explorer").write_text("the old command")
+    assert laptop.start().returncode == 0 and subprocess.check_output([command]) == b"new\n"
 
 
 def test_a_lost_python_is_replaced_offline(laptop, tmp_path):
@@ -237,12 +255,14 @@ def test_a_lost_python_is_replaced_offline(laptop, tmp_path):
     assert laptop.start().stdout == laptop.runs("2.13.0")
 
 
+@pytest.mark.slow
 def test_a_package_that_lost_its_files_is_installed_again(laptop):
     laptop.remove("torch")
     laptop.offer("2.13.0")
     assert laptop.start().stdout == laptop.runs("2.13.0")
 
 
+@pytest.mark.slow
 def test_debian_gets_its_remedy_and_works_once_it_is_applied(tmp_path):
     laptop = Laptop(tmp_path).unpack()
     laptop.offer("2.13.0")

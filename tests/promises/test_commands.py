@@ -19,6 +19,7 @@ def record(folder):
     return json.loads(gzip.decompress(Path(folder, "training_record.json.gz").read_bytes()))
 
 
+@pytest.mark.slow
 def test_generate():
     line = [sys.executable, "-m", "explorer", "generate", "--model", "model", "--beams", "2"]
     result = subprocess.run(

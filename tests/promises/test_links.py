@@ -45,7 +45,7 @@ def opened(stored):
         ({"off": "ffn,cross.1.2"}, ".output output", "AAAAA red red "),
         ({"target": "A blue dog."}, ".output output", "A blue dog."),
         ({"prefix": "272.272"}, ".output output", "red red"),
-        ({"temperature": 2.5, "top_k": 20, "top_p": 0.95, "seed": 4}, ".output output", "red red catmb"),
+        ({"temperature": 2.5, "top_k": 20, "top_p": 0.95, "seed": 4}, ".output output", "A rednanaW"),
         ({"untrained": 1}, ".banner", "Untrained"),
         ({"experiment": "training", "guess": 4, "point": 3}, ".summary", "50 updates"),
         ({"experiment": "compare", "other": "青いイヌです。"}, ".shell", "A blue dog."),

@@ -17,11 +17,17 @@ def result(stored):
 
 
 def test_each_keyword_gives_the_same_output(result, recorded):
-    for call in recorded["calls"]:
+    for call in (call for call in recorded["calls"] if "seed" not in call["keywords"]):
         run = explorer.run(result.checkpoint, TEXT, **call["keywords"])
         for name in ("output_ids", "source_tokens", "decoder_tokens", "output_tokens"):
             assert list(getattr(run, name)) == call[name], call["keywords"]
         assert run.text == call["text"] and len(run.notices) >= call["notices"]
+
+
+def test_a_seed_always_gives_the_same_sample(result):
+    """It is not the sample of the first two releases, whose generator a browser does not have."""
+    keywords = {"temperature": 2.5, "top_k": 20, "top_p": 0.95, "seed": 4, "max_tokens": 8}
+    assert explorer.run(result.checkpoint, TEXT, **keywords).text == "A rednanaWこ"
 
 
 def test_the_traces_field_paths(result, stored):
