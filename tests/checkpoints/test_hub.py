@@ -80,6 +80,7 @@ def one_line(result):
     return result.stderr.decode().splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_fetch_survives_an_interruption_and_then_works_offline(tiny_folder, tmp_path):
     other = tmp_path / "gpt"
     other.mkdir()

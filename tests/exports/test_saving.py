@@ -17,6 +17,7 @@ from explorer.hosts.cli import main
 from explorer.lesson.navigation import tour
 from explorer.model.description import describe
 from tests.conftest import ROOT, SENTENCE, command, refusal
+from tests.tiers import sample
 
 CHANGES = {
     "Untrained weights": {"untrained": 1},
@@ -69,7 +70,7 @@ def test_our_own_labels_need_no_apostrophe(cats):
         assert not [cell for cell in rows[0] if cell.startswith("'")]
 
 
-@pytest.mark.parametrize("words", CHANGES)
+@pytest.mark.parametrize("words", sample(CHANGES, 2))
 def test_a_changed_run_says_so_in_its_files(show, words):
     page = show(stage="cross-attention", **CHANGES[words])
     assert words in cells(csv_file(page.screen.table, page.mark))[0][0] and words in handout(page)
@@ -113,6 +114,7 @@ def test_a_wrong_argument_gets_one_line(cats, arguments, named):
     assert named in str(refusal(cats.figure, **arguments)) and named in str(refusal(cats.table, **arguments))
 
 
+@pytest.mark.slow
 def test_export_replaces_a_handout_but_nothing_else(tmp_path):
     notes, old = tmp_path / "notes.html", tmp_path / "old.html"
     notes.write_text("<h1>My notes</h1>")

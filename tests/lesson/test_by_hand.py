@@ -14,6 +14,7 @@ from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.stages import SHEETS
 from explorer.model import Part
 from tests.screens import as_float, every_screen, writing
+from tests.tiers import sample
 
 TINY = {"model": "bundled-tiny"}
 
@@ -143,7 +144,7 @@ def test_changing_a_letter_keeps_the_place(show):
     assert (view.text, view.tour.sheet, view.tour.query, view.tour.key) == ("ABAA", 6, 2, 4)
 
 
-@pytest.mark.parametrize("text", ["ABCC", "A", "xA<b>"])
+@pytest.mark.parametrize("text", sample(["ABCC", "A", "xA<b>"], 1))
 def test_it_also_has_the_usual_screens_and_experiments(show, text):
     for page in every_screen(show, **TINY, text=text):
         assert page.screen and bool(page.notices) == (text != "ABCC")

@@ -16,6 +16,7 @@ from explorer.locales import say
 from explorer.tasks import QUESTION, TRANSLATE
 from tests.conftest import SENTENCE, from_hub
 from tests.screens import PAIRS, as_float, plotted, writing
+from tests.tiers import sample
 
 DECIMAL = re.compile(r"−?\d+\.\d+")
 QUOTED = re.compile("[“「](.+?)[”」]")
@@ -41,7 +42,7 @@ def assert_caption_is_in_picture(scene, screen):
 def test_every_token_and_number_that_a_caption_names_is_in_the_picture(show, side):
     assert len(PAIRS) == 100
     lang = ("ja", "en")[side]
-    for n, pair in enumerate(PAIRS):
+    for n, pair in sample(enumerate(PAIRS), 4):
         first = show(text=pair[side]).scene
         for stage, part in tour.every_stop(first.model)[n // 3 % 3 :: 3]:  # a third each, in turn
             positions = {"layer": n % 4, "head": n % 5, "step": n % 7, "token": n % 9}

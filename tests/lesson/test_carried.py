@@ -11,9 +11,10 @@ from explorer.lesson.stages.common import carried
 from explorer.lesson.stages.common.motion import motion
 from explorer.model.trace import named_tensors
 from tests.conftest import TINY
+from tests.tiers import sample
 
 
-@pytest.fixture(scope="module", params=["bundled", *TINY[:2]])
+@pytest.fixture(scope="module", params=sample(["bundled", *TINY[:2]], 2))
 def model(request):
     return {"model": request.param} | ({"text": "駅はどこですか。"} if request.param == "bundled" else {})
 

@@ -9,6 +9,7 @@ from explorer.figures.base.style import percent
 from explorer.lesson.comparison import POINTS
 from explorer.page.controls import Controls
 from tests.screens import MARKUP, PAIRS, writing
+from tests.tiers import sample
 
 NUMBERS = {point.name: number for number, point in enumerate(POINTS, 1)}
 
@@ -68,7 +69,7 @@ def test_the_sizes_are_ours_and_published_ones(show, bundled):
     assert {"6,500万", "1,750億"} <= set(writing(screen))
 
 
-@pytest.mark.parametrize("text", ["a", "＿", MARKUP + " ＿", "猫と犬が走る。" * 20 + "＿"])
+@pytest.mark.parametrize("text", sample(["a", "＿", MARKUP + " ＿", "猫と犬が走る。" * 20 + "＿"], 2))
 def test_any_text_gives_a_screen_or_a_message(show, text):
     for number in NUMBERS.values():
         page = show(shapes=number, text=text, off="ffn", pick=99)

@@ -25,6 +25,7 @@ from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
 from tests.conftest import SENTENCE, from_hub
 from tests.screens import MARKUP, PAIRS, as_float, plotted, writing
+from tests.tiers import sample
 
 SENTENCES = [text for pair in PAIRS for text in pair]
 LONG = (
@@ -183,7 +184,7 @@ def assert_caption_is_in_picture(name, screen):
             assert number in picture, (number, *where)
 
 
-@pytest.mark.parametrize("n", range(len(SENTENCES)))
+@pytest.mark.parametrize("n", sample(range(len(SENTENCES)), 5))
 def test_captions_are_in_the_picture_and_ticks_are_earned(screen, n, record_property):
     skipped = {name for turn, names in enumerate(COSTLY) for name in names if (n + turn) % STRIDE}
     for name in (name for name in SCREENS if name not in skipped):
@@ -202,7 +203,7 @@ def test_the_tick_goes_to_the_guess_that_the_opening_run_bears_out(show, screen,
         assert ("✓" in screen(name, guess=n).verdict) == (words in guess.label)
 
 
-@pytest.mark.parametrize("name", SCREENS)
+@pytest.mark.parametrize("name", sample(SCREENS, 4))
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -450,7 +451,7 @@ def test_switches_scores_step_by_step_as_the_lesson_does(screen, bundled, cats):
     assert "one pass" in screen("heads", off="future-mask").note
 
 
-@pytest.mark.parametrize("name", SCREENS)
+@pytest.mark.parametrize("name", sample(SCREENS, 3))
 @pytest.mark.parametrize(
     "change", [{"off": "encoder.1.1,cross.3.2"}, {"untrained": 1}, {"target": "A dog."}, {"prefix": "500"}]
 )

@@ -29,6 +29,7 @@ from explorer.training.lab import learning
 from explorer.training.lab.learning import UPDATES
 from tests.conftest import refusal
 from tests.screens import MARKUP, every_screen, writing
+from tests.tiers import sample
 
 NO_MASK = Plan(REVERSE).without(Part.FUTURE_MASK)
 
@@ -68,7 +69,7 @@ def test_learn_gives_the_pages_run_and_its_accuracy_is_that_of_generation():
     assert early.accuracy == pytest.approx(sum(right) / len(right), abs=0.011)
 
 
-@pytest.mark.parametrize("toy", TOYS.values(), ids=TOYS)
+@pytest.mark.parametrize("toy", sample(TOYS.values(), 1), ids=lambda toy: toy.name)
 def test_unseen_inputs_are_never_trained_on(toy, monkeypatch):
     seen = []
     monkeypatch.setattr(learning, "batch_of", lambda _, texts: seen.extend(texts))
@@ -106,7 +107,10 @@ def test_learn_refuses_in_one_line(wrong):
     assert str(refusal(explorer.learn, **{"task": "sort"} | wrong))
 
 
-@pytest.mark.parametrize("name", TRIALS)
+@pytest.mark.parametrize(
+    "name",
+    [name if name in ("mask", "update") else pytest.param(name, marks=pytest.mark.slow) for name in TRIALS],
+)
 def test_each_question_asks_first_and_its_runs_bear_out_the_usual_answer(show, name):
     guesses = TRIALS[name].guesses
     asked = show(lab="reverse", trial=name)
@@ -302,6 +306,7 @@ def test_a_clicker_reaches_every_question_and_then_the_tiny_model(show):
     assert dict(parse_qsl(content.Controls(page).lab))["lab"] == "reverse"
 
 
+@pytest.mark.slow
 def test_the_key_holds_the_labs_own_results(show, cats, monkeypatch, tmp_path):
     monkeypatch.setattr("explorer.hosts.cli.export.learning", trained)
     cli.main(["export", cats.source_text, "--kind", "key", "--out", str(tmp_path / "key.html")])

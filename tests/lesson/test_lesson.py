@@ -22,6 +22,7 @@ from explorer.model.description import describe
 from explorer.page import content
 from tests.conftest import ROOT, TINY
 from tests.screens import MARKUP, every_screen
+from tests.tiers import how_many, sample
 
 
 def assert_sound(screen):
@@ -36,23 +37,26 @@ def assert_sound(screen):
 
 @pytest.mark.parametrize(
     "parameters",
-    [
-        {},
-        {"lang": "ja", "narrow": True, "text": "猫", "step": 1, "key": 2, "unit": 9},
-        {"model": "long", "text": "はい、" * 40, "step": 99, "token": 70, "key": 3},
-        {"text": MARKUP, "off": "future-mask,scaling,encoder.1.1", "step": 2},
-        {"off": ",".join(Part), "lang": "ja"},
-        {"off": "future-mask", "target": "I love dogs.", "step": 2, "key": 4},
-        {"untrained": 1},
-        {"model": "marian-separate", "text": "a cat.", "layer": 3},
-        {
-            "model": "t5",
-            "task": "translate",
-            "lang": "ja",
-            "off": "encoder-positions,decoder-positions,layer-norm",
-        },
-        {"model": "t5-flan", "task": "question", "layer": 3, "head": 9},
-    ],
+    sample(
+        [
+            {},
+            {"lang": "ja", "narrow": True, "text": "猫", "step": 1, "key": 2, "unit": 9},
+            {"model": "long", "text": "はい、" * 40, "step": 99, "token": 70, "key": 3},
+            {"text": MARKUP, "off": "future-mask,scaling,encoder.1.1", "step": 2},
+            {"off": ",".join(Part), "lang": "ja"},
+            {"off": "future-mask", "target": "I love dogs.", "step": 2, "key": 4},
+            {"untrained": 1},
+            {"model": "marian-separate", "text": "a cat.", "layer": 3},
+            {
+                "model": "t5",
+                "task": "translate",
+                "lang": "ja",
+                "off": "encoder-positions,decoder-positions,layer-norm",
+            },
+            {"model": "t5-flan", "task": "question", "layer": 3, "head": 9},
+        ],
+        2,
+    ),
     ids=urlencode,
 )
 def test_every_screen_and_experiment_draws(show, parameters):
@@ -66,13 +70,14 @@ def test_every_screen_and_experiment_draws(show, parameters):
             assert_sound(page.screen)
 
 
+@pytest.mark.slow
 def test_every_chart_is_valid_plotly(show):
     pages = [*every_screen(show), *(show(experiment=name, guess=1) for name in EXPERIMENTS)]
     charts = [page.screen.chart for page in pages if page.screen.chart]
     assert len(charts) > 40 and all(go.Figure(chart.spec()).data for chart in charts)
 
 
-@settings(max_examples=60)
+@settings(max_examples=how_many(60, quick=15))
 @given(st.text(st.characters(), min_size=1, max_size=25), st.sampled_from(list(stages.STAGES)))
 def test_any_text_gives_a_screen_or_a_prompt(show, text, stage):
     page = show(text=text, stage=stage)
@@ -217,7 +222,7 @@ def test_the_links_in_the_docs_open_what_they_name(show):
     text = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     links = set(re.findall(r"\((http://localhost:8501/\?[^)]+)\)", text))
     assert len(links) > 30
-    for url in links:
+    for url in sample(sorted(links), 10):
         view = View.from_query(urlsplit(url).query)
         page = show(**view.parameters())
         assert page.screen and page.view.experiment.name == view.experiment.name

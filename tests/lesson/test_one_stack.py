@@ -27,6 +27,7 @@ from tests.conftest import refusal
 from tests.lesson.test_captions import assert_caption_is_in_picture
 from tests.lesson.test_worked import assert_holds
 from tests.screens import MARKUP, PAIRS, every_screen, writing
+from tests.tiers import how_many, sample
 
 GPT, BERT = {"model": "bundled-gpt", "task": "continue"}, {"model": "bundled-bert", "task": "fill"}
 TEXTS = {
@@ -44,7 +45,7 @@ def screens_of_experiments(show, **parameters):
             yield show(experiment=name, preface=preface, guess=1, **parameters)
 
 
-@pytest.mark.parametrize("model", TEXTS)
+@pytest.mark.parametrize("model", sample(TEXTS, 2))
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_every_screen_has_words_a_picture_and_its_numbers(show, model, lang):
     view = {"model": model, "text": TEXTS[model], "lang": lang, "narrow": lang == "ja", "formula": 1}
@@ -93,7 +94,7 @@ def test_next_walks_the_route_and_back_returns(show, model):
     assert seen == list(tour.route(page.scene.model)) and Controls(page).sequel(page.scene)
 
 
-@settings(max_examples=24)
+@settings(max_examples=how_many(24, quick=2))
 @given(
     model=st.sampled_from(list(TEXTS)),
     pair=st.sampled_from(PAIRS),
@@ -209,7 +210,9 @@ def test_without_positions_bert_cannot_tell_the_order_and_the_mask_still_can(sho
     assert "✓" in show(experiment="order", guess=1, text="犬が猫を", **GPT).screen.verdict
 
 
-@pytest.mark.parametrize(("model", "text"), [("bundled-gpt", "I want to"), ("bundled-bert", "I ＿ cats.")])
+@pytest.mark.parametrize(
+    ("model", "text"), sample([("bundled-gpt", "I want to"), ("bundled-bert", "I ＿ cats.")], 1)
+)
 def test_export_writes_that_shapes_tour(model, text, tmp_path):
     main(["export", text, "--model", model, "--out", str(tmp_path / "h.html")])
     route = tour.route(describe(explorer.load(model).model.config))

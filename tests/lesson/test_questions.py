@@ -131,6 +131,7 @@ def test_training_on_questions_starts_from_the_translator(show):
     assert right.index[0] == 0 and right.iloc[0] < 5 and right.iloc[-1] > 80
 
 
+@pytest.mark.slow
 def test_commands_pick_the_model_by_script(tmp_path):
     answered = command("generate", "--task", "question", stdin=f"\n{PASSAGE}\t{ASKED}\n".encode())
     assert answered.stdout.decode().split("\n") == ["", "傘", ""]
@@ -191,6 +192,7 @@ def test_a_question_that_the_passage_does_not_answer_is_declined_and_the_page_sa
     assert NO_ANSWER in content.regions(page)["banner"] and not show(**view, question=ASKED).notices
 
 
+@pytest.mark.slow
 def test_every_screen_draws_when_there_is_no_answer(show):
     view = {"model": "bundled-questions", "text": PASSAGE, "question": "傘はいくらでしたか？"}
     pages = [*every_screen(show, **view), *(show(experiment=name, guess=1, **view) for name in EXPERIMENTS)]

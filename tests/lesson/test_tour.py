@@ -13,6 +13,7 @@ from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
 from tests.conftest import from_hub
 from tests.screens import PAIRS, writing
+from tests.tiers import sample
 
 INTRODUCED = {
     ("overview", "flow"): "token encoder decoder layer",
@@ -69,7 +70,7 @@ def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
 
 @pytest.mark.parametrize("side", [0, 1], ids=["ja", "en"])
 def test_the_worked_rows_rest_on_another_word(show, side):
-    for pair in PAIRS:
+    for pair in sample(PAIRS, 6):
         for stage in ("encoder-attention", "cross-attention"):
             scene = show(text=pair[side], stage=stage).scene
             key = int(scene.attention.weights[scene.place.head, scene.place.position].argmax())

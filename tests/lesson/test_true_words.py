@@ -11,6 +11,7 @@ from explorer.lesson.stages.memory import sense_words
 from tests.lesson.test_experiments import field, lines
 from tests.lesson.test_tour import follow, walk
 from tests.screens import PAIRS, as_float, every_screen, writing
+from tests.tiers import sample
 
 LONG = (
     "When I was a child, my father and my sister often ate bread with a horse near the old station on Sunday."
@@ -106,14 +107,14 @@ def test_digits_are_added_only_until_different_values_look_different():
     assert list(map(digits_to_tell_apart, cases)) == [2, 3, 5]
 
 
-@pytest.mark.parametrize("pair", PAIRS[::20])
+@pytest.mark.parametrize("pair", sample(PAIRS[::20], 2))
 def test_finished_beams_never_look_equal(show, pair):
     options = show(experiment="beams", text=pair[1], beams=6).screen.controls[1].options
     scores = [as_float(option.label.split()[0]) for option in options]
     assert scores == sorted(set(scores), reverse=True)
 
 
-@pytest.mark.parametrize("model", ["bundled", "bundled-gpt", "bundled-bert"])
+@pytest.mark.parametrize("model", sample(["bundled", "bundled-gpt", "bundled-bert"], 1))
 def test_no_number_or_choice_depends_on_the_screens_width(show, model):
     view = {"model": model} | {"text": LONG.replace("bread", "＿" if "bert" in model else "bread")[:-8]}
     for wide, narrow in zip(every_screen(show, **view), every_screen(show, narrow=True, **view), strict=True):
@@ -126,7 +127,7 @@ def test_no_number_or_choice_depends_on_the_screens_width(show, model):
 # Parts that are not there
 
 
-@pytest.mark.parametrize("off", ["future-mask", "cross-attention,decoder.1.1"])
+@pytest.mark.parametrize("off", sample(["future-mask", "cross-attention,decoder.1.1"], 1))
 def test_the_encoders_screens_say_nothing_of_the_decoders_switches(show, off):
     for stage, part in tour.every_stop(show().scene.model):
         if stage.side == "encoder" and stage.kind != "overview":
@@ -166,10 +167,13 @@ def test_a_single_head_is_never_spoken_of_as_several(show):
 
 @pytest.mark.parametrize(
     ("off", "claim"),
-    [
-        ("layer-norm", "sum is normalised|Normalising the sum"),
-        ("encoder-positions,decoder-positions", "pattern for"),
-    ],
+    sample(
+        [
+            ("layer-norm", "sum is normalised|Normalising the sum"),
+            ("encoder-positions,decoder-positions", "pattern for"),
+        ],
+        1,
+    ),
 )
 def test_a_part_that_is_off_is_not_said_to_act(show, off, claim):
     assert not [page for page in every_screen(show, off=off) if re.search(claim, page.screen.text)]

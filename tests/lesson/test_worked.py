@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from explorer.figures.base.style import number, percent
 from tests.conftest import TINY
 from tests.screens import PAIRS, every_screen
+from tests.tiers import how_many
 
 KEYS = {
     "exp": math.exp,
@@ -41,7 +42,7 @@ def assert_holds(line):
         assert any(rounds_to(whole * typed_in(sides[-1], gelu), result.rstrip("%")) for gelu in GELUS), line
 
 
-@settings(max_examples=24)
+@settings(max_examples=how_many(24, quick=2))
 @given(
     model=st.sampled_from(["bundled", "bundled", *TINY]),
     text=st.sampled_from([english for _, english in PAIRS]),
