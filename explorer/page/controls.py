@@ -1,16 +1,16 @@
 """The page's links and menus, for its templates."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from explorer.figures.base.style import percent, window
+from explorer.figures.base.style import percent
 from explorer.lesson import comparison, experiments
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.lab import choices
 from explorer.lesson.navigation import playing, tour
-from explorer.lesson.navigation.links import Changes, link, links
+from explorer.lesson.navigation.links import Changes, link
 from explorer.lesson.navigation.model_choice import LabEntry
-from explorer.lesson.navigation.screens import Stop, screens_of
+from explorer.lesson.navigation.screens import Picker, Stop, screens_of
 from explorer.lesson.scene import doubt
 from explorer.lesson.scene.changes import UNCHANGED
 from explorer.lesson.scene.scene import Scene
@@ -19,12 +19,12 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.wording import glossary
 from explorer.locales import phrases
 from explorer.page.navigation import ON_EXAMPLE
+from explorer.page.pickers import OPTIONS
 from explorer.page.state import Page
 from explorer.page.trace_size import is_too_large_to_save
 from explorer.tasks import ALL_TASKS, CHAT, CONTINUE, QUESTION, TASKS, TRANSLATE, Task
 from explorer.tasks.toys import REVERSE, Toy
 
-MOST_OPTIONS = 80
 # The lab's question that follows each experiment.
 SEQUELS = {"mask": "mask", "order": "positions", "source": "cross", "parts": "depth"}
 
@@ -39,7 +39,6 @@ class Section(NamedTuple):
 class Controls:
     page: Page
 
-    home = link(experiment=None, stage="overview", part=None, step=None, focus=None, resume=None)
     reset = link(**UNCHANGED)
     formula_on, formula_off = link(formula=1), link(formula=None)
     close_arithmetic = link(key=None, unit=None, query=None)
@@ -58,6 +57,8 @@ class Controls:
         return link(task=TRANSLATE.name, stage="overview") if leaves_toy else link(experiment=None)
 
     def tasks(self) -> list[Link]:
+        """Return the tasks for which this host has a model."""
+        models = self.page.engine.models.entries
         return [
             Link(
                 self.say(f"task.{name}.name"),
@@ -65,6 +66,7 @@ class Controls:
                 task is self.page.task and not (self.page.point or self.page.view.lab.name),
             )
             for name, task in TASKS.items()
+            if task.default_model in models or any(name in entry.tasks for entry in models.values())
         ]
 
     def ways_to_prompt(self) -> list[Link]:
@@ -210,13 +212,20 @@ class Controls:
             return Link(self.say("lab.back"), self.lab)
         return Link(self.say("shapes.sequel"), self.points()[0].go) if ends else None
 
-    def pickers(self, scene: Scene) -> frozenset[str]:
-        """Those that change this screen."""
+    def pickers(self, scene: Scene) -> dict[Picker, list[Link]]:
+        """Return the options of each picker that changes this screen."""
         if self.page.point:
-            return self.page.point.pickers
-        if not isinstance(scene, StageScene):
-            return experiments.on_show(scene.view).pickers
-        return scene.spec.pickers(scene)
+            used = self.page.point.pickers
+        elif isinstance(scene, StageScene):
+            used = scene.spec.pickers(scene)
+        else:
+            used = experiments.on_show(scene.view).pickers
+        options = {name: options_of(scene) for name, options_of in OPTIONS.items() if name in used}
+        return {name: links for name, links in options.items() if len(links) > 1}
+
+    def plays(self, scene: Scene) -> bool:
+        """Return whether Play would change this screen. BERT's flow runs, though it has only one step."""
+        return not self.page.experiment and ("step" in self.pickers(scene) or playing.shows_flow(scene))
 
     def play(self, scene: Scene) -> playing.Play:
         return playing.play(scene)
@@ -247,23 +256,6 @@ class Controls:
     def explained(self, scene: Scene | None, *paragraphs: str) -> list[list[glossary.Piece]]:
         about_attention = isinstance(scene, StageScene) and scene.stage.kind == "attention"
         return glossary.marked(self.page.lang, list(paragraphs), about_attention)
-
-    def numbers(self, name: Literal["layer", "head"], count: int, chosen: int) -> list[Link]:
-        return [Link(str(n + 1), go, n == chosen) for n, go in enumerate(links(name, count))]
-
-    def tokens(self, scene: Scene) -> list[Link]:
-        """A long text's menu reaches a little beyond its window, so that it can lead to the next."""
-        labels, chosen = scene.run.read_by(scene.place.step), scene.place.token
-        shown = window(len(labels), chosen, MOST_OPTIONS)
-        reach = range(max(0, shown.start - 1), min(len(labels), shown.stop + 1))
-        return [Link(labels[n], link(token=n + 1), n == chosen) for n in reach]
-
-    def steps(self, scene: Scene) -> list[Link]:
-        chosen = scene.place.step if "step" in self.pickers(scene) else None
-        return [
-            Link(label, playing.to_step(scene, n), n == chosen)
-            for n, label in enumerate(scene.run.output_tokens)
-        ]
 
     def _to_task(self, task: Task) -> Changes:
         """An experiment that belongs to the present task, or is not for the new one, is left behind."""
