@@ -51,9 +51,7 @@ def test_present_gives_the_picture_most_of_the_screen_and_large_words(visit, lan
     for name in tour(visitor):
         box = visitor.page.locator(".picture").bounding_box()
         assert box["width"] * box["height"] >= 0.6 * PROJECTOR[0] * PROJECTOR[1], name
-        small[name] = [(word, round(size, 1)) for word, size in visitor.page.evaluate(WORDS) if size < 15.99][
-            :3
-        ]
+        small[name] = [word for word in visitor.page.evaluate(WORDS) if word[1] < 15.99][:3]
     assert {name: words for name, words in small.items() if words} == {}
 
 
