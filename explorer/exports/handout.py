@@ -1,4 +1,4 @@
-"""Files to take away. Each says so if it comes from a changed run."""
+"""The handout: one sentence's tour on paper. It says so if it comes from a changed run."""
 
 from pathlib import Path
 
@@ -8,9 +8,8 @@ from explorer.inference import progress
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.screens import Stop
-from explorer.lesson.navigation.view import View, index
+from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import changes, origins
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
@@ -24,13 +23,13 @@ HANDOUT_TITLE = "Transformer Explorer: "
 
 
 def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str) -> bytes:
-    """The tour for one sentence as a single HTML file, which needs no network and prints well."""
+    """Return the tour for one sentence as a single HTML file, which needs no network and prints well."""
     if not run.steps:
         raise Problem("no_blank")
-    example_step = Place.of(View(), run, run.last_side, on_example=True).step
-    step = index(view.tour.focus or view.step, run.steps, example_step)
-    if step == run.steps - 1 and task is not FILL:  # a handout on writing the end token would teach little
-        step = example_step
+    step = view.tour.focus or view.step
+    if step >= run.steps and task is not FILL:  # a handout on writing the end token would teach little
+        step = 0
+    stops = tour.route(describe(run.config), view.tour.name == "full", task is QUESTION)
     views = (
         View.of(
             stage=stage.name,
@@ -38,10 +37,10 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
             layer=view.layer,
             head=view.head,
             token=view.token,
-            step=step + 1 + (part == "kept"),
+            step=step,
             sheet=sheet + 1,
         )
-        for stage, part in tour.route(describe(run.checkpoint.config))
+        for stage, part in stops
         for sheet in range(tour.sheets_at(Stop(stage, part)))
     )
     scenes = [StageScene.of(engine, one, task, run, lang, Display()) for one in views]

@@ -21,8 +21,6 @@ def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator
         here = view.changed(stage=stop.stage.name, part=stop.part)
         scene = StageScene.of(engine, here, task, run, "en", Display())
         place, varied = scene.place, scene.spec.prerendered
-        if stop.stage.side == "decoder" and stop.stage.kind != "overview":
-            here = here.changed(step=place.step + 1)  # as the tour arrives
         for sheet in range(tour.sheets_at(stop)):
             yield here.changed(sheet=sheet + 1)
         if "head" in varied:
@@ -30,7 +28,7 @@ def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator
                 if (layer, head) != (place.layer, place.head):
                     yield here.changed(layer=layer + 1, head=head + 1)
         if "step" in varied:
-            for step in set(range(run.steps)) - {here.step - 1}:
+            for step in set(range(run.steps)) - {place.step}:
                 yield here.changed(step=step + 1, focus=place.step + 1)
 
 

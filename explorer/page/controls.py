@@ -244,7 +244,7 @@ class Controls:
         }
 
     def sections(self, scene: StageScene) -> list[Section]:
-        route, every = tour.route(scene.model), tour.every_stop(scene.model)
+        route, every = tour.route_of(scene), tour.every_stop(scene.model)
         here = Stop(scene.stage, scene.part)
         passed, found = every[: every.index(here) + 1], []
         for name, stops in tour.sections(scene.model).items():

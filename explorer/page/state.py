@@ -84,7 +84,7 @@ class Page:
 
     @property
     def is_full_tour(self) -> bool:
-        return self.view.parameters().get("tour") == "full"
+        return self.view.tour.name == "full"
 
     @property
     def presenting(self) -> bool:

@@ -7,7 +7,6 @@ import re
 from dataclasses import replace
 from functools import cache
 from html import unescape
-from typing import get_args
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
@@ -19,7 +18,8 @@ from explorer.lesson.comparison import POINTS
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.lab.trials import TRIALS
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.stages import STAGES, PartName
+from explorer.lesson.navigation.screens import all_screens
+from explorer.lesson.navigation.stages import STAGES
 from explorer.lesson.navigation.view import PARAMETERS, View
 from explorer.model import Part
 from explorer.page import content, navigation
@@ -54,8 +54,9 @@ VALUES = {
     "text": TEXTS,
     "question": ["Who?", "何が好きですか。", "why " * 200],
     "hidden": ["猫", "a\nb\nc"],
+    "tour": ["full", "short"],
     "stage": list(STAGES),
-    "part": list(get_args(PartName)),
+    "part": sorted({spec.part for spec in all_screens()}),
     "word": ["light", "hon"],
     "resume": ["tokens.main", "cross-attention.heads", "next-token.recap", "tokens.heads", "tokens"],
     "off": [*Part, "encoder.1.1", "decoder.1.2,cross.1.1", "cross.9.9", ",".join(Part)],

@@ -9,9 +9,10 @@ import explorer
 from explorer.lesson.navigation import playing, tour
 from explorer.lesson.navigation.example_picker import source_worth
 from explorer.lesson.wording import glossary
+from explorer.model.description import describe
 from explorer.page.controls import Controls
 from explorer.tasks import QUESTION
-from tests.conftest import from_hub
+from tests.conftest import TINY, from_hub
 from tests.screens import PAIRS, writing
 from tests.tiers import sample
 
@@ -43,14 +44,18 @@ def where(page):
 
 @pytest.mark.parametrize(
     "start",
-    [{}, {"text": "猫"}, {"model": "t5-flan", "task": "translate", "text": "a cat.", "target": "a dog."}],
-    ids=["example", "one-word", "t5"],
+    [
+        {"tour": "full"},
+        {"text": "猫"},
+        {"model": "t5-flan", "task": "translate", "text": "a cat.", "target": "a dog."},
+    ],
+    ids=["full", "one-word", "t5"],
 )
 def test_the_tour_is_counted_and_back_retraces_it(show, start):
     pages = walk(show, show(**start))
     counts = [tour.progress(page.scene)[2:] for page in pages]
     assert counts == [(n + 1, len(pages)) for n in range(len(pages))]
-    assert where(pages[-2]) == ("next-token", "main", pages[0].scene.run.steps - 1)
+    assert [where(page)[:2] for page in pages].count(("next-token", "main")) == 1
     assert pages[-1].scene.part == "recap"
     page = pages[-1]
     for earlier in reversed(pages[:-1]):
@@ -58,9 +63,27 @@ def test_the_tour_is_counted_and_back_retraces_it(show, start):
         assert where(page) == where(earlier)
 
 
+@pytest.mark.parametrize(
+    "name", ["bundled", "bundled-questions", "bundled-gpt", "bundled-bert", *TINY, "qwen3"]
+)
+def test_the_short_tour_has_at_most_16_screens_and_the_full_one_keeps_them(name, tiny_folder):
+    model = describe(explorer.load(name if "bundled" in name else tiny_folder(name)).model.config)
+    for asks in (False, True):
+        short = tour.route(model, asks=asks)
+        assert len(short) <= 16 and set(short) < set(tour.route(model, full=True))
+        heads = {stop.stage.attention for stop in short if stop.part == "heads"}
+        assert heads == set(model.attention_kinds[::2])  # self-attention, and any cross-attention
+        assert any(stop.part == "reading" for stop in short) == (asks and len(model.stacks) == 2)
+
+
+def test_a_chosen_step_is_followed_to_the_end_and_otherwise_none_is_named(show):
+    assert {page.scene.place.step for page in walk(show, show(stage="cross-attention", step=2))} == {1}
+    assert not any(page.view.step for page in walk(show, show(stage="cross-attention")))
+
+
 def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
     pages = walk(show, show())
-    assert len(pages) <= 26
+    assert len(pages) == 16
     layered = [page.scene for page in pages if page.scene.stage.sublayer]
     assert len({(scene.place.layer, scene.place.head, scene.place.position) for scene in layered}) == 2
     self_attention, cross = (page.screen for page in pages if page.scene.part == "heads")

@@ -17,6 +17,7 @@ class Changes(TypedDict, total=False):
     model: str
     text: str
     question: str | None
+    tour: str | None
     stage: StageName
     part: str | None
     layer: int | None

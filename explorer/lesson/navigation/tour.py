@@ -1,20 +1,28 @@
-"""The default path through the lesson: one layer and one token in detail, then token by token.
+"""The two paths through the lesson: the short tour, and with `tour=full`, the full one.
 
-Play and the loop move the view's `step`. Its `focus` and `resume` keep the tour's place meanwhile.
+Play moves the view's `step`. Its `focus` and `resume` keep the tour's place meanwhile.
 """
 
 from collections.abc import Mapping
 from functools import lru_cache
 
-from explorer.lesson.navigation.links import Changes, link
-from explorer.lesson.navigation.screens import Stop, all_screens, screens_of, spec_at, stop_named
+from explorer.lesson.navigation.links import link
+from explorer.lesson.navigation.screens import (
+    Stop,
+    all_screens,
+    opening_screen,
+    screens_of,
+    spec_at,
+    stop_named,
+)
 from explorer.lesson.navigation.stages import SHEETS, Stage, StageName, stages_of
 from explorer.lesson.navigation.tour_table import IN_PLACE_OF
-from explorer.lesson.navigation.view import index
+from explorer.lesson.navigation.view import View, index
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Progress
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model.description import Description
+from explorer.tasks import QUESTION
 
 SECTIONS: dict[StageName, str] = {  # by the stage that opens each
     "overview": "structure",
@@ -32,19 +40,30 @@ def every_stop(model: Description) -> tuple[Stop, ...]:
     )
 
 
-@lru_cache(maxsize=32)
-def route(model: Description) -> tuple[Stop, ...]:
+@lru_cache(maxsize=128)
+def route(model: Description, full: bool = False, asks: bool = False) -> tuple[Stop, ...]:
+    """Return a tour's screens. `asks` says that the task is to answer a question."""
+
     def is_visited(stop: Stop) -> bool:
         visits, name = all_screens()[spec_at(model, stop)], stop.stage.name
+        if model.by_hand:
+            return visits.by_hand
         names = {name, IN_PLACE_OF.get(name)} if len(model.stacks) == 1 else {name}
-        return visits.by_hand if model.by_hand else bool(names & set(visits.full))
+        if full:
+            return not names.isdisjoint(visits.both + visits.full)
+        return not names.isdisjoint(visits.both) and visits.asking in (None, asks)
 
     return tuple(filter(is_visited, every_stop(model)))
 
 
+def route_of(scene: Scene) -> tuple[Stop, ...]:
+    """Return the screens of the tour that this scene's view is on."""
+    return route(scene.model, scene.view.tour.name == "full", scene.task is QUESTION)
+
+
 @lru_cache(maxsize=32)
 def sections(model: Description) -> Mapping[str, list[Stop]]:
-    """Every screen, under its section of the course."""
+    """Return every screen, under its section of the course."""
     found: dict[str, list[Stop]] = {}
     name, openers = "", SECTIONS
     if len(model.stacks) == 1:
@@ -56,10 +75,10 @@ def sections(model: Description) -> Mapping[str, list[Stop]]:
     return found
 
 
-def enters_layers(model: Description, stop: Stop) -> bool:
+def enters_layers(scene: StageScene) -> bool:
     """Whether this is the tour's first screen inside a layer of its stack."""
-    inside = (one for one in route(model) if one.stage.sublayer and one.stage.side == stop.stage.side)
-    return stop == next(inside, None)
+    inside = (one for one in route_of(scene) if one.stage.sublayer and one.stage.side == scene.stage.side)
+    return Stop(scene.stage, scene.part) == next(inside, None)
 
 
 def progress(scene: StageScene) -> Progress:
@@ -71,8 +90,8 @@ def sheets_at(stop: Stop) -> int:
 
 
 def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
-    """A stop has a screen for each of its operations."""
-    here, stops = Stop(scene.stage, scene.part), route(scene.model)
+    """Return the progress of a walk by hand, where a stop has a screen for each of its operations."""
+    here, stops = Stop(scene.stage, scene.part), route_of(scene)
     sheet = index(scene.view.tour.sheet, sheets_at(here))
     passed = stops[: by_stops.number - (here in stops)]
 
@@ -93,74 +112,52 @@ def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
 
 def _by_stops(scene: StageScene) -> Progress:
     """From a screen that is not on the route, Next and Back lead to its neighbours that are."""
-    shown, step, focus = Stop(scene.stage, scene.part), scene.place.step, scene.place.focus
-    stage, _, part = scene.view.tour.resume.partition(".")
-    here = stop_named(scene.model, stage, part) if stage else shown
-    if len(scene.model.stacks) == 1:
-        return _progress_alone(scene, here)
-    stops, every = [stop for stop in route(scene.model) if stop.part != "recap"], every_stop(scene.model)
-    passed = every[: every.index(here) + 1]
-    behind = [stop for stop in stops if stop in passed[:-1]] if here == shown else [here]
+    here, stops, every = _own_stop(scene), route_of(scene), every_stop(scene.model)
+    passed, step = every[: every.index(here) + 1], _chosen_step(scene)
+    has_left = here != Stop(scene.stage, scene.part)
+    behind = [here] if has_left else [stop for stop in stops if stop in passed[:-1]]
     ahead = [stop for stop in stops if stop not in passed]
-    if not ahead and here.part != "recap":
-        focus = min(focus, step)
-    back = _link(scene, *behind[-1], focus) if behind else None
-    total = len(stops) + scene.run.steps - focus  # the later steps, and the recap
-    if ahead:
-        return Progress(back, _link(scene, *ahead[0], focus), len(stops) - len(ahead), total)
-    if here.part == "recap":
-        return Progress(_in_loop("main", scene.run.steps - 1, focus), None, total, total)
-
-    if step > focus:
-        back = link(step=step, focus=focus + 1 if step - 1 > focus else None)
-    goes_on = step + 1 < scene.run.steps
-    onward = _in_loop("main", step + 1, focus) if goes_on else _in_loop("recap", focus, focus)
-    return Progress(back, onward, len(stops) + step - focus, total)
-
-
-def _progress_alone(scene: StageScene, here: Stop) -> Progress:
-    """One step is explained. The screen on kept rows shows the next one, and Play shows the rest."""
-    stops, every, focus = route(scene.model), every_stop(scene.model), scene.place.focus
-
-    def to(stop: Stop) -> str:
-        if stop.part == "kept" and focus + 1 < scene.run.steps:
-            return f"{_in_loop('kept', focus + 1, focus)}&{link(token=None)}"
-        return _link(scene, *stop, focus)
-
-    passed = every[: every.index(here) + 1]
-    behind = [stop for stop in stops if stop in passed and stop != Stop(scene.stage, scene.part)]
-    ahead = [stop for stop in stops if stop not in passed]
-    back, onward = to(behind[-1]) if behind else None, to(ahead[0]) if ahead else None
+    back, onward = _link(*behind[-1], step) if behind else None, _link(*ahead[0], step) if ahead else None
     return Progress(back, onward, len(stops) - len(ahead), len(stops))
 
 
+def _own_stop(scene: Scene) -> Stop:
+    """Return the screen at which the tour stands, which Play may have left for the flow."""
+    view = scene.view.tour
+    stage, _, part = view.resume.partition(".") if view.resume else (view.stage, "", view.part)
+    return stop_named(scene.model, stage, part)
+
+
+def _chosen_step(scene: Scene) -> int | None:
+    """Return the step that the student chose to follow. Without one, each screen picks its own example."""
+    if not scene.view.tour.focus:
+        return scene.place.step if scene.view.step else None
+    here = _own_stop(scene)
+    example = spec_at(scene.model, here).place(View(), scene.run, here.stage)
+    return None if scene.place.focus == example.step else scene.place.focus
+
+
 def jump(scene: Scene, stage: Stage, part: str | None = None) -> str:
-    """A click on the map. A paused step is worth following there, but the end of Play is not."""
-    place = scene.place
-    stays = stage.side == scene.run.last_side and place.step + 1 < scene.run.steps
-    screens = screens_of(scene.model, stage).values()
-    part = part or next((spec.part for spec in screens if all_screens()[spec].from_map), None)
-    return _link(scene, stage, part, place.step if stays else place.focus)
+    """Return the link of a click on the map, which leads to the tour's screen at that stage if it has one."""
+    on_tour = [stop.part for stop in route_of(scene) if stop.stage == stage and stop.part != "shift"]
+    if part is None and on_tour and opening_screen(scene.model, stage).part not in on_tour:
+        part = on_tour[0]
+    # A paused step is worth following there, but the end of Play is not.
+    is_paused = scene.view.step and scene.place.step + 1 < scene.run.steps
+    stays = is_paused and stage.side == scene.run.last_side
+    return _link(stage, part, scene.place.step if stays else _chosen_step(scene))
 
 
 def to_step(scene: Scene, step: int) -> str:
-    """A click on an output token. From the encoder, it leads to where steps happen."""
+    """Return the link of a click on an output token. From the encoder, it leads to where steps happen."""
     if len(scene.model.stacks) == 1:
         return link(step=step + 1, focus=None, token=None)
-    if isinstance(scene, StageScene) and (scene.stage.kind == "next" or not scene.place.in_decoder):
-        return link(stage="next-token", step=step + 1, focus=min(step, scene.place.focus) + 1)
+    if isinstance(scene, StageScene) and not scene.place.in_decoder:
+        return link(stage="next-token", step=step + 1, focus=None)
     return link(step=step + 1, focus=None)
 
 
-def _in_loop(part: str, step: int, focus: int) -> str:
-    return link(stage="next-token", part=part, step=step + 1, focus=focus + 1, resume=None)
-
-
-def _link(scene: Scene, stage: Stage, part: str | None, step: int) -> str:
+def _link(stage: Stage, part: str | None, step: int | None) -> str:
     """Going to the overview starts the tour afresh."""
-    changes = Changes(stage=stage.name, part=part, experiment=None, focus=None, resume=None)
-    if stage.kind == "overview":
-        changes["step"] = None
-    elif stage.side == "decoder" or scene.view.step:
-        changes["step"] = step + 1
-    return link(**changes)
+    named = None if step is None or stage.kind == "overview" else step + 1
+    return link(stage=stage.name, part=part, experiment=None, focus=None, resume=None, step=named)

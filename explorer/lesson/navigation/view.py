@@ -38,6 +38,7 @@ DEPENDENTS = {
 class TourView:
     """The place in the lesson's tour, and the value whose arithmetic is shown there."""
 
+    name: str = ""  # "full" for the full tour; anything else is the short one
     stage: str = ""
     part: str = ""
     sheet: int = 0  # among a stage's operations, in a model that is worked out by hand
@@ -46,7 +47,7 @@ class TourView:
     unit: int = 0  # the value of a vector, or the bar, whose arithmetic is shown
     why: int = 0  # the least sure step is explained as such
     word: str = ""  # whose senses are shown
-    focus: int = 0  # the step that the tour explains, once Play or the loop has moved `step` on
+    focus: int = 0  # the step that the tour explains, once Play has moved `step` on
     resume: str = ""  # the screen that Play left, as `stage.part`
 
 

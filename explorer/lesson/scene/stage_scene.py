@@ -1,13 +1,13 @@
 """A scene at one stage of the lesson, with the part of the trace that belongs to that stage."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from explorer.arrays import Array, Ids, Vector, Vectors
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.style import DECODER, ENCODER, Display
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine
+from explorer.inference.lazy import lazy_property
 from explorer.inference.parameters import Linear, Norm
 from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.screens import ScreenSpec, spec_at, stop_named
@@ -51,7 +51,7 @@ class StageScene(Scene):
     def part(self) -> str:
         return self.spec.part
 
-    @cached_property
+    @lazy_property
     def trace(self) -> AnyTrace[Array]:
         return self.run.trace_at(self.place.step) if self.place.in_decoder else self.run.trace
 
@@ -105,7 +105,7 @@ class StageScene(Scene):
     def colour(self) -> str:
         return DECODER if self.place.in_decoder else ENCODER
 
-    @cached_property
+    @lazy_property
     def label_colours(self) -> list[str]:
         return origins.colours(self.run)[: len(self.labels)] if self.place.side == self.run.first_side else []
 

@@ -6,7 +6,6 @@ A screen's file exports a `ScreenSpec` as `SCREEN`, and `navigation/tour_table.p
 import dataclasses
 
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.screens import Stop
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model import Part
@@ -26,6 +25,6 @@ def lesson_screen(scene: StageScene) -> Screen:
 def _layers_passed(scene: StageScene) -> str:
     """Return a sentence on the layers that the tour steps over, where it enters a stack above its first."""
     passed = scene.place.layer
-    if not (passed and tour.enters_layers(scene.model, Stop(scene.stage, scene.part))):
+    if not (passed and tour.enters_layers(scene)):
         return ""
     return scene.say("label.passed_layer" if passed == 1 else "label.passed_layers", last=passed)

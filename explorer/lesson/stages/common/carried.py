@@ -68,7 +68,9 @@ def through_sublayer(scene: StageScene, shows_sum: bool = False) -> Leg:
     correction = _vector(scene, f"{scene.path}_norm.correction", add_norm.correction)
 
     own, norm_stage = sublayer_stages(side, sublayer)
-    stops = {(stop.stage.name, spec_at(scene.model, stop).strip) for stop in tour.route(scene.model)}
+    stops = {
+        (stop.stage.name, spec_at(scene.model, stop).strip) for stop in tour.route(scene.model, full=True)
+    }
     norm_has_stop = any(name == norm_stage for name, _ in stops)
     connected, norm = not scene.is_off(Part.RESIDUAL), _step(scene, "norm")
     work = _step(scene, sublayer.attention or "ffn")

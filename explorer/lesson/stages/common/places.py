@@ -1,11 +1,20 @@
 """Where a screen stands when its link leaves the layer, head, token or step open."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from explorer.arrays import softmax
 from explorer.inference.any_shape import AnyRun
+from explorer.lesson.navigation.example_picker import worth_of
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import Stage
 from explorer.lesson.navigation.view import View
+
+RIVAL, CLEAR_RIVAL = 0.05, 0.2  # a runner-up's probability
+
+_contested: WeakKeyDictionary[AnyRun, int | None] = WeakKeyDictionary()
 
 
 def on_example(view: View, run: AnyRun, stage: Stage) -> Place:
@@ -18,5 +27,22 @@ def after_last_layer(view: View, run: AnyRun, stage: Stage) -> Place:
 
 
 def at_choice(view: View, run: AnyRun, stage: Stage) -> Place:
-    """Return a place that follows the row which chooses an output token."""
-    return replace(on_example(view, run, stage), moved_by="step")
+    """Return a place that follows the row which chooses an output token, at a step where tokens compete."""
+    contested = None if view.step else contested_step(run)
+    named = view if contested is None else view.changed(step=contested + 1)
+    return replace(on_example(named, run, stage), moved_by="step")
+
+
+def contested_step(run: AnyRun) -> int | None:
+    """Return the step whose runner-up is the clearest rival to its winner, if any runner-up is one."""
+    if run not in _contested:
+        _contested[run] = _most_contested(run)
+    return _contested[run]
+
+
+def _most_contested(run: AnyRun) -> int | None:
+    shares = np.partition(softmax(run.step_logits), -2)[:, -2]
+    # A whole word is a better example than a fragment or a comma, and an early step leaves the loop more.
+    worth = np.array(worth_of(run.checkpoint.target, run.output_ids))
+    merit = np.where(shares > RIVAL, (0.1 + worth) * np.minimum(shares, CLEAR_RIVAL), 0)
+    return int(merit.argmax()) if merit.any() else None

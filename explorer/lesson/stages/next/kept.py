@@ -7,7 +7,11 @@ import numpy as np
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.diagrams import kv_cache
+from explorer.inference.any_shape import AnyRun
+from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.screens import ScreenSpec
+from explorer.lesson.navigation.stages import Stage
+from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.keys import token_key
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
@@ -15,6 +19,11 @@ from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.formulas import clauses, shape
 from explorer.lesson.stages.common.motion import still
 from explorer.model import Part
+
+
+def place(view: View, run: AnyRun, stage: Stage) -> Place:
+    """Return the second step unless the link names one, since the first has no kept rows."""
+    return places.at_choice(view.changed(step=view.step or 2), run, stage)
 
 
 def picture(scene: StageScene) -> Screen:
@@ -55,7 +64,7 @@ def formula(scene: StageScene) -> str:
 SCREEN = ScreenSpec(
     part="kept",
     belongs=lambda model, stage: stage.kind == "next" and len(model.stacks) == 1,
-    place=places.at_choice,
+    place=place,
     picture=picture,
     formula=formula,
     motion=still,
