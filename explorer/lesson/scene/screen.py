@@ -107,6 +107,7 @@ class Screen:
     summary: str = ""  # one line, which names only what the picture shows
     aside: str = ""  # numbers that the picture does not show
     note: str = ""
+    chosen: bool = False  # the lesson picked this example for being clear, and the page says so
     formula: str = ""
     verdict: str = ""  # on an experiment's guess
     chart: Chart | None = None
@@ -128,6 +129,7 @@ class Content(TypedDict, total=False):
     summary: str
     aside: str
     note: str
+    chosen: bool
     chart: Chart | None
     drawing: Drawing | None
     grid: Sequence[Sequence[str]]
