@@ -14,10 +14,10 @@ def bundled_folders() -> dict[str, Path]:
 
 
 def is_bundled_folder(folder: Path, name: str) -> bool:
-    """Whether this is the folder of the bundled model `name`, however its path is spelled."""
+    """Return whether this is the folder of the bundled model `name`, however its path is spelled."""
     return folder.resolve() == (PRETRAINED / name.removeprefix("bundled").removeprefix("-")).resolve()
 
 
 def is_bundled_name(name: str) -> bool:
-    """A folder of the same name wins."""
+    """Return whether this has the form of a bundled model's name. A folder of the same name wins."""
     return NAME.fullmatch(name) is not None and not Path(name).is_dir()

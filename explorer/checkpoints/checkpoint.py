@@ -50,14 +50,14 @@ class Checkpoint:
 
     @cached_property
     def record(self) -> Record | None:
-        """The record of its training. None if it has none, or a damaged one: the model runs without it."""
+        """The record of the model's training; or None if that is missing or damaged."""
         with suppress(Problem):
             return read_record(self.folder)
         return None
 
     @cached_property
     def untrained(self) -> "Checkpoint":
-        """The same model with the random weights that training began with; itself, if it has no record.
+        """This model with the random weights that its training began with; itself, if it has no record.
 
         There is one such copy, since caches know a checkpoint by its identity.
         """

@@ -29,7 +29,7 @@ class Generation:
 
 
 def read_stated(folder: Path, config: dict[str, Any]) -> dict[str, Any]:
-    """The generation settings, once those that we cannot honour have been refused."""
+    """Return the folder's generation settings, or refuse one that we cannot honour."""
     stated = config
     if (path := folder / "generation_config.json").exists():  # then config.json gives only the ids it lacks
         stated = {name: config[name] for name in SPECIAL_IDS if name in config} | read_json(path)

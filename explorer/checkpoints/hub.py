@@ -42,12 +42,12 @@ Loaded = TypeVar("Loaded")
 
 
 def is_hub_name(name: str) -> bool:
-    """A folder of the same name wins."""
+    """Return whether this names a model on the hub. A folder of the same name wins."""
     return HUB_NAME.fullmatch(name) is not None and not Path(name).exists() and not is_bundled_name(name)
 
 
 def cached(name: str, cache: Path | None = None) -> Path | None:
-    """The model's folder in the cache, if its files are all there and look whole. Never uses the network."""
+    """Return the model's folder in the cache, if its files are all there and look whole. It stays offline."""
     folder = _snapshot(name, cache)
     if folder is None:
         return None
@@ -62,7 +62,7 @@ def cached(name: str, cache: Path | None = None) -> Path | None:
 
 
 def opened(name: str, load: Callable[[Path], Loaded]) -> Loaded | None:
-    """`load` of the cached folder; or None where `download` is needed, for the first time or to mend it."""
+    """Return `load` of the cached folder, or None if the model must first be downloaded or mended."""
     folder = cached(name)
     if folder is None:
         return None
@@ -76,7 +76,7 @@ def opened(name: str, load: Callable[[Path], Loaded]) -> Loaded | None:
 
 
 def model_files(folder: Path) -> list[Path]:
-    """The files that are ours to read: other programs keep more in the same folder."""
+    """Return the files that we read. Other programs keep more in the same folder."""
     small = [path for path in sorted(folder.iterdir()) if path.name in SMALL_FILES]
     weights = files.weight_files(folder)
     index = [] if weights[0].name in files.WEIGHT_FILES else sorted(folder.glob("[!.]*.index.json"))
@@ -94,13 +94,13 @@ def _snapshot(name: str, cache: Path | None = None) -> Path | None:
 
 
 def _has_tokenizer(model_type: str, present: set[str]) -> bool:
-    """True of an unknown family too, which is refused for being that."""
+    """Return whether these files hold a tokenizer. An unknown family passes, to be refused by name later."""
     reader = families.reader_of(model_type)
     return reader is None or any(present.issuperset(group) for group in reader.tokenizer_files)
 
 
 def plan(name: str, budget: Budget | None = None) -> dict[str, int]:
-    """The files to download, with their sizes in bytes. A model that could not open is refused here."""
+    """Return the files to download, with their sizes in bytes; or refuse a model that could not open."""
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
 
     with _explained(name, "damaged_download" if _snapshot(name) else "no_network"):
@@ -137,7 +137,7 @@ def _weights_among(listed: list[str], name: str) -> list[str]:
 
 
 def download(name: str, sizes: dict[str, int], progress: Callable[[int], object]) -> Path:
-    """Downloads what is missing or damaged. Calls `progress` with the bytes so far, which never fall."""
+    """Download what is missing or damaged, and return the folder. `progress` gets the bytes so far."""
     finished = shown = 0
 
     def report(received: int) -> None:
@@ -156,7 +156,7 @@ def download(name: str, sizes: dict[str, int], progress: Callable[[int], object]
 
 
 def remove_leftovers(name: str) -> None:
-    """Deletes the partial files of downloads that were killed. The hub's client would never resume them."""
+    """Delete the partial files of downloads that were killed. The hub's client would never resume them."""
     from huggingface_hub import constants
 
     cache, repository = Path(constants.HF_HUB_CACHE), f"models--{name.replace('/', '--')}"
@@ -175,7 +175,7 @@ def download_in_terminal(name: str, budget: Budget | None = None) -> Path:
 
 
 def _fetch(name: str, file: str, progress: Callable[[int], object]) -> Path:
-    """The hub's client trusts whatever its cache holds, so a file that came from there is checked."""
+    """Return the path of one downloaded file. A cached one is checked, since the hub's client trusts it."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     reporter = _reporter(progress)
@@ -193,7 +193,7 @@ def _fetch(name: str, file: str, progress: Callable[[int], object]) -> Path:
 
 
 def _reporter(progress: Callable[[int], object]) -> Any:
-    """The hub reports progress only to a tqdm class."""
+    """Return a tqdm class that calls `progress`, since the hub's client reports to nothing else."""
 
     class Reporter(tqdm):  # type: ignore[type-arg]
         was_used = False
@@ -227,7 +227,7 @@ def _explained(name: str, network_problem: str) -> Iterator[None]:
 
 
 def _status(error: BaseException | None) -> int:
-    """The HTTP status that the error reports, or 0."""
+    """Return the HTTP status that the error reports, or 0."""
     return getattr(getattr(error, "response", None), "status_code", 0)
 
 

@@ -15,7 +15,7 @@ PICKLE_START = b"\x80"  # weights from before torch wrote zip files
 
 
 def looks_whole(path: Path) -> bool:
-    """False for a file that is missing, cut short, or what is left of a link. Reads no weights."""
+    """Return False for a file that is missing, cut short, or the remains of a link. No weights are read."""
     try:
         status = path.stat()
         return status.st_size > 0 and _has_its_form(path, status.st_size, status.st_mtime_ns)
@@ -46,7 +46,7 @@ def _has_its_form(path: Path, *_version: int) -> bool:
 
 
 def differs(path: Path, checksum: str) -> bool:
-    """The hub gives large files their SHA-256, and small ones git's blob id. Other labels prove nothing."""
+    """Return whether the file fails a hub checksum: its SHA-256, or git's blob id. Other labels pass."""
     blob = b"blob %d\0" % path.stat().st_size  # git hashes this first, with SHA-1 or SHA-256
     if re.fullmatch("[0-9a-f]{64}", checksum):
         return all(_digest(path, "sha256", start) != checksum for start in (b"", blob))
@@ -54,7 +54,7 @@ def differs(path: Path, checksum: str) -> bool:
 
 
 def check_listed_sums(folder: Path) -> None:
-    """Refuses a folder in which a file differs from its line in `SHA256SUMS`, if it has that list."""
+    """Refuse a folder in which a file differs from its line in `SHA256SUMS`, if it has that list."""
     if not (folder / CHECKSUMS).is_file():
         return
     with reading(folder / CHECKSUMS):
@@ -75,6 +75,6 @@ def _digest(path: Path, algorithm: str, start: bytes = b"") -> str:
 
 
 def is_altered(folder: Path) -> bool:
-    """Needs no network, since the cache links each file to one named after its checksum."""
+    """Return whether a cached file differs from the checksum that the cache has named it after."""
     links = [path for path in folder.iterdir() if path.is_symlink() and path.is_file()]
     return any(differs(link, link.readlink().name) for link in links)

@@ -12,7 +12,7 @@ PLACEHOLDERS = ("{question}", "{passage}")
 
 
 def read_tasks(folder: Path, reader: Reader, stored: Stored) -> Mapping[str, str]:
-    """Templates for `str.format`. A question prompt in config.json comes first, in place of the family's."""
+    """Return each task's prompt, for `str.format`. A question prompt in config.json comes first."""
     declared = stored.get("task_specific_params") or {}
     if "toy" in declared:
         return {str(declared["toy"]["name"]): "{text}"}
@@ -27,7 +27,7 @@ def read_tasks(folder: Path, reader: Reader, stored: Stored) -> Mapping[str, str
 
 
 def _as_template(prompt: object) -> str:
-    """A file's prompt is data: every brace but those of the two placeholders is plain text."""
+    """Return a stored prompt for `str.format`, with every brace but the two placeholders' escaped."""
     if not isinstance(prompt, str) or not all(placeholder in prompt for placeholder in PLACEHOLDERS):
         raise Problem("bad_prompt", placeholders=", ".join(PLACEHOLDERS))
     parts = re.split(f"({'|'.join(map(re.escape, PLACEHOLDERS))})", prompt)

@@ -6,14 +6,14 @@ from explorer.errors import Problem
 
 
 def require(stored: dict[str, Any], **expected: object) -> None:
-    """Refuses a setting that is present with any other value."""
+    """Refuse a setting that is present with any other value than the expected one."""
     for setting, value in expected.items():
         if stored.get(setting) not in (None, value):
             raise unsupported(setting, stored[setting])
 
 
 def require_architecture(stored: dict[str, Any], *known: str) -> None:
-    """A checkpoint with another head, such as a classifier's, cannot predict tokens."""
+    """Refuse a checkpoint with another head, such as a classifier's, since it cannot predict tokens."""
     named = stored.get("architectures") or known
     if set(known).isdisjoint(named):
         raise unsupported("architectures", ", ".join(named))

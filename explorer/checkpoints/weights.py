@@ -26,7 +26,7 @@ ACTIVATIONS: dict[str, Activation] = {
 
 
 def table_names(embedding: str, output: str, tied: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The names to read the embedding table from, and the output layer.
+    """Return the stored names to read the embedding table from, and those for the output layer.
 
     Where they are tied, either stands in for the other. But if both are stored, each is used.
     """
@@ -40,7 +40,7 @@ def activation_named(name: str) -> Activation:
 
 
 def linear_names(modules: dict[str, str], here: str = "", there: str = "") -> Names:
-    """`modules` maps our names to theirs, within the layer whose prefixes are `here` and `there`."""
+    """Return the names of weights and biases. `modules` maps ours to theirs, after `here` and `there`."""
     return {
         f"{here}{ours}.{part}": (f"{there}{theirs}.{part}",)
         for ours, theirs in modules.items()
@@ -49,7 +49,7 @@ def linear_names(modules: dict[str, str], here: str = "", there: str = "") -> Na
 
 
 def norm_names(modules: dict[str, str], here: str = "", there: str = "") -> Names:
-    """The oldest files say gamma and beta, as we do."""
+    """Return the names of the norms' gamma and beta, which newer files call weight and bias."""
     return {
         f"{here}{ours}.{letter}": (f"{there}{theirs}.{part}", f"{there}{theirs}.{letter}")
         for ours, theirs in modules.items()

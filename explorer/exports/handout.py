@@ -62,6 +62,6 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
 
 
 def is_export(title: str, path: Path) -> bool:
-    """Each kind of HTML file is known by how its title begins."""
+    """Return whether the file is an earlier export, which is known by how its title begins."""
     with path.open("rb") as file:
         return f"<title>{title}".encode() in file.read(1000)

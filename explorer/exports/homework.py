@@ -62,7 +62,7 @@ class LabRow(NamedTuple):
 def on_the_sentence(
     engine: Engine, task: Task, run: AnyRun, lang: str
 ) -> tuple[list[Exercise], list[Exercise]]:
-    """The predictions, and the values to read off. They follow the tour's own example."""
+    """Return the exercises on the tour's own example: the predictions, and the values to read off."""
 
     def at(stage: StageName) -> StageScene:
         return StageScene.of(engine, View.of(stage=stage), task, run, lang, Display())
@@ -108,7 +108,7 @@ def _looking(scene: StageScene, kind: AttentionKind) -> Exercise:
 
 
 def attention_row(engine: Engine, sentence: str) -> AttentionRow:
-    """Of the tiny model's cross-attention. Each sentence has its own input, so sheets differ."""
+    """Return one row of the tiny model's cross-attention, on an input that depends on the sentence."""
     text = LETTERS.draw(random.Random(sentence))
     tiny = engine.models.entry(LETTERS.default_model).open()
     assert tiny

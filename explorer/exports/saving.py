@@ -20,7 +20,7 @@ LAB_MODELS = {"model1": 0, "model2": 1}
 
 
 def make_file(page: Page, kind: str) -> tuple[str, bytes]:
-    """Its name and its contents."""
+    """Return the name and the contents of the file of this kind for the page."""
     engine, scene, screen = page.engine, page.scene, page.screen
     made = partial(engine.compute, cost=math.inf)  # a file is many screens' work, and reports its progress
     if kind == "csv" and screen and screen.table:
@@ -57,7 +57,7 @@ def make_file(page: Page, kind: str) -> tuple[str, bytes]:
 
 
 def _trace_command(page: Page) -> str:
-    """A folder's path is not for visitors to see, so it stays a placeholder, like the texts."""
+    """Return the command that saves this trace, with placeholders for the texts and any folder's path."""
     words = [
         "transformer-explorer trace",
         "PASSAGE --question QUESTION" if page.task is QUESTION else "TEXT",

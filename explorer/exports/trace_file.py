@@ -37,7 +37,7 @@ def as_npz(run: AnyRun) -> bytes:
 
 
 def changed_settings(run: AnyRun) -> dict[str, object]:
-    """All that made this run differ from the trained model's greedy one, under the names that links use."""
+    """Return all that made this run differ from the trained model's greedy one, by its name in a link."""
     settings, sampling = run.settings, run.settings.sampling
     changed: dict[str, object] = {}
     if run.checkpoint.trained:
@@ -59,7 +59,7 @@ def changed_settings(run: AnyRun) -> dict[str, object]:
 
 
 def is_trace(path: Path) -> bool:
-    """Someone's own arrays are an `.npz` too, so the names inside decide."""
+    """Return whether the file is a saved trace. Someone's own arrays are an `.npz` too, so names decide."""
     try:
         with zipfile.ZipFile(path) as archive:
             return {"format_version.npy", "logits.npy", "source_text.npy"} <= set(archive.namelist())

@@ -22,7 +22,7 @@ SHEET_TITLES = {"worksheet": "Transformer Explorer worksheet: ", "key": "Transfo
 def worksheet_file(
     engine: Engine, task: Task, run: AnyRun, lang: str, ends: Mapping[Plan, Snapshot] | None = None
 ) -> bytes:
-    """Given how the lab's runs end, it is the key. Otherwise no answer is anywhere in the file."""
+    """Return the worksheet, which holds no answer; or its key, given the lab's last snapshots as `ends`."""
     if not run.steps:
         raise Problem("no_blank")
     predictions, readings = homework.on_the_sentence(engine, task, run, lang)

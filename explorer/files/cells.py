@@ -27,7 +27,7 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, columns: int) -> list[Row]:
-    """The rows that are not blank, in composed Unicode. `columns` is how many the caller needs."""
+    """Return the rows that are not blank, in composed Unicode. `columns` is how many the caller needs."""
     with path.open("rb") as file:
         lines = [line.removeprefix("\ufeff") for _, line in raw_lines(file, path.name)]
     tabbed = sum("\t" in line for line in lines) > sum(map(bool, lines)) / 2
@@ -43,13 +43,13 @@ def clean(text: str) -> str:
 
 
 def unquoted(cell: str, is_wrapped: bool) -> str:
-    """The cell without a spreadsheet's quotes. Unless it surely `is_wrapped`, only doubled ones tell."""
+    """Return the cell without a spreadsheet's quotes. Unless it `is_wrapped`, only doubled ones tell."""
     match = QUOTED.fullmatch(cell)
     return match[1].replace('""', '"') if match and (is_wrapped or '""' in match[1]) else cell
 
 
 def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
-    """Quotes are dialogue, unless they stand where a spreadsheet puts them, and nowhere else."""
+    """Return a TSV file's rows. Quotes are dialogue, unless all stand where a spreadsheet puts them."""
     quoted, broken_at = _parsed(lines, "\t")
     breaks = [found for _, cells in quoted for cell in cells if (found := set(cell) & {"\t", "\n"})]
     if breaks and not broken_at and {"\t", "\n"} not in breaks and all(len(c) >= columns for _, c in quoted):
@@ -70,7 +70,7 @@ def _tsv_rows(lines: list[str], columns: int) -> list[Row]:
 
 
 def _csv_rows(lines: list[str], name: str, columns: int) -> list[Row]:
-    """Excel separates with semicolons wherever the comma is the decimal point."""
+    """Return a CSV file's rows. Excel separates with semicolons wherever the comma is the decimal point."""
     if lines and lines[0] in ("sep=,", "sep=;"):  # a hint for Excel
         lines = ["", *lines[1:]]
     readings = [_parsed(lines, separator) for separator in ",;"]
@@ -91,7 +91,7 @@ def _csv_rows(lines: list[str], name: str, columns: int) -> list[Row]:
 
 
 def _parsed(lines: list[str], separator: str) -> tuple[list[Row], int | None]:
-    """The rows under a spreadsheet's quoting, and the line where that quoting fails, if it does."""
+    """Return the rows under a spreadsheet's quoting, and the line where that quoting fails, if it does."""
     text = (line.replace("\r", " ") + "\n" for line in lines)
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     rows, start = [], 1
@@ -106,6 +106,6 @@ def _parsed(lines: list[str], separator: str) -> tuple[list[Row], int | None]:
 
 
 def _regular_rows(rows: list[Row], columns: int) -> tuple[int, bool]:
-    """How many rows share the commonest width that is wide enough, and whether they are split at all."""
+    """Return how many rows share the commonest sufficient width, and whether they are split at all."""
     widths = Counter(len(cells) for _, cells in rows if len(cells) >= columns)
     return max(((count, width > 1) for width, count in widths.items()), default=(0, False))

@@ -32,14 +32,14 @@ def folded(name: str) -> str:
 
 
 def meaning(cell: str) -> frozenset[str]:
-    """What a column name such as `sentence_ja` says; nothing for any other text."""
+    """Return the roles and languages that a column name such as `sentence_ja` states, if it is one."""
     words = WORDS.findall(folded(cell))
     is_name = all(word in MEANINGS for word in words) and not cell.endswith(tuple(".?!。？！"))
     return frozenset(MEANINGS[word] for word in words if is_name)
 
 
 def named_columns(header: Sequence[str], names: Sequence[str]) -> list[int]:
-    """The indices of the columns that the header gives these `names`, or of its two languages; else none."""
+    """Return the indices of the columns with these `names`, or of the header's two languages; else none."""
     named = {n: found for n, found in enumerate(map(meaning, header)) if found and "label" not in found}
     is_pair = "source" in names
     if is_pair and len(named) != 2:  # a `source` beside other text may say where that text is from

@@ -11,13 +11,13 @@ NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
 
 def read_lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines, each as soon as it ends. A stray CR inside a line reads as a space."""
+    """Yield numbered lines, each as soon as it ends. A stray CR inside a line reads as a space."""
     for number, line in raw_lines(file, name):
         yield number, line.replace("\r", " ")
 
 
 def raw_lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines of UTF-8, with or without a BOM, whatever their line ends and the locale."""
+    """Yield numbered lines of UTF-8, with or without a BOM, whatever their line ends and the locale."""
     text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="\n")
     for number, line in enumerate(_without_ends(text), 1):
         if NOT_UTF8.search(line):
@@ -28,7 +28,7 @@ def raw_lines(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
 
 
 def _without_ends(text: Iterable[str]) -> Iterator[str]:
-    """A CR by itself ends a line only in a file that has no LF at all."""
+    """Yield the lines without their ends. A CR by itself ends a line only in a file that has no LF."""
     for index, line in enumerate(text):
         if index == 0 and not line.endswith("\n"):
             yield from line.removesuffix("\r").split("\r")

@@ -32,14 +32,14 @@ class Table(NamedTuple):
 
 
 def read_text(path: Path) -> Table:
-    """Plain text as one column, without its blank lines."""
+    """Return a plain text file as one column, without its blank lines."""
     with path.open("rb") as file:
         lines = {number: text for number, line in read_lines(file, path.name) if (text := clean(line))}
     return Table(path.name, [(text,) for text in lines.values()], list(lines), [])
 
 
 def read_table(path: Path, names: Sequence[str], layout: Layout) -> Table:
-    """One cell of each row for each of the `names`."""
+    """Return a TSV or CSV file as a table, with one column for each of the `names`."""
     asked = re.split("[,、]", folded(layout.columns)) if layout.columns is not None else []
     rows, notices = read_rows(path, max(len(names), 2 * bool(asked))), []
     has_names = not all(word.strip().isdecimal() for word in asked)
@@ -65,7 +65,7 @@ def read_table(path: Path, names: Sequence[str], layout: Layout) -> Table:
 
 
 def _header(path: Path, rows: list[Row], is_there: bool | None) -> Row | None:
-    """The row of column names, under any title."""
+    """Return the row of column names, under any title; or None if there is none."""
     if is_there is False or not rows:
         return None
     first, *below = _sample(rows)
@@ -81,19 +81,19 @@ def _header(path: Path, rows: list[Row], is_there: bool | None) -> Row | None:
 
 
 def _sample(rows: list[Row]) -> list[Row]:
-    """The first rows, without titles. In a table of one column, any row could be a title."""
+    """Return the first rows, without titles. In a table of one column, any row could be a title."""
     return [row for row in rows[:SAMPLE] if not _is_title(row)] or rows[:SAMPLE]
 
 
 def _is_title(row: Row) -> bool:
-    """A cell alone, or a remark such as `Exported:` and a date."""
+    """Return whether the row is one cell alone, or a remark such as `Exported:` and a date."""
     label, *values = row.cells
     is_remark = label.endswith(COLONS) and not any(value.endswith(COLONS + SENTENCE_END) for value in values)
     return is_remark or sum(map(bool, row.cells)) == 1
 
 
 def _could_be_names(row: Row) -> bool:
-    """Different words in one script. In two scripts, they are a word and its translation."""
+    """Return whether these are different words in one script. In two, they are a word and its translation."""
     words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
     scripts = {max(filter(str.isalpha, word)) < "\u0250" for word in words}  # Latin or not
     is_half_known = sum(bool(meaning(word) - {"label"}) for word in words) == 1
@@ -111,7 +111,7 @@ def _asked_columns(path: Path, top: Row, asked: list[str], names: Sequence[str])
 
 
 def _text_columns(path: Path, rows: list[Row], names: Sequence[str]) -> list[int]:
-    """The only columns that can be meant."""
+    """Return the indices of the columns that hold text, which are the only ones that can be meant."""
     sample = _sample(rows)
     width = max((n + 1 for row in sample for n, cell in enumerate(row.cells) if cell), default=0)
     columns = [[row.cell(n) for row in sample] for n in range(width)]

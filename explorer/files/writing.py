@@ -17,7 +17,7 @@ def is_occupied(folder: Path) -> bool:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Written aside and then renamed, so that a full disk or a kill leaves the old file as it was."""
+    """Write a file under another name and rename it, so that a full disk or a kill leaves the old one."""
     if path.exists() and not path.is_file():  # a pipe or a device has nothing to lose
         path.write_bytes(data)
         return

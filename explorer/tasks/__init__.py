@@ -20,14 +20,14 @@ BY_SHAPE = {task.shape: task for task in (TRANSLATE, CONTINUE, FILL)}
 
 
 def task_for(checkpoint: Checkpoint, question: str | None) -> Task:
-    """For commands and Python, where none is named."""
+    """Return the task for a command or a Python call, where the user names none."""
     if question is not None:
         return QUESTION
     return next((TOYS[name] for name in checkpoint.tasks if name in TOYS), BY_SHAPE[checkpoint.shape])
 
 
 def model_input(checkpoint: Checkpoint, text: str, question: str | None) -> str:
-    """For the same: the text as it is, but with the page's blanks, or with a question, the page's prompt."""
+    """Return what the model reads for a command or a Python call: the text, with its blanks or prompt."""
     task = task_for(checkpoint, question)
     if question is not None:
         check_readable(checkpoint, Typed(text, question))

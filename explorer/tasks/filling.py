@@ -21,7 +21,7 @@ def with_masks(text: str) -> str:
 
 
 def with_lines(text: str) -> str:
-    """As a student would type it. Two lines that touch would be read as one."""
+    """Return the text with ＿ for each [MASK], as a student types it, unless two lines would touch."""
     return re.sub(rf"(?<![\]_]){re.escape(BLANK)}(?!_)", SHORT_BLANK, text)
 
 

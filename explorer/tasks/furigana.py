@@ -29,7 +29,7 @@ def without_furigana(text: str) -> str:
 
 
 def furigana_notices(*texts: str | None) -> list[Problem]:
-    """A notice that names the first readings in these texts, if they have any."""
+    """Return a notice that names the first readings in these texts, if they have any."""
     readings = [reading for text in filter(None, texts) for reading in _separated(text)[1]]
     return (
         [Problem("furigana", readings="、".join(readings[:5]) + "…" * (len(readings) > 5))]
@@ -39,7 +39,7 @@ def furigana_notices(*texts: str | None) -> list[Problem]:
 
 
 def _separated(text: str) -> tuple[str, list[str]]:
-    """The text without its readings, and the readings."""
+    """Return the text without its readings, and the readings."""
     readings = []
 
     def marked(match: re.Match[str]) -> str:
@@ -57,7 +57,7 @@ def _separated(text: str) -> tuple[str, list[str]]:
 
 
 def spells_end(text: str, kana: str, readings: Mapping[str, Sequence[str]]) -> bool:
-    """Whether the kana is a way to read the last few characters of the text, a kanji among them."""
+    """Return whether the kana is a way to read the text's last few characters, a kanji among them."""
     text = re.sub("(.)々", r"\1\1", folded(text.translate(NUMERALS).replace("一〇", "十")))
     kana = folded(kana)
     # From the end backwards: for each place in the text, how much of the kana may be left to account for.
@@ -75,7 +75,7 @@ def spells_end(text: str, kana: str, readings: Mapping[str, Sequence[str]]) -> b
 
 
 def folded(text: str) -> str:
-    """The text in hiragana, without voicing marks and spaces."""
+    """Return the text in hiragana, without voicing marks and spaces."""
     return unicodedata.normalize("NFKD", text).translate(FOLDING)
 
 

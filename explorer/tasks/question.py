@@ -15,7 +15,7 @@ UNIT = re.compile(r"[々-鿿]|[^\s々-鿿]+")  # a Japanese character, or a spac
 
 
 def units(answer: str) -> list[str]:
-    """What is compared. As in SQuAD, case, punctuation and articles make no difference."""
+    """Return the words or characters to compare. As in SQuAD, case, punctuation and articles are dropped."""
     plain = unicodedata.normalize("NFKC", answer).lower()
     bare = "".join(character for character in plain if unicodedata.category(character)[0] not in "PS")
     return [unit for unit in UNIT.findall(bare) if unit not in ARTICLES]

@@ -15,7 +15,7 @@ SAMPLE_LETTERS = 8
 
 
 def check_readable(checkpoint: Checkpoint, typed: Typed) -> None:
-    """A quoted foreign word passes. A refusal's `other_model` names the model that would read both texts."""
+    """Refuse texts that the model cannot read, naming any `other_model` that can. A quoted word passes."""
     if QUESTION.name not in checkpoint.tasks or max(map(len, typed)) > LONGEST_TEXT:  # refused for its length
         return
     worded = [text for text in typed if any(map(str.isalpha, text))]
@@ -32,13 +32,13 @@ def check_readable(checkpoint: Checkpoint, typed: Typed) -> None:
 
 
 def _is_asked_in_japanese(typed: Typed) -> bool:
-    """A question may be mostly a Latin name, as in “Apple Watch Ultraは？”. Digits count for neither."""
+    """Return whether both are Japanese. A question may be mostly a Latin name: “Apple Watch Ultraは？”."""
     passage, question = ("".join(c if c.isalpha() else " " for c in text).strip() for text in typed)
     return (not passage or is_japanese(passage)) and (not question or any(map(is_japanese, set(question))))
 
 
 def _mostly_lost(checkpoint: Checkpoint, text: str) -> str:
-    """The letters that become the unknown token, if they are most of the text's."""
+    """Return the letters that become the unknown token, if they are most of the text's."""
     tokenizer = checkpoint.source
     foreign = Counter(tokenizer.foreign_letters(text))
     lost = [letter for letter in foreign if tokenizer.unknown_id in tokenizer.encode(letter)]

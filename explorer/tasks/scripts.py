@@ -13,12 +13,12 @@ def has_kana(text: str) -> bool:
 
 
 def is_japanese(text: str) -> bool:
-    """Mostly. A Latin word weighs one character, so that a name in the other script does not decide."""
+    """Return whether the text is mostly Japanese. A Latin word, often a name, counts as one character."""
     return len(KANA.findall(text)) + len(KANJI.findall(text)) >= max(1, len(LATIN_WORD.findall(text)))
 
 
 def is_chinese(sentences: Sequence[str]) -> bool:
-    """Mostly Chinese characters, with hardly any kana among them."""
+    """Return whether the sentences are mostly Chinese characters, with hardly any kana among them."""
     text = "".join(sentences[:2000])
     kanji, kana = len(KANJI.findall(text)), len(KANA.findall(text))
     return kanji > sum(map(str.isalpha, text)) / 3 and kana < kanji / 20

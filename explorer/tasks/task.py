@@ -44,13 +44,13 @@ class Task:
     worded_as: tuple[str, ...] = ()  # the language files' groups whose phrases replace the usual ones
 
     def model_for(self, typed: Typed, lang: str = "") -> str:
-        """The script of what was typed decides. Until something is, the reader's language does."""
+        """Return the name of the model for the script that was typed; if none was, for the language."""
         worded = [text for text in typed if any(map(str.isalpha, text))]
         in_japanese = all(map(is_japanese, worded)) if worded else lang == "ja"
         return self.japanese_model if in_japanese and self.japanese_model else self.default_model
 
     def prompt(self, checkpoint: Checkpoint, typed: Typed) -> str:
-        """The model's input, worded as that model was taught."""
+        """Return the model's input, worded as that model was taught."""
         if self.name not in checkpoint.tasks:
             raise Problem(f"cannot_{self.name}", name=checkpoint.name)
         typed = Typed(*map(without_furigana, typed))
@@ -62,7 +62,7 @@ class Task:
         return checkpoint.tasks[self.name].format(**values)
 
     def examples(self, *kinds: str) -> Mapping[str, Example]:
-        """A family or a language may have examples of its own. The first one opens the page."""
+        """Return the examples for the first of these families or languages that has its own, or the usual."""
         own = (_examples().get(f"{self.name}-{kind}") for kind in kinds)
         return next(filter(None, own), _examples()[self.name])
 

@@ -35,7 +35,7 @@ class Toy(Task):
     longest: int = 16  # tokens
 
     def answer(self, tokenizer: Tokenizer, text: str) -> str | None:
-        """The right output; or None, if the model never learned from such a text."""
+        """Return the right output; or None, if the model never learned from such a text."""
         return self.solve(tokenizer.normalized(text))
 
 

@@ -11,7 +11,7 @@ UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Bur
 
 
 def score(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    """sacreBLEU's chrF, and its BLEU where that means something."""
+    """Return sacreBLEU's chrF, and its BLEU where that means something."""
     from sacrebleu import BLEU, CHRF  # one of the training packages
 
     outputs, references = _composed(outputs), _composed(references)

@@ -32,7 +32,7 @@ class ChatTokenizer(FastTokenizer):
         self.closing = min(([one.id for one in sample if one.start >= 1] for sample in samples), key=len)
 
     def _stand_in(self, token_id: int) -> str:
-        """Returns a text that no message holds, which the library finds as it would that special token."""
+        """Return a text that no message holds, which the library finds as it would that special token."""
         from tokenizers import AddedToken  # late, because the browser lacks it
 
         text, real = f"{UNTYPABLE}{token_id}{UNTYPABLE}", self.library.get_added_tokens_decoder()[token_id]
@@ -46,7 +46,7 @@ class ChatTokenizer(FastTokenizer):
         return self.library.encode(self.before + message + self.after, add_special_tokens=False)
 
     def _within_template(self, message: str) -> list[Token]:
-        """Returns every token, the template's too, with its place counted from the message's start."""
+        """Return every token, the template's too, with its place counted from the message's start."""
         whole = self._encoding(message)
         shift = self.trims * (len(message) - len(message.lstrip())) - len(self.before)
         return [
@@ -55,7 +55,7 @@ class ChatTokenizer(FastTokenizer):
         ]
 
     def _own(self, count: int) -> slice:
-        """Returns the message's place among that many tokens."""
+        """Return the message's place among that many tokens."""
         return slice(len(self.opening), max(len(self.opening), count - len(self.closing)))
 
     def _tokens(self, text: str) -> list[Token]:

@@ -76,7 +76,7 @@ class FastTokenizer(Tokenizer):
 
 
 def with_marks(text: str, tokens: list[Token]) -> list[Token]:
-    """Returns the tokens, each extended over any typed accents that were composed into its last letter."""
+    """Return the tokens, each extended over any typed accents that were composed into its last letter."""
     extended = []
     for n, (token_id, start, end) in enumerate(tokens, 1):
         limit = tokens[n].start if n < len(tokens) else len(text)
@@ -101,14 +101,14 @@ def _keep_as_text(document: dict[str, Any], special: set[str]) -> None:
 
 
 def _start_at_first_space(normalizer: dict[str, Any]) -> None:
-    """Anchors each pattern for a run of spaces, which would be retried from every space: quadratic time."""
+    """Anchor each pattern for a run of spaces, which would be retried from every space: quadratic time."""
     for step in normalizer.get("normalizers", [normalizer]):
         if step.get("pattern", {}).get("Regex", "").startswith((" +(?=", " +$")):
             step["pattern"]["Regex"] = "(?<! )" + step["pattern"]["Regex"]
 
 
 def _frame(library: "tokenizers.Tokenizer") -> tuple[list[int], list[int]]:
-    """Returns the special tokens that the library puts before a text, and after it."""
+    """Return the special tokens that the library puts before a text, and after it."""
     framed = library.encode("a")
     own = [n for n, sequence in enumerate(framed.sequence_ids) if sequence is not None]
     return framed.ids[: own[0]], framed.ids[own[-1] + 1 :]

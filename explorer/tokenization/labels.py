@@ -8,7 +8,7 @@ BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 def in_sentence(tokens: Sequence[bytes]) -> list[str]:
-    """Returns each token's label. A character that spans tokens shows in each, as `猫 1/2` and `猫 2/2`."""
+    """Return each token's label. A character that spans tokens shows in each, as `猫 1/2` and `猫 2/2`."""
     labels = [""] * len(tokens)
     owners = iter([n for n, token in enumerate(tokens) for _ in token])  # the token of each byte
     for character in b"".join(tokens).decode(errors="surrogateescape"):
@@ -25,7 +25,7 @@ def in_sentence(tokens: Sequence[bytes]) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """Returns the text with `↵` for a line break, and bytes such as `<0x09>` for all else with no glyph."""
+    """Return the text with `↵` for a line break, and bytes such as `<0x09>` for all else with no glyph."""
     return "".join(
         c if c.isprintable() else _in_hexadecimal(c.encode(errors="surrogateescape")) for c in text
     )

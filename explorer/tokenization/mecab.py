@@ -61,7 +61,7 @@ class MecabTokenizer(Tokenizer):
         return tokens
 
     def _aligned(self, text: str) -> tuple[str, list[tuple[int, int]]]:
-        """Returns the text as MeCab gets it, and for each of its characters the stretch that was typed."""
+        """Return the text as MeCab gets it, and for each of its characters the stretch that was typed."""
         normal, spans = [], []
         for start, end in _clusters(text):
             typed = text[start:end].replace("\0", " ")  # MeCab would stop reading there
@@ -83,7 +83,7 @@ class MecabTokenizer(Tokenizer):
                     at += length
 
     def _pieces(self, word: str) -> Iterator[tuple[int, int]]:
-        """Yields each piece's id, and how many characters it covers."""
+        """Yield each piece's id, and how many characters it covers."""
         if self.rules.by_character:
             for character in unicodedata.normalize("NFKC", word):
                 yield self.ids.get(character, self.ids[self.unknown]), 1
@@ -103,7 +103,7 @@ class MecabTokenizer(Tokenizer):
 
 
 def _clusters(text: str) -> Iterator[tuple[int, int]]:
-    """Yields the spans that can be normalised apart: a character, with the marks or jamo that join it."""
+    """Yield the spans that can be normalised apart: a character, with the marks or jamo that join it."""
     start = 0
     for n, character in enumerate(text):
         first = unicodedata.normalize("NFKD", character)[0]

@@ -15,7 +15,7 @@ class Misreading(NamedTuple):
 
 
 def characters(text: str) -> Iterator[tuple[int, str]]:
-    """Yields each character with its place. A letter and its combining accents count as one."""
+    """Yield each character with its place. A letter and its combining accents count as one."""
     starts: list[int] = []
     for n, character in enumerate(text):
         if n == 0 or not unicodedata.combining(character) or n - starts[-1] > MOST_MARKS:

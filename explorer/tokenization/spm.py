@@ -43,7 +43,7 @@ class MarianTokenizer(Tokenizer):
         return tokens
 
     def _chunks(self, text: str) -> list[str]:
-        """Returns text to split, and tokens to keep whole, by turns."""
+        """Return text to split, and tokens to keep whole, by turns."""
         return re.split(f"({self.whole})", text, flags=re.DOTALL) if self.whole else [text]
 
     def _id_of(self, piece: str) -> int:

@@ -57,10 +57,10 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def _joined(self, ids: list[int]) -> str:
-        """Returns the text of these tokens, less any half-written character."""
+        """Return the text of these tokens, less any half-written character."""
 
     def _ids(self, text: str) -> list[int]:
-        """Returns the ids of `_tokens`. A library can give them far sooner without their places."""
+        """Return the ids of `_tokens`. A library can give them far sooner without their places."""
         return [token.id for token in self._tokens(text)]
 
     def _parts(self, text: str) -> tuple[list[int], list[int], list[int]]:
@@ -78,15 +78,15 @@ class Tokenizer(ABC):
         return len(self.pieces)
 
     def normalized(self, text: str) -> str:
-        """Returns the text after the spelling rules, as it is about to be split."""
+        """Return the text after the spelling rules, as it is about to be split."""
         return self._normalized(_encodable(text)).strip()
 
     def tokens(self, text: str) -> list[Token]:
-        """Returns the text's own tokens, without the special ones that go around it."""
+        """Return the text's own tokens, without the special ones that go around it."""
         return self._tokens(_encodable(text))
 
     def parts(self, text: str) -> tuple[list[int], list[int], list[int]]:
-        """Returns the special ids before the text, its own ids, and the special ids after it."""
+        """Return the special ids before the text, its own ids, and the special ids after it."""
         return self._parts(_encodable(text))
 
     def encode(self, text: str, framed: bool = True) -> list[int]:
@@ -94,7 +94,7 @@ class Tokenizer(ABC):
         return [*opening, *ids, *closing] if framed else ids
 
     def encode_after(self, earlier: str, text: str) -> list[int]:
-        """Returns the ids that `text` adds after `earlier`. Alone, it might lose or gain a first space."""
+        """Return the ids that `text` adds after `earlier`. Alone, it might lose or gain a first space."""
         before, whole = self.encode(earlier, framed=False), self.encode(earlier + text, framed=False)
         return whole[len(before) :] if whole[: len(before)] == before else self.encode(text, framed=False)
 
@@ -104,11 +104,11 @@ class Tokenizer(ABC):
     # Ids to text.
 
     def decode(self, ids: Iterable[int]) -> str:
-        """Returns the text on one line. Of the special tokens only `<unk>` shows: `3<unk>4` is not `34`."""
+        """Return the text on one line. Of the special tokens only `<unk>` shows: `3<unk>4` is not `34`."""
         return _one_line(self._text_of(ids)).strip()
 
     def decode_after(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
-        """Returns the text that `ids` add after `earlier`, on one line. A new word has its space."""
+        """Return the text that `ids` add after `earlier`, on one line. A new word has its space."""
         return _one_line(self._added(earlier, ids)).rstrip()
 
     def _added(self, earlier: Sequence[int], ids: Sequence[int]) -> str:
@@ -122,7 +122,7 @@ class Tokenizer(ABC):
     # How tokens are shown.
 
     def piece(self, token_id: int) -> str:
-        """Returns the vocabulary's entry, with `▁` for a space."""
+        """Return the vocabulary's entry, with `▁` for a space."""
         return self.pieces.get(token_id, f"#{token_id}")
 
     @cached_property
@@ -131,15 +131,15 @@ class Tokenizer(ABC):
         return any(self.piece(token_id).startswith(SPACE) for token_id in self.pieces)
 
     def spelling(self, token_id: int) -> str:
-        """Returns an entry as it is shown alone, where `cat` and `␣cat` must look different."""
+        """Return an entry as it is shown alone, where `cat` and `␣cat` must look different."""
         return self.piece(token_id).replace(SPACE, "␣")
 
     def labels(self, ids: Sequence[int]) -> list[str]:
-        """Returns a label for each token of a sentence. One character's bytes become `𠮷 1/4`, `𠮷 2/4`, …"""
+        """Return a label for each token of a sentence. One character's bytes become `𠮷 1/4`, `𠮷 2/4`, …"""
         return labels.in_sentence([self.bytes_of(token_id) for token_id in ids])
 
     def text_labels(self, text: str, framed: bool = True) -> list[str]:
-        """Returns the labels of `encode(text)`, which keep what was misread in view: `~ <unk>`, `102 (²)`."""
+        """Return the labels of `encode(text)`, which keep what was misread in view: `~ <unk>`, `102 (²)`."""
         text = _encodable(text)
         tokens = self._tokens(text)
         shown = self.labels([token.id for token in tokens])
@@ -152,7 +152,7 @@ class Tokenizer(ABC):
         return [*self.labels(opening), *shown, *self.labels(closing)] if framed else shown
 
     def is_rare(self, token_id: int) -> bool:
-        """Whether the token is the unknown one, or raw bytes instead of a character."""
+        """Return whether the token is the unknown one, or raw bytes instead of a character."""
         return token_id == self.unknown_id or labels.BYTE_PIECE.search(self.piece(token_id)) is not None
 
     # What the model cannot read.
@@ -165,7 +165,7 @@ class Tokenizer(ABC):
         return [misread for misread in dict.fromkeys(found) if misread.typed]
 
     def _misread_tokens(self, text: str, tokens: list[Token]) -> dict[int, list[Misreading]]:
-        """Returns the misreadings by token index. A dropped character goes with the next token, if any."""
+        """Return the misreadings by token index. A dropped character goes with the next token, if any."""
         found: dict[int, list[Misreading]] = {}
         ends = [token.end for token in tokens]
         for start, character in characters(text):
@@ -190,7 +190,7 @@ class Tokenizer(ABC):
         return None
 
     def foreign_letters(self, text: str) -> list[str]:
-        """Returns the text's letters from scripts that the vocabulary hardly has."""
+        """Return the text's letters from scripts that the vocabulary hardly has."""
         text = text if self.blank_id is None else text.replace(self.pieces[self.blank_id], " ")
         letters = "".join(unicodedata.normalize("NFKC", character) for _, character in characters(text))
         foreign = set(filter(self._is_foreign, set(letters)))
@@ -211,12 +211,12 @@ class Tokenizer(ABC):
 
 
 def any_of(texts: Iterable[str]) -> str:
-    """Returns a pattern that matches the longest of these texts. With none, it matches nothing."""
+    """Return a pattern that matches the longest of these texts. With none, it matches nothing."""
     return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
 
 
 def _encodable(text: str) -> str:
-    """Returns the text without lone surrogates, which stand for bytes that were not text."""
+    """Return the text without lone surrogates, which stand for bytes that were not text."""
     return text.encode(errors="ignore").decode()
 
 

@@ -22,7 +22,7 @@ def reader_of(model_type: object) -> Reader | None:
 
 
 def identify(folder: Path) -> tuple[Reader, Stored]:
-    """Refuses what we cannot run, by name. It needs no weights, so it can come before their download."""
+    """Return the folder's reader and its config.json, or refuse it. The weights need not be there yet."""
     stored = read_json(folder / "config.json")
     reader = reader_of(stored.get("model_type"))
     if reader is None:

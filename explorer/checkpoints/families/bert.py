@@ -61,7 +61,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
 
 
 def names(config: Config, tied: bool) -> Names:
-    """Each parameter's first name is the one to write it under."""
+    """Return the stored names of each parameter. It is written under the first."""
     shared = ("bert.embeddings.word_embeddings.weight", "cls.predictions.decoder.weight")
     biases = ("cls.predictions.bias", "cls.predictions.decoder.bias")
     table: Names = {

@@ -55,7 +55,7 @@ def _config(folder: Path, stored: Stored) -> Config:
 
 
 def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
-    """GPT-2 stores each matrix transposed, and Q, K and V as one."""
+    """Return the model from GPT-2's tensors, which store each matrix transposed, and Q, K and V as one."""
     for stored_name in list(tensors):
         name, tensor = stored_name.removeprefix("transformer."), tensors.pop(stored_name)
         if name.startswith("h.") and tensor.ndim == 2:
@@ -71,7 +71,7 @@ def _model(stored: Stored, config: Config, tensors: dict[str, Array]) -> Model:
 
 
 def names(config: Config, tied: bool) -> Names:
-    """Each parameter's first name is the one to write it under."""
+    """Return the stored names of each parameter. It is written under the first."""
     shared = ("wte.weight", "lm_head.weight")
     table: Names = {
         "decoder.embedding.table": shared if tied else shared[:1],

@@ -82,7 +82,7 @@ def _biased_matrices(stored: Stored) -> set[str]:
 
 
 def _rope(stored: Stored) -> Stored:
-    """The rotary settings, which older files keep under other names."""
+    """Return the rotary settings, which older files keep under other names."""
     rope = stored.get("rope_scaling") or stored.get("rope_parameters") or {}
     require(rope, partial_rotary_factor=1, full_attention=None)  # the second sets them by kind of layer
     return {"rope_theta": stored.get("rope_theta") or 10000, "rope_type": rope.get("type", "default")} | rope

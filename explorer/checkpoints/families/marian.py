@@ -66,7 +66,7 @@ def _generation(folder: Path, stored: Stored, config: Config) -> Generation:
 
 
 def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
-    """Each parameter's first name is the one to write it under."""
+    """Return the stored names of each parameter. It is written under the first."""
     table = _table_names(shared, tied) | {"linear.bias": ("final_logits_bias",)}
     for stack, layers in (("encoder", config.encoder_layers), ("decoder", config.decoder_layers)):
         for layer in range(layers):
@@ -75,7 +75,7 @@ def names(config: Config, shared: bool = True, tied: bool = True) -> Names:
 
 
 def _table_names(shared: bool, tied: bool) -> Names:
-    """`shared`: both stacks use one table. `tied`: the output layer uses the decoder's."""
+    """Return the tables' stored names. If `shared`, the stacks use one; if `tied`, the output layer too."""
     source, target, output = OWN_TABLES
     stored: list[tuple[str, ...]]
     if not tied:

@@ -22,7 +22,7 @@ FLAN_PROMPT = "Read this and answer the question\n\n{passage}\n\n{question}"
 
 
 def _tasks(stored: Stored) -> dict[TaskName, str]:
-    """Only the first T5 was taught its own wording. Flan-T5 stems from version 1.1, which never saw it.
+    """Return each task's prompt. Only the first T5 was taught its own wording; Flan-T5 never saw it.
 
     No file states the version, so the evidence is the name it was saved from, or 1.1's gated FFN.
     """
@@ -72,7 +72,7 @@ def _config(folder: Path, stored: Stored) -> Config:
 
 
 def _feed_forward(stored: Stored) -> tuple[str, bool]:
-    """The activation, and whether it is gated. `feed_forward_proj` names both, unless each is stated."""
+    """Return the activation, and whether it is gated. `feed_forward_proj` names both, unless each is set."""
     projection = stored.get("feed_forward_proj", "relu")
     activation = "gelu_new" if projection == "gated-gelu" else projection.removeprefix("gated-")
     is_gated = stored.get("is_gated_act", projection.startswith("gated-"))

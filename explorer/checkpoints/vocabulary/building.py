@@ -34,7 +34,7 @@ USUAL_CLASSES = {
 
 
 def settings_of(folder: Path) -> Settings:
-    """Returns the tokenizer's settings, with its `tokenizer_class` and that class's defaults filled in."""
+    """Return the tokenizer's settings, with its `tokenizer_class` and that class's defaults filled in."""
     stored, settings = read_json(folder / "config.json"), read_settings(folder)
     named = settings.get("tokenizer_class") or stored.get("tokenizer_class")
     name = str(named or USUAL_CLASSES.get(stored["model_type"], AS_STORED)).removesuffix("Fast")
@@ -44,7 +44,7 @@ def settings_of(folder: Path) -> Settings:
 
 
 def check(folder: Path, own_classes: tuple[str, ...]) -> None:
-    """Refuses a tokenizer that we would not split as its makers do. It reads only the settings."""
+    """Refuse a tokenizer that we would not split as its makers do. It reads only the settings."""
     settings = settings_of(folder)
     if settings["tokenizer_class"] not in (*CLASSES, AS_STORED, *own_classes):
         raise unsupported("tokenizer_class", settings["tokenizer_class"])
@@ -70,14 +70,14 @@ def read_tokenizer(folder: Path, blank: str | None = None) -> Tokenizer:
 
 
 def for_continuing(folder: Path, rows: int) -> tuple[Tokenizer, Tokenizer]:
-    """Returns a decoder-only model's tokenizers. They add no closing token, which would end the text."""
+    """Return a decoder-only model's tokenizers. They add no closing token, which would end the text."""
     tokenizer = read_tokenizer(folder)
     tokenizer.closing = []
     return for_both_sides(tokenizer, rows)
 
 
 def for_both_sides(tokenizer: Tokenizer, rows: int) -> tuple[Tokenizer, Tokenizer]:
-    """Returns the tokenizer as source and target, less any special tokens beyond the table's `rows`."""
+    """Return the tokenizer as source and target, less any special tokens beyond the table's `rows`."""
     beyond = {token_id for token_id in tokenizer.pieces if token_id >= rows}
     reachable = {tokenizer.unknown_id, tokenizer.blank_id, *tokenizer.opening, *tokenizer.closing}
     if beyond - tokenizer.special_ids or beyond & reachable:
@@ -88,7 +88,7 @@ def for_both_sides(tokenizer: Tokenizer, rows: int) -> tuple[Tokenizer, Tokenize
 
 
 def _document(folder: Path, settings: Settings) -> tuple[Path, Document, tuple[tuple[str, ...], ...] | None]:
-    """Returns the vocabulary's file, the library's document, and the frame's roles if that lacks them."""
+    """Return the vocabulary's file, the library's document, and the frame's roles if that lacks them."""
     name, path = settings["tokenizer_class"], folder / FAST_FILE
     known = CLASSES.get(name)
     if known and not path.exists():
@@ -113,7 +113,7 @@ def _document(folder: Path, settings: Settings) -> tuple[Path, Document, tuple[t
 
 
 def _added_tokens(folder: Path, settings: Settings, document: Document) -> list[Added]:
-    """Returns the added tokens, in the order in which the library will number those that have no id."""
+    """Return the added tokens, in the order in which the library will number those that have no id."""
     stored, named = document.get("added_tokens", []), set(named_tokens(settings).values())
     tokens = {token["content"]: token for token in (*stored, *listed_tokens(folder, settings, stored))}
     unnumbered = [added_token(text, special=True) for text in special_tokens(settings)]

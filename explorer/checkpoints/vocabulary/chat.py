@@ -32,7 +32,7 @@ def read_template(folder: Path) -> str | None:
 
 @lru_cache(maxsize=4)
 def chatting(checkpoint: Checkpoint) -> Checkpoint:
-    """Returns the same model with a tokenizer that wraps each text in the template of a user's message."""
+    """Return the same model with a tokenizer that wraps each text in the template of a user's message."""
     if not isinstance(checkpoint.source, FastTokenizer) or "chat" not in checkpoint.tasks:
         raise Problem("cannot_chat", name=checkpoint.name)
     template, special = read_template(checkpoint.folder), named_tokens(settings_of(checkpoint.folder))
@@ -46,7 +46,7 @@ def chatting(checkpoint: Checkpoint) -> Checkpoint:
 
 
 def _frame(template: str, special: dict[str, str]) -> tuple[str, str, bool]:
-    """Returns the text before a message and after it, and whether the message is trimmed."""
+    """Return the text before a message and after it, and whether the message is trimmed."""
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     sandbox = ImmutableSandboxedEnvironment(

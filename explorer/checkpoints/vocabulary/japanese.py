@@ -26,7 +26,7 @@ CHOICES = {  # what `transformers` assumes, and what we read
 
 
 def check(settings: Settings) -> None:
-    """Refuses the settings that we lack, and says what to install if MeCab or its dictionary is missing."""
+    """Refuse the settings that we lack, and say what to install if MeCab or its dictionary is missing."""
     stated = _flattened(settings)
     for name, (_, supported) in CHOICES.items():
         if stated[name] not in supported:

@@ -44,7 +44,7 @@ class TokenizerClass(NamedTuple):
 
 
 def read_word_list(path: Path) -> dict[str, int]:
-    """Returns the ids of a `vocab.txt`, which has a token on each line."""
+    """Return the ids of a `vocab.txt`, which has a token on each line."""
     with reading(path), path.open(encoding="utf-8") as lines:
         return {line.rstrip("\n"): n for n, line in enumerate(lines)}
 

@@ -16,7 +16,7 @@ Added = dict[str, Any]  # a token that is found in a text before it is split, as
 
 
 def read_settings(folder: Path) -> Settings:
-    """Returns the tokenizer's settings, with what the older files add to them."""
+    """Return the tokenizer's settings, with what the older files add to them."""
     settings = read_json(folder / SETTINGS_FILE, optional=True)
     if "added_tokens_decoder" in settings:
         return settings
@@ -24,7 +24,7 @@ def read_settings(folder: Path) -> Settings:
 
 
 def named_tokens(settings: Settings) -> dict[str, str]:
-    """Returns the special tokens that have a role, such as `{"eos_token": "</s>"}`."""
+    """Return the special tokens that have a role, such as `{"eos_token": "</s>"}`."""
     roles = {name: token for name, token in settings.items() if name.endswith("_token")}
     if isinstance(more := settings.get("extra_special_tokens"), dict):
         roles |= more
@@ -32,13 +32,13 @@ def named_tokens(settings: Settings) -> dict[str, str]:
 
 
 def special_tokens(settings: Settings) -> list[str]:
-    """Returns the special tokens: those with a role, and then those that are only listed."""
+    """Return the special tokens: those with a role, and then those that are only listed."""
     lists = (settings[name] for name in LISTS_OF_SPECIAL if isinstance(settings.get(name), list))
     return [*named_tokens(settings).values(), *(_content(token) for tokens in lists for token in tokens)]
 
 
 def listed_tokens(folder: Path, settings: Settings, in_fast_file: Iterable[Added] = ()) -> list[Added]:
-    """Returns the added tokens that the files give an id, in the order of their ids."""
+    """Return the added tokens that the files give an id, in the order of their ids."""
     if "added_tokens_decoder" in settings:
         by_id = {int(n): token for n, token in settings["added_tokens_decoder"].items()}
     else:
@@ -56,7 +56,7 @@ def added_token(content: str, special: bool = False, **stated: object) -> Added:
 
 
 def added_words(folder: Path, settings: Settings) -> dict[str, int]:
-    """Returns the ordinary added tokens and their ids, for a tokenizer that finds them by text alone."""
+    """Return the ordinary added tokens and their ids, for a tokenizer that finds them by text alone."""
     special = special_tokens(settings)
     words = [
         one for one in listed_tokens(folder, settings) if not (one["special"] or one["content"] in special)

@@ -7,7 +7,7 @@ Rank = Callable[[str, str], float | None]  # of a left and a right piece; the lo
 
 
 def merged(text: str, rank: Rank) -> list[str]:
-    """Returns the text's pieces. Of two pairs with the same rank, the one on the left is joined first."""
+    """Return the text's pieces. Of two pairs with the same rank, the one on the left is joined first."""
     pieces = list(text)  # each at the place of its first character; the places that it covers become ""
     previous = list(range(-1, len(text)))
     pairs: list[tuple[float, int, str, str]] = []
@@ -29,5 +29,5 @@ def merged(text: str, rank: Rank) -> list[str]:
 
 
 def byte_pieces(character: str) -> list[str]:
-    """Returns the pieces that stand in for a character that the vocabulary lacks, such as `<0xE7>`."""
+    """Return the pieces that stand in for a character that the vocabulary lacks, such as `<0xE7>`."""
     return [f"<0x{byte:02X}>" for byte in character.encode()]

@@ -73,7 +73,7 @@ class PureFastTokenizer(Tokenizer):
 
 
 def _composed(old: Aligned) -> Aligned:
-    """Returns the text in Unicode's form NFC."""
+    """Return the text in Unicode's form NFC."""
     begins = defaultdict[str, deque[bool]](
         deque
     )  # for each use of a part, whether a character begins with it
@@ -86,7 +86,7 @@ def _composed(old: Aligned) -> Aligned:
 
 
 def _respelled(old: Aligned, rules: Rules) -> Aligned:
-    """Returns the text with the rules applied. Unlike SentencePiece, the library takes the shortest rule."""
+    """Return the text with the rules applied. Unlike SentencePiece, the library takes the shortest rule."""
     text, used = "", list[int]()
     for cluster in _clusters(old.text):
         is_whole = len(cluster.encode()) <= LONGEST_CLUSTER and any(rules(cluster, 0))
@@ -100,7 +100,7 @@ def _respelled(old: Aligned, rules: Rules) -> Aligned:
 
 
 def _rewritten(old: Aligned, text: str, used: list[int]) -> Aligned:
-    """Returns a new text, each of whose characters uses up so many of the old one's, with their places."""
+    """Return a new text, each of whose characters uses up so many of the old one's, with their places."""
     places, at = [], 0
     for count in used:
         places.append(old.places[at if count else at - 1])
@@ -116,7 +116,7 @@ def _replaced(old: Aligned, pattern: str, substitute: str) -> Aligned:
 
 
 def _clusters(text: str) -> Iterator[str]:
-    """Yields each character with the marks that follow it. A control character takes none."""
+    """Yield each character with the marks that follow it. A control character takes none."""
     start = 0
     for n in range(1, len(text)):
         is_control = unicodedata.category(text[n - 1]) in ("Cc", "Cf", "Zl", "Zp") and not _is_mark(

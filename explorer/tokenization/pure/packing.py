@@ -21,7 +21,7 @@ class Packed(NamedTuple):
 
 
 def pack(tokenizer: Tokenizer) -> Packed:
-    """Returns the data from which `unpack` makes a pure Python tokenizer that is equal to this one."""
+    """Return the data from which `unpack` makes a pure Python tokenizer that is equal to this one."""
     pieces = [tokenizer.pieces[token_id] for token_id in range(tokenizer.size)]
     if isinstance(tokenizer, SentencePieceTokenizer):
         from sentencepiece.sentencepiece_model_pb2 import ModelProto

@@ -7,7 +7,7 @@ Rules = Callable[[str, int], Iterator[tuple[int, str]]]
 
 
 def listed_rules(table: Mapping[str, str]) -> Rules:
-    """Returns the rules of a table that maps what is typed to what is written instead."""
+    """Return the rules of a table that maps what is typed to what is written instead."""
     longest = max(map(len, table))
 
     def fitting(text: str, start: int) -> Iterator[tuple[int, str]]:
@@ -19,7 +19,7 @@ def listed_rules(table: Mapping[str, str]) -> Rules:
 
 
 def compiled_rules(charsmap: bytes) -> Rules:
-    """Returns the rules in SentencePiece's `precompiled_charsmap`.
+    """Return the rules in SentencePiece's `precompiled_charsmap`.
 
     That holds a trie's size in bytes, the trie, and the texts to write, each ending in a zero byte.
     The trie is a darts-clone double array over UTF-8, with one 32-bit number for each node.

@@ -42,7 +42,7 @@ class PureSentencePieceTokenizer(MarianTokenizer):
         return pieces
 
     def _aligned(self, text: str) -> tuple[str, list[int]]:
-        """Returns the normalised text, and the typed place of each of its characters and of its end."""
+        """Return the normalised text, and the typed place of each of its characters and of its end."""
         normal, places, at, follows_space = "", list[int](), 0, True
         while at < len(text):
             end, written = max(self.rules(text, at), default=(at + 1, text[at]))
