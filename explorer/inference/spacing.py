@@ -1,14 +1,10 @@
 """Whether a space belongs between two pieces of text that were written apart."""
 
-import re
 import unicodedata
 
+from explorer.tasks.scripts import UNSPACED
 from explorer.tokenization import Tokenizer
 
-# Thai to Burmese, Khmer, and the letters and punctuation of Japanese and Chinese.
-UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
-)
 OPENING = ("Ps", "Pi")  # Unicode's categories for ( and “
 JOINING = "-–—/$£€¥#@"  # the next word touches these
 

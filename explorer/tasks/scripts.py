@@ -6,6 +6,10 @@ from collections.abc import Sequence
 KANA = re.compile("[ぁ-ヿ]")
 LATIN_WORD = re.compile("[A-Za-z]+")
 KANJI = re.compile("[一-鿿々]")
+# Scripts with no spaces between words: Thai to Burmese, Khmer, and Japanese and Chinese with their marks.
+UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
+)
 
 
 def has_kana(text: str) -> bool:

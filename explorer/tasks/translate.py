@@ -1,13 +1,10 @@
 """Translation: a sentence in, a sentence out."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
-from explorer.tasks.scripts import has_kana, is_chinese
+from explorer.tasks.scripts import UNSPACED, is_chinese
 from explorer.tasks.task import Field, Task
-
-UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")  # Thai, Lao, Tibetan, Burmese and Khmer
 
 
 def score(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]:
@@ -17,8 +14,9 @@ def score(outputs: Sequence[str], references: Sequence[str]) -> dict[str, float]
     outputs, references = _composed(outputs), _composed(references)
     scores = {"chrF": CHRF().corpus_score(outputs, [references]).score}
     # BLEU counts runs of up to four words, so it needs references with that many that it can tell apart.
-    bleu = BLEU(force=True, tokenize="zh" if is_chinese(references) else "13a")
-    unspaced = sum(has_kana(text) or UNSPACED.search(text) is not None for text in references)
+    by_character = is_chinese(references)
+    bleu = BLEU(force=True, tokenize="zh" if by_character else "13a")
+    unspaced = 0 if by_character else sum(2 * len(UNSPACED.findall(text)) > len(text) for text in references)
     if unspaced < len(references) / 2 and any(len(bleu.tokenizer(text).split()) >= 4 for text in references):
         scores["BLEU"] = bleu.corpus_score(outputs, [references]).score
     return scores

@@ -83,7 +83,9 @@ def test_a_typed_special_token_stays_text(with_template, name, template):
 )
 def test_a_template_that_cannot_be_used_gets_one_line(with_template, template):
     checkpoint = with_template(template)
-    assert refusal(chatting, checkpoint).key == "bad_chat_template" and explorer.run(checkpoint, "a").steps
+    assert (
+        refusal(chatting, checkpoint).key == "bad_chat_template" and explorer.run(checkpoint, "a").output_ids
+    )
 
 
 def test_generate_adds_the_template_only_for_a_chat(with_template, tmp_path, capsys):

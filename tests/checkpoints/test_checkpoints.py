@@ -93,7 +93,8 @@ def test_functional_call_runs_with_the_parameters_that_it_is_given(copy):
     changed = {name: tensor * 1.5 for name, tensor in model.named_parameters()}
     logits = torch.func.functional_call(model, changed, (ids, ids)).logits
     assert not torch.allclose(logits, model(ids, ids).logits, atol=0.1)
-    model.load_state_dict(changed, assign=True)
+    for parameter in model.parameters():
+        parameter *= 1.5
     torch.testing.assert_close(logits, model(ids, ids).logits)
 
 
@@ -103,7 +104,7 @@ def test_parts_that_were_left_out_stay_out(copy, model_type):
     path.write_text(
         json.dumps(json.loads(path.read_text()) | {"model_type": model_type, "left_out": ["ffn"]})
     )
-    assert explorer.run(explorer.load(copy), "the cat").settings.off == {"ffn"}
+    assert explorer.run(explorer.load(copy), "the cat").run.settings.off == {"ffn"}
 
 
 def test_bundled_names(copy, monkeypatch):

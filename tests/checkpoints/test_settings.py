@@ -294,8 +294,8 @@ def edited(tiny_folder, tmp_path_factory):
 
 @cache
 def ours(folder):
-    run = explorer.run(explorer.load(folder), TEXT, max_tokens=STEPS)
-    return run.source_ids, list(run.output_ids), run.step_logits
+    run = explorer.run(explorer.load(folder), TEXT, max_tokens=STEPS).run
+    return run.source_ids, list(run.output_ids), torch.from_numpy(run.step_logits)
 
 
 @torch.no_grad()
@@ -429,7 +429,7 @@ def test_a_second_end_id_ends_the_output_and_a_suppressed_token_is_passed_over(n
 def test_a_forced_first_token_holds_in_beams_and_batches(beams, edited):
     folder = edited("marian", "generation_config", forced_bos_token_id=9)
     checkpoint, (model, _) = explorer.load(folder), tiny.reference(folder)
-    run = explorer.run(checkpoint, TEXT, beams=beams, max_tokens=STEPS)
+    run = explorer.run(checkpoint, TEXT, beams=beams, max_tokens=STEPS).run
     written = model.generate(torch.tensor([run.source_ids]), max_new_tokens=STEPS, num_beams=beams)
     assert list(run.output_ids) == written[0, 1:].tolist() and run.output_ids[0] == 9
     assert generate_all(checkpoint, [run.source_ids], beams=beams, limit=STEPS) == [list(run.output_ids)]

@@ -21,7 +21,7 @@ TEXTS = {
 @pytest.mark.parametrize("task", TEXTS)
 def test_each_answer_can_be_read_off_the_screen_that_is_named(show, task, lang):
     scene = show(lang, **TEXTS[task]).scene
-    _, readings = homework.on_the_sentence(scene.task, scene.run, lang)
+    _, readings = homework.on_the_sentence(scene.engine, scene.task, scene.run, lang)
     pages = [show(lang, **TEXTS[task], stage=stage) for stage in homework.StageName.__args__]
     for where, _, answer in readings:
         screen = next(page.screen for page in pages if where.startswith(page.scene.whereabouts))
@@ -30,8 +30,8 @@ def test_each_answer_can_be_read_off_the_screen_that_is_named(show, task, lang):
 
 
 @pytest.mark.parametrize("sentence", "abcdefgh")
-def test_the_attention_row_holds_on_a_calculator(sentence):
-    row = homework.attention_row(sentence)
+def test_the_attention_row_holds_on_a_calculator(engine, sentence):
+    row = homework.attention_row(engine, sentence)
     for key, models in zip(row.keys, row.models_weights, strict=True):
         product, score, power, weight = map(as_float, key.working)
         exact = sum(as_float(q) * as_float(k) for q, k in zip(row.query, key.key, strict=True))

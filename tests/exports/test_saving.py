@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -11,7 +12,7 @@ import torch
 from streamlit.testing.v1 import AppTest
 
 import explorer
-from explorer.exports.handout import csv_file, handout_file
+from explorer.exports.handout import handout_file
 from explorer.figures.base import tables
 from explorer.hosts.cli import main
 from explorer.lesson.navigation import tour
@@ -31,8 +32,12 @@ def cells(data):
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
 
 
+def csv_of(result, stage, part):
+    return result._screen(stage.name, part, "en").table().csv("")
+
+
 def handout(page, lang="en"):
-    html = handout_file(page.view, page.task, page.scene.run, lang).decode()
+    html = handout_file(page.engine, page.view, page.task, page.scene.run, lang).decode()
     return html[html.index("<h1>") :]
 
 
@@ -49,7 +54,7 @@ def test_every_screen_has_a_table(each_family):
     for stage, part in tour.every_stop(describe(each_family.model.config)):
         table = result.table(stage.name, part)
         assert isinstance(table, pd.DataFrame) and not table.empty
-        assert len(cells(csv_file(table.copy, ""))) > len(table)
+        assert len(cells(csv_of(result, stage, part))) == 1 + len(table)
 
 
 def test_reading_saves_each_token_with_its_weight(cats):
@@ -58,22 +63,30 @@ def test_reading_saves_each_token_with_its_weight(cats):
 
 
 def test_csv_opens_in_excel_without_formulas():
-    values = torch.tensor([[-0.5, float("-inf"), 1.0]])
-    data = csv_file(lambda: tables.matrix(values, ["=1+1"], ["猫", "@a", 'a,"b"']), "")
+    values = np.array([[-0.5, float("-inf"), 1.0]])
+    data = tables.matrix(values, ["=1+1"], ["猫", "@a", 'a,"b"']).csv("")
     assert data.startswith(b"\xef\xbb\xbf")
     assert cells(data) == [["", "猫", "'@a", 'a,"b"'], ["'=1+1", "-0.5", "", "1"]]
 
 
+def test_stacked_tables_have_the_bytes_that_pandas_would_write():
+    upper = tables.columns(["猫", "a,b"], {"id": [3, 12000], "word": ['"', "x\ny"], "p": [1 / 3, 1e-12]})
+    lower = tables.matrix(np.float32([[0.1, -2]]), [7], ["p", "q"])
+    frame = pd.concat({"A": upper.frame(), "B": lower.frame()})
+    expected = frame.to_csv(index_label=["mark", ""], lineterminator="\r\n", float_format="%.8g")
+    assert tables.stacked({"A": upper, "B": lower}).csv("mark") == expected.encode("utf-8-sig")
+
+
 def test_our_own_labels_need_no_apostrophe(cats):
-    for stage, part in tour.every_stop(describe(cats.model.config)):
-        rows = cells(csv_file(cats.table(stage.name, part).copy, ""))
+    for stage, part in tour.every_stop(describe(cats.checkpoint.config)):
+        rows = cells(csv_of(cats, stage, part))
         assert not [cell for cell in rows[0] if cell.startswith("'")]
 
 
 @pytest.mark.parametrize("words", sample(CHANGES, 2))
 def test_a_changed_run_says_so_in_its_files(show, words):
     page = show(stage="cross-attention", **CHANGES[words])
-    assert words in cells(csv_file(page.screen.table, page.mark))[0][0] and words in handout(page)
+    assert words in cells(page.screen.table().csv(page.mark))[0][0] and words in handout(page)
 
 
 def test_a_plain_run_has_no_mark(show):

@@ -49,9 +49,9 @@ def test_a_command_refuses_by_name(model, tmp_path):
 
 def test_latin_names_in_japanese_pass():
     text, question = "TomはApple Watch Ultraを東京で買いました。", "Apple Watch Ultraは？"
-    assert explorer.run(explorer.load("bundled-questions"), text, question=question, max_tokens=1).steps
+    assert explorer.run(explorer.load("bundled-questions"), text, question=question, max_tokens=1).output_ids
 
 
 def test_a_user_s_own_model_with_the_same_vocabulary_may_know_english(tmp_path):
     own = explorer.load(shutil.copytree(bundled_folders()["bundled-questions"], tmp_path / "questions"))
-    assert explorer.run(own, ENGLISH["text"], question=ENGLISH["question"], max_tokens=1).steps
+    assert explorer.run(own, ENGLISH["text"], question=ENGLISH["question"], max_tokens=1).output_ids
