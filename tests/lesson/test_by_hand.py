@@ -91,7 +91,7 @@ def test_the_forward_pass_follows_from_the_printed_numbers_alone(show):
             probabilities = softmax(through(y[-1:], "linear", "logits"))[0]
             written.append(vocabulary[probabilities.argmax()])
             sure.append(probabilities.max())
-        run = explorer.run(tiny, text)
+        run = explorer.run(tiny, text).run
         assert written[1:] == run.output_tokens and sure == pytest.approx(
             run.output_probabilities.tolist(), abs=0.1
         )

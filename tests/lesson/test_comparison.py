@@ -5,6 +5,7 @@ import torch
 from torch.testing import assert_close
 
 import explorer
+from explorer.arrays import softmax
 from explorer.figures.base.style import percent
 from explorer.lesson.comparison import POINTS
 from explorer.page.controls import Controls
@@ -50,8 +51,8 @@ def test_who_looks_at_whom_is_each_models_own_attention(show):
 def test_both_siblings_guess_the_same_hidden_token(show):
     aside = show(shapes=NUMBERS["guesses"], text="私は水を飲む。", pick=3).screen.aside
     gpt, bert = explorer.load("bundled-gpt"), explorer.load("bundled-bert")
-    for run in (explorer.run(gpt, "私は", max_tokens=1), explorer.run(bert, "私は＿を飲む。")):
-        assert percent(float(run.step_logits[0].softmax(-1)[gpt.source.ids["水"]])) in aside
+    for result in (explorer.run(gpt, "私は", max_tokens=1), explorer.run(bert, "私は＿を飲む。")):
+        assert percent(float(softmax(result.run.step_logits[0])[gpt.source.ids["水"]])) in aside
 
 
 def test_a_later_word_moves_only_berts_guess(show):

@@ -7,10 +7,11 @@ from html import unescape
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-import torch
 
 import explorer
+from explorer.arrays import softmax
 from explorer.figures.base.style import Display, percent, text_width
 from explorer.inference import runs, switches
 from explorer.inference.runs import Settings
@@ -224,7 +225,7 @@ def test_every_screen_has_words_a_picture_and_a_table(show, name, parameters):
 
 
 def test_tables_are_never_windowed(screen, bundled):
-    run = explorer.run(bundled, LONG)
+    run = explorer.run(bundled, LONG).run
     source, steps = len(run.source_tokens), run.steps
     rows = {"mask": steps, "target": steps, "lens": 3 * steps, "attribution": source, "scaling": 2 * source}
     assert min(source, steps) > 16
@@ -296,7 +297,7 @@ def test_a_replacement_that_moves_nothing_earns_no_tick(screen):
 def test_with_cross_attention_cut_the_source_makes_no_difference(screen, bundled):
     cut = bars(screen("source"))[2][0]
     for text in (SENTENCE, "鳥が鳴く。"):
-        run = explorer.run(bundled, text, off="cross-attention", target="I like cats.")
+        run = explorer.run(bundled, text, off="cross-attention", target="I like cats.").run
         assert float(run.output_probabilities[2]) == pytest.approx(cut, rel=1e-3)
 
 
@@ -335,7 +336,7 @@ def test_the_heads_open_on_a_row_where_they_look_at_different_words(show):
     page = show(**SCREENS["heads.looks"])
     place, run = page.scene.place, page.scene.run
     weights = run.trace.encoder.layers[place.layer].self_attention.weights[:, place.token]
-    assert torch.allclose(torch.tensor(maps(page.screen)[0]), weights)
+    assert np.allclose(maps(page.screen)[0], weights)
     assert len({run.source_tokens[key] for key in weights.argmax(-1)} - {"</s>", "。"}) >= 3
 
 
@@ -347,13 +348,13 @@ def test_a_link_that_names_the_row_shows_that_row(screen, cats):
 
 
 def test_one_head_a_layer_is_the_best_of_each_row_and_does_worse(screen, bundled, cats):
-    grid = torch.tensor(maps(screen("heads"))[0])
+    grid = np.array(maps(screen("heads"))[0])
     layers = [f"{kind}.{layer}" for kind in ("encoder", "decoder", "cross") for layer in (1, 2, 3)]
     off = [
         f"{at}.{n + 1}" for at, row in zip(layers, grid, strict=True) for n in range(4) if n != row.argmax()
     ]
     every, one = bars(screen("heads.alone"))
-    alone = explorer.run(bundled, SENTENCE, off=off, target=cats.text)
+    alone = explorer.run(bundled, SENTENCE, off=off, target=cats.text).run
     assert one == pytest.approx(alone.output_probabilities.tolist(), abs=1e-5) and sum(one) < 0.8 * sum(every)
 
 
@@ -386,8 +387,8 @@ def test_the_top_choice_opens_where_greedy_loses(screen):
     greedy, runner_up, beam, _ = shown.table()["Log-probability"]
     assert "greedy is beaten" in shown.summary and runner_up > greedy and beam > greedy + 1
     for row, total in zip(lines(shown), (greedy, runner_up, beam), strict=False):
-        written = torch.tensor([float(below.rstrip("%")) / 100 for _, below in row])
-        assert float(written.log().sum()) == pytest.approx(total, abs=0.02)
+        written = np.array([float(below.rstrip("%")) / 100 for _, below in row])
+        assert float(np.log(written).sum()) == pytest.approx(total, abs=0.02)
 
 
 def test_a_beam_that_is_less_likely_than_greedy_is_explained(screen):
@@ -406,7 +407,7 @@ def test_small_probabilities_can_be_compared(screen, bundled):
     totals = [percent(Decimal(one).exp()) for one in shown.table()["Log-probability"]]
     assert len(set(totals)) >= 3 and all(one in "".join(writing(shown)) for one in totals)
     shown = screen("target", target="Cats are my favorite.")
-    shares = explorer.run(bundled, SENTENCE, target="Cats are my favorite.").output_probabilities
+    shares = explorer.run(bundled, SENTENCE, target="Cats are my favorite.").run.output_probabilities
     assert float(NUMBER.search(shown.summary)[0][:-1]) == pytest.approx(100 * float(shares.min()), rel=0.4)
     assert "0.0%" not in writing(shown) and "<" not in shown.summary + shown.aside
 
@@ -417,7 +418,7 @@ def test_small_probabilities_can_be_compared(screen, bundled):
 def test_the_first_token_is_a_chance_pick_among_near_equals(screen, bundled):
     shown = screen("training")
     [candidates] = lines(shown)
-    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=2)
+    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=2).run
     shares = [float(below[:-1]) / 100 for _, below in candidates]
     assert shares[0] == pytest.approx(float(untrained.output_probabilities[0]), abs=1e-5)
     assert shares[0] < min(0.01, 2 * shares[-1]) and candidates[0][0] == untrained.output_tokens[0]
@@ -443,9 +444,9 @@ def test_no_token_is_named_when_nothing_reaches_the_prediction(screen):
 
 def test_switches_scores_step_by_step_as_the_lesson_does(screen, bundled, cats):
     off = ["future-mask", "cross.3.2"]
-    settings = [Settings(switches.parse(off), cats.output_ids[: n + 1]) for n in range(cats.steps)]
+    settings = [Settings(switches.parse(off), cats.output_ids[: n + 1]) for n in range(cats.run.steps)]
     steps = [runs.run(bundled, SENTENCE, one).trace.logits[-1] for one in settings]
-    expected = torch.stack(steps).softmax(-1)[range(cats.steps), cats.output_ids]
+    expected = softmax(np.stack(steps))[range(cats.run.steps), cats.output_ids]
     shown = screen("switches", off=",".join(off))
     assert percent(float(expected.mean())) in shown.summary and "Step by step" in shown.summary
     assert "one pass" in screen("heads", off="future-mask").note
