@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import re
 from pathlib import Path
 from typing import NoReturn
 
@@ -35,6 +36,12 @@ def positive(word: str) -> int:
     if not word.isdecimal() or int(word) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1, not {word!r}")
     return int(word)
+
+
+def web_address(word: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/]\S*", word.strip()):
+        raise argparse.ArgumentTypeError(f"must be an address that starts with https://, not {word!r}")
+    return word.strip()
 
 
 def parser() -> argparse.ArgumentParser:
@@ -71,12 +78,17 @@ def parser() -> argparse.ArgumentParser:
     trace.add_argument("--question", help=QUESTION)
 
     export = commands.add_parser(
-        "export", help="write a handout, the lesson in one file, a worksheet or its key"
+        "export", help="write the static site, a handout, the lesson in one file, a worksheet or its key"
     )
-    export.add_argument("texts", nargs="+", metavar="TEXT", help="a lesson may have several")
-    export.add_argument("--out", type=Path, required=True, metavar="FILE.html")
-    export.add_argument("--kind", choices=("handout", "lesson", "worksheet", "key"), default="handout")
-    export.add_argument("--lang", choices=LANGUAGES, default="en")
+    export.add_argument(
+        "texts", nargs="*", metavar="TEXT", help="a lesson may have several; a site needs none"
+    )
+    export.add_argument("--out", type=Path, required=True, metavar="FILE.html", help="or a site's folder")
+    export.add_argument(
+        "--kind", choices=("handout", "lesson", "worksheet", "key", "site"), default="handout"
+    )
+    export.add_argument("--lang", choices=LANGUAGES, help="default: en, or in a site the browser's")
+    export.add_argument("--site", type=web_address, metavar="ADDRESS", help="for a lesson to link to")
     export.add_argument("--question", help=QUESTION)
     export.add_argument("--passages", action="store_true", help="ask --question about each of several texts")
 

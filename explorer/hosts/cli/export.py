@@ -16,6 +16,7 @@ from explorer.exports.worksheets import SHEET_TITLES, worksheet_file
 from explorer.files.writing import check_replaceable, write_whole
 from explorer.hosts.caching import CachingEngine
 from explorer.hosts.cli.models import load_to_read
+from explorer.hosts.cli.site import export_site
 from explorer.inference import runs
 from explorer.inference.lab.plan import Plan
 from explorer.inference.lab.snapshot import Snapshot
@@ -29,10 +30,16 @@ TITLES = {"handout": HANDOUT_TITLE, "lesson": LESSON_TITLE, **SHEET_TITLES}
 
 def main(arguments: Namespace) -> None:
     kind = arguments.kind
-    if len(arguments.texts) > 1 and kind != "lesson":
+    if not arguments.texts and kind != "site":
+        raise Problem("needs_text")
+    if arguments.site and kind != "lesson":
+        raise Problem("site_for_a_lesson")
+    if len(arguments.texts) > 1 and kind not in ("lesson", "site"):
         raise Problem("one_text_only")
     if len(arguments.texts) > 1 and arguments.question is not None and not arguments.passages:
         raise Problem("question_for_several")
+    if kind == "site":
+        return export_site(arguments)
     check_replaceable(arguments.out, partial(is_export, TITLES[kind]))
     checkpoint = load_to_read(arguments.texts[0], arguments.question, arguments.model, arguments.memory)
     for notice in furigana_notices(*arguments.texts, arguments.question):
@@ -50,11 +57,11 @@ def _lesson(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
         View.of(task=task.name, model=model, text=text, question=arguments.question)
         for text in arguments.texts
     ]
-    return lesson_file(engine, views, arguments.lang)
+    return lesson_file(engine, views, arguments.lang or "en", arguments.site or "")
 
 
 def _for_paper(checkpoint: Checkpoint, arguments: Namespace) -> bytes:
-    kind, lang = arguments.kind, arguments.lang
+    kind, lang = arguments.kind, arguments.lang or "en"
     text = tasks.model_input(checkpoint, without_furigana(arguments.texts[0]), arguments.question)
     task = tasks.task_for(checkpoint, arguments.question)
     settings = runs.Settings(max_tokens=arguments.max_tokens)

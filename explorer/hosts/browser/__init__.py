@@ -1,0 +1,1 @@
+"""The lesson in a browser: Python under Pyodide, in a worker behind the page. `exports/site/` packs it."""

@@ -1,0 +1,101 @@
+// Downloads the bundles that `explorer/exports/site/bundles.py` packs, and keeps them for the next visit.
+
+/**
+ * @typedef {{ url: string, size: number }} Bundle
+ * @typedef {"cut" | "missing" | "memory" | "old_browser" | "failed"} Cause Each has a line under `[site]` in the language files.
+ */
+
+const STALL = 30_000; // milliseconds without a byte, after which a download counts as cut
+
+/** Why the model cannot be used just now. */
+export class Failure extends Error {
+  /** @param {Cause} cause */
+  constructor(cause) {
+    super(cause);
+    this.cause = cause;
+  }
+}
+
+/** @param {string} url @param {RequestInit} [options] */
+export async function fetchOk(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Failure("cut");
+  });
+  if (!response.ok) throw new Failure(response.status < 500 ? "missing" : "cut");
+  return response;
+}
+
+/**
+ * Returns a bundle's files by their paths, and whether the browser has kept it.
+ * @param {Bundle} bundle @param {string} cacheName @param {(bytes: number) => void} received
+ */
+export async function openBundle({ url, size }, cacheName, received) {
+  const cache = await openCache(cacheName);
+  const kept = await cache
+    ?.match(url)
+    .then((response) => response && unpack(response))
+    .catch(() => undefined); // a damaged copy is replaced
+  if (kept) {
+    received(size);
+    return { files: kept, isKept: true };
+  }
+  const packed = await download(url, size, received);
+  const files = await unpack(new Response(packed));
+  const isKept = await cache?.put(url, new Response(packed)).then(
+    () => true,
+    () => false,
+  );
+  return { files, isKept };
+}
+
+/** Returns nothing where storage is refused, and on a page without HTTPS. @param {string} name */
+async function openCache(name) {
+  try {
+    return await caches.open(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} url @param {number} size @param {(bytes: number) => void} received */
+async function download(url, size, received) {
+  const [bytes, stop] = [new Uint8Array(size), new AbortController()];
+  let [length, lengthBefore] = [0, -1];
+  const watch = setInterval(() => {
+    if (length === lengthBefore) stop.abort();
+    lengthBefore = length;
+  }, STALL / 2);
+  try {
+    // The browser's own cache could hold a damaged copy, and give it again at every retry.
+    const reader = (await fetchOk(url, { signal: stop.signal, cache: "no-cache" })).body?.getReader();
+    for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
+      bytes.set(chunk.value, length);
+      length += chunk.value.length;
+      received(length);
+    }
+  } catch (error) {
+    throw error instanceof Failure ? error : new Failure("cut");
+  } finally {
+    clearInterval(watch);
+  }
+  return bytes;
+}
+
+/** Gzip's checksum fails on a bundle that is cut short or changed. @param {Response} packed */
+async function unpack(packed) {
+  const stream = packed.body?.pipeThrough(new DecompressionStream("gzip"));
+  const buffer = await new Response(stream).arrayBuffer().catch((error) => {
+    throw error instanceof RangeError ? error : new Failure("cut");
+  });
+  const bytes = new Uint8Array(buffer);
+  let end = bytes.indexOf("\n".charCodeAt(0)) + 1;
+  /** @type {Record<string, number>} */
+  const sizes = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  /** @type {Record<string, Uint8Array<ArrayBuffer>>} */
+  const files = {};
+  for (const [path, size] of Object.entries(sizes)) {
+    files[path] = bytes.slice(end, end + size); // a copy, so that each file's memory is freed with that file
+    end += size;
+  }
+  return files;
+}
