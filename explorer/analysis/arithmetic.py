@@ -31,7 +31,7 @@ class Rounded(NamedTuple):
 
 
 def rounded(steps: Sequence[Step], digits: int) -> list[Rounded]:
-    """The last result gets `digits`. Each line above gets as many as the one below it needs."""
+    """Return the lines as printed: the last with `digits`, and each other with what the next one needs."""
     digits += _is_halfway(steps[-1].result, digits)
     lines: list[Rounded] = []
     result = _written(steps[-1].result, digits)
@@ -45,7 +45,7 @@ def rounded(steps: Sequence[Step], digits: int) -> list[Rounded]:
 
 
 def dot_product(left: Vector, right: Vector, total: float, bias: float | None = None) -> Step:
-    """The first products' factors, then all the other products' sum, then any bias."""
+    """Return a dot product's line: the first products' factors, the sum of the others, and any bias."""
     pairs = list(zip(left[:SHOWN_PRODUCTS].tolist(), right[:SHOWN_PRODUCTS].tolist(), strict=True))
     factors = [factor for pair in pairs for factor in pair]
     others = total - sum(a * b for a, b in pairs) - (bias or 0.0)
@@ -58,14 +58,14 @@ def dot_product(left: Vector, right: Vector, total: float, bias: float | None = 
 
 
 def linear_unit(linear: Linear, x: Vector, unit: int, total: float) -> Step:
-    """One output of a linear layer: a hidden unit of the FFN, or a logit."""
+    """Return one output of a linear layer: a hidden unit of the FFN, or a logit."""
     return dot_product(
         x, linear.weight[unit], total, None if linear.bias is None else float(linear.bias[unit])
     )
 
 
 def softmax(scores: Vector, index: int, whole: float = 1.0) -> tuple[Step, Step]:
-    """exp(score − shift), and its share of the `whole`. The shift keeps huge or tiny numbers readable."""
+    """Return two lines: exp(score − shift), and its share of the `whole`. The shift keeps them readable."""
     largest = float(scores.max())
     shift = 0.0 if -2 < largest < 9 else largest
     total = float(np.exp(scores.astype(float) - shift).sum())
@@ -77,7 +77,7 @@ def softmax(scores: Vector, index: int, whole: float = 1.0) -> tuple[Step, Step]
 
 
 def _holds(step: Step, digits: int, result_digits: int) -> bool:
-    """Whether operands with that many digits give the printed result, beyond doubt."""
+    """Return whether operands with that many digits give the printed result, beyond doubt."""
     if any(_is_halfway(value, digits) for value in step.operands):
         return False
     try:

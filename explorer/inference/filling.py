@@ -128,7 +128,7 @@ def _with_token(tokenizer: Tokenizer, before: str, token_id: int) -> str:
 
 
 def _with_typed(tokenizer: Tokenizer, before: str, typed: str) -> str:
-    """WordPiece reads what follows a blank as a new word, even where no space was typed."""
+    """Return the two joined. WordPiece reads what follows a blank as a new word, even with no space."""
     if before.endswith(" "):
         return before + typed.lstrip(" ")
     is_new_word = not tokenizer.marks_spaces and typed[:1].isalnum() and needs_space(before, typed)

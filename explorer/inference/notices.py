@@ -50,13 +50,13 @@ def _about_text(tokenizer: Tokenizer, text: str) -> list[Problem]:
 
 
 def _about_symbols(tokenizer: Tokenizer, text: str) -> list[Problem]:
-    """A toy knows no script, and its separators mean nothing."""
+    """Return the notices on a toy's input. A toy knows no script, and its separators mean nothing."""
     unknown = [printable(one.typed(text)) for one in tokenizer.tokens(text) if one.id == tokenizer.unknown_id]
     return [Problem("unknown_characters", characters=_listed(unknown))] if unknown else []
 
 
 def misreadings(tokenizer: Tokenizer, text: str, named_already: str = "") -> list[Problem]:
-    """A notice for each way in which characters were misread, which names them."""
+    """Return a notice for each way in which characters were misread, which names them."""
     found = [(printable(typed), read_as) for typed, read_as in tokenizer.unreadable(text)]
     ways = {
         "unknown_characters": [

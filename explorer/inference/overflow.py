@@ -11,7 +11,10 @@ from explorer.model.trace import StackTrace
 
 
 def check_finite(stack: Side, trace: StackTrace, thorough: bool = False) -> None:
-    """An overflow normally reaches the stack's output. `thorough` also finds one in a discarded result."""
+    """Raise a problem that names the first layer that overflowed, if one did.
+
+    An overflow normally reaches the stack's output. `thorough` also finds one in a discarded result.
+    """
     if not thorough and _fits(trace.output):
         return
     for number, layer in enumerate(trace.layers, 1):

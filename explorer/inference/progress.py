@@ -15,7 +15,7 @@ def report(share_done: float) -> None:
 
 @contextmanager
 def reporting_to(listener: Listener) -> Iterator[None]:
-    """For what this thread does meanwhile."""
+    """Send this thread's reports to the listener meanwhile."""
     token = _listener.set(listener)
     try:
         yield
@@ -24,6 +24,6 @@ def reporting_to(listener: Listener) -> Iterator[None]:
 
 
 def as_a_detail() -> AbstractContextManager[None]:
-    """For a small part of larger work: the listener hears of it, but not of its share."""
+    """Return a context for a small part of larger work: the listener hears of it, but gets no share."""
     outer = _listener.get()
     return reporting_to(lambda _: outer(None))

@@ -76,7 +76,7 @@ class BaseRun(ABC):
         """Return each step's logits from one pass over this output, with other changes or another input."""
 
     def is_dictated(self, step: int) -> bool:
-        """Whether the checkpoint's settings, and not the model, chose that step's token."""
+        """Return whether the checkpoint's settings, and not the model, chose that step's token."""
         is_given = self.settings.target is not None or bool(self.settings.prefix)
         return self.checkpoint.generation.first_id is not None and self.rows[step] == 0 and not is_given
 

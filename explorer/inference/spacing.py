@@ -14,7 +14,7 @@ def is_white_space(tokenizer: Tokenizer, token_id: int) -> bool:
 
 
 def needs_space(before: str, after: str) -> bool:
-    """True where `after` begins a new word, in a script that puts spaces between words."""
+    """Return whether `after` begins a new word, in a script that puts spaces between words."""
     last, first = before[-1:], after[:1]
     if not (last.strip() and first.strip()) or UNSPACED.search(last + first):
         return False

@@ -75,7 +75,7 @@ class Description:
         return tuple(self._layers)
 
     def layers(self, kind: AttentionKind) -> int:
-        """How many layers have this kind of attention, which may be none."""
+        """Return how many layers have this kind of attention, which may be none."""
         return self._layers.get(kind, 0)
 
     @cached_property

@@ -38,7 +38,7 @@ def stack(config: Config, side: Side) -> Stack:
 
 
 def block(config: Config, side: Side, layer: int, bias: RelativePositionBias | None) -> Block:
-    """Each part is named as in a saved trace, such as `decoder.0.ffn`, so that an `Edit` can find it."""
+    """Return one layer, whose parts are named as in a saved trace so that an `Edit` can find them."""
     name = f"{side}.{layer}"
     cross_attention = None
     if side == "decoder" and config.encoder_layers:

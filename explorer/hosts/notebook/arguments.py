@@ -62,7 +62,7 @@ def wrong(wanted: str, name: str, value: object) -> Problem:
 
 
 def _number(name: str, value: object) -> float:
-    """NumPy's and torch's numbers count too."""
+    """Return the value as a float, or refuse it. NumPy's and torch's numbers count too."""
     try:
         if isinstance(value, SupportsFloat) and not isinstance(value, str):
             return float(value)
@@ -85,7 +85,7 @@ def parts(off: object) -> switches.Off:
 
 
 def _target(target: Any, vocab: int) -> str | tuple[int, ...] | None:
-    """A text; or token ids, such as another run's `output_ids`."""
+    """Return the target as a text, or as token ids such as another run's `output_ids`."""
     if target is None or isinstance(target, str):
         return target
     try:

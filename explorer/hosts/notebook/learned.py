@@ -50,7 +50,7 @@ class Learned:
         return self.snapshots[-1].checkpoint
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """`explorer.load` and `--model` open it, with the same parts off."""
+        """Write a folder that `explorer.load` and `--model` open, with the same parts off."""
         path = Path(folder).expanduser()
         if is_occupied(path):
             raise Problem("folder_in_use", folder=path)

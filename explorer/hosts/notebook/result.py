@@ -145,7 +145,7 @@ def _check_choice(argument: str, value: object, choices: tuple[str, ...]) -> Non
 
 
 def _position(argument: str, value: object) -> int:
-    """One past the end is clamped, as in a link. A negative one might mean "from the end"."""
+    """Return a position as a link gives it. A negative one is refused: it might mean "from the end"."""
     if value is None:
         return 0
     if not isinstance(value, SupportsIndex) or operator.index(value) < 0:

@@ -28,7 +28,7 @@ class ShownChart(go.Figure):  # type: ignore[misc]
         display(self._repr_mimebundle_(), raw=True)
 
     def _repr_mimebundle_(self, *_: object, **__: object) -> dict[str, Any]:
-        """The library is 5 MB, so only a kernel's first chart carries it."""
+        """Return what a notebook displays. The library is 5 MB, so only a kernel's first chart carries it."""
         spec = json.loads(self.to_json())
         library, ShownChart._library_sent = "" if ShownChart._library_sent else get_plotlyjs(), True
         html = templates("en").get_template("notebook_chart.html")
@@ -49,7 +49,7 @@ class ShownDrawing:
 
 
 def shown(picture: Chart | Drawing, mark: str) -> ShownChart | ShownDrawing:
-    """On white paper, since the ink is dark. A changed run's `mark` goes with it."""
+    """Return the picture on white paper, since its ink is dark, with a changed run's `mark` on it."""
     if isinstance(picture, Drawing):
         picture.paragraph(picture.height, mark, 15, MARK, bold=True)
         picture.background = PAPER

@@ -50,7 +50,7 @@ def numbers(scene: StageScene) -> Screen:
 
 
 def _variant(scene: StageScene, name: str) -> str:
-    """The ending of a sheet's topic, where this kind of attention needs words of its own."""
+    """Return the ending of a sheet's topic, where this kind of attention needs words of its own."""
     if name in ("query", "key", "value") and scene.stage.attention == "cross":
         return "_cross"
     if name == "scale" and np.isinf(scene.attention.masked_scores).any():
@@ -59,7 +59,7 @@ def _variant(scene: StageScene, name: str) -> str:
 
 
 def _symbols(scene: StageScene) -> list[Buttons]:
-    """A click turns one symbol of the input into the next, and leaves the rest of the view as it is."""
+    """Return buttons that each turn one symbol of the input into the next."""
     if not isinstance(scene.task, Toy):
         return []
     known, view, place = scene.task.symbols, scene.view, scene.place

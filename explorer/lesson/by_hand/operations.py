@@ -32,7 +32,7 @@ class Product:
         return [grid for grid in (self.left, self.right, self.bias, self.result) if grid]
 
     def drawn(self, display: Display, at: Cell, link: Linker) -> tuple[Drawing, str]:
-        """The picture, and the cell's value as it comes out on paper."""
+        """Return the picture, and the cell's value as it comes out on paper."""
         (row, column), left, right = at, self.left, self.right
         digits, terms, total = left.digits + right.digits, [], 0.0  # with so many digits, each line is exact
         for n in range(left.shape[1]):
@@ -70,7 +70,7 @@ class Softmax(NamedTuple):
 
     @classmethod
     def of(cls, scores: Sequence[float]) -> "Softmax":
-        """With enough decimals to give the largest power three digits."""
+        """Return the softmax on paper, with enough decimals to give the largest power three digits."""
         digits = max(2, 2 - math.floor(max(scores) / math.log(10)))
         powers = [Decimal(f"{Decimal(score).exp():.{digits}f}") for score in scores]
         return cls(powers, sum(powers, Decimal(0)))
@@ -80,7 +80,7 @@ class Softmax(NamedTuple):
 
 
 def to_two(value: float) -> float:
-    """Two decimals, as people round: 2.525 becomes 2.53, though its float lies just below."""
+    """Return the value to two decimals, as people round: 2.525 gives 2.53, though its float is below."""
     if math.isinf(value):
         return value
     return float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))

@@ -26,13 +26,13 @@ def sheet_of(scene: StageScene, name: str) -> Sheet:
 def _of_tokens(
     scene: StageScene, name: str, values: Matrix, colour: str = "", columns: Sequence[str] = ()
 ) -> Numbers:
-    """A row for each token that has been read."""
+    """Return a grid with a row for each token that has been read."""
     shown = values[: len(scene.labels), : len(columns) or None]
     return Numbers(scene.say(f"grid.{name}"), shown, colour or scene.colour, scene.labels, columns)
 
 
 def _of_keys(scene: StageScene, name: str, values: Matrix, colour: str) -> Numbers:
-    """A row for each token that is looked at."""
+    """Return a grid with a row for each token that is looked at."""
     labels = scene.run.source_tokens if scene.stage.attention == "cross" else scene.labels
     return Numbers(scene.say(f"grid.{name}"), values[: len(labels)], colour, labels)
 
@@ -266,7 +266,7 @@ def _narrow(scene: StageScene) -> Sheet:
 
 
 def _of_vocabulary(scene: StageScene, name: str, values: Vector) -> Numbers:
-    """One row: that of the newest token."""
+    """Return a grid of one row: the newest token's value for each entry of the vocabulary."""
     label = [scene.labels[scene.place.row]]
     return Numbers(scene.say(f"grid.{name}"), values[None], OUTPUT, label, _vocabulary(scene))
 

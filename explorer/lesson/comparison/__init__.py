@@ -46,14 +46,14 @@ def point_of(view: View) -> Point | None:
 
 
 def link_to(view: View, number: int) -> str:
-    """`number` counts from 1. The text stays for as long as the task does."""
+    """Return a link to that screen, counted from 1. The text stays for as long as the task does."""
     task = POINTS[number - 1].task
     go = Changes(shapes=number, experiment=None, step=None, focus=None, token=None, pick=None, other=None)
     return link(**go if task is task_of(view) else go | Changes(task=task.name))
 
 
 def progress(view: View) -> Progress:
-    """Back from the first point is the recap of the main tour."""
+    """Return where Back and Next lead. Back from the first screen is the recap of the main tour."""
     number, total = index(view.shapes, len(POINTS)) + 1, len(POINTS)
     back = link_to(view, number - 1) if number > 1 else link(stage="next-token", part="recap")
     return Progress(back, link_to(view, number + 1) if number < total else None, number, total)
@@ -77,5 +77,5 @@ def screen_of(point: Point, scene: Scene) -> Screen:
 
 
 def without_model(point: Point, lang: str) -> Screen:
-    """What can be said while its model is not downloaded."""
+    """Return what can be said while its model is not downloaded."""
     return Screen(say(lang, f"shapes.{point.name}.title"), say(lang, f"shapes.{point.name}.text"))

@@ -67,7 +67,7 @@ def both_sides(scene: Scene) -> Screen:
 
 
 def _gpt_at_blank(scene: Scene, run: AnyRun) -> Vector:
-    """GPT is given the whole sentence too, as BERT has filled it."""
+    """Return GPT's probabilities at the blank. It is given the whole sentence, as BERT has filled it."""
     ids = run.source_ids[: -len(run.checkpoint.source.closing)]
     for row, token in zip(run.rows, run.output_ids, strict=True):
         ids[row] = token

@@ -28,7 +28,7 @@ MORE = Chip("…", strength=0)
 
 
 def halves(scene: Scene) -> Screen:
-    """The translator's parts, of which each sibling has those that its description lists."""
+    """Return the screen on which parts of the translator GPT and BERT each have."""
     parts = [(stack.side, one) for stack in scene.model.stacks for one in stack.sublayers]
     names = [scene.say(f"map.{sublayer_stages(*part)[0]}") for part in parts]
     shapes = []
@@ -114,12 +114,12 @@ def looks(scene: Scene) -> Screen:
 
 
 def _mean(attention: AttentionTrace[Array]) -> Matrix:
-    """Of the heads, with NaN where the mask hides a key."""
+    """Return the mean of the heads' weights, with NaN where the mask hides a key."""
     return np.where(np.isinf(attention.masked_scores[0]), math.nan, attention.weights.mean(0))
 
 
 def guesses(scene: Scene) -> Screen:
-    """Both siblings guess the same hidden token. It is a word with a past, until the student picks one."""
+    """Return the screen on which GPT and BERT guess the same hidden token."""
     run, tokenizer, ids = (
         scene.run,
         sibling(scene.engine, FILL).source,

@@ -30,7 +30,7 @@ def turning(scene: Scene) -> Screen:
 
 
 def last_word(run: AnyRun) -> int:
-    """The position of the student's last, since a template's tokens come after it."""
+    """Return the position of the student's last token, since a template's tokens come after it."""
     worth = source_worth(run)[: len(run.source_ids)]
     return max(range(len(worth)), key=lambda n: (worth[n] > 0, n))
 
@@ -51,7 +51,7 @@ def temperature(scene: Scene) -> Screen:
 
 
 def _from_lesson(scene: Scene, stage: StageName, part: str) -> Screen:
-    """That screen of this model's own lesson, under this tour's words."""
+    """Return that screen of this model's own lesson, under the comparison's words."""
     view = scene.view.changed(stage=stage, part=part)
     screen = lesson_screen(
         StageScene.of(scene.engine, view, scene.task, scene.run, scene.voice.lang, scene.display)

@@ -42,12 +42,12 @@ def offered(task: Task) -> dict[str, Experiment]:
 
 
 def first(task: Task) -> Experiment:
-    """The one made for this task, or else the first of all."""
+    """Return the experiment that is made for this task, or else the first of all."""
     return min(offered(task).values(), key=lambda one: (one.task is not task, one.order))
 
 
 def on_show(view: View) -> Experiment:
-    """The view's experiment, or one of its prefaces."""
+    """Return the view's experiment, or one of its prefaces."""
     experiment = EXPERIMENTS[view.experiment.name]
     return dict(enumerate(experiment.prefaces, 1)).get(view.experiment.preface, experiment)
 
@@ -86,7 +86,7 @@ def experiment_screen(scene: Scene) -> Screen:
 
 
 def other_verdicts(scene: Scene, screen: Screen) -> dict[int, str]:
-    """Given the result after no guess: the verdict after each guess, without running anything again."""
+    """Return the verdict on each possible guess, given the screen for no guess. Nothing is run again."""
     if not (guesses := on_show(scene.view).guesses):
         return {}
     usual = guesses.usual_for(scene.model.shape)
@@ -97,7 +97,7 @@ def other_verdicts(scene: Scene, screen: Screen) -> dict[int, str]:
 
 
 def link_to(view: View, name: str, from_start: bool = True) -> str:
-    """Opens an experiment, or with no name, the lesson. A task or text that was borrowed is given back."""
+    """Return a link to an experiment, or with no name, the lesson. A borrowed task or text goes back."""
     if not name:
         return link(experiment=None)
     wanted, latest = EXPERIMENTS[name], EXPERIMENTS.get(view.experiment.name or view.experiment.left)
@@ -130,7 +130,7 @@ def progress(view: View, awaits_guess: bool) -> Progress:
 
 
 def _screens(experiment: Experiment) -> dict[str, str]:
-    """The link to each of an experiment's screens, by name."""
+    """Return the link to each of an experiment's screens, by name."""
     prefaces = {one.name: link(preface=n) for n, one in enumerate(experiment.prefaces, 1)}
     return prefaces | {experiment.name: link(preface=None)}
 
@@ -157,7 +157,7 @@ def _scene(engine: Engine, view: View, task: Task, run: AnyRun, lang: str, displ
 
 
 def _given_scene(scene: Scene) -> Scene:
-    """What the experiment is given: the example counts as typed, and the changes that it ignores are gone."""
+    """Return the scene as the experiment gets it: with the example typed, and ignored changes gone."""
     experiment, family = on_show(scene.view), scene.checkpoint.family
     usual = examples(scene.engine, scene.task, family, scene.checkpoint, scene.voice.lang)
     words = typed(scene.view, usual, experiment.example(scene.task, family))

@@ -70,7 +70,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _lookalike(scene: Scene, forced: AnyRun) -> str:
-    """Two tokens may differ only by a space, which their chips do not show."""
+    """Return a remark if the two tokens differ only by a space, which their chips do not show."""
     step = scene.place.step
     if forced.output_tokens[step] != scene.run.output_tokens[step]:
         return ""
@@ -79,7 +79,7 @@ def _lookalike(scene: Scene, forced: AnyRun) -> str:
 
 
 def _parting_step(scene: Scene) -> Positions:
-    """Where a likelier sentence leaves greedy's, if beam search finds one."""
+    """Return the step at which a likelier sentence leaves greedy's, if beam search finds one."""
     greedy, beam = scene.run, rerun(scene, beams=BEAMS)
     if log_probabilities(beam).sum() <= log_probabilities(greedy).sum():
         return Positions()

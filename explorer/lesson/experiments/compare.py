@@ -76,7 +76,7 @@ def show(scene: Scene) -> Screen:
 
 
 def _weights(scene: Scene, run: AnyRun) -> Matrix:
-    """Each row as it was when its token was written."""
+    """Return the attention to the input, with each row as it was when its token was written."""
     whole = reading_weights(scene, run.trace)
     rows = [
         (whole if run.one_pass else reading_weights(scene, run.trace_at(step)))[row, : len(run.read_by(step))]
@@ -119,7 +119,7 @@ def _beside(scene: Scene, run: AnyRun, other: AnyRun) -> str:
 
 
 def _table(scene: Scene, runs: dict[str, AnyRun], maps: dict[str, Matrix]) -> tables.LazyTable:
-    """A row for each cell, since the two maps have different columns."""
+    """Return a row for each cell, since the two maps have different columns."""
     read, weight = scene.say("label.keys_cross"), scene.say("label.weight")
     return lambda: tables.stacked(
         {

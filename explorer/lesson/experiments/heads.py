@@ -45,7 +45,7 @@ SHOWN_STEPS = 7
 
 
 def show_looks(scene: Scene) -> Screen:
-    """One token's row of self-attention, in every head of one layer."""
+    """Return the screen on one token's row of self-attention, in every head of one layer."""
     tokens, place = scene.run.source_tokens, scene.place
     token, colour = min(place.token, len(tokens) - 1), DECODER if place.in_decoder else ENCODER
     weights, shown = _rows(scene)[place.layer, :, token], window(len(tokens), token, KEYS)
@@ -78,7 +78,7 @@ def show_looks(scene: Scene) -> Screen:
 
 
 def _rows(scene: Scene) -> Float[Array, "layer head token token"]:
-    """A head that is off is all NaN."""
+    """Return the input's self-attention in every layer and head. A head that is off is all NaN."""
     weights = input_attention(scene.run)
     for head in scene.run.settings.off:
         if isinstance(head, Head) and head.kind == scene.place.side:
@@ -87,14 +87,14 @@ def _rows(scene: Scene) -> Float[Array, "layer head token token"]:
 
 
 def _favourites(weights: Matrix) -> dict[int, int]:
-    """The key that each head looks at most."""
+    """Return the key that each head looks at most."""
     return {
         head: int(np.nan_to_num(row).argmax()) for head, row in enumerate(weights) if not np.isnan(row).all()
     }
 
 
 def _most_varied(scene: Scene) -> Positions:
-    """The row whose heads put the most weight on different words."""
+    """Return the row whose heads put the most weight on different words."""
     view, tokens, layers = scene.view, scene.run.source_tokens, scene.place.layers
     rows = _rows(scene)
 
@@ -113,7 +113,7 @@ def _most_varied(scene: Scene) -> Positions:
 
 
 def show_one_a_layer(scene: Scene) -> Screen:
-    """Each layer keeps only the head whose removal would cost the most."""
+    """Return the screen on which each layer keeps only the head whose removal would cost the most."""
     run, cost = scene.run, _points_lost(scene)
     kept = {(head.kind, head.layer): head for head in sorted(cost, key=cost.__getitem__)}
     off, ids = frozenset(cost.keys() - kept.values()), run.output_ids
@@ -182,7 +182,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _affordable(scene: Scene) -> AnyRun:
-    """Of a large model's continuation, only the beginning can be scored once for each head."""
+    """Return the run, cut short if it is too long to be scored once for each head."""
     run = scene.run
     room = token_limit(run.checkpoint) - len(run.source_ids)
     if run.first_side != "decoder" or not 0 < room < run.steps:
@@ -196,7 +196,7 @@ def _why_not(checkpoint: Checkpoint) -> Problem | None:
 
 
 def _points_lost(scene: Scene) -> dict[Head, float]:
-    """For each head that is on."""
+    """Return the percentage points that the output loses without each head that is on."""
     run = _affordable(scene)
     key = probability_lost, run.request
     measured = scene.engine.compute(key, lambda: probability_lost(run), len(scene.model.all_heads) * run.cost)

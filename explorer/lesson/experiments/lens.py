@@ -56,12 +56,12 @@ def show(scene: Scene) -> Screen:
 
 
 def _read(run: AnyRun) -> list[str]:
-    """At each step, the token whose vector makes the choice."""
+    """Return, for each step, the token whose vector makes the choice."""
     return [run.tokens(run.last_side)[row] for row in run.rows]
 
 
 def _best_guesses(scene: Scene, steps: range) -> tuple[list[list[str]], Matrix]:
-    """For each layer and step: the token, and its probability."""
+    """Return the best token and its probability, for each layer and step."""
     run = scene.run
 
     def best() -> tuple[Matrix, Matrix]:

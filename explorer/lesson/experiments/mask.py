@@ -63,7 +63,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _written(change: float) -> str:
-    """Only exactly 0 is written as 0."""
+    """Return a change as it is printed. Only exactly 0 is written as 0."""
     return number(change, 3) if change >= 0.001 else f"{change:.1g}"
 
 

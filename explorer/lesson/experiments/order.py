@@ -95,7 +95,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _unshared_tokens(scene: Scene, second: AnyRun) -> Line:
-    """The tokens that only the first sentence has, and then those that only the second has."""
+    """Return the tokens that only the first sentence has, and then those that only the second has."""
     first_ids, second_ids = Counter(scene.run.source_ids), Counter(second.source_ids)
 
     def chips(ids: Counter[int]) -> list[Chip]:
@@ -108,7 +108,7 @@ def _unshared_tokens(scene: Scene, second: AnyRun) -> Line:
 
 
 def _with_opening(scene: Scene, own: str, other: str) -> str:
-    """A link that puts a word before both sentences, if that gives them the same tokens; or else nothing."""
+    """Return a link that puts a word before both sentences, if that gives them the same tokens."""
     first, second = OPENING + own, OPENING + other
     if not have_same_tokens(scene, first, second):
         return ""
@@ -128,7 +128,7 @@ def _case(first: AnyRun, second: AnyRun, blind_first: AnyRun, blind_second: AnyR
 
 
 def _result(run: AnyRun) -> object:
-    """What the picture shows of it. One stack's guesses often stay, while their probabilities move."""
+    """Return what the picture shows of a run: its output, or one stack's guesses with their shares."""
     if isinstance(run, Run):
         return run.output_ids
     shares = map(percent, run.output_probabilities.tolist())

@@ -34,7 +34,7 @@ def show(scene: Scene) -> Finding:
 
 
 def _without(scene: Scene, part: Part) -> AnyRun | Problem:
-    """The numbers may overflow, which is a result worth showing."""
+    """Return the run without this part; or its overflow, which is a result worth showing."""
     try:
         return rerun(scene, off=frozenset({part}))
     except Problem as problem:

@@ -69,7 +69,7 @@ def show(scene: Scene) -> Screen | Finding:
 
 
 def _odd_fact(fact: str) -> str:
-    """Of the same sort, so that the sentence still reads."""
+    """Return an unlikely word of the same sort as the fact, so that the sentence still reads."""
     if fact[0].isdigit() or re.search(rf"\d{COUNTER}", fact):
         return re.sub(r"\d+", "1066" if "1492" in fact else "1492", fact, count=1)
     if counted := COUNTED.search(fact):

@@ -86,20 +86,23 @@ def show(scene: Scene) -> Finding:
 
 
 def _as_typed(scene: Scene, text: str) -> str:
-    """A recorded prompt goes by its question. The picture spells out its passage."""
+    """Return a recorded text as the menu names it: a prompt goes by its question."""
     match = origins.cut(scene.checkpoint, text)
     return match["question"] if match else text
 
 
 def _replayed_start(scene: Scene, text: str, attempt: Attempt) -> AnyRun | None:
-    """The record holds no probabilities. Its seed gives the first weights, unless it began from others."""
+    """Return the untrained model's run, for the probabilities that the record lacks.
+
+    The record holds no probabilities. Its seed gives the first weights, unless it began from others.
+    """
     run = scene.engine.run(scene.checkpoint.untrained, text, Settings(target=tuple(attempt["ids"])))
     picks = without_banned(run.step_logits, scene.checkpoint).argmax(-1)
     return run if picks.tolist() == attempt["ids"] else None
 
 
 def _candidates(scene: Scene, start: AnyRun) -> Line:
-    """For the first token."""
+    """Return the likeliest first tokens of the untrained model, as a line of chips."""
     logits, spelling = start.step_logits[0], scene.checkpoint.target.spelling
     shares, count = softmax(logits), 4 if scene.display.narrow else CANDIDATES
     best = largest(without_banned(logits, scene.checkpoint), count)
@@ -117,7 +120,7 @@ def _echo(scene: Scene, start: AnyRun) -> str:
 
 
 def _outcome(record: Record, text: str) -> str | None:
-    """What was written before the first update, judged by what is written after the last."""
+    """Return the guess that the first recorded output bears out, judged beside the last one."""
     points = record["points"]
     first, last = points[0]["attempts"][text], points[-1]["attempts"][text]
     if first["text"] == text:
@@ -132,7 +135,7 @@ def _why_not(checkpoint: Checkpoint) -> Problem | None:
 
 
 def _always_watched(record: Record) -> list[str]:
-    """The sentences that every point recorded."""
+    """Return the sentences that every point recorded."""
     points = record["points"]
     latest = points[-1]["attempts"] if points else {}
     return [text for text in latest if all(text in point["attempts"] for point in points)]

@@ -38,7 +38,7 @@ class Module:
         return self
 
     def _every_parameter(self, prefix: str) -> Iterator[tuple[str, Array]]:
-        """A module's own come before its children's, as in torch."""
+        """Yield a module's own parameters and then its children's, as torch does."""
         members = vars(self).items()
         yield from ((prefix + name, one) for name, one in members if isinstance(one, np.ndarray))
         for name, child in members:

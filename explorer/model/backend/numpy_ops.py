@@ -64,7 +64,7 @@ def silu(x: Array) -> Array:
 
 
 def inference_mode() -> np.errstate:
-    """NumPy keeps no gradients. But it warns of an overflow, which the caller looks for itself."""
+    """Return a context without NumPy's overflow warnings: the caller looks for overflows itself."""
     return np.errstate(all="ignore")
 
 

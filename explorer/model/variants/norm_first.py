@@ -38,6 +38,6 @@ class NormFirstBlock(Block):
 
 
 def add(residual: AddNorm, norm: NormTrace, result: Vectors, changes: Interventions) -> AddNormTrace:
-    """The result is added to the norm's input, not to its output."""
+    """Return the residual sum. The result is added to the norm's input, not to its output."""
     correction, total = residual.add(norm.input, result, changes)
     return AddNormTrace(input=norm.input, correction=correction, sum=total, norm=norm, output=total)

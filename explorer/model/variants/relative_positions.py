@@ -31,7 +31,7 @@ class RelativePositionBias(nn.Module):
         return by_offset[:, offsets + keys - 1]
 
     def buckets(self, offsets: Int[Tensor, "*offsets"]) -> Int[Tensor, "*offsets"]:
-        """Near keys get a bucket each; far ones share buckets that grow logarithmically."""
+        """Return each offset's bucket. Near keys get one each; far ones share ever wider buckets."""
         count = len(self.table) // 2 if self.both_ways else len(self.table)
         distance = abs(offsets) if self.both_ways else (-offsets).clip(min=0)
         near = count // 2

@@ -12,14 +12,14 @@ WORD_OR_CHARACTER = re.compile(r" ?[A-Za-z0-9]+| ?.")
 
 
 def abridged(text: str, others: Sequence[str], width: float) -> str:
-    """`width` is in ems. Only differences can make the result wider."""
+    """Return the text cut to `width` ems, or wider where it differs that much from the others."""
     parts, *other_parts = (WORD_OR_CHARACTER.findall(" ".join(one.split())) for one in (text, *others))
     shown = kept(parts, other_parts, [text_width(part, 1) for part in parts], width)
     return "".join(GAP if n is None else parts[n] for n in shown)
 
 
 def shortened(text: str, width: float) -> str:
-    """Cut at the end, to `width` ems."""
+    """Return the text with its end cut off, to fit `width` ems."""
     if text_width(text, 1) <= width:
         return text
     end = next(n for n in range(len(text)) if text_width(text[: n + 1] + GAP, 1) > width)
@@ -29,7 +29,7 @@ def shortened(text: str, width: float) -> str:
 def kept(
     parts: Sequence[str], others: Sequence[Sequence[str]], sizes: Sequence[float], room: float
 ) -> list[int | None]:
-    """The places of all the parts that differ, and of as many near them as fit. None marks a gap."""
+    """Return the places of all the parts that differ, and of as many near them as fit. None marks a gap."""
     differing = {n for other in others for n in differing_places(parts, other)} or {0}
     distances = [min(abs(n - place) for place in differing) for n in range(len(parts))]
     chosen = set()
@@ -42,7 +42,7 @@ def kept(
 
 
 def differing_places(parts: Sequence[str], other: Sequence[str]) -> list[int]:
-    """Where something is only missing, the part after it counts."""
+    """Return the places of the parts that differ. Where one is only missing, the part after it counts."""
     edits = SequenceMatcher(None, parts, other).get_opcodes()
     spans = (range(start, max(end, start + 1)) for kind, start, end, _, _ in edits if kind != "equal")
     return [min(n, len(parts) - 1) for span in spans for n in span]

@@ -21,7 +21,7 @@ class Unusable(Exception):
 
 @contextmanager
 def reading(field: Field) -> Iterator[None]:
-    """A problem in here is the fault of this field's text."""
+    """Blame this field's text for any problem that is raised meanwhile."""
     try:
         yield
     except Problem as problem:
@@ -34,7 +34,7 @@ def check_source(scene: Scene, text: str) -> None:
 
 
 def second_text(scene: Scene, text: str) -> tuple[Field, AnyRun]:
-    """The box for a second sentence or passage, and the run on it."""
+    """Return the box for a second sentence or passage, and the run on it."""
     field = Field(scene.say("ui.other"), "other", text, is_passage=len(scene.task.fields) > 1)
     with reading(field):
         check_source(scene, text)
@@ -44,7 +44,7 @@ def second_text(scene: Scene, text: str) -> tuple[Field, AnyRun]:
 
 
 def target_field(scene: Scene) -> Field:
-    """It holds the model's own output until the student types another."""
+    """Return the target's box, which holds the model's own output until the student types another."""
     target, checkpoint = scene.view.run.target.strip(), scene.checkpoint
     field = Field(scene.say("ui.target"), "target", target or scene.run.text.strip())
     if target and scene.run.settings.target is None:
@@ -54,7 +54,7 @@ def target_field(scene: Scene) -> Field:
 
 
 def misread(scene: Scene, field: Field) -> str:
-    """Names the characters in a second text that the model cannot read."""
+    """Return a sentence that names the characters in a second text that the model cannot read."""
     if not scene.view.experiment.other.strip():
         return ""
     text = scene.task.cleaned(without_furigana(field.value))

@@ -46,7 +46,10 @@ def output_line(
     scored: bool = False,
     marked: int | None = None,
 ) -> Line:
-    """The output, marked where it differs from the `original`. Those `beside` it decide what is left out."""
+    """Return the output, marked where it differs from the `original`.
+
+    Those `beside` it decide what is left out.
+    """
     if isinstance(run, Filling):
         return Line(caption, _filled_in(run, original or run, go, room))
     tokens = run.output_tokens
@@ -70,7 +73,7 @@ def output_line(
 
 
 def _filled_in(run: Filling, original: AnyRun, go: str, room: int) -> list[Chip]:
-    """The text around its first blank. A guess may keep its token, so its probability is shown too."""
+    """Return the text around its first blank. A guess may keep its token, so its probability is shown too."""
     guesses, shares = (
         differences(original.output_tokens, run.output_tokens, go),
         run.output_probabilities.tolist(),
@@ -89,7 +92,7 @@ def _filled_in(run: Filling, original: AnyRun, go: str, room: int) -> list[Chip]
 
 
 def legends(first: str, second: str) -> list[str]:
-    """Short names for two texts, which keep what differs."""
+    """Return short names for two texts, which keep what differs."""
     return [
         f"{letter}: {shortened(abridged(one, [beside], LEGEND_WIDTH - 2), LEGEND_WIDTH)}"
         for letter, one, beside in (("A", first, second), ("B", second, first))
@@ -97,14 +100,14 @@ def legends(first: str, second: str) -> list[str]:
 
 
 def comparison(scene: Scene, *shown: Line, size: int = 22) -> Drawing:
-    """In the largest type, up to `size`, that needs no scrolling."""
+    """Return the lines drawn in the largest type, up to `size`, that needs no scrolling."""
     if scene.display.narrow:
         return lines(scene.display, *shown, size=min(size, SMALLEST + 1))
     return largest_fitting(scene.display, shown, range(size, SMALLEST - 1, -1))
 
 
 def output_row(scene: Scene, caption: str, run: AnyRun, original: AnyRun, go: str = "") -> Drawing:
-    """The output in the one row that fits under a chart, beginning near where it differs."""
+    """Return the output in the one row that fits under a chart, beginning near where it differs."""
 
     def width(chips: Sequence[Chip]) -> float:
         return sum(chip.width(SMALLEST) + CHIP_GAP for chip in chips)
@@ -137,7 +140,7 @@ def is_removed(scene: Scene, head: Head) -> bool:
 
 
 def by_head(scene: Scene, values: Mapping[Head, float]) -> Matrix:
-    """A row for each layer of attention. A head with no value is NaN, which is drawn as ×."""
+    """Return a row for each layer of attention. A head with no value is NaN, which is drawn as ×."""
     cells = [values.get(head, np.nan) for head in scene.model.all_heads]
     return np.array(cells, dtype=np.float64).reshape(-1, scene.model.heads)
 
@@ -150,7 +153,10 @@ def head_layers(scene: Scene) -> list[str]:
 
 
 def grid_page(scene: Scene, named: Head | None) -> tuple[range, list[Buttons]]:
-    """The rows to draw, and buttons for the others. A deep model opens on those of the `named` head."""
+    """Return the rows to draw, and buttons for the others.
+
+    A deep model opens on those of the `named` head.
+    """
     heads, count = scene.model.all_heads, len(head_layers(scene))
     if count <= MOST_ROWS or len(scene.model.stacks) > 1:
         return range(count), []
@@ -193,14 +199,14 @@ def head_grid(
 
 
 def named_token(scene: Scene, labels: Sequence[str], place: int, shown: range) -> str:
-    """For a summary, which must say so if the picture leaves this token out."""
+    """Return a token's name for a summary, which says so if the picture leaves that token out."""
     return scene.say(
         "experiments.token" if place in shown else "experiments.outside", label=labels[place], n=place + 1
     )
 
 
 def reading_weights(scene: Scene, trace: AnyTrace[Array]) -> Matrix:
-    """The chosen layer's attention to the input: the mean of the heads that are on, or zeros if none is."""
+    """Return the chosen layer's attention to the input, as the mean of the heads that are on."""
     layer, kind = scene.place.layer, scene.model.reading
     weights = attentions(trace, kind)[layer].weights
     on = [n for n in range(len(weights)) if not is_removed(scene, Head(kind, layer, n))]

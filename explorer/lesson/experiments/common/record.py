@@ -64,12 +64,12 @@ class Experiment:
         return self.guesses is not None
 
     def example(self, task: Task, family: str) -> Typed | None:
-        """A family with examples of its own could not read this one."""
+        """Return the experiment's own sentence, unless it is not for this task or this family of models."""
         applies = task is TRANSLATE and task.examples(family) == task.examples("")
         return Typed(self.sentence) if self.sentence and applies else None
 
     def compared(self, model: Description) -> frozenset[Part]:
-        """The encoder's positions stand for those of whichever stack reads the text."""
+        """Return the parts that are compared. The encoder's positions stand for the first stack's."""
         first = POSITIONS[model.sides[0]]
         return frozenset(first if part is Part.ENCODER_POSITIONS else part for part in self.compares)
 

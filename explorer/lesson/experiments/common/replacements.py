@@ -32,7 +32,10 @@ def common_words() -> CommonWords:
 
 
 def replacements_for(word: Word, sentence: str, tokenizer: Tokenizer, table: Matrix) -> list[str]:
-    """Common words that fit this one's place. Single tokens come first, and then the nearest embeddings."""
+    """Return common words that fit this one's place.
+
+    Single tokens come first, and then the nearest embeddings.
+    """
     before, own = sentence[: word.start], table[list(word.ids)].mean(0)
     space = " " * before.endswith(" ")
     merits = {}
@@ -45,13 +48,13 @@ def replacements_for(word: Word, sentence: str, tokenizer: Tokenizer, table: Mat
 
 
 def group_of(word: Word) -> list[str]:
-    """The first group that lists this word, or an empty one."""
+    """Return the first group that lists this word, or an empty one."""
     groups = *common_words().closed_groups, *common_words().open_groups
     return next((group for group in groups if word.text.casefold() in map(str.casefold, group)), [])
 
 
 def _alike(word: Word, sentence: str) -> Iterable[str]:
-    """The word's own group; or for one that is in none, the open groups that are written in its script."""
+    """Return the word's own group; or if it has none, the open groups in its script."""
     words, text = common_words(), word.text.casefold()
     is_contracted = sentence.startswith(APOSTROPHES, word.end) or sentence.endswith(
         APOSTROPHES, 0, word.start

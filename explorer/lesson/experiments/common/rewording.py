@@ -33,12 +33,12 @@ class Rewording(NamedTuple):
 
 
 def swapped(scene: Scene) -> Rewording:
-    """The sentence with two words changing places, so that the model reads the same tokens."""
+    """Return the sentence with two words changing places, so that the model reads the same tokens."""
     return _search(scene, _swaps, ENOUGH_FOR_A_SWAP)
 
 
 def swap_that_changes_tokens(scene: Scene) -> str | None:
-    """The most natural swap of two meaningful words, if the model would read other tokens after it."""
+    """Return the most natural swap of two meaningful words, if the model would read other tokens after it."""
     sentence = typed(scene).text
     text, pair = next(_every_swap(scene), (sentence, ()))
     is_meaningful = all(carries_meaning(word, sentence) for word in pair)
@@ -51,24 +51,24 @@ def have_same_tokens(scene: Scene, first: str, second: str) -> bool:
 
 
 def replaced(scene: Scene) -> Rewording:
-    """The sentence with one word replaced by a similar, common one."""
+    """Return the sentence with one word replaced by a similar, common one."""
     return _search(scene, _replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
 def replaced_later(scene: Scene) -> Rewording:
-    """The same, for a word after the first blank."""
+    """Return the sentence with one word after its first blank replaced by a similar, common one."""
     return _search(scene, _later_replacements, ENOUGH_FOR_A_REPLACEMENT)
 
 
 def overturned(run: AnyRun, after: Logits) -> PerToken:
-    """The probability that each output token lost, at the steps where another token now wins; else 0."""
+    """Return the probability that each output token lost, where another token now wins; else 0."""
     ids = run.output_ids
     lost = (softmax(run.step_logits) - softmax(after))[range(len(ids)), ids]
     return np.nan_to_num(np.where(after.argmax(-1) == np.array(ids), 0, lost))
 
 
 def words_overturned(run: AnyRun, after: Logits) -> PerToken:
-    """The probability that passed from each output token to the new winner, where both are words; else 0."""
+    """Return the probability that each output word lost to another word that now wins; else 0."""
     tokenizer, winners = run.checkpoint.target, after.argmax(-1).tolist()
     gained = np.nan_to_num((softmax(after) - softmax(run.step_logits))[range(run.steps), winners])
     pieces = ["", *map(tokenizer.piece, run.output_ids)]
@@ -81,7 +81,7 @@ def words_overturned(run: AnyRun, after: Logits) -> PerToken:
 
 
 def _begins_word(previous: str, piece: str) -> bool:
-    """False for punctuation, and for the rest of a word that has been begun, as "phan" is after "ele"."""
+    """Return False for punctuation, and for the rest of a word, as "phan" is after "ele"."""
     return any(map(str.isalnum, piece)) and not INSIDE_A_WORD.fullmatch(previous[-1:] + piece[:1])
 
 
@@ -104,7 +104,7 @@ def _search(scene: Scene, edits: Callable[[Scene], Iterator[str]], enough: float
 
 
 def _effect(scene: Scene, text: str) -> float:
-    """One pass over the old output tells whether the new sentence would be given another."""
+    """Return how much this sentence would change the output, judged by one pass over the old output."""
     run = scene.run
     edited = run.replayed(run.changes, _ids(scene, text))
     effect = float(overturned(run, edited).max())
@@ -125,14 +125,14 @@ def _swaps(scene: Scene) -> Iterator[str]:
 
 
 def _every_swap(scene: Scene) -> Iterator[tuple[str, tuple[Word, Word]]]:
-    """Each new sentence and the two words that moved, the most promising first."""
+    """Yield each new sentence and the two words that moved, the most promising first."""
     sentence = typed(scene).text
     words, vectors = _key_words(scene), _table(scene)
     if scene.run.first_side == "decoder":  # the last token is the one that predicts, so it must stay
         words = [word for word in words if word.end < len(sentence.rstrip())]
 
     def promise(pair: tuple[Word, Word]) -> tuple[int, float]:
-        """Two nouns that are alike, such as `dog` and `cat`, swap into a sentence that still makes sense."""
+        """Return how well two words would swap. Nouns that are alike, such as `dog` and `cat`, do best."""
         first, second = (vectors[list(word.ids)].mean(0) for word in pair)
         likeness = float(cosines(first, second))
         return sum(carries_meaning(word, sentence) for word in pair), likeness
@@ -159,7 +159,7 @@ def _replacements(scene: Scene, start: int = 0) -> Iterator[str]:
 
 
 def _key_words(scene: Scene, start: int = 0) -> list[Word]:
-    """Those likeliest to matter come first: what the output repeats, then listed words, then rare ones."""
+    """Return the words, likeliest to matter first: those the output repeats, listed ones, rare ones."""
     sentence, output = typed(scene).text, scene.run.text.casefold()
 
     def weight(word: Word) -> tuple[int, ...]:

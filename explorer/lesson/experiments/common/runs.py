@@ -19,7 +19,10 @@ from explorer.tasks.furigana import without_furigana
 
 
 def honoured(experiment: Experiment, scene: Scene) -> AnyRun:
-    """The scene's run with only the changes that the experiment honours. What it compares starts on."""
+    """Return the scene's run with only the changes that the experiment honours.
+
+    What it compares starts on.
+    """
     kinds, checkpoint, asked = experiment.honours, scene.checkpoint, scene.run.settings
     settings = Settings(
         off=asked.off - experiment.compared(scene.model) if Kind.OFF in kinds else frozenset(),
@@ -41,7 +44,7 @@ def typed(scene: Scene) -> Typed:
 
 
 def prompt(scene: Scene, text: str | None) -> str:
-    """The model's whole input, with `text` in place of the student's sentence or passage."""
+    """Return the model's whole input, with `text` in place of the student's sentence or passage."""
     if text is None:
         return scene.run.source_text
     return scene.task.prompt(scene.checkpoint, typed(scene)._replace(text=text))
@@ -57,7 +60,7 @@ def rerun(
     beams: int = 1,
     sampling: Sampling = GREEDY,
 ) -> AnyRun:
-    """The scene's model, with its switches and also those in `off`, on its text or another."""
+    """Return a run of the scene's model, with its switches and those in `off`, on its text or another."""
     source = prompt(scene, text)
     settings = dataclasses.replace(
         request.plain_settings(scene.task, scene.checkpoint, source),
@@ -73,7 +76,7 @@ def rerun(
 def logits_along(
     scene: Scene, ids: tuple[int, ...], text: str | None = None, off: switches.Off = frozenset()
 ) -> Logits:
-    """What the model would predict at each step of writing `ids`, as the lesson would show it."""
+    """Return what the model would predict at each step of writing `ids`, as the lesson would show it."""
     if scene.run.last_side == "encoder":  # nothing is written, so no output need be held fixed
         return rerun(scene, text, off=off).step_logits
     if not scene.is_off(Part.FUTURE_MASK):  # then one pass gives the same, and sooner
@@ -83,12 +86,12 @@ def logits_along(
 
 
 def log_probabilities(run: AnyRun) -> PerToken:
-    """Of the output's tokens. Unlike probabilities, they never round to nothing."""
+    """Return the output tokens' log-probabilities. Unlike probabilities, they never round to 0."""
     return log_softmax(run.step_logits)[range(run.steps), run.output_ids].astype(float)
 
 
 def walk_link(scene: Scene, run: AnyRun, other_text: str | None = None, **changes: Unpack[Changes]) -> str:
-    """Opens the lesson on this run, keeping all that is needed to come back."""
+    """Return a link that opens the lesson on this run, and keeps all that is needed to come back."""
     view, words = scene.view, typed(scene)
     opened = UNCHANGED | Changes(
         experiment=None,

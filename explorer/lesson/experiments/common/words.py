@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 
 def words_of(tokenizer: Tokenizer, sentence: str) -> list[Word]:
-    """Tokens that touch, in one script, make a word. Hiragana hides its words' ends, so is never joined."""
+    """Return the sentence's words: tokens that touch, in one script. Hiragana is never joined."""
     instruction = INSTRUCTION.match(sentence)
     words: list[Word] = []
     for token in tokenizer.tokens(sentence):
@@ -53,7 +53,7 @@ def script(character: str) -> str:
 
 
 def carries_meaning(word: Word, sentence: str) -> bool:
-    """A guess: a Japanese noun stands before a particle, and `a`, `is` and `of` are short."""
+    """Guess whether this is a content word: a Japanese noun precedes a particle, and `of` is short."""
     match script(word.text[-1]):
         case "kanji" | "katakana":
             return sentence.startswith(AFTER_A_NOUN, word.end)
@@ -65,7 +65,7 @@ def carries_meaning(word: Word, sentence: str) -> bool:
 
 
 def similar_tokens(table: Array, tokenizer: Tokenizer, ids: tuple[int, ...], count: int) -> list[int]:
-    """Those whose embeddings are nearest to these tokens' mean. Other words of the same sort come first."""
+    """Return the tokens whose embeddings are nearest to these ones' mean, words of the same sort first."""
     text = tokenizer.decode(ids) or "?"
     near = largest(cosines(table[: tokenizer.size], table[list(ids)].mean(0)), NEIGHBOURS)
 
@@ -85,5 +85,5 @@ def similar_tokens(table: Array, tokenizer: Tokenizer, ids: tuple[int, ...], cou
 
 
 def _sort(text: str) -> tuple[str, bool]:
-    """Kanji and katakana both write nouns, so one may stand in for the other."""
+    """Return a word's sort. Kanji and katakana both write nouns, so they count as one."""
     return script(text[-1]).replace("katakana", "kanji"), text[0].isupper()
