@@ -64,6 +64,7 @@ def test_slots_keep_their_partners_when_the_order_changes():
     assert sentences.filled("{x}より{x}={x2} over {x}", fillers) == ("一より二", "Two over one")
 
 
+@pytest.mark.slow
 def test_whatever_is_latin_or_digits_stands_on_both_sides():
     corpus = [("トムは箱を２０個見た。", "Tom saw 20 boxes."), ("猫が来た。", "The cat came.")] * 9
     supplement = Supplement(corpus)
@@ -100,6 +101,7 @@ def test_held_out_sentences_stay_out():
     assert without([("猫。", "Meow."), ("やっほー", "HELLO!")], pairs) == [("犬", "dog")]
 
 
+@pytest.mark.slow
 def test_the_mean_of_two_models_opens_and_lies_between_them(bundled, tmp_path):
     questions = explorer.load("bundled-questions")
     write_mean([questions.folder, bundled.folder], tmp_path / "mean")

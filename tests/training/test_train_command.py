@@ -110,6 +110,7 @@ def test_a_spreadsheet_with_decomposed_kana_trains_the_same_model():
     assert train(out="from-csv", file="pairs.csv") == train()
 
 
+@pytest.mark.slow
 def test_columns_and_header_say_how_the_examples_and_dev_are_read():
     rows = [f"{n % 2}番\t{row}\n" for n, row in enumerate((PAIRS * 4).splitlines())]
     write("wide.tsv", "".join(["Wer\tSatz\tÜbersetzung\n", *rows]))
@@ -136,6 +137,7 @@ def test_ctrl_c_saves_and_the_run_resumes_to_the_same_weights(during_step, capsy
     assert "from step 5 of 8" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_full_disk_says_what_is_saved(during_step, monkeypatch):
     def full(path, data):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
@@ -150,6 +152,7 @@ def test_a_full_disk_says_what_is_saved(during_step, monkeypatch):
     assert train() == whole
 
 
+@pytest.mark.slow
 def test_a_finished_run_is_never_passed_off_as_a_new_one(capsys):
     old = train("--learning-rate 0.01")
     shutil.rmtree("m")
@@ -163,6 +166,7 @@ def test_a_finished_run_is_never_passed_off_as_a_new_one(capsys):
     assert "differs in pairs.tsv" in refused("--state m.state", out="other")
 
 
+@pytest.mark.slow
 def test_snapshots_without_their_state_stay_out_of_a_new_record():
     train("--steps 26")
     shutil.rmtree("m")
@@ -171,6 +175,7 @@ def test_snapshots_without_their_state_stay_out_of_a_new_record():
     assert StateFolder(Path("m.state")).snapshot_steps() == [0]
 
 
+@pytest.mark.slow
 def test_a_state_belongs_to_the_model_that_it_continues(during_step):
     train(out="a"), train("--seed 1", out="b")
     assert "--from" in refused("--from b --state a.state")
@@ -194,6 +199,7 @@ def test_a_damaged_or_newer_state_is_named():
     assert "newer version" in refused()
 
 
+@pytest.mark.slow
 def test_a_migrated_state_keeps_reading_its_file_the_first_way(during_step):
     with tarfile.open(ROOT / "tests/promises/release-1.tar.xz") as archive:
         archive.extractall(filter="data")
@@ -208,6 +214,7 @@ def test_a_migrated_state_keeps_reading_its_file_the_first_way(during_step):
     assert Path("twice/model.safetensors").read_bytes() == Path("unfinished/model.safetensors").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_teacher_changes_what_is_learned_and_must_fit():
     train(out="teacher")
     assert train("--from teacher --teacher teacher --distilled 6", "a") != train("--from teacher", "b")

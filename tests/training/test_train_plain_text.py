@@ -115,6 +115,7 @@ def test_a_continued_run_prints_only_its_own_scores(text, trained, tmp_path, cap
     assert scores.startswith("step 3\tperplexity")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", REFERENCES)
 def test_long_paragraphs_teach_and_score_as_their_sentences_do(tmp_path, task, capsys):
     results = []
