@@ -88,7 +88,7 @@ def _views(opening: Page) -> Iterator[View]:
         raise Problem("too_long_for_a_file", limit=MOST_TOKENS)
     yield from prerendering.stage_views(opening.engine, opening.view, opening.task, run)
     if opening.scene.model.has_words:
-        yield from prerendering.experiment_views(opening.view, opening.task, run)
+        yield from prerendering.experiment_views(opening.engine, opening.view, opening.task, run)
 
 
 def _facts(page: Page) -> dict[str, object]:

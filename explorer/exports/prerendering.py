@@ -32,9 +32,9 @@ def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator
                 yield here.changed(step=step + 1, focus=place.step + 1)
 
 
-def experiment_views(view: View, task: Task, run: AnyRun) -> Iterator[View]:
+def experiment_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator[View]:
     """Each prepared experiment's prefaces, its question, and its result as if no guess was made."""
-    for name, one in experiments.offered(task).items():
+    for name, one in experiments.offered(engine, task).items():
         if one.guesses and one.task in (None, task):
             here = view.changed(experiment=name)
             yield from (here.changed(preface=n + 1) for n in range(len(one.prefaces)))

@@ -89,7 +89,7 @@ class Controls:
                 comparison.link_to(self.page.view, n),
                 point is self.page.point,
             )
-            for n, point in enumerate(comparison.POINTS, 1)
+            for n, point in comparison.offered(self.page.engine).items()
         ]
 
     def models(self) -> list[Link]:
@@ -137,23 +137,25 @@ class Controls:
         """To the one that is open, or was last, or else the first. They are meant for sentences."""
         view, task = self.page.view, self.page.task
         if isinstance(task, Toy):
-            return link(task=TRANSLATE.name, experiment=experiments.first(TRANSLATE).name)
+            return link(task=TRANSLATE.name, experiment=experiments.first(self.page.engine, TRANSLATE).name)
         latest = EXPERIMENTS.get(view.experiment.name or view.experiment.left)
         is_offered = latest and latest.task in (None, task) and task.shape in latest.shapes
-        chosen = latest if latest and is_offered else experiments.first(task)
+        chosen = latest if latest and is_offered else experiments.first(self.page.engine, task)
         return experiments.link_to(view, chosen.name)
 
     def experiments(self, prepared: bool) -> list[Link]:
-        offered = experiments.offered(self.page.task)
+        offered = experiments.offered(self.page.engine, self.page.task)
         return [self._experiment(name) for name, one in offered.items() if one.prepared == prepared]
 
     def progress(self) -> Progress | None:
         """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
         scene, screen = self.page.scene, self.page.screen
         if self.page.point:
-            return comparison.progress(self.page.view)
+            return comparison.progress(self.page.engine, self.page.view)
         if self.page.experiment:
-            return experiments.progress(self.page.view, awaits_guess=bool(screen and screen.guesses))
+            return experiments.progress(
+                self.page.engine, self.page.view, awaits_guess=bool(screen and screen.guesses)
+            )
         if not isinstance(scene, StageScene):
             return None
         found = tour.progress(scene)
@@ -181,7 +183,7 @@ class Controls:
         """The experiments that concern this stage, and can run on this model."""
         return {
             name: self._experiment(name)
-            for name, one in EXPERIMENTS.items()
+            for name, one in experiments.offered(scene.engine, scene.task).items()
             if isinstance(scene, StageScene)
             and scene.model.has_words
             and one.concerns(scene.model, scene.stage.name)

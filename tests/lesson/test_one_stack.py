@@ -14,6 +14,7 @@ from explorer.analysis.ablation import probability_lost
 from explorer.analysis.attribution import gradient_times_input
 from explorer.analysis.lens import logit_lens
 from explorer.hosts.cli import main
+from explorer.inference.engine import Engine
 from explorer.lesson import experiments
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.stages import stages_of
@@ -40,7 +41,7 @@ TEXTS = {
 
 
 def screens_of_experiments(show, **parameters):
-    for name, one in experiments.offered(show(**parameters).task).items():
+    for name, one in experiments.offered(Engine(), show(**parameters).task).items():
         for preface in range(len(one.prefaces) + 1):
             yield show(experiment=name, preface=preface, guess=1, **parameters)
 
@@ -75,8 +76,14 @@ def test_each_shape_has_its_own_stages_and_experiments(show):
     assert not any(name.startswith(("encoder", "cross")) for name in gpt) and "next-token" in gpt
     assert not any(name.startswith(("decoder", "masked", "cross", "next")) for name in bert)
     both = {"switches", "order", "scaling", "heads", "parts", "lens", "roles", "attribution", "compare"}
-    assert set(experiments.offered(FILL)) == both
-    assert set(experiments.offered(CONTINUE)) == both | {"mask", "choice", "sampling", "beams", "target"}
+    assert set(experiments.offered(Engine(), FILL)) == both
+    assert set(experiments.offered(Engine(), CONTINUE)) == both | {
+        "mask",
+        "choice",
+        "sampling",
+        "beams",
+        "target",
+    }
     page = show(experiment="beams", **BERT)
     assert page.problem.key == "not_for_this_shape" and Controls(page).progress().next
 

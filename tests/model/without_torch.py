@@ -58,13 +58,17 @@ def screens():
         opening = draw(**typed)
         for stage, part in tour.every_stop(opening.scene.model):
             draw(**typed, stage=stage.name, part=part, unit=1, formula=1)
-        for name, one in experiments.offered(opening.task).items():
-            if one.task in (None, opening.task) and opening.scene.model.has_words:
+        for name, one in experiments.EXPERIMENTS.items():
+            if (
+                opening.task.shape in one.shapes
+                and one.task in (None, opening.task)
+                and opening.scene.model.has_words
+            ):
                 for preface in range(len(one.prefaces) + 1):
                     draw(**typed, experiment=name, guess=1, preface=preface)
-    for number, point in enumerate(comparison.POINTS, 1):
-        if point.task.default_model in engine.models.entries:
-            draw(shapes=number)
+    assert "attribution" not in experiments.offered(engine, opening.task)
+    for number in comparison.offered(engine):
+        draw(shapes=number)
     return found
 
 

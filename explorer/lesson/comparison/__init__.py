@@ -52,11 +52,18 @@ def link_to(view: View, number: int) -> str:
     return link(**go if task is task_of(view) else go | Changes(task=task.name))
 
 
-def progress(view: View) -> Progress:
+def offered(engine: Engine) -> dict[int, Point]:
+    """Return the screens whose model this host has, by their numbers."""
+    return {n: one for n, one in enumerate(POINTS, 1) if one.task.default_model in engine.models.entries}
+
+
+def progress(engine: Engine, view: View) -> Progress:
     """Return where Back and Next lead. Back from the first screen is the recap of the main tour."""
-    number, total = index(view.shapes, len(POINTS)) + 1, len(POINTS)
-    back = link_to(view, number - 1) if number > 1 else link(stage="next-token", part="recap")
-    return Progress(back, link_to(view, number + 1) if number < total else None, number, total)
+    here = index(view.shapes, len(POINTS)) + 1
+    before, after = [n for n in offered(engine) if n < here], [n for n in offered(engine) if n > here]
+    back = link_to(view, before[-1]) if before else link(stage="next-token", part="recap")
+    onward = link_to(view, after[0]) if after else None
+    return Progress(back, onward, len(before) + 1, len(before) + 1 + len(after))
 
 
 def scene_of(

@@ -37,13 +37,18 @@ _found: list[Experiment] = [
 EXPERIMENTS: Mapping[str, Experiment] = {one.name: one for one in sorted(_found, key=lambda one: one.order)}
 
 
-def offered(task: Task) -> dict[str, Experiment]:
-    return {name: one for name, one in EXPERIMENTS.items() if task.shape in one.shapes}
+def offered(engine: Engine, task: Task) -> dict[str, Experiment]:
+    """Return the experiments for this task's shape of model that this engine can run, by name."""
+    return {
+        name: one
+        for name, one in EXPERIMENTS.items()
+        if task.shape in one.shapes and (engine.has_gradients or not one.needs_gradients)
+    }
 
 
-def first(task: Task) -> Experiment:
+def first(engine: Engine, task: Task) -> Experiment:
     """Return the experiment that is made for this task, or else the first of all."""
-    return min(offered(task).values(), key=lambda one: (one.task is not task, one.order))
+    return min(offered(engine, task).values(), key=lambda one: (one.task is not task, one.order))
 
 
 def on_show(view: View) -> Experiment:
@@ -115,9 +120,11 @@ def link_to(view: View, name: str, from_start: bool = True) -> str:
     return link(**go)
 
 
-def progress(view: View, awaits_guess: bool) -> Progress:
+def progress(engine: Engine, view: View, awaits_guess: bool) -> Progress:
     experiment = EXPERIMENTS[view.experiment.name]
-    names = [name for name in EXPERIMENTS if name in offered(task_of(view)) or name == experiment.name]
+    names = [
+        name for name in EXPERIMENTS if name in offered(engine, task_of(view)) or name == experiment.name
+    ]
     here, own_screens = names.index(experiment.name), _screens(experiment)
     stops = [
         link_to(view, names[here - 1], from_start=False) if here else None,

@@ -60,6 +60,7 @@ EXPERIMENT = Experiment(
     show=show,
     stages=("cross-attention",),
     stages_alone=("encoder-output", "decoder-output"),
+    needs_gradients=True,
     honours=ALL_CHANGES,
     pickers=frozenset({"layer", "step"}),
     last_layer=True,

@@ -51,6 +51,7 @@ class Experiment:
     honours: frozenset[Kind] = MODEL_CHANGES
     compares: frozenset[Part] = frozenset()  # the parts that it shows both on and off
     requires: Callable[[Checkpoint], Problem | None] = lambda _: None
+    needs_gradients: bool = False  # so it is not offered where there is no torch
     task: Task | None = None
     sentence: str = ""  # to translate, until the student types one
     in_first_stack: bool = False  # or else in the last
