@@ -134,14 +134,14 @@ def long_folder(tmp_path_factory, bundled):
 def engine(tiny_folder, long_folder):
     """It offers tiny models beside the bundled ones, and they stand in for the downloaded ones."""
     from explorer.hosts.server.engine import ServerEngine
-    from explorer.hosts.server.registry import server_registry
     from explorer.tasks import CHAT, QUESTION
 
     folders = [tiny_folder(name) for name in (*TINY, "gpt2", "llama", "bert", "llama-chat")]
-    models = server_registry(list(map(str, [*folders, long_folder])))
+    engine = ServerEngine(list(map(str, [*folders, long_folder])))
+    models = engine.models
     models.entries[QUESTION.default_model] = models.entries["t5-flan"]
     models.entries[CHAT.default_model] = models.entries["llama-chat"]
-    return ServerEngine(models)
+    return engine
 
 
 @pytest.fixture(scope="session")

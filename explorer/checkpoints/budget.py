@@ -1,16 +1,13 @@
-"""The memory budget, which `--memory` sets. Models and runs are held to it before they start."""
+"""The memory budget, which `--memory` sets. A model is held to it before it is downloaded or opened."""
 
 import math
 import threading
-from bisect import bisect_right
-from collections.abc import Callable
 
 from explorer.errors import Problem
 
 GB = 1_000_000_000
-APP = 800_000_000  # bytes, for Python and torch, the bundled models, and the caches of screens and the lab
-RESERVED = APP + 700_000_000  # no model may take this, which leaves room for short runs
-RUNS_AT_ONCE = 3  # the one on screen, the one that it is compared with, and a gradient's own
+APP = 900_000_000  # bytes, for Python and torch, the bundled models, tokenizers, screens and their drawing
+RESERVED = APP + 600_000_000  # no model may take this, which leaves room for short runs
 
 
 class Budget:
@@ -44,16 +41,8 @@ class Budget:
         with self._lock:
             self._held.pop(name, None)
 
-    def check_run(self, tokens: int, size_of: Callable[[int], int]) -> None:
-        """Refuses a text whose run would not fit beside the models. `size_of` gives bytes, from tokens."""
+    @property
+    def room(self) -> float:
+        """The bytes that the app and the models leave for runs."""
         with self._lock:
-            taken = APP + sum(self._held.values())
-        room = (self.gigabytes * GB - taken) / RUNS_AT_ONCE
-        if size_of(tokens) > room:
-            raise Problem(
-                "run_over_budget",
-                count=tokens,
-                limit=bisect_right(range(1, tokens), room, key=size_of),
-                budget=f"{self.gigabytes:g}",
-                enough=math.ceil((taken + RUNS_AT_ONCE * size_of(tokens)) / GB),
-            )
+            return self.gigabytes * GB - APP - sum(self._held.values())

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from explorer.checkpoints.budget import Budget
 from explorer.checkpoints.generation import Generation
 from explorer.checkpoints.record import Record, read_record
 from explorer.errors import Problem
@@ -30,7 +29,6 @@ class Checkpoint:
     tasks: Mapping[str, str]  # each task's prompt, for `str.format`; the first is the one to open on
     left_out: frozenset[Part] = frozenset()  # it was trained without these, so every run leaves them out too
     trained: "Checkpoint | None" = field(default=None, repr=False)  # set on an untrained copy
-    budget: Budget = field(default_factory=Budget, repr=False)  # a server's, which its runs are held to
 
     @property
     def config(self) -> Config:

@@ -4,14 +4,13 @@ import gzip
 import shutil
 
 import pytest
-from explorer.hosts.server.server import Server
 from google.protobuf.runtime_version import VersionError
 
 import explorer
 from explorer.checkpoints import bundled_folders, files, record
 from explorer.checkpoints.integrity import CHECKSUMS
 from explorer.figures.base.style import Display
-from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.engine import ServerEngine
 from explorer.lesson.navigation.view import View
 from explorer.page import content
 from tests.conftest import refusal
@@ -68,8 +67,8 @@ def test_only_a_file_s_own_fault_is_called_damage(error, key, tmp_path):
 def test_the_lesson_goes_on_without_a_damaged_training_record(tmp_path, damage):
     folder = shutil.copytree(bundled_folders()["bundled"], tmp_path / "copy", ignore=lambda *_: OTHERS)
     (folder / record.FILE).write_bytes(damage((folder / record.FILE).read_bytes()))
-    server = Server(Shelf([str(folder)]), None)
+    engine = ServerEngine([str(folder)])
     for view in (View(), View.of(untrained=1)):
-        page = content.compose(server, view, "en", Display())
+        page = content.compose(engine, view, "en", Display())
         assert page.screen and not page.changes and content.regions(page)["summary"]
-    assert content.compose(server, View.of(experiment="training"), "en", Display()).problem.key == "no_record"
+    assert content.compose(engine, View.of(experiment="training"), "en", Display()).problem.key == "no_record"

@@ -10,8 +10,6 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 import torch
-from explorer.hosts.server.asking import Ask
-from explorer.hosts.server.server import server_for
 from filelock import FileLock
 from huggingface_hub import constants, file_download
 from safetensors.torch import load_file
@@ -19,14 +17,16 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import explorer
 from explorer import checkpoints
-from explorer.checkpoints import Budget, integrity
 from explorer.checkpoints import hub as hub_client
+from explorer.checkpoints import integrity
 from explorer.errors import Problem
 from explorer.hosts.cli import main, serve
 from explorer.hosts.server.answers import Answers
+from explorer.hosts.server.app import Host
+from explorer.hosts.server.engine import ServerEngine
 from explorer.hosts.server.listing import LISTED
-from explorer.hosts.server.registry import Shelf
 from explorer.hosts.server.settings import Settings
+from explorer.page.request import Ask
 from explorer.tasks import QUESTION
 from tests.conftest import command, from_hub, refusal, unavailable
 from tests.fake_hub import Refusal, fake_hub
@@ -203,7 +203,7 @@ def test_a_model_over_the_budget_is_refused_before_its_weights_with_a_value_that
         with pytest.raises(SystemExit, match=r"budget of 5 GB.* --memory 7"):
             main([*line, "--model", NAME, "--memory", "5"])
 
-    entry = Shelf([NAME], Budget(4)).entries[NAME]
+    entry = ServerEngine([NAME]).models.entries[NAME]
     entry.size = 1  # as if the page had stated it
     press_download(entry)
     assert "--memory 7" in entry.failure.message("ja")
@@ -221,13 +221,13 @@ def test_python_has_no_budget(hub, tiny_folder, tmp_path):
 
 @pytest.mark.parametrize("sharing", [{"on_network": True}, {"addresses": ("room.example",)}])
 def test_a_shared_server_leaves_downloading_to_fetch_and_the_page_says_so(hub, sharing, capsys):
-    settings = Settings((NAME,), **sharing)
-    serve._open_listed_models(settings)
-    answers, press = Answers(server_for(settings)), Ask(f"model={NAME}&text=a+cat", download=True)
+    engine = Host(Settings((NAME,), **sharing)).engine
+    serve._open_named_models(engine)
+    answers, press = Answers(engine), Ask(f"model={NAME}&text=a+cat", download=True)
     drawing = json.loads(answers.draw(press))["regions"]["drawing"]
     assert f"fetch {NAME}" in drawing and "data-download" not in drawing
     assert f"fetch {NAME}" in capsys.readouterr().err
-    assert answers.server.shelf.entries[NAME].received is None and hub.requests == []
+    assert engine.models.entries[NAME].received is None and hub.requests == []
     main(["fetch", NAME])
     assert json.loads(answers.draw(press))["regions"]["summary"]
 
@@ -304,7 +304,7 @@ def test_a_repository_with_sha_256_blob_ids_is_not_called_damaged(hub):
 
 
 @pytest.mark.parametrize(
-    "again", [lambda: main(["fetch", NAME]), lambda: Shelf([NAME])], ids=["fetch", "serve"]
+    "again", [lambda: main(["fetch", NAME]), lambda: ServerEngine([NAME])], ids=["fetch", "serve"]
 )
 def test_a_killed_download_s_file_is_removed_but_not_a_running_one_s(hub, again, tmp_path, monkeypatch):
     seen = []
@@ -333,7 +333,7 @@ def test_a_package_that_does_not_load_is_not_called_a_damaged_download(hub, monk
     monkeypatch.setitem(sys.modules, "sentencepiece.sentencepiece_model_pb2", None)
     hub.requests.clear()
     assert refusal(explorer.load, NAME).key == "broken_package" and hub.requests == []
-    assert refusal(Shelf([NAME]).entries[NAME].open).key == "broken_package"
+    assert refusal(ServerEngine([NAME]).models.entries[NAME].open).key == "broken_package"
 
 
 def test_a_damaged_copy_is_named_when_offline(hub):

@@ -9,22 +9,22 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from explorer.hosts.server.server import Server
 from safetensors import SafetensorError
 from starlette.responses import Response
 from starlette.routing import Router
 
-from explorer.exports import saving, trace_size
+from explorer.exports import saving
 from explorer.figures.base.drawing import Chip
 from explorer.figures.flow.canvas import Canvas
 from explorer.hosts.server import allowed_hosts
 from explorer.hosts.server.allowed_hosts import AllowedHosts
 from explorer.hosts.server.answers import Answers
-from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.engine import ServerEngine
 from explorer.hosts.server.routes import Routes
 from explorer.hosts.server.settings import Settings
 from explorer.locales import say
-from explorer.page import content
+from explorer.page import content, trace_size
+from explorer.training.lab import snapshots
 from tests.conftest import refusal
 from tests.screens import every_screen
 
@@ -88,19 +88,20 @@ def test_saving_with_a_full_disk_gets_one_line(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     async def answers():
-        return Answers(Server(Shelf([]), None))
+        return Answers(ServerEngine())
 
     monkeypatch.setattr(tempfile, "TemporaryFile", full)
     status, body = post(Router(Routes(answers, list).table()), "/explorer/file", kind="npz", speaks="ja")
     assert (status, body.decode()) == (422, say("ja", "problem.disk_full_saving"))
 
 
-def test_a_lab_model_that_cannot_be_written_fails_as_a_full_disk_does():
-    def write(folder):
+def test_a_lab_model_that_cannot_be_written_fails_as_a_full_disk_does(engine, monkeypatch):
+    def write(*_):
         raise SafetensorError("I/O error: No space left on device")
 
+    monkeypatch.setattr(snapshots, "write_snapshot", write)
     with pytest.raises(OSError, match="No space"):
-        saving._zipped(SimpleNamespace(plan=SimpleNamespace(model_name="toy"), write=write))
+        engine.zipped(SimpleNamespace(plan=SimpleNamespace(model_name="toy")))
 
 
 def test_a_trace_that_would_be_refused_is_not_offered(show, monkeypatch):

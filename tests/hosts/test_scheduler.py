@@ -1,235 +1,241 @@
-"""The server's cache and queues. Work here waits for an event, never for a time."""
+"""The server's queues. Work here waits for an event, never for a time."""
 
 import asyncio
-import dataclasses
+import math
 import threading
-from functools import partial, wraps
-from itertools import count
+from functools import partial
 
 import pytest
-from explorer.hosts.server.asking import Ask
-from explorer.hosts.server.server import Server
 
 import explorer
 from explorer.analysis import ablation
 from explorer.errors import Problem
 from explorer.exports import saving
-from explorer.hosts.server import scheduler as limits
-from explorer.hosts.server import warm_up
+from explorer.hosts.server import scheduler, warm_up
 from explorer.hosts.server.answers import NO_SCREEN, Answers
-from explorer.hosts.server.registry import Shelf
-from explorer.hosts.server.scheduler import Desk
-from explorer.inference import progress, workshop
+from explorer.hosts.server.engine import ServerEngine
+from explorer.inference import any_shape, progress
+from explorer.inference.runs import Settings
 from explorer.lesson.stages.memory import sense_words
+from explorer.page.request import Ask
 from tests.conftest import refusal
+from tests.hosts.serving import LONG, QUICK, SLOW, Held, on_a_loop, served, until
 
 
-def at_a_desk(test):
-    @wraps(test)
-    def run(*arguments, **keywords):
-        asyncio.run(asyncio.wait_for(test(*arguments, **keywords), 60))
-
-    return run
-
-
-class Held:
-    """Work that goes on, and reports, until it is released."""
-
-    def __init__(self):
-        self.started, self.release, self.ended, self.calls = *(threading.Event() for _ in range(3)), 0
-
-    def __call__(self):
-        self.calls += 1
-        self.started.set()
-        try:
-            while not self.release.wait(0.01):
-                progress.report(0.5)
-            return "made"
-        finally:
-            self.ended.set()
-
-    def asked_at(self, desk, slow=True, **more):
-        return asyncio.create_task(desk.serve(partial(workshop.shared, self, self, slow), **more))
+@pytest.fixture
+def engine(monkeypatch):
+    """A new one. Only its cost makes work slow here, however busy the computer is."""
+    monkeypatch.setattr(scheduler, "QUICK_TIME", 60)
+    return ServerEngine()
 
 
-async def until(condition):
-    while not condition():
-        await asyncio.sleep(0.005)
+def computed(engine, work, cost=SLOW, **more):
+    return served(engine, partial(engine.compute, work, work, cost), **more)
 
 
-@at_a_desk
-async def test_slow_work_is_done_once_with_progress_and_does_not_hold_up_quick_work():
-    desk, slow, shares = Desk(), Held(), []
-    waiting = [slow.asked_at(desk, report=shares.append) for _ in range(5)]
-    await until(lambda: 0.5 in shares)
-    assert await desk.serve(partial(workshop.shared, object(), lambda: 7)) == 7
+@on_a_loop
+async def test_slow_work_is_done_once_with_progress_and_does_not_hold_up_quick_work(engine):
+    slow, heard = Held(), [set() for _ in range(5)]
+    waiting = [computed(engine, slow, visitor=shares.add) for shares in heard]
+    await until(lambda: all(0.5 in shares for shares in heard))
+    assert await computed(engine, lambda: 7, QUICK) == 7
     slow.release.set()
     assert await asyncio.gather(*waiting) == ["made"] * 5 and slow.calls == 1
+
+
+@on_a_loop
+async def test_a_screen_is_drawn_once_for_all_who_ask_and_never_begins_again(engine):
+    slow, drawings = Held(), []
+
+    def draw():
+        drawings.append(1)
+        return engine.compute("first", lambda: 7) * engine.compute(slow, slow, SLOW)
+
+    waiting = [served(engine, draw, key="screen") for _ in range(5)]
+    await until(slow.started.is_set)
+    waiting.pop(0).cancel()
+    slow.release.set()
+    assert await asyncio.gather(*waiting) == ["made" * 7] * 4
+    assert len(drawings) == 1 and not engine.scheduler.requests
 
 
 class InPieces:
     """Long work that reports before each piece. The first piece lasts until it is released."""
 
-    def __init__(self, log):
-        self.log, self.first = log, Held()
+    def __init__(self):
+        self.log, self.started, self.release = [], threading.Event(), threading.Event()
 
-    def __call__(self):
+    def __call__(self, *_):
         for piece in range(3):
             progress.report(piece / 3)
-            if piece == 0:
-                with progress.as_a_detail():
-                    self.first()
+            self.started.set()
+            self.release.wait()
             self.log.append(piece)
         return b"file"
 
-
-async def order_of_work(desk, asking, long):
-    """In what order the pieces are done, when another's slow run is asked for during the first."""
-    waiting = asyncio.create_task(asking)
-    await until(long.first.started.is_set)
-    other = asyncio.create_task(
-        desk.serve(partial(workshop.shared, object(), partial(long.log.append, "other"), True))
-    )
-    await until(lambda: len(desk.slow.jobs) == 2)
-    long.first.release.set()
-    await asyncio.gather(waiting, other)
-    return long.log
+    async def order_with_another(self, engine, waiting, cost=SLOW):
+        """In what order the work is done, when another's is asked for during the first piece."""
+        await until(self.started.is_set)
+        other = computed(engine, partial(self.log.append, "other"), cost)
+        await until(lambda: engine.scheduler.slow_queue)
+        self.release.set()
+        await asyncio.gather(waiting, other)
+        return self.log
 
 
 @pytest.mark.parametrize(("kind", "maker"), [("lesson", "lesson_file"), ("html", "handout_file")])
-@at_a_desk
-async def test_another_s_run_waits_only_for_the_piece_of_a_save_that_is_in_hand(kind, maker, monkeypatch):
-    answers, long = Answers(Server(Shelf([]), None)), InPieces([])
-    monkeypatch.setattr(saving, maker, lambda *_: long())
-    asking = answers.file(Ask("model=bundled-gpt&text=A+file+in+pieces", kind=kind))
-    assert await order_of_work(answers.desk, asking, long) == [0, "other", 1, 2]
+@on_a_loop
+async def test_another_s_run_waits_only_for_the_piece_of_a_save_in_hand(engine, kind, maker, monkeypatch):
+    monkeypatch.setattr(saving, maker, long := InPieces())
+    waiting = asyncio.create_task(Answers(engine).file(Ask("model=bundled-gpt&text=In+pieces", kind=kind)))
+    assert await long.order_with_another(engine, waiting, LONG) == [0, "other", 1, 2]
 
 
-@pytest.mark.xfail(strict=True, reason="a run is one piece, however many tokens it writes")
-@at_a_desk
-async def test_another_s_run_does_not_wait_for_all_the_steps_of_a_long_run():
-    desk, long = Desk(), InPieces([])
-    assert await order_of_work(desk, desk.serve(partial(workshop.shared, long, long, True)), long) == [
-        0,
-        "other",
-        1,
-        2,
-    ]
+@on_a_loop
+async def test_another_s_run_does_not_wait_for_all_the_steps_of_a_long_run(engine):
+    long = InPieces()
+    assert await long.order_with_another(engine, computed(engine, long, LONG)) == [0, "other", 1, 2]
 
 
-@at_a_desk
-async def test_a_save_that_nobody_waits_for_gives_up_its_turn():
-    desk, long = Desk(), InPieces([])
-    waiting = asyncio.create_task(desk.serve(partial(workshop.shared, long, long, True, True)))
-    await until(long.first.started.is_set)
-    waiting.cancel()
-    assert await desk.serve(partial(workshop.shared, object(), lambda: 7, True)) == 7 and long.log == []
+@on_a_loop
+async def test_equal_runs_are_done_in_order_of_arrival(engine):
+    first = InPieces()
+    assert await first.order_with_another(engine, computed(engine, first, LONG), LONG) == [0, 1, 2, "other"]
 
 
-@at_a_desk
-async def test_a_full_queue_refuses_but_a_kept_answer_is_still_given(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_SLOW_ORDERS", 1)
-    monkeypatch.setattr(limits, "MOST_WAITING", 2)
-    desk, slow, quick = Desk(), Held(), Held()
-    waiting = [slow.asked_at(desk)]
+@on_a_loop
+async def test_a_pass_that_a_drawing_makes_by_itself_takes_its_turn_too(engine, monkeypatch):
+    run = engine.run(engine.models.entry("bundled").open(), "猫です。", Settings())
+    monkeypatch.setattr(scheduler, "QUICK_COST", 1)
+    other = InPieces()
+    waiting = [computed(engine, other)]
+    await until(other.started.is_set)
+    waiting.append(served(engine, partial(run.replayed, run.changes)))
+    await until(lambda: engine.scheduler.slow_queue)
+    other.release.set()
+    assert (await asyncio.gather(*waiting))[1] == pytest.approx(run.step_logits, abs=1e-4)
+
+
+@on_a_loop
+async def test_work_that_was_taken_for_quick_moves_to_the_slow_queue(engine, monkeypatch):
+    monkeypatch.setattr(scheduler, "QUICK_TIME", 0.001)
+    waiting = computed(engine, held := Held(), QUICK)
+    await until(lambda: engine.scheduler.slow and not engine.scheduler.quick)
+    held.release.set()
+    assert await waiting == "made"
+
+
+@on_a_loop
+async def test_a_full_queue_refuses_and_recovers_but_a_cached_screen_is_still_given(engine, monkeypatch):
+    monkeypatch.setattr(scheduler, "MOST_SLOW_REQUESTS", 1)
+    monkeypatch.setattr(scheduler, "MOST_REQUESTS", 2)
+    answers, slow, quick = Answers(engine), Held(), Held()
+    cached = answers.draw(Ask())
+    waiting = [computed(engine, slow)]
     await until(slow.started.is_set)
-    with pytest.raises(Problem, match="Too many"):
-        await Held().asked_at(desk)
-    waiting += [quick.asked_at(desk, slow=False) for _ in range(2)]
+    with pytest.raises(Problem, match="Too many"):  # as a refusal, which leaves the visitor's screen as it is
+        await answers.screen(Ask("text=" + "猫が好きです。" * 5 + "&off=ffn"), print)
+    waiting.append(computed(engine, quick, QUICK))
     await until(quick.started.is_set)
     with pytest.raises(Problem, match="Too many"):
-        await desk.serve(lambda: "drawn")
-    assert await desk.serve(lambda: "drawn", lambda: "kept") == "kept"
+        await served(engine, str)
+    assert await answers.screen(Ask(), print) is cached
     slow.release.set(), quick.release.set()
-    assert await asyncio.gather(*waiting) == ["made"] * 3
-    assert await desk.serve(lambda: "drawn") == "drawn"
+    assert await asyncio.gather(*waiting) == ["made"] * 2
+    assert await computed(engine, lambda: 7) == 7
 
 
-@at_a_desk
-async def test_work_is_dropped_when_its_last_visitor_leaves():
-    desk, running, queued = Desk(), Held(), Held()
-    first, second, third = running.asked_at(desk), running.asked_at(desk), queued.asked_at(desk)
-    await until(lambda: len(desk.slow.jobs) == 2)
+@on_a_loop
+async def test_work_is_dropped_when_its_last_visitor_leaves(engine):
+    running, queued, heard = Held(), Held(), []
+    first = computed(engine, running, LONG)
+    await until(running.started.is_set)
+    second, third = computed(engine, running, LONG, visitor=heard.append), computed(engine, queued, math.inf)
+    await until(lambda: heard and len(engine.scheduler.slow) == 2)
     first.cancel(), third.cancel()
-    await until(lambda: len(desk.slow.jobs) == 1)
-    assert not running.ended.is_set()
+    await until(lambda: len(engine.scheduler.running) == 2)
+    heard.clear()
+    await until(lambda: len(heard) > 2)
     second.cancel()
-    await until(running.ended.is_set)
-    assert await desk.serve(partial(workshop.shared, object(), lambda: 7, True)) == 7
-    assert queued.calls == 0 and running not in workshop._cache
+    await until(lambda: not engine.scheduler.running)
+    assert (running.calls, queued.calls) == (1, 0) and not engine.cache.get(running)
+    assert not engine.scheduler.requests and not engine.scheduler.jobs
+    assert await computed(engine, lambda: 7) == 7
 
 
-@at_a_desk
-async def test_looking_ahead_waits_for_real_requests_and_never_runs_the_model():
-    desk, real, unwanted, drawn = Desk(), Held(), Held(), threading.Event()
-    assert await desk.serve_ahead(partial(workshop.shared, unwanted, unwanted), lambda: None) is None
-    waiting = real.asked_at(desk, slow=False)
+@on_a_loop
+async def test_a_prefetch_waits_for_real_requests_and_never_runs_the_model(engine, monkeypatch):
+    monkeypatch.setattr(scheduler, "PREFETCH_PATIENCE", 60)
+    real, unwanted, drawn = Held(), Held(), threading.Event()
+    assert await engine.scheduler.prefetch(partial(engine.compute, unwanted, unwanted)) is None
+    waiting = computed(engine, real, QUICK)
     await until(real.started.is_set)
-    ahead = asyncio.create_task(desk.serve_ahead(lambda: drawn.set() or "ahead", lambda: None))
-    assert await desk.serve(lambda: "real") == "real" and not drawn.is_set()
+    ahead = asyncio.create_task(engine.scheduler.prefetch(lambda: drawn.set() or "ahead"))
+    assert await served(engine, lambda: "real") == "real" and not drawn.is_set()
     real.release.set()
     assert (await waiting, await ahead, unwanted.calls) == ("made", "ahead", 0)
 
 
-@at_a_desk
-async def test_looking_ahead_opens_no_model():
-    shelf = Shelf([])
-    assert await Answers(Server(shelf, None)).screen(Ask("task=continue", ahead=True), print) == NO_SCREEN
-    assert not any(entry.checkpoint for entry in shelf.entries.values())
+@on_a_loop
+async def test_a_prefetch_opens_no_model(engine):
+    assert await Answers(engine).screen(Ask("task=continue", ahead=True), print) == NO_SCREEN
+    assert not any(entry.checkpoint for entry in engine.models.entries.values())
 
 
-@at_a_desk
-async def test_a_slow_drawing_does_not_keep_its_turn():
-    desk, opening = Desk(), Held()
-    waiting = asyncio.create_task(desk.serve(opening))
-    await until(opening.started.is_set)
-    assert await desk.serve(lambda: "drawn") == "drawn"
-    opening.release.set()
+@pytest.mark.parametrize("cost", [QUICK, SLOW])
+@on_a_loop
+async def test_work_that_hangs_does_not_keep_its_turn(engine, cost, monkeypatch):
+    monkeypatch.setattr(scheduler, "SLOW_TURN", 0.05)
+    hanging = InPieces()
+    waiting = computed(engine, hanging, cost)
+    await until(hanging.started.is_set)
+    assert await computed(engine, lambda: 7, cost) == 7
+    hanging.release.set()
     await waiting
 
 
-@at_a_desk
-async def test_a_screen_gets_all_its_results_though_the_cache_holds_only_one(monkeypatch):
-    monkeypatch.setattr(workshop, "SMALL_RESULT", workshop.CACHE_BYTES)
-    made = count(1)
-
-    def draw():
-        return [workshop.shared(("outsize", n), lambda: next(made)) for n in range(3)]
-
-    assert await Desk().serve(draw) == [1, 2, 3]
-
-
-@at_a_desk
-async def test_work_may_ask_for_more_work_and_its_failure_reaches_the_screen():
-    def outer():
-        return workshop.shared("inner", lambda: 2, slow=True) + 1
-
+@on_a_loop
+async def test_work_may_ask_for_more_work_and_its_failure_reaches_the_screen(engine):
     def fails():
         raise Problem("empty")
 
-    desk = Desk()
-    assert await desk.serve(partial(workshop.shared, "outer", outer, True)) == 3
-    assert (await desk.serve(partial(refusal, workshop.shared, "fails", fails))).key == "empty"
+    assert await computed(engine, lambda: engine.compute("inner", lambda: 2, SLOW) + 1) == 3
+    assert (await served(engine, partial(refusal, engine.compute, "fails", fails))).key == "empty"
 
 
-def test_the_cache_is_bounded_by_bytes():
-    for n in range(8):
-        workshop.shared(("large", n), lambda: bytes(workshop.CACHE_BYTES // 5))
-    assert ("large", 0) not in workshop._cache and workshop._cache.currsize <= workshop.CACHE_BYTES
+def test_no_run_s_costly_property_holds_up_another_run_s(bundled):
+    """Python 3.11's `cached_property` would."""
+    settings = explorer.run(bundled, "猫です。", off="future-mask", max_tokens=3).run.settings
+    one, other = (any_shape.run(bundled, "猫です。", settings) for _ in range(2))
+    finished = []
+
+    def meanwhile(*_):
+        hook.remove()
+        reader = threading.Thread(target=lambda: finished.append(other.output_probabilities), daemon=True)
+        reader.start()
+        reader.join(20)
+        assert finished
+
+    hook = bundled.model.decoder.register_forward_pre_hook(meanwhile)
+    assert one.output_probabilities == pytest.approx(finished[0])
 
 
 def test_too_large_a_head_grid_is_refused(bundled, monkeypatch):
     monkeypatch.setattr(ablation, "WORK_LIMIT", 1e9)
-    assert refusal(ablation.probability_lost, explorer.run(bundled, "Birds sing.")).key == "too_much_work"
+    run = any_shape.run(bundled, "Birds sing.", Settings())
+    assert refusal(ablation.probability_lost, run).key == "too_much_work"
 
 
-@at_a_desk
-async def test_a_prepared_model_draws_every_word_s_senses_without_running(bundled, monkeypatch):
+@on_a_loop
+async def test_a_warmed_up_model_draws_every_word_s_senses_without_running(engine, bundled, monkeypatch):
     monkeypatch.setattr(warm_up, "FIRST_SCREEN_PAUSE", 0)
-    fresh = dataclasses.replace(bundled, name="fresh")
-    fetches = [
-        partial(sense_words.shared_vectors, fresh, frozenset(), word) for word in sense_words.words().values()
-    ]
-    assert all(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)
-    await warm_up.prepare(Desk(), fresh)
-    assert not any(isinstance(workshop.attempt(fetch, {}), workshop.Order) for fetch in fetches)
+    monkeypatch.setattr(scheduler, "PREFETCH_PATIENCE", 60)
+
+    async def drawn():
+        vectors = partial(sense_words.shared_vectors, engine, bundled, frozenset())
+        words = sense_words.words().values()
+        return {await engine.scheduler.prefetch(partial(vectors, word)) is not None for word in words}
+
+    assert await drawn() == {False}
+    await warm_up.warm_up(engine, bundled)
+    assert await drawn() == {True}

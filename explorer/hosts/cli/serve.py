@@ -10,8 +10,7 @@ from explorer.errors import Problem
 from explorer.files.paths import APP
 from explorer.hosts.server.addresses import room_addresses
 from explorer.hosts.server.app import Host
-from explorer.hosts.server.engine import engine_for
-from explorer.hosts.server.registry import ServerEntry
+from explorer.hosts.server.engine import ServerEngine
 from explorer.hosts.server.settings import Settings
 from explorer.hosts.server.streamlit_page import show_page
 
@@ -22,9 +21,9 @@ def main(arguments: Namespace) -> None:
     interface, port = EVERYWHERE if arguments.share else LOOPBACK, arguments.port
     _check_port(interface, port)
     settings = Settings(tuple(arguments.model), _addresses(arguments), arguments.memory, arguments.share)
-    _open_listed_models(settings)
-
     host = Host(settings)
+    _open_named_models(host.engine)
+
     sys.argv = [str(APP)]  # Streamlit reads the `.streamlit/config.toml` beside the script that starts it
     app = st.App(show_page, routes=host.routes, middleware=host.middleware, lifespan=host.lifespan)
     app.run(config={"server.address": interface, "server.port": port})
@@ -46,13 +45,12 @@ def _check_port(interface: str, port: int) -> None:
     raise Problem("bad_port", port=port)
 
 
-def _open_listed_models(settings: Settings) -> None:
+def _open_named_models(engine: ServerEngine) -> None:
     """A mistake shows now, in the terminal, rather than in front of the class."""
-    for entry in engine_for(settings).models.preferred:
-        assert isinstance(entry, ServerEntry)
+    for entry in engine.models.preferred:
         try:
             if entry.open() is None:
-                hub.download_in_terminal(entry.name, entry.budget)
+                hub.download_in_terminal(entry.name, engine.budget)
                 entry.open()
         except Problem as problem:
             if problem.key not in {*hub.TRY_LATER, "not_fetched"}:

@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import logging
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
 
@@ -13,10 +13,10 @@ from cachetools import LRUCache
 from explorer.errors import Problem
 from explorer.exports import saving
 from explorer.figures.base.style import Display
-from explorer.hosts.server.lab_queue import ROTA
+from explorer.hosts.server.engine import ServerEngine
 from explorer.hosts.server.registry import ServerEntry
-from explorer.hosts.server.scheduler import Desk
-from explorer.hosts.server.warm_up import prepare
+from explorer.hosts.server.scheduler import Visitor
+from explorer.hosts.server.warm_up import warm_up
 from explorer.inference.engine import Engine
 from explorer.lesson.lab import while_training
 from explorer.lesson.lab.lab_scene import LabScene
@@ -28,38 +28,40 @@ from explorer.page.packing import as_json
 from explorer.page.request import Ask
 from explorer.page.state import Page
 
-KEPT_BYTES = 60_000_000
+CACHE_BYTES = 60_000_000
 SHORT_ASK = 30_000  # characters; reading a longer one is work that must wait for its turn
 NO_SCREEN = b"{}\n"
 
 
 class Answers:
-    def __init__(self, engine: Engine, can_join: bool = False) -> None:
-        self.engine, self.can_join, self.desk = engine, can_join, Desk()
-        self.screens: LRUCache[Hashable, bytes] = LRUCache(KEPT_BYTES, len)
+    def __init__(self, engine: ServerEngine, can_join: bool = False) -> None:
+        self.engine, self.can_join, self.scheduler = engine, can_join, engine.scheduler
+        self.screens: LRUCache[Hashable, bytes] = LRUCache(CACHE_BYTES, len)
         self.lock = threading.Lock()
-        self.preparing: dict[str, asyncio.Task[None]] = {}  # by model
+        self.warm_ups: dict[str, asyncio.Task[None]] = {}  # by model
 
-    async def screen(self, ask: Ask, report: Callable[[float], object]) -> bytes:
-        """JSON, of the type that `page/static/scripts/sources/source.js` calls `Screen`."""
+    async def screen(self, ask: Ask, visitor: Visitor) -> bytes:
+        """Return JSON, of the type that `page/static/scripts/sources/source.js` calls `Screen`."""
         is_plain = ask.length < SHORT_ASK and not ask.download
         view = navigation.next_view(self.engine, ask) if is_plain else None
-        draw, kept = partial(self.draw, ask, view), partial(self._kept, view and self._key(view, ask))
+        key, draw = self._key(view, ask) if view else object(), partial(self.draw, ask, view)
+        if screen := self._cached(key):
+            return screen
         if not ask.ahead:
-            screen = await self.desk.serve(draw, kept, report)
-            self._prepare_open_models()
+            screen = await self.scheduler.serve(key, draw, visitor)
+            self._warm_up_open_models()
             return screen
         if view and not view.lab.name and self._is_open(view, _language(view, ask)):
-            return await self.desk.serve_ahead(draw, kept) or NO_SCREEN
-        return NO_SCREEN  # looking ahead opens no model, and trains none
+            return await self.scheduler.prefetch(draw) or NO_SCREEN
+        return NO_SCREEN  # a prefetch opens no model, and trains none
 
     async def file(self, ask: Ask) -> tuple[str, bytes]:
-        """Its name and its contents."""
+        """Return its name and its contents."""
 
         def make() -> tuple[str, bytes]:
             return saving.make_file(self._page(navigation.next_view(self.engine, ask), ask), ask.kind)
 
-        return await self.desk.serve(make)
+        return await self.scheduler.serve(object(), make)
 
     def draw(self, ask: Ask, view: View | None = None) -> bytes:
         view = view or navigation.next_view(self.engine, ask)
@@ -68,7 +70,7 @@ class Answers:
         # A class that trains asks for the same few screens over and over. Drawing each would starve the run.
         training = _training_key(self.engine, view, ask) if view.lab.name else None
         key = training or self._key(view, ask)
-        if screen := self._kept(key):
+        if screen := self._cached(key):
             return screen
 
         page = self._page(view, ask)
@@ -85,19 +87,21 @@ class Answers:
 
     def _is_open(self, view: View, lang: str) -> bool:
         entry = choose_model(self.engine, view, lang)[0]
-        return entry.checkpoint is not None or (isinstance(entry, LabEntry) and ROTA.has_ended(entry.plan))
+        return entry.checkpoint is not None or (
+            isinstance(entry, LabEntry) and self.engine.lab.has_ended(entry.plan)
+        )
 
-    def _prepare_open_models(self) -> None:
+    def _warm_up_open_models(self) -> None:
         for name, entry in self.engine.models.entries.items():
-            if entry.checkpoint and name not in self.preparing:
-                self.preparing[name] = asyncio.create_task(prepare(self.desk, self.engine, entry.checkpoint))
+            if entry.checkpoint and name not in self.warm_ups:
+                self.warm_ups[name] = asyncio.create_task(warm_up(self.engine, entry.checkpoint))
 
     def _key(self, view: View, ask: Ask) -> Hashable:
         """The menus name each model's tasks, which a download can bring to light."""
         menus = tuple(entry.tasks for entry in self.engine.models.entries.values())
         return view, _language(view, ask), ask.narrow, ask.scale, menus
 
-    def _kept(self, key: Hashable) -> bytes | None:
+    def _cached(self, key: Hashable) -> bytes | None:
         with self.lock:
             return self.screens.get(key)
 

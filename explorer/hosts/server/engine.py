@@ -1,59 +1,143 @@
-"""The server's engine: runs are held to the memory budget, queued, and kept for every visitor."""
+"""The server's engine: each result is computed once, in its turn and within the memory budget."""
 
 import gc
 import math
-import os
-import threading
-from collections.abc import Callable, Hashable
-from functools import cache
+import time
+import weakref
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import torch
 
 from explorer.checkpoints import Budget, Checkpoint
-from explorer.checkpoints.sizes import trace_bytes
-from explorer.hosts.server import run_cache
-from explorer.hosts.server.lab_queue import ROTA
+from explorer.checkpoints.budget import GB
+from explorer.errors import Problem
+from explorer.hosts.server.lab_queue import LabQueue
+from explorer.hosts.server.memory import pass_bytes, trace_bytes
 from explorer.hosts.server.registry import server_registry
-from explorer.hosts.server.settings import Settings
+from explorer.hosts.server.run_cache import HEADROOM, Allocation, Entry, RunCache
+from explorer.hosts.server.scheduler import POLL, Request, Scheduler, Stopped
+from explorer.hosts.server.settings import MEMORY
 from explorer.inference import runs
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.engine import Engine, Result
 from explorer.inference.lab.plan import Plan
 from explorer.inference.lab.snapshot import Snapshot, TrainingStatus
+from explorer.model.kv_cache import tokens_in
+from explorer.model.stack import Stack
+from explorer.model.trace import StackTrace
 from explorer.training.lab.snapshots import zipped_snapshot
 
-QUICK_WORK = 1.2e9  # tokens × parameters; more than this takes the slow queue
-
-_first_visitors = threading.Lock()
+RUNS_AT_ONCE = 3  # a text is accepted if this many of its runs fit: its own, and a gradient's two
 
 
 class ServerEngine(Engine):
+    def __init__(self, named: Sequence[str] = (), memory: float = MEMORY, downloads: bool = True) -> None:
+        """`named` are the teacher's models, and `memory` is the budget in gigabytes."""
+        self.budget = Budget(memory)
+        self.cache, self.scheduler = RunCache(self.budget), Scheduler()
+        self.lab = LabQueue(self.cache)
+        self.watched: weakref.WeakSet[object] = weakref.WeakSet()
+        super().__init__(server_registry(named, self.cache, downloads))
+
     def compute(self, key: Hashable, work: Callable[[], Result], cost: float = 0) -> Result:
-        return run_cache.shared(key, work, slow=cost > QUICK_WORK, in_turns=math.isinf(cost))
+        def job() -> Entry:
+            return self.cache.get(key) or self.cache.put(key, work())
+
+        return self._handed_over(self.cache.get(key) or self.scheduler.once(key, job, cost))
 
     def run(self, checkpoint: Checkpoint, text: str, settings: runs.Settings) -> AnyRun:
-        source = runs.encode(checkpoint.source, text, checkpoint.generation.input_limit)
-        target = (
-            checkpoint.target.encode(settings.target) if isinstance(settings.target, str) else settings.target
-        )
-        written = len(target) if target else runs.output_limit(checkpoint, settings.max_tokens)
-        checkpoint.budget.check_run(len(source), lambda read: trace_bytes(checkpoint.config, read, written))
+        if entry := self.cache.get((checkpoint, text, settings)):
+            return self._handed_over(entry)
+        self._check_length(checkpoint, text, settings)
+        self._watch(checkpoint)
         return super().run(checkpoint, text, settings)
 
     def training(self, plan: Plan, updates: int) -> TrainingStatus:
-        return ROTA.ask(plan, updates)
+        return self.lab.status(plan, updates)
 
     def zipped(self, snapshot: Snapshot) -> bytes:
         return zipped_snapshot(snapshot)
 
+    def _handed_over(self, entry: Entry) -> Any:
+        if (request := self.scheduler.current.get()) and isinstance(entry.result, AnyRun):
+            request.runs[entry.result] = entry.size
+        return entry.result
 
-def engine_for(settings: Settings) -> ServerEngine:
-    with _first_visitors:
-        return _engine_for(settings)
+    def _check_length(self, checkpoint: Checkpoint, text: str, settings: runs.Settings) -> None:
+        """Refuse a text whose run would not fit beside the open models."""
+        count = len(runs.encode(checkpoint.source, text, checkpoint.generation.input_limit))
+        target = settings.target
+        target_ids = checkpoint.target.encode(target) if isinstance(target, str) else target
+        written = len(target_ids) if target_ids else runs.output_limit(checkpoint, settings.max_tokens)
+
+        def excess(read: int) -> float:
+            return RUNS_AT_ONCE * trace_bytes(checkpoint.config, read, written) + HEADROOM - self.budget.room
+
+        if excess(count) > 0:
+            raise Problem(
+                "run_over_budget",
+                count=count,
+                limit=bisect_right(range(1, count), 0.0, key=excess),
+                budget=f"{self.budget.gigabytes:g}",
+                enough=math.ceil(self.budget.gigabytes + excess(count) / GB),
+            )
+
+    def _watch(self, checkpoint: Checkpoint) -> None:
+        """Make each pass through this model wait for its turn and its memory, whichever screen starts it."""
+        config, parameters = checkpoint.config, checkpoint.parameter_count
+
+        def before(stack: Stack, arguments: Any, keywords: Any) -> None:
+            if request := self.scheduler.current.get():
+                rows, tokens, cached, source = _sizes(*arguments, **keywords)
+                self.scheduler.step(request, rows * tokens * parameters)
+                copies = rows * (1 if torch.is_inference_mode_enabled() else 2)  # a gradient keeps more
+                size = copies * pass_bytes(config, stack.side, tokens, cached, source)
+                request.allocation = self._allocate(request, size)
+
+        def after(stack: Stack, arguments: Any, trace: StackTrace) -> None:
+            if request := self.scheduler.current.get():
+                # The allocation now lasts as long as the trace's numbers, as tensors or as arrays.
+                numbers = trace.layers[0].self_attention.weights.untyped_storage()
+                weakref.finalize(numbers, id, request.allocation)
+                request.allocation = None
+
+        with self.cache.lock:
+            for stack in checkpoint.model.children():
+                if isinstance(stack, Stack) and stack not in self.watched:
+                    self.watched.add(stack)
+                    stack.register_forward_pre_hook(before, with_kwargs=True)
+                    stack.register_forward_hook(after)
+
+    def _allocate(self, request: Request, size: int) -> Allocation:
+        """Wait for memory. If all are waiting for each other's, the last to come is refused."""
+        is_long = sum(request.runs.values()) + size > HEADROOM
+        if allocation := self.cache.allocate(size, is_long):
+            return allocation
+        with self.scheduler.waiting(request, "memory"):
+            while not (allocation := self.cache.allocate(size, is_long)):
+                stalled = self.scheduler.stalled()
+                holders = [one for one in stalled if one.runs] or stalled
+                if request is max(holders, key=lambda one: one.arrived, default=None):
+                    gc.collect()  # a finished screen may linger in a cycle
+                    if allocation := self.cache.allocate(size, is_long):
+                        break
+                    if len(holders) > 1:
+                        raise Stopped
+                    raise Problem("screen_over_budget", budget=f"{self.budget.gigabytes:g}")
+                time.sleep(POLL)
+                request.stop_if_left()
+        return allocation
 
 
-@cache
-def _engine_for(settings: Settings) -> ServerEngine:
-    torch.set_num_threads(max(1, (os.cpu_count() or 1) // 2))  # the other half draws pages
-    gc.freeze()  # or every full collection would walk through all of torch
-    return ServerEngine(server_registry(settings.models, Budget(settings.memory), not settings.is_shared))
+def _sizes(
+    ids: torch.Tensor, changes: object, padding: object = None, memory: Any = None, cache: Any = None
+) -> tuple[int, int, int, int]:
+    """Return the rows, new tokens, cached tokens and source tokens of a call to `Stack.forward`."""
+    return (
+        math.prod(ids.shape[:-1]),
+        ids.shape[-1],
+        tokens_in(cache),
+        0 if memory is None else memory.shape[-2],
+    )

@@ -8,8 +8,12 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+
+from cachetools import LRUCache
 
 from explorer.errors import Problem
+from explorer.hosts.server.run_cache import Allocation, RunCache
 from explorer.inference.lab.plan import UPDATES, Plan
 from explorer.inference.lab.snapshot import Snapshot, TrainingStatus
 from explorer.training.lab.learning import learning
@@ -26,78 +30,84 @@ class _Run:
     snapshots: list[Snapshot]
     asked: dict[int, float] = field(default_factory=dict)  # when each number of updates was last asked for
     failure: Problem | None = None
+    allocation: Allocation | None = None
 
     @property
     def is_wanted(self) -> bool:
         since, reached = time.monotonic() - PATIENCE, self.snapshots[-1].step
         return not self.failure and any(step > reached and when > since for step, when in self.asked.items())
 
-    @property
     def size(self) -> int:
-        """In bytes. The live model and its optimiser weigh about as much as ten snapshots."""
-        return (len(self.snapshots) + 10) * self.snapshots[0].size
+        """Return its bytes. Once it learns, the model and its optimiser weigh about ten snapshots."""
+        return (len(self.snapshots) + (10 if self.snapshots[-1].step else 1)) * self.snapshots[0].size
+
+    def advance(self) -> None:
+        try:
+            self.snapshots.append(next(self.source))
+        except Problem as problem:
+            self.failure = problem
+        except Exception:
+            logging.getLogger(__name__).exception("Could not train %s", self.snapshots[0].plan)
+            self.failure = Problem("unexpected")
 
 
-class Rota:
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.runs: dict[Plan, _Run] = {}  # the one that was asked for longest ago comes first
-        self.queue: list[_Run] = []
+class LabQueue:
+    def __init__(self, cache: RunCache) -> None:
+        self.cache, self.lock = cache, threading.Lock()
+        self.runs: LRUCache[Plan, _Run] = LRUCache(KEPT_BYTES, _Run.size)
+        self.queue: dict[Plan, _Run] = {}  # in order of arrival
         self.working = False
 
-    def ask(self, plan: Plan, updates: int) -> TrainingStatus:
-        """Returns at once. Ask again every second or so, until the run has had that many updates."""
-        run = self.runs.get(plan) or _begun(plan)
+    def status(self, plan: Plan, updates: int) -> TrainingStatus:
+        """Return at once how far the run has come. Ask again until it has had that many updates."""
+        begun = self._find(plan) or self._begun(plan)
         with self.lock:
-            run = self.runs[plan] = self.runs.pop(plan, run)
-            self._tidy()
+            run = self.runs[plan] = self.queue.get(plan) or self.runs.get(plan, begun)
+            self._drop_unwanted()
             if updates > run.snapshots[-1].step and not run.failure:
-                self._enqueue(run, updates)
-            place = self.queue.index(run) + 1 if run in self.queue else 0
+                self._enqueue(plan, run, updates)
+            place = list(self.queue).index(plan) + 1 if plan in self.queue else 0
             return TrainingStatus(tuple(run.snapshots), max(0, place - AT_ONCE), run.failure)
 
     def has_ended(self, plan: Plan) -> bool:
-        run = self.runs.get(plan)
+        run = self._find(plan)
         return run is not None and run.snapshots[-1].step == UPDATES
 
-    def _enqueue(self, run: _Run, updates: int) -> None:
-        if run not in self.queue:
-            if len(self.queue) >= MOST_WAITING:
-                raise Problem("lab_full", runs=MOST_WAITING)
-            self.queue.append(run)
-        run.asked[updates] = time.monotonic()
+    def _find(self, plan: Plan) -> _Run | None:
+        with self.lock:
+            return self.queue.get(plan) or self.runs.get(plan)
+
+    def _enqueue(self, plan: Plan, run: _Run, updates: int) -> None:
+        if plan not in self.queue and len(self.queue) >= MOST_WAITING:
+            raise Problem("lab_full", runs=MOST_WAITING)
+        self.queue[plan], run.asked[updates] = run, time.monotonic()
         if not self.working:
             self.working = True
             threading.Thread(target=self._work, name="lab", daemon=True).start()
 
-    def _tidy(self) -> None:
-        self.queue = [run for run in self.queue if run.is_wanted]
-        excess = sum(run.size for run in self.runs.values()) - KEPT_BYTES
-        for plan, run in list(self.runs.items())[:-1]:
-            if excess > 0 and run not in self.queue:
-                excess -= self.runs.pop(plan).size
+    def _drop_unwanted(self) -> None:
+        self.queue = {plan: run for plan, run in self.queue.items() if run.is_wanted}
 
     def _work(self) -> None:
         while turn := self._next_turn():
-            for run in turn:
-                try:
-                    run.snapshots.append(next(run.source))
-                except Problem as problem:
-                    run.failure = problem
-                except Exception:
-                    logging.getLogger(__name__).exception("Could not train %s", run.snapshots[0].plan)
-                    run.failure = Problem("unexpected")
+            for plan, run in turn:
+                run.advance()
+                self._count(run)
+                with self.lock:
+                    self.runs[plan] = run  # it has grown
 
-    def _next_turn(self) -> list[_Run]:
+    def _next_turn(self) -> list[tuple[Plan, _Run]]:
         with self.lock:
-            self._tidy()
+            self._drop_unwanted()
             self.working = bool(self.queue)
-            return self.queue[:AT_ONCE]
+            return list(islice(self.queue.items(), AT_ONCE))
 
+    def _begun(self, plan: Plan) -> _Run:
+        source = learning(plan)
+        return self._count(_Run(source, [next(source)]))
 
-def _begun(plan: Plan) -> _Run:
-    source = learning(plan)
-    return _Run(source, [next(source)])
-
-
-ROTA = Rota()
+    def _count(self, run: _Run) -> _Run:
+        """Count the run against the memory budget, at the expense of cached results."""
+        run.allocation = self.cache.count(run.size())
+        self.cache.allocate(0)
+        return run

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from explorer import checkpoints
-from explorer.checkpoints import Budget, Checkpoint, hub, record
+from explorer.checkpoints import Checkpoint, hub, record
 from explorer.checkpoints.sizes import weight_bytes
 from explorer.errors import Problem
 from explorer.hosts.server.listing import LISTED
+from explorer.hosts.server.run_cache import HEADROOM, RunCache
 from explorer.inference.registry import ModelEntry, ModelRegistry, task_models
 
 
 @dataclass
 class ServerEntry(ModelEntry):
-    budget: Budget = field(default_factory=Budget)  # a bundled model's is unlimited: room is reserved for it
+    cache: RunCache = field(kw_only=True)  # with the memory budget
     downloads: bool = True  # whether a visitor may start its download
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -26,7 +27,7 @@ class ServerEntry(ModelEntry):
         with self.lock:
             if self.checkpoint is None and self.received is None:
                 if found := self._load():
-                    self.checkpoint = dataclasses.replace(found, name=self.name, budget=self.budget)
+                    self.checkpoint = dataclasses.replace(found, name=self.name)
                     self.tasks, self.family = tuple(found.tasks), found.family
                 elif not self.downloads:
                     raise Problem("not_fetched", name=self.name)
@@ -35,23 +36,30 @@ class ServerEntry(ModelEntry):
     def _load(self) -> Checkpoint | None:
         found = None
         try:
-            self.reserve()
+            # Reading the file takes more than the weights do, and cached runs make way for both.
+            size = self.reserve()
+            allocation = self.cache.allocate(min(size // 2, HEADROOM))
+            if size and not allocation:
+                raise Problem("busy")
             load = checkpoints.load_folder
             found = load(self.folder) if self.folder else hub.opened(self.name, load)
         finally:
             if found is None:
-                self.budget.release(self.name)
+                self.cache.budget.release(self.name)
         return found
 
-    def reserve(self) -> None:
-        """Counts its weights against the budget, or refuses it. Any other fault shows when it is loaded."""
+    def reserve(self) -> int:
+        """Count its weights against the budget and return their bytes, or refuse it."""
+        if self.folder in checkpoints.bundled_folders().values():
+            return 0  # they are part of the app
         size = 0
-        with suppress(Problem):
+        with suppress(Problem):  # any other fault shows when it is loaded
             if folder := self.folder or hub.cached(self.name):
                 copies = 2 if (folder / record.FILE).exists() else 1  # a visitor may ask for it untrained
                 size = copies * weight_bytes(folder)
         if size:
-            self.budget.hold(self.name, size)
+            self.cache.budget.hold(self.name, size)
+        return size
 
     def look_inside(self) -> "ServerEntry":
         with suppress(Problem):
@@ -67,7 +75,7 @@ class ServerEntry(ModelEntry):
 
     def _download(self) -> None:
         try:
-            size_was_stated, sizes = self.size is not None, hub.plan(self.name, self.budget)
+            size_was_stated, sizes = self.size is not None, hub.plan(self.name, self.cache.budget)
             self.size = sum(sizes.values())
             if size_was_stated:
                 hub.download(self.name, sizes, lambda received: setattr(self, "received", received))
@@ -77,17 +85,12 @@ class ServerEntry(ModelEntry):
             self.look_inside().received = None
 
 
-def server_registry(
-    named: Sequence[str], budget: Budget | None = None, downloads: bool = True
-) -> ModelRegistry:
+def server_registry(named: Sequence[str], cache: RunCache, downloads: bool) -> ModelRegistry:
     """Return the registry, with the `named` models first. A URL never starts a download."""
     entries: dict[str, ServerEntry] = {}
     ours = [*(name for name in task_models() if name not in LISTED), *LISTED]
     for model in dict.fromkeys([*named, *ours]):
-        entry = _entry_for(model, ours, entries).look_inside()
-        entry.downloads = downloads
-        if budget and entry.folder not in checkpoints.bundled_folders().values():
-            entry.budget = budget
+        entry = ServerEntry(*_located(model, ours, entries), cache=cache, downloads=downloads).look_inside()
         entries[entry.name] = entry
     for name, known in LISTED.items():
         entry = entries[name]
@@ -99,15 +102,16 @@ def server_registry(
     return ModelRegistry(entries.values(), preferred)
 
 
-def _entry_for(model: str, reserved: Container[str], taken: Container[str]) -> ServerEntry:
+def _located(model: str, reserved: Container[str], taken: Container[str]) -> tuple[str, Path | None]:
+    """Return the model's name in menus, and its folder unless it is on the hub."""
     if hub.is_hub_name(model):
         hub.remove_leftovers(model)  # the last server may have been stopped during a download
-        return ServerEntry(model, None)
+        return model, None
     bundled = checkpoints.bundled_folders()
     if model in reserved or (model in bundled and not Path(model).exists()):
-        return ServerEntry(model, bundled.get(model) or Path(model))
+        return model, bundled.get(model) or Path(model)
     folder = Path(model).expanduser().resolve()
     name = folder.name
     while name in taken or name in reserved:
         name += "+"
-    return ServerEntry(name, folder)
+    return name, folder

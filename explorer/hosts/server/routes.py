@@ -5,6 +5,7 @@ They keep nothing about a visitor, so any replica can answer any request.
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -49,7 +50,7 @@ class Routes:
 
     async def screen(self, request: Request) -> Response:
         """Lines of JSON: while it waits, the share done; then the screen, or why there is none."""
-        ask, shares = await read_ask(request), [0.0]
+        ask, shares = await read_ask(request), deque([0.0], maxlen=1)
         work = _until_they_leave(request, self._screen(ask, shares.append))
         headers, media_type = {"X-Accel-Buffering": "no"}, "application/x-ndjson"
         if ask.ahead or await _ends_soon(work):
@@ -80,9 +81,8 @@ class Routes:
         if not (urls := self.room()):
             return Response(status_code=404)
         try:
-            return JSONResponse(
-                await answers.desk.serve(partial(invitation.invitation, urls[0], ask.view, ask.lang))
-            )
+            draw = partial(invitation.invitation, urls[0], ask.view, ask.lang)
+            return JSONResponse(await answers.scheduler.serve(object(), draw))
         except Problem as problem:
             return _refusal(problem, ask)
 
@@ -120,10 +120,8 @@ async def _ends_soon(work: asyncio.Task[bytes | None]) -> bool:
     return bool((await asyncio.wait([work], timeout=PROGRESS_EVERY))[0])
 
 
-async def _lines(work: asyncio.Task[bytes | None], shares: list[float]) -> AsyncIterator[bytes]:
-    told = None
+async def _lines(work: asyncio.Task[bytes | None], shares: deque[float]) -> AsyncIterator[bytes]:
     while not work.done():
-        if told != shares[-1]:
-            yield orjson.dumps({"done": (told := shares[-1])}) + b"\n"
+        yield orjson.dumps({"done": shares[-1]}) + b"\n"  # even if unchanged, or a proxy would give up
         await _ends_soon(work)
     yield work.result() or b""

@@ -1,96 +1,89 @@
-"""The model's results, kept for every visitor in one bounded cache.
+"""The model's results, kept for every visitor, and the count of the memory that runs take.
 
-A server must not wait for the model while it draws. So in an `attempt`, a result that is missing is not
-computed, but handed back as an order; the server has it made, and attempts again.
+A trace counts for as long as it exists, whether the cache holds it or a screen does.
 """
 
+import gc
+import math
 import threading
-from collections.abc import Callable, Hashable, Mapping
-from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar, cast
+import weakref
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
+from explorer.checkpoints import Budget
 from explorer.hosts.caching import size_of
-from explorer.inference import progress
+from explorer.hosts.server.memory import trace_bytes
+from explorer.hosts.server.process import release_free_memory
 from explorer.inference.any_shape import AnyRun
 
-Result = TypeVar("Result")
-
-CACHE_BYTES = 600_000_000
-LARGE_MODEL = 50_000_000  # parameters; they take memory too, so its runs count double
-
-
-class Order(NamedTuple):
-    key: Hashable
-    work: Callable[[], object]
-    slow: bool
-    in_turns: bool = False  # it holds little between its reports of progress, so others may go in between
+# In bytes:
+SMALL_RESULT = 32_000_000
+SMALL_RESULTS = 600_000_000  # together: a sentence each for a lecture hall
+HEADROOM = 250_000_000  # long work leaves this to other visitors' short runs
 
 
-class Delivery(NamedTuple):
-    result: object = None
-    error: Exception | None = None
+class Allocation:
+    """Some memory, which is counted until this object is gone."""
 
 
-class _Missing(BaseException):
-    """Not an `Exception`, which a screen would take for a failure."""
-
-    def __init__(self, order: Order) -> None:
-        self.order = order
-
-
-def _size(result: object) -> int:
-    size = size_of(result)
-    if isinstance(result, AnyRun) and result.checkpoint.parameter_count > LARGE_MODEL:
-        size *= 2
-    return min(size, CACHE_BYTES)  # an outsize run is kept, alone, so that stepping through it stays quick
+class Entry(NamedTuple):
+    result: Any
+    size: int
+    allocation: Allocation | None  # a run needs none, since its passes are counted
 
 
-_lock = threading.Lock()
-_cache: LRUCache[Hashable, Any] = LRUCache(CACHE_BYTES, _size)
-_delivered: ContextVar[Mapping[Hashable, Delivery] | None] = ContextVar("delivered", default=None)
+class RunCache:
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.lock = budget, threading.Lock()
+        # Apart, so that neither kind pushes out all of the other.
+        self.small: LRUCache[Hashable, Entry] = LRUCache(SMALL_RESULTS, lambda entry: entry.size)
+        self.large: LRUCache[Hashable, Entry] = LRUCache(math.inf, lambda entry: entry.size)
+        self.allocated: dict[object, int] = {}
 
+    @property
+    def used(self) -> int:
+        return sum(self.allocated.copy().values())  # the garbage collector may remove one at any time
 
-def shared(key: Hashable, work: Callable[[], Result], slow: bool = False, in_turns: bool = False) -> Result:
-    """The result of `work`, which `key` must describe completely."""
-    delivered = _delivered.get()
-    if delivered and key in delivered:
-        result, error = delivered[key]
-        if error:
-            raise error
-        return cast(Result, result)
-    with _lock:
-        if key in _cache:
-            return cast(Result, _cache[key])
-    if delivered is not None:
-        raise _Missing(Order(key, work, slow, in_turns))
-    with progress.as_a_detail():
-        return keep(key, work())
+    def get(self, key: Hashable) -> Entry | None:
+        with self.lock:
+            return self.small.get(key) or self.large.get(key)
 
+    def put(self, key: Hashable, result: object) -> Entry:
+        """Keep the result, unless it is a large file."""
+        if isinstance(result, AnyRun):
+            entry = Entry(result, trace_bytes(result.config, len(result.source_ids), result.steps), None)
+        else:
+            entry = Entry(result, size_of(result), self.count(size_of(result)))
+        with self.lock:
+            if entry.size <= SMALL_RESULT:
+                self.small[key] = entry
+            elif isinstance(result, AnyRun):
+                self.large[key] = entry
+        return entry
 
-def attempt(draw: Callable[[], Result], delivered: Mapping[Hashable, Delivery]) -> Result | Order:
-    """`delivered` holds what earlier attempts ordered, since the cache may have dropped it meanwhile."""
-    token = _delivered.set(delivered)
-    try:
-        return draw()
-    except _Missing as missing:
-        return missing.order
-    finally:
-        _delivered.reset(token)
+    def allocate(self, size: int, is_long: bool = False) -> Allocation | None:
+        """Return room for `size` bytes, made by evicting results; or None while screens hold too much."""
+        with self.lock:
+            room, has_collected = self.budget.room, False
+            most_uncached = room - HEADROOM * is_long - size
+            while (used := self.used) + size > room or used - self.small.currsize > most_uncached:
+                if used - self.small.currsize - self.large.currsize > most_uncached:
+                    return None
+                has_too_many_small = used + size > room and self.small.currsize > room / 4
+                (self.small if has_too_many_small or not self.large else self.large).popitem()
+                if self.used == used and not has_collected:  # a finished screen may linger in a cycle
+                    has_collected = True
+                    gc.collect()
+            allocation = self.count(size)
+        if size > SMALL_RESULT:
+            release_free_memory()
+        return allocation
 
-
-def make(order: Order) -> Delivery:
-    with _lock:
-        if order.key in _cache:  # it was made together with an earlier order
-            return Delivery(_cache[order.key])
-    try:
-        return Delivery(keep(order.key, order.work()))
-    except Exception as error:
-        return Delivery(error=error)
-
-
-def keep(key: Hashable, result: Result) -> Result:
-    with _lock:
-        _cache[key] = result
-    return result
+    def count(self, size: int) -> Allocation:
+        """Return an allocation for memory that is in use already."""
+        allocation, name = Allocation(), object()
+        self.allocated[name] = size
+        weakref.finalize(allocation, self.allocated.pop, name)
+        return allocation

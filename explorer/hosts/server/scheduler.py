@@ -1,99 +1,258 @@
-"""Who is served next. A waiting request holds no thread, and is forgotten when its task is cancelled.
+"""Who is served next. Each request is drawn on one thread, which simply waits when it has to.
 
-Screens are drawn in turn, since Python runs one thread at a time: all at once, each would finish last.
+There are two queues. Every request begins in the quick one, where they take turns in order of arrival:
+Python runs one thread at a time, so drawn all at once, each would finish last. A request with long work
+moves to the slow one, where the shortest goes first, and each offers its turn between steps.
 """
 
 import asyncio
+import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from explorer.errors import Problem
-from explorer.hosts.server import run_cache
-from explorer.hosts.server.run_cache import Delivery, Order
-from explorer.hosts.server.work_queue import Lane
+from explorer.hosts.server.process import release_free_memory
+from explorer.inference import progress
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
+Visitor = Callable[[float], object]  # is told the share of the work that is done
 
-MOST_WAITING, MOST_QUICK_ORDERS, MOST_SLOW_ORDERS = 300, 120, 48
-LONGEST_TURN = 0.2  # seconds; after that, as while a model is opened, the next is drawn alongside
-PATIENCE_AHEAD = 3.0  # seconds
+MOST_REQUESTS, MOST_SLOW_REQUESTS = 300, 48
+QUICK_COST = 1.2e9  # tokens × parameters; work that costs more belongs in the slow queue
+COST_PER_SECOND = 2e9  # roughly; it only orders the slow queue
+
+# In seconds:
+QUICK_TIME = 0.5  # of processor time, after which work is slow, whatever it was expected to cost
+LONGEST_GUESS = 10  # work that is expected to take longer shares its time equally
+QUICK_TURN, SLOW_TURN = 0.2, 10  # after that, as while a model is opened, the next goes alongside
+PREFETCH_PATIENCE = 3
+POLL, SHORT_POLL = 0.1, 0.005
+
+REST_RATIO = 4  # while quick requests wait, slow work rests this many times as long as it has worked
 
 
-class Desk:
+class Stopped(BaseException):
+    """Ends a request, whose visitors hear that the server is busy. A screen catches only `Exception`."""
+
+
+@dataclass(eq=False)
+class Request:
+    """One screen or file that is being made, for all the visitors who asked for it."""
+
+    may_compute: bool = True  # a prefetch gives up rather than run the model
+    visitors: list[Visitor] = field(default_factory=list)
+    followers: list["Request"] = field(default_factory=list)  # they wait for a job that it is doing
+    arrived: float = field(default_factory=time.monotonic)
+    left_quick_queue: Future[None] = field(default_factory=Future)
+    runs: WeakKeyDictionary[object, int] = field(default_factory=WeakKeyDictionary)  # given to it; in bytes
+    allocation: object = None  # the memory for the pass in hand
+    jobs: int = 0  # that it is inside: a job may ask for others
+    cost: float = 0  # of its costliest work so far
+    seconds: float = 0  # of processor time so far
+    clock: float = 0  # its thread's processor time at the last step
+    waits_for: str = ""  # "job" or "memory"
+
+    def report(self, share_done: float) -> None:
+        for visitor in [*self.visitors, *(follower.report for follower in self.followers)]:
+            visitor(share_done)
+
+    def stop_if_left(self) -> None:
+        if not self.visitors and not self.followers:
+            raise Stopped
+
+    def rank(self) -> tuple[float, float]:
+        """Return its place in the slow queue. Work that outlasts its estimate sinks."""
+        return max(min(self.cost / COST_PER_SECOND, LONGEST_GUESS), self.seconds), self.arrived
+
+
+def _unheard(share_done: float) -> None:
+    """Stand in for a visitor who is shown no progress."""
+
+
+class Scheduler:
     def __init__(self) -> None:
-        self.threads = ThreadPoolExecutor(32, "drawing")
-        self.quick = Lane("quick", MOST_QUICK_ORDERS)
-        self.slow = Lane("slow", MOST_SLOW_ORDERS, gives_way=lambda: self.waiting > 0)
-        self.turn, self.spare_turn = asyncio.Lock(), asyncio.Lock()
-        self.waiting = 0  # for a turn or for quick work
-        self.idle = asyncio.Event()
-        self.idle.set()
+        self.threads = ThreadPoolExecutor(MOST_REQUESTS, "request")
+        self.current: ContextVar[Request | None] = ContextVar("request", default=None)
+        self.requests: dict[Hashable, tuple[Request, asyncio.Task[Any]]] = {}
+        self.quick: set[Request] = set()
+        self.quick_turn, self.prefetch_turn = asyncio.Lock(), asyncio.Lock()
 
-    async def serve(
-        self,
-        draw: Callable[[], Answer],
-        kept: Callable[[], Answer | None] = lambda: None,
-        report: Callable[[float], object] = lambda _: None,
-    ) -> Answer:
-        """`kept` finds the answer at once, if it has been drawn for somebody else."""
-        if (answer := kept()) is not None:
-            return answer
-        if self.waiting >= MOST_WAITING:
-            raise Problem("busy")
-        delivered: dict[Hashable, Delivery] = {}
-        while True:
-            with self._busy():
-                async with self.turn:
-                    if (answer := kept()) is not None:
-                        return answer
-                    attempt = self._attempt(draw, delivered)
-                    await asyncio.wait([attempt], timeout=LONGEST_TURN)
-                outcome = await attempt
-                if not isinstance(outcome, Order):
-                    return outcome
-                if not outcome.slow:
-                    delivered[outcome.key] = await self.quick.made(outcome, report)
-            if outcome.slow:
-                delivered[outcome.key] = await self.slow.made(outcome, report)
+        self.changed = threading.Condition()  # guards what follows
+        self.running: set[Request] = set()  # each has a thread
+        self.slow: set[Request] = set()
+        self.slow_queue: set[Request] = set()  # those of the slow that are ready for a turn
+        self.slow_turn: tuple[Request, float] | None = None  # whose it is, and since when
+        self.jobs: dict[Hashable, tuple[Request, Future[Any]]] = {}
 
-    async def serve_ahead(
-        self, draw: Callable[[], Answer], kept: Callable[[], Answer | None]
-    ) -> Answer | None:
-        """For a screen that nobody waits for yet: only in spare time, and only if the model need not run."""
-        if (answer := kept()) is not None:
-            return answer
-        with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_AHEAD), self.spare_turn:
-                await self._until_idle()
-                outcome = kept() or await self._attempt(draw, {})
-                return None if isinstance(outcome, Order) else outcome
+    # On the event loop
+
+    async def serve(self, key: Hashable, work: Callable[[], Result], visitor: Visitor = _unheard) -> Result:
+        """Return `work()`, done once for all who ask with this key. Cancel the call to leave."""
+        if key not in self.requests:
+            if len(self.requests) >= MOST_REQUESTS:
+                raise Problem("busy")
+            request = Request()
+            self.requests[key] = request, asyncio.create_task(self._in_turn(request, work))
+        request, answer = self.requests[key]
+        request.visitors.append(visitor)
+        try:
+            return await asyncio.shield(answer)
+        finally:
+            request.visitors.remove(visitor)
+            if not request.visitors:
+                del self.requests[key]
+                answer.cancel()
+
+    async def prefetch(self, work: Callable[[], Result], may_compute: bool = False) -> Result | None:
+        """Return `work()`, done in spare time; or None if there was none, or it needed the model."""
+        request = Request(may_compute, visitors=[_unheard])
+        with suppress(TimeoutError, Problem):
+            async with asyncio.timeout(PREFETCH_PATIENCE), self.prefetch_turn:
+                while self.quick:
+                    await asyncio.sleep(SHORT_POLL)
+                return await self._in_turn(request, work)
         return None
 
-    async def make_ahead(self, fetch: Callable[[], object]) -> None:
-        """In spare time, has the model make what `fetch` would ask the workshop for."""
-        await self._until_idle()
-        if isinstance(outcome := await self._attempt(fetch, {}), Order):
-            with suppress(Problem):  # the queue is full
-                await self.slow.made(outcome, lambda _: None)
+    async def _in_turn(self, request: Request, work: Callable[[], Result]) -> Result:
+        self.quick.add(request)
+        try:
+            async with self.quick_turn:
+                answer = asyncio.wrap_future(self.threads.submit(self._run, request, work))
+                # A failure is not logged, though all its visitors have left.
+                answer.add_done_callback(lambda _: answer.cancelled() or answer.exception())
+                await asyncio.wait([asyncio.wrap_future(request.left_quick_queue)], timeout=QUICK_TURN)
+            return await answer
+        finally:
+            self.quick.discard(request)
 
-    async def _until_idle(self) -> None:
-        while self.waiting:  # somebody may have come since the event was set
-            await self.idle.wait()
+    # On a request's own thread
 
-    def _attempt(
-        self, draw: Callable[[], Answer], delivered: dict[Hashable, Delivery]
-    ) -> asyncio.Future[Answer | Order]:
-        return asyncio.wrap_future(self.threads.submit(run_cache.attempt, draw, delivered))
+    def _run(self, request: Request, work: Callable[[], Result]) -> Result:
+        def listen(share_done: float | None) -> None:
+            if share_done is not None:
+                request.report(share_done)
+            self.step(request)
+
+        self.current.set(request)
+        request.clock = time.thread_time()
+        with self.changed:
+            self.running.add(request)
+        try:
+            with suppress(Stopped), progress.reporting_to(listen):
+                return work()
+            raise Problem("busy")  # a new exception, since the traceback of the other holds the runs
+        finally:
+            self.current.set(None)
+            if request in self.slow:
+                release_free_memory()
+            with self.changed:
+                self.running.remove(request)
+                self.slow.discard(request)
+                self._give_up_turns(request)
+
+    def once(self, key: Hashable, job: Callable[[], Result], cost: float) -> Result:
+        """Return `job()`; or, if another request is doing the job with this key, wait for its result."""
+        if (request := self.current.get()) is None:
+            return job()
+        if not request.may_compute:
+            raise Stopped
+        while True:
+            with self.changed:
+                owner, result = self.jobs.setdefault(key, (request, Future()))
+            if owner is request:
+                return self._do(request, key, job, cost)
+            owner.followers.append(request)  # so it goes on, though its own visitors leave
+            try:
+                with self.waiting(request, "job"):
+                    while not wait([result], POLL).done:
+                        request.stop_if_left()
+            finally:
+                owner.followers.remove(request)
+            if not isinstance(result.exception(), Stopped):
+                return result.result()
+
+    def _do(self, request: Request, key: Hashable, job: Callable[[], Result], cost: float) -> Result:
+        _, result = self.jobs[key]
+        request.jobs += 1
+        try:
+            self.step(request, cost)
+            with progress.as_a_detail() if request.jobs > 1 else nullcontext():
+                result.set_result(job())
+        except BaseException as error:
+            result.set_exception(error)
+        request.jobs -= 1
+        with self.changed:
+            del self.jobs[key]
+        return result.result()
+
+    def step(self, request: Request, cost: float = 0) -> None:
+        """Return when the request may do its next piece of work, which costs that much."""
+        request.stop_if_left()
+        if cost and not request.may_compute:
+            raise Stopped
+        worked = time.thread_time() - request.clock
+        request.clock += worked
+        request.seconds += worked
+        request.cost = max(request.cost, cost)
+        if request.cost > QUICK_COST or request.seconds > QUICK_TIME:
+            self._take_slow_turn(request)
+            rested = time.monotonic() + min(REST_RATIO * worked, QUICK_TIME)
+            while self.quick and time.monotonic() < rested:
+                time.sleep(SHORT_POLL)
 
     @contextmanager
-    def _busy(self) -> Iterator[None]:
-        self.waiting += 1
-        self.idle.clear()
+    def waiting(self, request: Request, reason: str) -> Iterator[None]:
+        """Let others have the request's turn meanwhile."""
+        with self.changed:
+            request.waits_for = reason
+            self._give_up_turns(request)
         try:
             yield
         finally:
-            self.waiting -= 1
-            if not self.waiting:
-                self.idle.set()
+            request.waits_for = ""
+        self.step(request)
+
+    def stalled(self) -> list[Request]:
+        """Return those that wait for memory, if no other request is at work that could free any."""
+        with self.changed:
+            if any(not one.waits_for for one in self.running):
+                return []
+            return [one for one in self.running if one.waits_for == "memory"]
+
+    def _take_slow_turn(self, request: Request) -> None:
+        with self.changed:
+            if request not in self.slow and len(self.slow) >= MOST_SLOW_REQUESTS:
+                raise Stopped
+            self.slow.add(request)
+            self.slow_queue.add(request)
+            try:
+                while not self._is_next(request):
+                    self._give_up_turns(request)
+                    self.changed.wait(POLL)
+                    request.stop_if_left()
+            finally:
+                self.slow_queue.remove(request)
+            self._leave_quick_queue(request)
+            self.slow_turn = request, time.monotonic()
+
+    def _is_next(self, request: Request) -> bool:
+        holder, since = self.slow_turn or (request, 0)
+        is_free = holder is request or time.monotonic() > since + SLOW_TURN
+        return is_free and min(self.slow_queue, key=Request.rank) is request
+
+    def _give_up_turns(self, request: Request) -> None:
+        self._leave_quick_queue(request)
+        if self.slow_turn and self.slow_turn[0] is request:
+            self.slow_turn = None
+            self.changed.notify_all()
+
+    def _leave_quick_queue(self, request: Request) -> None:
+        self.quick.discard(request)
+        if not request.left_quick_queue.done():
+            request.left_quick_queue.set_result(None)

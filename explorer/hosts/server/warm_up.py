@@ -4,21 +4,19 @@ import asyncio
 from functools import partial
 
 from explorer.checkpoints import Checkpoint
-from explorer.hosts.server.run_cache import LARGE_MODEL
-from explorer.hosts.server.scheduler import Desk
-from explorer.inference.engine import Engine
+from explorer.hosts.server.engine import ServerEngine
 from explorer.lesson.stages.memory import sense_words
 from explorer.model.description import Shape, describe
 
+LARGE_MODEL = 50_000_000  # parameters
 FIRST_SCREEN_PAUSE = 1.5  # seconds, in which the teacher's own browser still needs the processor
 
 
-async def prepare(desk: Desk, engine: Engine, checkpoint: Checkpoint) -> None:
+async def warm_up(engine: ServerEngine, checkpoint: Checkpoint) -> None:
     model = describe(checkpoint.config)
     if not model.has_words or model.shape == Shape.DECODER_ONLY or checkpoint.parameter_count > LARGE_MODEL:
         return
     await asyncio.sleep(FIRST_SCREEN_PAUSE)
     for name in sense_words.readable(checkpoint.source):
-        await desk.make_ahead(
-            partial(sense_words.shared_vectors, engine, checkpoint, frozenset(), sense_words.words()[name])
-        )
+        work = partial(sense_words.shared_vectors, engine, checkpoint, frozenset(), sense_words.words()[name])
+        await engine.scheduler.prefetch(work, may_compute=True)
