@@ -122,9 +122,10 @@ async def own(server: servers.Running) -> None:
     """200 on their own sentences, stepping every 5 s and typing each minute."""
     async with seated(server, HALL) as students:
         await on_own_sentences(students)
-        used = processor_seconds(server)
-        print(f"  {await work_alone(students, STEP_EVERY, 90)}")
-        print(f"  the server used {(processor_seconds(server) - used) / 90:.0%} of one core")
+        used, start = processor_seconds(server), time.perf_counter()
+        print(f"  {await work_alone(students, STEP_EVERY, 60)} (target: 95% within 1 s)")
+        share = (processor_seconds(server) - used) / (time.perf_counter() - start)
+        print(f"  the server used {share:.0%} of one core")
 
 
 async def burst(server: servers.Running) -> None:

@@ -5,15 +5,17 @@
 
 import argparse
 import json
+import math
 import random
 import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection
-from itertools import count, cycle
+from itertools import cycle, product
 from urllib.parse import urlencode
 
 from benchmarks.support.common import ENGLISH, new_sentences
@@ -35,8 +37,8 @@ BUNDLED = {
 COSTLY: list[Link] = [
     {"experiment": "attribution"},
     {"off": "ffn"},
-    {"off": "future-mask"},
     *({"experiment": name, "guess": 1} for name in ("parts", "source", "beams")),
+    {"off": "future-mask"},  # last, since each step reads the whole text again
 ]
 HOSTILE = {
     "underscores": "_",
@@ -46,6 +48,7 @@ HOSTILE = {
     "blanks": "＿ ",
     "words": "a ",
 }
+TABS = 6  # the connections that a browser opens to one server
 SENTENCES = cycle(new_sentences())
 
 
@@ -89,11 +92,11 @@ def models(quick: bool) -> list[str]:
 
 @contextmanager
 def watching(server: servers.Running) -> Iterator[list[int]]:
-    """Samples of the server's resident bytes, twenty a second."""
+    """Samples of the server's resident bytes, fifty a second."""
     samples, done = [servers.memory(server)], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.02):
             samples.append(servers.memory(server))
 
     threading.Thread(target=watch).start()
@@ -103,17 +106,31 @@ def watching(server: servers.Running) -> Iterator[list[int]]:
         done.set()
 
 
+def varied(link: Link) -> Link:
+    """With a text that is nearly as long, and new."""
+    return link | {"text": f"{random.randrange(1000)} {str(link['text'])[20:]}"}
+
+
 def peak(server: servers.Running, quick: bool) -> None:
-    """Each model in turn, left open: the longest text that it accepts, through the costliest screens."""
+    """Each model in turn, left open, on its longest text and costliest screens; then all of them at once."""
+
+    def report(what: str, shown: list[bool]) -> None:
+        print(
+            f"  {what}: {sum(shown)} of {len(shown)} screens shown; now {samples[-1] / 1e9:.2f} GB; "
+            f"peak so far {max(samples) / 1e9:.2f} GB (target: at most {MEMORY:g})",
+            flush=True,
+        )
+
     with watching(server) as samples:
         for model in models(quick):
             link = longest(server, model, quick)
-            shown = [ask(server, link | costly)[0] for costly in COSTLY[: 2 if quick else None]]
-            print(
-                f"  {model}: {len(str(link['text']))} characters, {sum(shown)} of {len(shown)} screens; "
-                f"peak so far {max(samples) / 1e9:.2f} GB, now {samples[-1] / 1e9:.2f} GB, of {MEMORY:g}",
-                flush=True,
-            )
+            shown = [ask(server, link | costly)[0] for costly in COSTLY[: 2 if quick else -1]]
+            report(f"{model}, {len(str(link['text']))} characters", shown)
+        links = [longest(server, model, quick) for model in models(quick)[-4:]]
+        asked = [varied(link) | costly for link, costly in product(links, COSTLY[0:3:2])]
+        asked += [links[0] | COSTLY[-1], *(short(model) for model in list(BUNDLED) * (1 if quick else 50))]
+        with ThreadPoolExecutor(2 * TABS) as visitors:
+            report("all at once", [shown for shown, _ in visitors.map(partial(ask, server), asked)])
 
 
 def soak(server: servers.Running, quick: bool) -> None:
@@ -133,43 +150,57 @@ def soak(server: servers.Running, quick: bool) -> None:
             print(f"  {done} links, {shown} pictures: {servers.memory(server) / 1e6:.0f} MB", flush=True)
 
 
+def ask_until(stop: threading.Event, server: servers.Running, route: str, link: Link) -> None:
+    """Ask for a screen or the lesson file, and leave if told to stop before it has come."""
+    body = json.dumps({"view": urlencode(link), "kind": "lesson"}).encode()
+    with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=0.5)) as connection:
+        connection.request("POST", f"/explorer/{route}", body, servers.JSON | {"Connection": "close"})
+        while not stop.is_set():
+            with suppress(TimeoutError):
+                if not connection.sock.recv(1_000_000):
+                    return
+
+
 def neighbour(server: servers.Running, quick: bool) -> None:
-    """Another's new short sentences, while one visitor works the last model as hard as the limits allow."""
+    """Another's new short sentences, while one visitor asks for the worst in six tabs."""
     offered = models(quick)
     heavy = next((name for name in offered if name in LISTED and "chat" in LISTED[name].tasks), offered[-1])
     others = [*BUNDLED, *[name for name in offered if name in LISTED][:1]]
-    for model in others:
-        ask(server, short(model))
-    link, stop = longest(server, heavy, quick), threading.Event()
+    alone = {model: min(ask(server, short(model))[1] for _ in range(2)) for model in others}
+    long, stop = longest(server, heavy, quick), threading.Event()
 
-    def run_long() -> None:
-        for n in count():
-            for costly in COSTLY:
-                if stop.is_set():
-                    return
-                ask(server, link | {"text": f"{n} {str(link['text'])[20:]}"} | costly)
+    def tab(route: str, link: Callable[[int], Link], number: int) -> None:
+        while not stop.is_set():
+            ask_until(stop, server, route, link(number))
 
-    def save() -> None:
-        body = json.dumps({"view": urlencode(short(heavy)), "kind": "html" if quick else "lesson"}).encode()
-        with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:  # with no time limit
-            connection.request("POST", "/explorer/file", body, servers.JSON)
-            connection.getresponse().read()
-
-    for name, work in (("saves the lesson file", save), ("asks for its costliest screens", run_long)):
+    worst: dict[str, tuple[str, Callable[[int], Link]]] = {
+        f"the costliest screens of {heavy}": ("screen", lambda n: varied(long) | COSTLY[n]),
+        f"lesson files of {heavy}": ("file", lambda _: short(heavy)),
+        "lesson files of the bundled translator": ("file", lambda _: short("bundled")),
+    }
+    for name, (route, link) in worst.items():
         times: dict[str, list[float]] = {model: [] for model in others}
-        with ThreadPoolExecutor(1) as visitor:
-            working = visitor.submit(work)
-            while len(times[others[0]]) < 2 or not (quick or working.done() or len(times[others[0]]) == 20):
+        with ThreadPoolExecutor(TABS) as visitor:
+            tabs = visitor.map(partial(tab, route, link), range(TABS))
+            ends = time.monotonic() + (0 if quick else 22)
+            while len(times[others[0]]) < 2 or time.monotonic() < ends:
                 for model in others:
-                    times[model].append(ask(server, short(model))[1])
+                    time.sleep(0.1)  # or the visitor's work would only ever be resting
+                    shown, taken = ask(server, short(model))
+                    times[model].append(taken if shown else math.inf)
             stop.set()
-        working.result()
+        list(tabs)
         stop.clear()
-        print(f"  while one {name} with {heavy}:")
+        bundled = [taken for model in BUNDLED for taken in times.pop(model)]
+        print(
+            f"  beside {name}:\n    bundled models: {statistics.fmean(one <= 1 for one in bundled):.0%} of "
+            f"{len(bundled)} within 1 s (target: 95%); slowest {max(bundled):.2f} s",
+            flush=True,
+        )
         for model, taken in times.items():
-            p95 = statistics.quantiles(taken, n=20, method="inclusive")[-1]
             print(
-                f"    {model}: 95% of {len(taken)} within {p95:.2f} s; slowest {max(taken):.2f} s", flush=True
+                f"    {model}: median {statistics.median(taken):.2f} s, slowest {max(taken):.2f} s "
+                f"(target: its own {alone[model]:.2f} s, plus one pass of the visitor's)"
             )
 
 
