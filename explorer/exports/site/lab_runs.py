@@ -10,8 +10,7 @@ from explorer.errors import Problem
 from explorer.inference.lab.plan import Plan
 from explorer.inference.lab.snapshot import TrainingStatus
 from explorer.inference.lab.stored import StoredRun, run_file
-from explorer.lesson.lab.trials import DEPTHS, TRIALS
-from explorer.tasks.toys import REVERSE
+from explorer.lesson.lab.trials import PREPARED_PLANS
 from explorer.training.lab.learning import learning
 from explorer.training.lab.snapshots import zipped_snapshot
 
@@ -20,8 +19,7 @@ MOST_PROCESSES = 4  # each holds its own torch
 
 def lab_files() -> dict[str, bytes]:
     """Return each run's file, by name, for `read_run`."""
-    plans = (plan for trial in TRIALS.values() for plan in trial.plans(Plan(REVERSE), DEPTHS[0]))
-    slowest_first = sorted(dict.fromkeys(plans), key=lambda plan: -plan.layers)
+    slowest_first = sorted(PREPARED_PLANS, key=lambda plan: -plan.layers)
     names = [plan.model_name for plan in slowest_first]
     count, fresh = min(os.cpu_count() or 1, MOST_PROCESSES), multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(count, fresh, torch.set_num_threads, (1,)) as pool:

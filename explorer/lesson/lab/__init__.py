@@ -11,13 +11,14 @@ from explorer.inference.lab.snapshot import Snapshot
 from explorer.lesson.lab import choices, watching
 from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.lab.one_update import one_update
-from explorer.lesson.lab.trials import ONE_UPDATE, TRIALS
+from explorer.lesson.lab.trials import ONE_UPDATE
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.screen import Link, Progress, Screen, Slider
 from explorer.lesson.wording import guessing
 from explorer.lesson.wording.toy_notices import unlike_its_training
 from explorer.locales import say
+from explorer.tasks.toys import REVERSE
 
 POLL_PAUSE, QUEUED_POLL_PAUSE = 250, 1500  # milliseconds
 
@@ -54,13 +55,14 @@ class Lab:
     def progress(self) -> Progress:
         """For a clicker: on each screen, Next first gets past the guess, or trains."""
         scene, trial = self.scene, self.scene.trial
-        ahead = [*map(choices.to_trial, TRIALS), choices.BY_HAND]
+        trials = scene.offered_trials
+        ahead = [*map(choices.to_trial, trials), choices.BY_HAND]
         behind = [
             None,
             f"{choices.to_toy(scene.toy.name)}&{link(updates=UPDATES)}",
-            *map(choices.to_result, TRIALS),
+            *map(choices.to_result, trials),
         ]
-        here = 1 + list(TRIALS).index(self.view.lab.trial) if trial else 0
+        here = 1 + trials.index(self.view.lab.trial) if trial else 0
         onward = ahead[here]
         if self.screen.guesses:
             onward = self.screen.guesses[-1].go
@@ -70,6 +72,14 @@ class Lab:
 
 
 def lab_of(scene: LabScene) -> Lab:
+    """Return the lab's screen. A link to a run that this engine lacks gets a stored one, and a notice."""
+    if not scene.is_offered:
+        view = scene.view.changed(lab=REVERSE.name, first="", second="", depth=0)
+        if view.lab.trial == ONE_UPDATE:
+            view = view.changed(trial="", guess=0, updates=0)
+        lab = lab_of(replace(scene, view=view))
+        return replace(lab, notices=[Problem("not_stored"), *lab.notices])
+
     if scene.trial and scene.awaits_guess:
         starts = "" if scene.view.lab.trial == ONE_UPDATE else "&" + link(train=1)
         options = guessing.options(scene.lang, scene.trial.guesses, lambda name: _worded(scene, name))
@@ -88,6 +98,8 @@ def lab_of(scene: LabScene) -> Lab:
 
     watched = watching.watch(scene)
     screen = replace(watching.screen_of(scene, watched, text), controls=choices.settings(scene))
+    if scene.replays:
+        screen = replace(screen, aside=_sentences(scene, screen.aside, scene.say("replayed.note")))
     if scene.trial:
         outcome = scene.trial.outcome(watched.now) if watched.has_ended else None
         # The explanation waits until the runs have shown what it explains.
@@ -149,7 +161,11 @@ def _naming_example(scene: LabScene, screen: Screen, notices: Sequence[Problem])
     if _is_own(notices):
         return screen
     instead = scene.say("example_instead", example=scene.examples[0])
-    return replace(screen, aside=say(scene.lang, "label.between_sentences").join((instead, screen.aside)))
+    return replace(screen, aside=_sentences(scene, instead, screen.aside))
+
+
+def _sentences(scene: LabScene, *sentences: str) -> str:
+    return say(scene.lang, "label.between_sentences").join(sentences)
 
 
 def _button(scene: LabScene, watched: watching.Watching) -> Link:

@@ -50,20 +50,24 @@ def back_to(view: View, plan: Plan) -> str:
 
 
 def contents(scene: LabScene) -> dict[str, list[Link]]:
-    """Under their headings."""
+    """Return the links to the lab's screens, under their headings."""
     toys = [
         Link(scene.say(f"free.{name}.name"), to_toy(name), toy is scene.toy and not scene.trial)
         for name, toy in IN_THE_LAB.items()
+        if toy is REVERSE or not scene.replays
     ]
     trials = [
-        Link(scene.say(f"trial.{name}.name"), to_trial(name), name == scene.view.lab.trial) for name in TRIALS
+        Link(scene.say(f"trial.{name}.name"), to_trial(name), name == scene.view.lab.trial)
+        for name in scene.offered_trials
     ]
     groups = {"free": toys, "trials": trials, "by_hand": [Link(scene.say("tiny"), BY_HAND)]}
     return {scene.say(f"contents.{name}"): links for name, links in groups.items()}
 
 
 def settings(scene: LabScene) -> list[Control]:
-    """A prepared question offers only what keeps its point."""
+    """Return the controls that change the runs. A prepared question offers only what keeps its point."""
+    if scene.replays:
+        return []
     if not scene.trial:
         return _of_a_run(scene)
     depths = [Link(str(depth), link(depth=depth), depth == scene.depth) for depth in DEPTHS]

@@ -6,9 +6,9 @@ from functools import cached_property
 from explorer.figures.base.style import Display
 from explorer.inference.engine import Engine
 from explorer.inference.lab.plan import Plan
-from explorer.lesson.lab.trials import DEPTHS, TRIALS, Trial
+from explorer.lesson.lab.trials import DEPTHS, ONE_UPDATE, PREPARED_PLANS, TRIALS, Trial
 from explorer.lesson.navigation.view import View
-from explorer.locales import say
+from explorer.locales import phrases, say
 from explorer.tasks.toys import IN_THE_LAB, REVERSE, Toy
 from explorer.tokenization import Tokenizer
 
@@ -21,7 +21,22 @@ class LabScene:
     display: Display
 
     def say(self, key: str, /, **values: object) -> str:
-        return say(self.lang, f"lab.{key}", **values)
+        is_reworded = self.replays and f"lab.replayed.{key}" in phrases(self.lang)
+        return say(self.lang, f"lab.replayed.{key}" if is_reworded else f"lab.{key}", **values)
+
+    @property
+    def replays(self) -> bool:
+        """Whether the engine cannot train, and has only the runs that were trained for it."""
+        return not self.engine.has_gradients
+
+    @property
+    def offered_trials(self) -> list[str]:
+        return [name for name in TRIALS if not (self.replays and name == ONE_UPDATE)]
+
+    @property
+    def is_offered(self) -> bool:
+        stored = set(self.plans) <= set(PREPARED_PLANS) and self.view.lab.trial != ONE_UPDATE
+        return stored or not self.replays
 
     @property
     def trial(self) -> Trial | None:
@@ -33,7 +48,7 @@ class LabScene:
 
     @property
     def topic(self) -> str:
-        """Where its words are."""
+        """The group of phrases that holds this screen's words."""
         return f"trial.{self.view.lab.trial}" if self.trial else f"free.{self.toy.name}"
 
     @property
@@ -62,7 +77,7 @@ class LabScene:
 
     @property
     def attempt(self) -> str:
-        """What stands in the text box."""
+        """The text in the input box."""
         return self.view.lab.attempt or self.examples[0]
 
     @property

@@ -70,3 +70,7 @@ TRIALS = {
     ),
     ONE_UPDATE: Trial(Guesses(("certain", "higher", "same"), usual="higher"), lambda plan, _: [plan], {}),
 }
+# The runs of the questions as they open. The static site stores these, and replays them.
+PREPARED_PLANS = tuple(
+    dict.fromkeys(plan for trial in TRIALS.values() for plan in trial.plans(Plan(REVERSE), DEPTHS[0]))
+)
