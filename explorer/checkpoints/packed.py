@@ -58,8 +58,8 @@ def _read_tensors(folder: Path) -> dict[str, Array]:
     tensors = {}
     with files.reading(folder / WEIGHTS), (folder / WEIGHTS).open("rb") as file:
         for name, shape in json.loads(file.readline()).items():
-            low, high = np.frombuffer(file.read(2 * math.prod(shape)), np.uint8).reshape(2, *shape)
-            tensors[name] = (high.astype(np.uint16) << 8 | low).view(np.float16).astype(np.float32)
+            planes = np.frombuffer(file.read(2 * math.prod(shape)), np.uint8).reshape(2, -1)
+            tensors[name] = np.stack(list(planes), -1).view("<f2").astype(np.float32).reshape(shape)
     return tensors
 
 

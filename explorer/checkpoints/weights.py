@@ -90,4 +90,4 @@ def _stored_name(candidates: tuple[str, ...], tensors: dict[str, Array], taken: 
     if best is None:
         raise Problem("missing_tensor", name=candidates[0])
     copies = (name for name in candidates if name in taken and np.array_equal(tensors[name], tensors[best]))
-    return next(copies, best)
+    return best if best in taken else next(copies, best)

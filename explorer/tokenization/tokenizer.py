@@ -27,8 +27,6 @@ class Token(NamedTuple):
 
 
 class Tokenizer(ABC):
-    is_byte_level = False  # whether its pieces are runs of bytes, as in GPT-2, and not of characters
-
     def __init__(
         self,
         ids: dict[str, int],

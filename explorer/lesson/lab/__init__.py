@@ -53,7 +53,7 @@ class Lab:
 
     @property
     def progress(self) -> Progress:
-        """For a clicker: on each screen, Next first gets past the guess, or trains."""
+        """Where Back and Next lead. For a clicker's sake, Next first gets past the guess, or trains."""
         scene, trial = self.scene, self.scene.trial
         trials = scene.offered_trials
         ahead = [*map(choices.to_trial, trials), choices.BY_HAND]
@@ -129,7 +129,7 @@ def lab_of(scene: LabScene) -> Lab:
 
 
 def while_training(scene: LabScene) -> Hashable:
-    """Equal for requests that would get the same screen. None unless the view is training."""
+    """Return a key that requests for the same screen share; or None, unless the view is training."""
     if not scene.view.lab.train or scene.awaits_guess or scene.view.lab.trial == ONE_UPDATE:
         return None
     watched = watching.watch(scene)
@@ -137,7 +137,7 @@ def while_training(scene: LabScene) -> Hashable:
 
 
 def _attempt(scene: LabScene) -> tuple[str, list[Problem]]:
-    """The visitor's own input; or if the model cannot take it, the example and the reason."""
+    """Return the visitor's own input; or if the model cannot take it, the example and the reason."""
     tokenizer = scene.tokenizer
     try:
         runs.encode(tokenizer, scene.attempt, scene.toy.longest)
@@ -153,7 +153,7 @@ def _attempt(scene: LabScene) -> tuple[str, list[Problem]]:
 
 
 def _is_own(notices: Sequence[Problem]) -> bool:
-    """Whether the picture shows the visitor's input, and not the example."""
+    """Return whether the picture shows the visitor's input, and not the example."""
     return all(notice.key.startswith("unlike") for notice in notices)
 
 

@@ -26,14 +26,14 @@ def to_trial(name: str) -> str:
 
 
 def to_result(trial: str, guess: int = 0) -> str:
-    """The link past a question's guess and its training."""
+    """Return the link past a question's guess and its training."""
     updates = None if trial == ONE_UPDATE else UPDATES
     guessed = link(guess=guess) if guess else TRIALS[trial].guesses.skip
     return f"{to_trial(trial)}&{guessed}&{link(updates=updates)}"
 
 
 def into_lesson(view: View, plan: Plan, text: str) -> str:
-    """The link to the lesson on a run's model. It keeps the question and its guess, for the way back."""
+    """Return the link to the lesson on a run's model. It keeps the question and guess, for the way back."""
     model = link(task=plan.toy.name, model=plan.model_name, text=text, stage="overview", part=None, off=None)
     # Without `left`, the experiment that was last open cannot take this guess for its own.
     question = link(trial=view.lab.trial, depth=view.lab.depth or None, guess=view.guess or None, left=None)
@@ -41,7 +41,7 @@ def into_lesson(view: View, plan: Plan, text: str) -> str:
 
 
 def back_to(view: View, plan: Plan) -> str:
-    """From the lesson on a model that was trained here."""
+    """Return the link back to the lab, from the lesson on a model that was trained there."""
     kept = link(attempt=view.text, depth=view.lab.depth or None)
     if view.lab.trial in TRIALS:
         return f"{to_result(view.lab.trial, view.guess)}&{kept}"
@@ -84,9 +84,8 @@ def _of_a_run(scene: LabScene) -> list[Control]:
         Link(scene.say("setting.run", badge=BADGES[n]), link(editing=n + 1), n == edited)
         for n in range(len(scene.plans))
     ]
-    shown = (
-        None if scene.view.lab.train else scene.view.lab.updates or None
-    )  # neither changes what has been learned
+    # Adding or removing a run keeps what has been learned.
+    shown = None if scene.view.lab.train else scene.view.lab.updates or None
     if len(which) == 1:
         which.append(Link(scene.say("setting.add"), link(second=plan.written, editing=2, updates=shown)))
     else:

@@ -61,7 +61,7 @@ class LabScene:
 
     @cached_property
     def plans(self) -> list[Plan]:
-        """A prepared question takes only the seed from what the visitor has chosen."""
+        """The runs on this screen. A prepared question takes only the seed from the visitor's choices."""
         if self.trial:
             return list(self.trial.plans(Plan(self.toy, seed=self.first.seed), self.depth))
         second = Plan.read(self.toy, self.view.lab.second)

@@ -25,7 +25,7 @@ class Update(NamedTuple):
 
 
 def one_update(scene: LabScene, text: str) -> Update:
-    """The screen on one update towards reversing `text`, which holds only digits."""
+    """Return the screen on one update towards reversing `text`, which holds only digits."""
     untrained = scene.engine.training(scene.plans[0], 0).snapshots[0]
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
     digits = tokenizer.encode(text, framed=False)
@@ -71,6 +71,6 @@ def one_update(scene: LabScene, text: str) -> Update:
 
 
 def _loss(probability: float) -> str:
-    """From the probability as it is written, so that it holds on a calculator."""
+    """Return the working of the loss, from the rounded probability, so that it holds on a calculator."""
     written = f"{probability:#.3g}"
     return f"−ln {written} = {number(-math.log(float(written)))}"

@@ -117,7 +117,7 @@ def inspection(scene: LabScene, snapshot: Snapshot, text: str) -> Inspection:
 
 @lru_cache(maxsize=256)
 def _inspection(snapshot: Snapshot, texts: tuple[str, ...], own_keys: bool) -> Inspection:
-    """The outputs, and the attention for the first text: with its right answer fed in, if it has one."""
+    """Return the outputs, and the attention for the first text, with any right answer fed in."""
     checkpoint, toy = snapshot.checkpoint, snapshot.plan.toy
     answers = [toy.answer(checkpoint.source, text) for text in texts]
     outputs = generate_all(

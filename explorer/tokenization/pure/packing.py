@@ -5,7 +5,6 @@ import json
 from typing import Any, NamedTuple
 
 from explorer.tokenization.fast import FastTokenizer
-from explorer.tokenization.pure.bpe import merged
 from explorer.tokenization.pure.fast import PureFastTokenizer
 from explorer.tokenization.pure.rules import compiled_rules
 from explorer.tokenization.pure.spm import PureSentencePieceTokenizer
@@ -56,8 +55,4 @@ def unpack(vocabulary: Vocabulary, charsmap: bytes) -> Tokenizer:
             rules, vocabulary["replacements"], vocabulary["merges"], ids=ids, **vocabulary["roles"]
         )
     ranks = dict(zip(ids, vocabulary["ranks"], strict=True))
-
-    def cut(text: str) -> list[str]:
-        return merged(text, lambda left, right: ranks.get(left + right))
-
-    return PureSentencePieceTokenizer(rules, cut, ids, vocabulary["special"], vocabulary["whole"])
+    return PureSentencePieceTokenizer(rules, ranks, ids, vocabulary["special"], vocabulary["whole"])

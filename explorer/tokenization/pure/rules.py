@@ -1,21 +1,9 @@
 """Spelling rules, such as Ａ → a, which are applied to a text before it is split."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 # Yields the rules that fit at a place in a text, shortest first: where each ends, and what it writes.
 Rules = Callable[[str, int], Iterator[tuple[int, str]]]
-
-
-def listed_rules(table: Mapping[str, str]) -> Rules:
-    """Return the rules of a table that maps what is typed to what is written instead."""
-    longest = max(map(len, table))
-
-    def fitting(text: str, start: int) -> Iterator[tuple[int, str]]:
-        for end in range(start + 1, min(start + longest, len(text)) + 1):
-            if text[start:end] in table:
-                yield end, table[text[start:end]]
-
-    return fitting
 
 
 def compiled_rules(charsmap: bytes) -> Rules:

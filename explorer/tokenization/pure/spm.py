@@ -1,8 +1,8 @@
 """SentencePiece in pure Python, for a vocabulary that puts no space before a text's first word."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 
-from explorer.tokenization.pure.bpe import byte_pieces
+from explorer.tokenization.pure.bpe import byte_pieces, merged
 from explorer.tokenization.pure.rules import Rules
 from explorer.tokenization.spm import MarianTokenizer, Piece
 from explorer.tokenization.tokenizer import SPACE
@@ -12,14 +12,14 @@ class PureSentencePieceTokenizer(MarianTokenizer):
     def __init__(
         self,
         rules: Rules,
-        cut: Callable[[str], list[str]],
+        ranks: Mapping[str, int | None],
         ids: dict[str, int],
         special: Iterable[str],
         whole: str | None = None,
     ) -> None:
-        """`cut` splits a normalised text into pieces, and leaves each unknown character by itself."""
+        """`ranks` gives the order in which pieces are formed, and None for one that no merge may form."""
         super().__init__(ids, special, whole)
-        self.rules, self.cut = rules, cut
+        self.rules, self.ranks = rules, ranks
 
     def _normalized(self, text: str) -> str:
         return self._aligned(text)[0].replace(SPACE, " ")
@@ -27,7 +27,7 @@ class PureSentencePieceTokenizer(MarianTokenizer):
     def _split(self, text: str) -> list[Piece]:
         normal, places = self._aligned(text)
         pieces, at = list[Piece](), 0
-        for piece in self.cut(normal):
+        for piece in merged(normal, lambda left, right: self.ranks.get(left + right)):
             start, end = places[at], places[at + len(piece)]
             at += len(piece)
             if piece in self.ids:
