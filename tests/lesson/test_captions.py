@@ -75,7 +75,7 @@ def test_the_record_goes_from_the_untrained_model_to_this_one(bundled):
 
 def test_reading_outlines_the_end_token_when_that_is_looked_at_most(show):
     page = show(stage="cross-attention", part="reading", step=99, layer=3)
-    row = page.screen.table().iloc[:, 0]
+    row = page.screen.table().frame().iloc[:, 0]
     assert row.idxmax() == "</s>" and f"looks most at “</s>” ({row.max():.2f})" in page.screen.summary
 
 

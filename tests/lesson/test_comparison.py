@@ -36,12 +36,12 @@ def test_the_three_models_cut_a_sentence_alike(bundled):
 
 
 def test_each_half_has_the_parts_of_its_model(show):
-    table = show(shapes=NUMBERS["halves"]).screen.table()
+    table = show(shapes=NUMBERS["halves"]).screen.table().frame()
     assert list(table["BERT"]) == [1, 1, 0, 0, 0] and list(table["GPT"]) == [0, 0, 1, 0, 1]
 
 
 def test_who_looks_at_whom_is_each_models_own_attention(show):
-    table = show(shapes=NUMBERS["looks"], text="犬が走る。", layer=2).screen.table()
+    table = show(shapes=NUMBERS["looks"], text="犬が走る。", layer=2).screen.table().frame()
     gpt = explorer.run(explorer.load("bundled-gpt"), "犬が走る。", max_tokens=1).trace.decoder.layers[1]
     shown = torch.tensor(table.loc["GPT"]["Weight"].to_numpy(), dtype=torch.float32).reshape(5, 5)
     assert_close(shown.nan_to_num(0), gpt.self_attention.weights.mean(0)[:5, :5], atol=1e-5, rtol=0)
@@ -58,7 +58,7 @@ def test_both_siblings_guess_the_same_hidden_token(show):
 def test_a_later_word_moves_only_berts_guess(show):
     view = {"shapes": NUMBERS["both_sides"], "text": "私は＿を飲んだ。"}
     for other in ("", "私は＿を読んだ。"):
-        table = show(other=other, **view).screen.table()
+        table = show(other=other, **view).screen.table().frame()
         bert, gpt = (table.loc[name].to_numpy() for name in ("BERT", "GPT"))
         assert abs(gpt[:, 0] - gpt[:, 1]).max() < 1e-6 < abs(bert[:, 0] - bert[:, 1]).max()
     assert "before the blank" in show(other="犬は＿を飲んだ。", **view).screen.summary
@@ -66,7 +66,7 @@ def test_a_later_word_moves_only_berts_guess(show):
 
 def test_the_sizes_are_ours_and_published_ones(show, bundled):
     screen = show(lang="ja", shapes=NUMBERS["sizes"]).screen
-    assert list(screen.table().iloc[:, 0]) == [bundled.parameter_count, 65e6, 340e6, 1542e6, 175e9]
+    assert list(screen.table().frame().iloc[:, 0]) == [bundled.parameter_count, 65e6, 340e6, 1542e6, 175e9]
     assert {"6,500万", "1,750億"} <= set(writing(screen))
 
 

@@ -99,7 +99,7 @@ def is_ticked(name, screen):
 
 
 def order_shows(screen):
-    *_, blind_first, blind_second = screen.table()["Output"]
+    *_, blind_first, blind_second = screen.table().frame()["Output"]
     drawn = outputs(screen)
     return len(drawn) == 4 and drawn[0] != drawn[1] and drawn[2] == drawn[3] and blind_first == blind_second
 
@@ -119,7 +119,7 @@ def source_shows(screen):
 def scaling_shows(screen):
     rows = len(maps(screen)[0])
     scaled, unscaled = (as_float(number) for number in NUMBER.findall(screen.summary))
-    if rows == screen.table().shape[1]:
+    if rows == screen.table().frame().shape[1]:
         drawn = [sum(map(max, weights)) / rows for weights in maps(screen)]
         assert drawn == pytest.approx([scaled, unscaled], abs=0.0051)
     return unscaled - scaled > 0.09
@@ -230,8 +230,8 @@ def test_tables_are_never_windowed(screen, bundled):
     rows = {"mask": steps, "target": steps, "lens": 3 * steps, "attribution": source, "scaling": 2 * source}
     assert min(source, steps) > 16
     assert {name: len(screen(name, text=LONG).table()) for name in rows} == rows
-    assert screen("heads.looks", text=LONG).table().shape == (4, source)
-    assert len(screen("compare", text=LONG).table().loc["A"]) == source * steps
+    assert screen("heads.looks", text=LONG).table().frame().shape == (4, source)
+    assert len(screen("compare", text=LONG).table().frame().loc["A"]) == source * steps
     assert len(screen("sampling").table()) == bundled.model.config.target_vocab
 
 
@@ -370,7 +370,7 @@ def test_next_and_back_pass_through_the_three_screens_of_heads(show):
 
 
 def test_a_removed_head_is_marked_and_never_named(screen):
-    roles = screen("roles").table()
+    roles = screen("roles").table().frame()
     clearest = roles.iloc[:, 1].idxmax()
     kind, layer, head = re.fullmatch(r"(\w+), layer (\d) · Head (\d)", clearest).groups()
     off = f"{kind.lower().replace('masked', 'decoder')}.{layer}.{head}"
@@ -384,7 +384,7 @@ def test_a_removed_head_is_marked_and_never_named(screen):
 
 def test_the_top_choice_opens_where_greedy_loses(screen):
     shown = screen("choice")
-    greedy, runner_up, beam, _ = shown.table()["Log-probability"]
+    greedy, runner_up, beam, _ = shown.table().frame()["Log-probability"]
     assert "greedy is beaten" in shown.summary and runner_up > greedy and beam > greedy + 1
     for row, total in zip(lines(shown), (greedy, runner_up, beam), strict=False):
         written = np.array([float(below.rstrip("%")) / 100 for _, below in row])
@@ -393,7 +393,7 @@ def test_the_top_choice_opens_where_greedy_loses(screen):
 
 def test_a_beam_that_is_less_likely_than_greedy_is_explained(screen):
     shown = screen("choice", text="時間がない。")
-    greedy, _, beam, _ = shown.table()["Log-probability"]
+    greedy, _, beam, _ = shown.table().frame()["Log-probability"]
     beam_mean, greedy_mean = map(as_float, NUMBER.findall(shown.aside))
     assert beam < greedy and "mean per token" in shown.summary and beam_mean >= greedy_mean
 
@@ -404,7 +404,7 @@ def test_a_runner_up_that_looks_like_the_winner_is_called_another_token(screen):
 
 def test_small_probabilities_can_be_compared(screen, bundled):
     shown = screen("choice", text=LONG)
-    totals = [percent(Decimal(one).exp()) for one in shown.table()["Log-probability"]]
+    totals = [percent(Decimal(one).exp()) for one in shown.table().frame()["Log-probability"]]
     assert len(set(totals)) >= 3 and all(one in "".join(writing(shown)) for one in totals)
     shown = screen("target", target="Cats are my favorite.")
     shares = explorer.run(bundled, SENTENCE, target="Cats are my favorite.").run.output_probabilities
@@ -458,14 +458,14 @@ def test_switches_scores_step_by_step_as_the_lesson_does(screen, bundled, cats):
 )
 def test_a_change_is_applied_or_said_to_be_ignored(show, name, change):
     plain, changed = (show(**SCREENS[name], text="鳥が鳴く。", layer=3, **one) for one in ({}, change))
-    is_same = plain.screen.table().equals(changed.screen.table())
+    is_same = plain.screen.table().frame().equals(changed.screen.table().frame())
     reads_only_the_encoder = name == "heads.looks" and "off" not in change
     assert is_same == bool(changed.ignored) or reads_only_the_encoder
 
 
 def test_a_part_that_is_compared_is_said_to_be_shown_on(screen):
     assert "also shows it on" in screen("order", off="encoder-positions").aside
-    assert screen("order", off="encoder-positions").table().equals(screen("order").table())
+    assert screen("order", off="encoder-positions").table().frame().equals(screen("order").table().frame())
 
 
 # Coming back
@@ -476,8 +476,10 @@ def test_experiments_leads_back_from_a_run_that_was_inspected(show, name, row):
     page = show(**SCREENS[name], text="太郎が花子を呼んだ。", step=2)
     lesson = follow(show, page, go_of(page.screen, row))
     back = follow(show, lesson, Controls(lesson).to_experiments)
-    assert not lesson.experiment and lesson.scene.run.text in list(page.screen.table()["Output"])
-    assert back.view.experiment.name == name and back.screen.table().equals(page.screen.table())
+    assert not lesson.experiment and lesson.scene.run.text in list(page.screen.table().frame()["Output"])
+    assert back.view.experiment.name == name and back.screen.table().frame().equals(
+        page.screen.table().frame()
+    )
 
 
 def test_switches_and_the_task_survive_the_passage_experiment(show):
@@ -499,7 +501,7 @@ def passage(**parameters):
 
 def test_the_answer_follows_the_changed_fact():
     shown = passage()
-    original, changed, deleted = shown.table()["Output"]
+    original, changed, deleted = shown.table().frame()["Output"]
     assert "kitchen" in original and "bathtub" in changed and deleted not in (original, changed)
     assert "✓" in shown.verdict
     assert_caption_is_in_picture("passage", shown)

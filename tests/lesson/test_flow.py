@@ -10,7 +10,6 @@ import torch
 from torch.testing import assert_close
 
 import explorer
-from explorer.exports.handout import csv_file
 from explorer.figures.base.style import Display, percent
 from explorer.figures.flow import draw
 from explorer.figures.flow.ribbons import FAINTEST, FAINTEST_FOLLOWED
@@ -198,19 +197,19 @@ def test_each_part_opens_its_stage_with_its_layer_token_and_step(show):
     }
 
 
-def test_the_table_holds_the_ribbons_and_the_probabilities(cats):
+def test_the_table_holds_the_ribbons_and_the_probabilities(cats, show):
     table, sources = cats.table("overview", step=3), len(cats.source_tokens)
     name = next(name for name, _ in table.index if "Cross" in name and name.endswith("2"))
     traced = cats.trace.decoder.layers[1].cross_attention.weights.mean(0)[:3]
     assert_close(torch.tensor(table.loc[name].to_numpy()[:, :sources]).float(), traced)
     assert table.iloc[-4, -1] == pytest.approx(float(cats.output_probabilities[2]), abs=1e-5)
-    assert "猫" in csv_file(lambda: table, "").decode()
+    assert "猫" in show(stage="overview", step=3).screen.table().csv("").decode()
 
 
 @pytest.mark.parametrize("screen", SCREENS)
 def test_typed_markup_stays_text(show, screen):
     page = show(text='<b a="1">&amp; {x}\x07' * 4, lang="ja", **screen)
-    assert parsed(page.screen.drawing).find(".//b") is None and page.screen.table().shape[0] > 0
+    assert parsed(page.screen.drawing).find(".//b") is None and page.screen.table().frame().shape[0] > 0
 
 
 def played(show, view):

@@ -287,7 +287,9 @@ def test_a_whole_model_equals_transformers(tmp_path):
 
 
 def test_one_update_is_a_step_downhill(show):
-    first, second = (show(lab="reverse", trial="update", guess=2, updates=n).screen.table() for n in (1, 2))
+    first, second = (
+        show(lab="reverse", trial="update", guess=2, updates=n).screen.table().frame() for n in (1, 2)
+    )
     assert first.iloc[:, 1].tolist() == second.iloc[:, 0].tolist() and first.sum().tolist() == pytest.approx(
         [1, 1]
     )

@@ -27,7 +27,7 @@ from tests.tiers import how_many, sample
 
 def assert_sound(screen):
     assert screen.title and screen.text and screen.summary
-    assert screen.table is None or not screen.table().empty
+    assert screen.table is None or not screen.table().frame().empty
     assert not re.search(r"\b(nan|inf)\b", screen.summary)
     if screen.chart:
         json.dumps(screen.chart.spec(), allow_nan=False)
@@ -115,7 +115,7 @@ def test_heatmaps_hold_the_traced_weights_with_one_row_for_each_token(show, text
         assert drawn["z"] == expected and (drawn["type"], drawn["zmin"], drawn["zmax"]) == ("heatmap", 0, 1)
         assert list(map(unescape, drawn["customdata"][2][1])) == [queries[2], keys[1]]
         assert chart.layout["xaxis"]["tickvals"] == list(range(len(keys)))
-        assert list(page.screen.table().index) == queries
+        assert list(page.screen.table().frame().index) == queries
 
 
 def test_cross_attention_grows_a_row_at_each_step(show):
@@ -155,7 +155,7 @@ def test_a_model_with_one_stack_has_only_its_own_stages(tiny_folder, name, count
 @pytest.mark.parametrize("stage", ["encoder-attention", "masked-attention", "cross-attention"])
 def test_each_drawn_vector_times_its_matrix_gives_the_traced_result(show, model, stage):
     page = show(model=model, task="translate", text="a cat sings.", stage=stage, part="qkv", layer=2, head=2)
-    table, scene = page.screen.table(), page.scene
+    table, scene = page.screen.table().frame(), page.scene
     for letter in "QKV":
         x, matrix = table.loc[letter].iloc[:-1, 0], table.loc[letter].iloc[:-1, 1:]
         bias = scene.module(torch.nn.Linear, f".w_{letter.lower()}").bias
@@ -180,7 +180,7 @@ def test_the_residual_bars_add_up(show):
 
 
 def test_on_the_map_a_cat_lies_among_the_animals(show):
-    points = show(stage="encoder-embedding", part="map").screen.table()
+    points = show(stage="encoder-embedding", part="map").screen.table().frame()
     nearest = ((points - points.loc["猫"]) ** 2).sum(axis=1).nsmallest(3).index
     assert set(nearest) <= set("猫犬馬鳥魚牛熊虎")
 

@@ -36,7 +36,7 @@ def screen_of(tiny_folder):
 
 
 def column(screen, n):
-    return torch.tensor(screen.table().iloc[:, n].tolist())
+    return torch.tensor(screen.table().frame().iloc[:, n].tolist())
 
 
 @pytest.mark.parametrize(("name", "new"), [("qwen3", ["qk-norm"]), ("llama3", ["slowing"]), ("qwen2", [])])

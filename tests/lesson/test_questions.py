@@ -127,7 +127,7 @@ def test_training_on_questions_starts_from_the_translator(show):
     first, last = show(**view, point=1).screen, show(**view, point=99).screen
     assert first.verdict.startswith("✓") and "After 0 updates" in first.summary
     assert "cat" in first.drawing.svg and "台所" in last.drawing.svg
-    right = last.table()["exact match"].dropna()
+    right = last.table().frame()["exact match"].dropna()
     assert right.index[0] == 0 and right.iloc[0] < 5 and right.iloc[-1] > 80
 
 

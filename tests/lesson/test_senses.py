@@ -30,16 +30,18 @@ def test_the_points_start_together_and_part_by_sense(bundled, name):
 )
 def test_a_students_sentence_joins_its_own_sense_and_moves_no_other(show, text, word, sense):
     screen = show(stage="encoder-output", part="senses", text=text).screen
-    *others, own = torch.tensor(screen.table().loc["Layer 3"].to_numpy())
+    *others, own = torch.tensor(screen.table().frame().loc["Layer 3"].to_numpy())
     assert word in screen.title and int((torch.stack(others) - own).norm(dim=-1).argmin()) // 10 == sense
     name = next(name for name, one in sense_words.words().items() if one.word == word)
-    alone = show(stage="encoder-output", part="senses", text="…", word=name).screen.table().loc["Layer 3"]
+    alone = (
+        show(stage="encoder-output", part="senses", text="…", word=name).screen.table().frame().loc["Layer 3"]
+    )
     assert torch.allclose(torch.tensor(alone.to_numpy()), torch.stack(others))
 
 
 def test_the_points_follow_the_switches(show):
     plain, changed = (
-        show(stage="encoder-output", part="senses", off=off).screen.table() for off in ("", "ffn")
+        show(stage="encoder-output", part="senses", off=off).screen.table().frame() for off in ("", "ffn")
     )
     assert plain.loc["Input"].equals(changed.loc["Input"]) and not plain.loc["Layer 1"].equals(
         changed.loc["Layer 1"]

@@ -53,7 +53,7 @@ def test_a_word_is_replaced_by_a_real_word_and_only_a_word_earns_the_tick(show, 
     )
     assert {word.casefold() for word in new} <= set(map(str.casefold, listed))
     assert not re.search(r"\ban [^aeiou]|\ba [aeiou]", field(screen).value)
-    before, after = (screen.table().iloc[:, n] for n in (0, 1))
+    before, after = (screen.table().frame().iloc[:, n] for n in (0, 1))
     is_earned = all(re.search(r"\w", one.idxmax()) for one in (before, after)) and after.max() > 0.2
     assert ("✓" in screen.verdict) == (bool(new) and is_earned and before.idxmax() != after.idxmax())
 
