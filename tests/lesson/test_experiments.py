@@ -275,8 +275,8 @@ def test_the_masks_caption_gives_the_longest_bar_above_the_new_word(screen):
 
 
 @pytest.mark.parametrize("name", ["mask", "choice"])
-def test_unit_still_picks_an_alternative(screen, name):
-    assert writing(screen(name, unit=2)) == writing(screen(name, pick=2)) != writing(screen(name))
+def test_pick_chooses_an_alternative_and_unit_does_not(screen, name):
+    assert writing(screen(name, unit=2)) == writing(screen(name)) != writing(screen(name, pick=2))
 
 
 # A second sentence
