@@ -31,7 +31,7 @@ def style_sheet() -> str:
 
 @cache
 def scripts() -> dict[str, bytes]:
-    """Returns each script that a browser may ask for, by its path under `static/scripts/`."""
+    """Return each script that a browser may ask for, by its path under `static/scripts/`."""
     ours = {path.relative_to(SCRIPTS).as_posix(): path.read_bytes() for path in sorted(SCRIPTS.rglob("*.js"))}
     del ours["start/streamlit.js"], ours["start/compatibility.js"]  # these travel inside the page
     return ours | {PLOTLY: (resources.files("plotly") / "package_data" / PLOTLY).read_bytes()}
@@ -44,12 +44,12 @@ def gzipped(name: str) -> bytes:
 
 @cache
 def version() -> str:
-    """Part of each script's URL, so that browsers may keep it for ever."""
+    """Return the scripts' hash. It is in their URLs, so that browsers may keep them for ever."""
     return hashlib.sha256(b"".join(scripts().values())).hexdigest()[:12]
 
 
 def script_urls() -> dict[str, object]:
-    """Relative to the page, so that they hold under any sub-path."""
+    """Return where the modules are: relative to the page, so that it holds under any sub-path."""
     return {
         "folder": f"explorer/scripts/{version()}/",
         "modules": [name for name in scripts() if name != PLOTLY and "/file_" not in name],
@@ -57,12 +57,12 @@ def script_urls() -> dict[str, object]:
 
 
 def inlined_modules() -> dict[str, str]:
-    """Returns an import map that holds the modules themselves."""
+    """Return an import map that holds the modules themselves."""
     return {f"explorer/{name}": _data_url(name) for name in scripts() if name != PLOTLY}
 
 
 def _data_url(name: str) -> str:
-    """A module in a data URL has no folder, so its relative imports become names in the import map."""
+    """Return a module as a data URL. That has no folder, so its imports become names in the import map."""
     folder = posixpath.join("explorer", posixpath.dirname(name))
     code = RELATIVE_IMPORT.sub(
         lambda path: posixpath.normpath(f"{folder}/{path[0]}"), scripts()[name].decode()

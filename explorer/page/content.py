@@ -38,7 +38,7 @@ LAB_REGIONS = ("input", "output", "map", "heading", "words", "steps")  # it has 
 
 
 def compose(engine: Engine, view: View, lang: str, display: Display, can_join: bool = False) -> Page:
-    """Never raises: whatever goes wrong becomes the page's message, below what was ready by then."""
+    """Return the page for a view. Whatever goes wrong becomes its message, below what was ready by then."""
     if view.experiment.name not in experiments.EXPERIMENTS or view.lab.name:
         view = view.changed(experiment="", shapes=0 if view.lab.name else view.shapes)
     if display.narrow:  # a phone got this link from the projector
@@ -84,7 +84,7 @@ def compose(engine: Engine, view: View, lang: str, display: Display, can_join: b
 
 
 def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
-    """The browser redraws only those whose HTML has changed."""
+    """Return the HTML of each region. The browser redraws only those that have changed."""
     context = {
         "page": page,
         **vars(page),
@@ -102,7 +102,7 @@ def regions(page: Page, names: Sequence[str] = REGIONS) -> dict[str, str]:
 
 
 def _notices(page: Page, run: AnyRun) -> tuple[Problem, ...]:
-    """The run's own, and one for each switch in the view that this model lacks."""
+    """Return the run's notices, and one for each switch in the view that this model lacks."""
     parts = (part for part in Part if part in request.named_parts(page.view))
     lacking = (switches.why_not(part, run.checkpoint.config) for part in parts)
     toy = (

@@ -1,7 +1,6 @@
 """The page's links and menus, for its templates."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from explorer.figures.base.style import percent
 from explorer.lesson import comparison, experiments
@@ -29,12 +28,6 @@ from explorer.tasks.toys import REVERSE, Toy
 SEQUELS = {"mask": "mask", "order": "positions", "source": "cross", "parts": "depth"}
 
 
-class Section(NamedTuple):
-    link: Link
-    screens: int
-    done: int
-
-
 @dataclass(frozen=True)
 class Controls:
     page: Page
@@ -48,7 +41,7 @@ class Controls:
 
     @property
     def in_lab(self) -> bool:
-        """The lesson on a toy model counts as part of it."""
+        """Return whether the lab is open. The lesson on a toy model counts as part of it."""
         return bool(self.page.view.lab.name) or (isinstance(self.page.task, Toy) and not self.page.experiment)
 
     @property
@@ -70,7 +63,7 @@ class Controls:
         ]
 
     def ways_to_prompt(self) -> list[Link]:
-        """A chat model can be given the same text as it is, or inside its template."""
+        """Return the two ways to give a chat model this text: as it is, or inside its template."""
         entry = self.page.entry
         return [
             Link(
@@ -93,7 +86,7 @@ class Controls:
         ]
 
     def models(self) -> list[Link]:
-        """Each opens on a chat if it can, or else on the first task that it declares."""
+        """Return the models' menu. Each opens on a chat if it can, or else on its first task."""
         options, here = [], self.page.entry
         for name, entry in (self.page.engine.models.entries | {here.name: here}).items():
             task = (
@@ -120,13 +113,13 @@ class Controls:
 
     @property
     def restore(self) -> str | None:
-        """Back to the visitor's own text, while the lesson shows an experiment's edit of it."""
+        """Return the link back to the visitor's text, while the lesson shows an experiment's edit of it."""
         view = self.page.view
         return link(text=view.experiment.own) if view.experiment.own and not view.experiment.name else None
 
     @property
     def lab(self) -> str:
-        """To the run that made the open model, or else the first screen."""
+        """Return the link to the lab: to the run that made the open model, or else its first screen."""
         entry = self.page.entry
         if isinstance(entry, LabEntry) and not self.page.view.lab.name:
             return choices.back_to(self.page.view, entry.plan)
@@ -134,7 +127,7 @@ class Controls:
 
     @property
     def to_experiments(self) -> str:
-        """To the one that is open, or was last, or else the first. They are meant for sentences."""
+        """Return the link to the latest experiment, or else the first. None is meant for a toy model."""
         view, task = self.page.view, self.page.task
         if isinstance(task, Toy):
             return link(task=TRANSLATE.name, experiment=experiments.first(self.page.engine, TRANSLATE).name)
@@ -148,7 +141,7 @@ class Controls:
         return [self._experiment(name) for name, one in offered.items() if one.prepared == prepared]
 
     def progress(self) -> Progress | None:
-        """An experiment that cannot run still has neighbours, so that a clicker never gets stuck."""
+        """Return where Back and Next lead: even from an experiment that cannot run, for a clicker's sake."""
         scene, screen = self.page.scene, self.page.screen
         if self.page.point:
             return comparison.progress(self.page.engine, self.page.view)
@@ -173,14 +166,14 @@ class Controls:
         ]
 
     def why_unsure(self, scene: Scene) -> str | None:
-        """A changed run has its own banner, and its tokens need not be the model's choice."""
+        """Return the link to the least sure step, if the unchanged model's output is doubtful."""
         step = None if self.page.changes else doubt.unsure_step(scene.run)
         if step is None or self.page.point:
             return None
         return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None, resume=None)
 
     def what_ifs(self, scene: Scene) -> dict[str, Link]:
-        """The experiments that concern this stage, and can run on this model."""
+        """Return the experiments that concern this stage, and can run on this model."""
         return {
             name: self._experiment(name)
             for name, one in experiments.offered(scene.engine, scene.task).items()
@@ -191,7 +184,7 @@ class Controls:
         }
 
     def other_task(self, scene: Scene) -> Link | None:
-        """Where the two halves meet, one press shows that answering a question is the same mechanism."""
+        """Return a link between translating and answering, on the screen that shows them to be alike."""
         if (
             isinstance(scene, StageScene)
             and scene.stage.name == "cross-attention"
@@ -204,7 +197,7 @@ class Controls:
         return None
 
     def sequel(self, scene: Scene | None) -> Link | None:
-        """Where the tour ends, the comparison begins. An experiment that damages a model leads to the lab."""
+        """Return what follows: the comparison after the tour, or the lab after an experiment."""
         if trial := SEQUELS.get(self.page.view.experiment.name):
             return Link(self.say("lab.sequel"), choices.to_trial(trial))
         if self.page.point is comparison.POINTS[-1]:
@@ -233,7 +226,7 @@ class Controls:
         return playing.play(scene)
 
     def parts(self, scene: StageScene) -> dict[int, Link]:
-        """In teaching order, by their numbers."""
+        """Return the stage's tabs in teaching order, by their numbers."""
         names = screens_of(scene.model, scene.stage)
         return {
             n: Link(
@@ -245,22 +238,28 @@ class Controls:
             if len(names) > 1
         }
 
-    def sections(self, scene: StageScene) -> list[Section]:
-        route, every = tour.route_of(scene), tour.every_stop(scene.model)
+    def sections(self, scene: StageScene) -> list[Link]:
+        """Return the course's numbered sections. Each opens on its first screen of the tour."""
+        route, here = tour.route_of(scene), Stop(scene.stage, scene.part)
+        return [
+            Link(
+                self.say(f"section.{name}"),
+                tour.jump(scene, *next((stop for stop in stops if stop in route), stops[0])),
+                here in stops,
+            )
+            for name, stops in tour.sections(scene.model).items()
+        ]
+
+    def section_number(self, scene: StageScene) -> int:
         here = Stop(scene.stage, scene.part)
-        passed, found = every[: every.index(here) + 1], []
-        for name, stops in tour.sections(scene.model).items():
-            visited = [stop for stop in stops if stop in route]
-            opens = Link(self.say(f"section.{name}"), tour.jump(scene, *visited[0]), here in stops)
-            found.append(Section(opens, len(visited), sum(stop in passed for stop in visited)))
-        return found
+        return next(n for n, stops in enumerate(tour.sections(scene.model).values(), 1) if here in stops)
 
     def explained(self, scene: Scene | None, *paragraphs: str) -> list[list[glossary.Piece]]:
         about_attention = isinstance(scene, StageScene) and scene.stage.kind == "attention"
         return glossary.marked(self.page.lang, list(paragraphs), about_attention)
 
     def _to_task(self, task: Task) -> Changes:
-        """An experiment that belongs to the present task, or is not for the new one, is left behind."""
+        """Return the change to another task. It leaves an experiment that is not for that task."""
         if task is self.page.task:
             return (
                 Changes(shapes=None, experiment=None)

@@ -15,7 +15,7 @@ SYMBOLS = re.compile(r"(?<![A-Za-z0-9])([dW])_(k|O|Q|K|V)(?![A-Za-z0-9])")
 
 @lru_cache(maxsize=1024)
 def typeset(latex: str) -> Markup:
-    r"""Returns a formula as MathML. That never wraps, so it is cut at each `\quad` and `\allowbreak`."""
+    r"""Return a formula as MathML. That never wraps, so it is cut at each `\quad` and `\allowbreak`."""
     from latex2mathml.converter import convert  # most visits show no formula
 
     clauses = ("<wbr>".join(map(convert, clause.split(r"\allowbreak"))) for clause in latex.split(r"\quad"))
@@ -23,7 +23,7 @@ def typeset(latex: str) -> Markup:
 
 
 def prose(text: str) -> Markup:
-    """Returns running text as HTML, in which symbols such as d_k have their subscripts."""
+    """Return running text as HTML, in which symbols such as d_k have their subscripts."""
     return Markup(SYMBOLS.sub(r"\1<sub>\2</sub>", str(escape(text))))
 
 
@@ -45,6 +45,6 @@ def templates(lang: str) -> jinja2.Environment:
 
 @cache
 def preamble() -> str:
-    """HTML for the top of a page's body, by which no browser shows the page blank."""
+    """Return HTML for the top of a page's body, by which no browser shows the page blank."""
     template = templates("en").get_template("compatibility.html")
     return template.render(languages=LANGUAGES, say=say, script=assets.text("scripts/start/compatibility.js"))

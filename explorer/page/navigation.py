@@ -11,7 +11,7 @@ ON_EXAMPLE = "example"  # in a change: the task opens on its example, whatever w
 
 
 def next_view(engine: Engine, ask: Ask) -> View:
-    """Coming back to a task brings back what was left there, unless the change names something else."""
+    """Return the view after a change. A task reopens on what was left there, unless the change names more."""
     before = _read(ask.view)
     after = before.following(ask.change)
     task = task_of(engine, after)
@@ -27,12 +27,12 @@ def task_of(engine: Engine, view: View) -> str:
 
 
 def of_the_task(parameters: dict[str, str]) -> dict[str, str]:
-    """Those that a change of task drops."""
+    """Return the parameters that a change of task drops."""
     return {name: value for name, value in parameters.items() if name in DEPENDENTS["task"]}
 
 
 def link_for(view: View) -> str:
-    """The view's query string, less its longest texts if a URL cannot hold them."""
+    """Return the view's query string, less its longest texts if a URL cannot hold them."""
     parameters = view.parameters()
     while len(query := urlencode(parameters)) > LONGEST_URL:
         del parameters[max(parameters, key=lambda name: len(parameters[name]))]
@@ -40,7 +40,7 @@ def link_for(view: View) -> str:
 
 
 def _read(query: str) -> View:
-    """A link may repeat `off`, as the command line does."""
+    """Return a query's view. A link may repeat `off`, as the command line does."""
     off = ",".join(value for name, value in parse_qsl(query) if name == "off")
     return View.read(_pairs(query) | {"off": off})
 

@@ -17,7 +17,7 @@ from explorer.tasks.readable import LONGEST_TEXT
 
 
 def as_json(view: View, page: Page) -> bytes:
-    """`view` is as the visitor named it; the page's own has its task settled."""
+    """Return the page as JSON. `view` is as the visitor named it; the page's own has its task settled."""
     query, link = urlencode(view.parameters()), navigation.link_for(view)
     if link != query:
         page = dataclasses.replace(page, notices=(*page.notices, Problem("link_too_long")))
@@ -47,7 +47,7 @@ def as_json(view: View, page: Page) -> bytes:
 
 
 def _neighbours(view: View, task: str, page: Page) -> dict[str, dict[str, str]]:
-    """Where Next and Back lead. Into another task, that depends on what the visitor left there."""
+    """Return where Next and Back lead. Into another task, that depends on what the visitor left there."""
     progress, found = Controls(page).progress(), {}
     for name, change in (("next", progress.next), ("back", progress.back)) if progress else ():
         there = view.following(change or "")

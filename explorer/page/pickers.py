@@ -25,7 +25,7 @@ def _numbered(changes: Sequence[str], chosen: int) -> list[Link]:
 
 
 def _tokens(scene: Scene) -> list[Link]:
-    """A long text's menu reaches a little beyond its window, so that it can lead to the next."""
+    """Return the tokens of a long text's window, and one beyond it each way, which leads to the next."""
     labels, chosen = scene.run.read_by(scene.place.step), scene.place.token
     shown = window(len(labels), chosen, MOST_TOKENS)
     reach = range(max(0, shown.start - 1), min(len(labels), shown.stop + 1))

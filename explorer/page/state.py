@@ -66,7 +66,7 @@ class Page:
 
     @property
     def ignored(self) -> list[Change]:
-        """The changes that the open experiment leaves out of its picture."""
+        """Return the changes that the open experiment leaves out of its picture."""
         return [one for one in self.changes if self.experiment and one.kind not in self.experiment.honours]
 
     @property
@@ -75,7 +75,7 @@ class Page:
 
     @property
     def mark(self) -> str:
-        """What a saved picture or table says of those changes."""
+        """Return what a saved picture or table says of the changes to its run."""
         lines = (
             listed("change.mark", self.applied, self.lang),
             listed("change.ignored", self.ignored, self.lang),
@@ -88,17 +88,17 @@ class Page:
 
     @property
     def presenting(self) -> bool:
-        """Not while there is nothing to show, since the presenter view hides the choice of model."""
+        """Return whether Present is on. It waits for something to show, since it hides the menu."""
         return bool(self.view.present and (self.screen or (self.view.experiment.name and not self.problem)))
 
     @property
     def is_lasting(self) -> bool:
-        """Whether the same view will always give this page: it waits for no download and no training."""
+        """Return whether the same view will always give this page: it waits for no download or training."""
         return bool(self.scene and self.screen)
 
     @property
     def flags(self) -> dict[str, Any]:
-        """What the style sheet and the script need to know."""
+        """Return what the style sheet and the script need to know."""
         screen, is_coming = self.screen, self.entry.received is not None or self.entry.training is not None
         return {
             "lang": self.lang,

@@ -24,10 +24,10 @@ def with_families(browser, tiny_folder):
 
 @pytest.mark.parametrize("name", TEXTS)
 def test_next_walks_the_whole_tour(visit, with_families, tiny_folder, name):
-    route = tour.route(describe(explorer.load(tiny_folder(name)).model.config))
+    route = tour.route(describe(explorer.load(tiny_folder(name)).model.config), full=True)
     ahead = {(stage.name, part) for stage, part in route if part not in ("flow", "recap")}
-    visitor = visit(with_families, model=name, text=TEXTS[name])
-    while ahead:  # a random model may go on to write hundreds of tokens, which add no new screen
+    visitor = visit(with_families, model=name, text=TEXTS[name], tour="full")
+    while ahead:
         assert not visitor.page.locator("[data-id=next][aria-disabled]").count(), ahead
         view = visitor.press("PageDown").view
         assert visitor.trouble() == [] and visitor.text("h1") and visitor.text(".summary"), view

@@ -5,17 +5,17 @@ import json
 import sys
 
 import pytest
-from explorer.hosts.server.asking import LARGEST_REQUEST, Ask
-from explorer.hosts.server.server import Server
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
 from explorer.hosts.cli import main, serve
 from explorer.hosts.server.answers import Answers
-from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.engine import ServerEngine
+from explorer.hosts.server.reading import LARGEST_REQUEST
 from explorer.hosts.server.settings import Settings
 from explorer.locales import say
 from explorer.page import assets
+from explorer.page.request import Ask
 from tests import servers
 from tests.conftest import refusal
 from tests.servers import JSON, fetch
@@ -87,11 +87,11 @@ def test_a_link_may_repeat_off(app):
 
 
 @pytest.mark.parametrize(
-    ("broken", "can_step"), [("figures.chart.fit_margins", True), ("ui.content.lesson_map", False)]
+    ("broken", "can_step"), [("figures.base.chart.fit_margins", True), ("page.content.lesson_map", False)]
 )
 def test_a_fault_in_a_chart_or_a_template_becomes_the_pages_message(monkeypatch, broken, can_step):
     monkeypatch.setattr(f"explorer.{broken}", lambda *_: 1 / 0)
-    answer = Answers(Server(Shelf([]), None)).draw(Ask("stage=softmax"))
+    answer = Answers(ServerEngine()).draw(Ask("stage=softmax"))
     regions = json.loads(answer)["regions"]
     assert say("en", "problem.unexpected") in regions["drawing"]
     assert ('data-id="next"' in regions["steps"]) == can_step

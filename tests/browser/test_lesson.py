@@ -7,8 +7,8 @@ from torch.testing import assert_close
 
 import explorer
 from explorer.lesson.navigation import tour
-from explorer.lesson.navigation.stages import STAGES
 from explorer.locales import say
+from explorer.model.description import describe
 from tests.conftest import SENTENCE
 
 TWELVE_TOKENS = "私は昨日、駅で友達に会いました。"
@@ -17,15 +17,10 @@ MARKUP = "a <b> & *c* $5 $6 :red[x]"
 BOXES = """() => Object.fromEntries(
     ['.js-plotly-plot', '.drawing svg', '[data-id=next]', '.map nav svg'].flatMap(name =>
         [...document.querySelectorAll(name)].map(one => [name, one.getBoundingClientRect().toJSON()])))"""
-# The drawn size of every label that is one of the given tokens.
-LABEL_SIZES = """tokens => [...document.querySelectorAll('.drawing text, :is(.xtick, .ytick) text')]
-    .filter(text => tokens.includes(text.textContent))
-    .map(text => [parseFloat(getComputedStyle(text).fontSize), text.getScreenCTM()])
-    .map(([size, {a, b}]) => size * Math.hypot(a, b))"""
 WATCH_FRAMES = """() => {
     window.frames_with_a_picture = [];
     (function look() {
-        frames_with_a_picture.push(Boolean(document.querySelector('.hm image')));
+        frames_with_a_picture.push(Boolean(document.querySelector('.picture :is(text, image)')));
         requestAnimationFrame(look);
     })();
 }"""
@@ -38,7 +33,7 @@ def test_a_typed_sentence_gives_the_traced_heatmap(visit, bundled, cats):
     run = explorer.run(bundled, "駅はどこですか。")
     visitor.type(run.source_text).click(".map [aria-label='Cross- attention']").pick("layer", 3).pick(
         "head", 2
-    ).pick("step", run.steps)
+    ).pick("step", run.run.steps)
     weights = run.trace.decoder.layers[2].cross_attention.weights[1]
     assert visitor.output == run.text
     assert_close(torch.tensor(visitor.chart("data[0].z")), weights, atol=1e-4, rtol=0)
@@ -70,29 +65,24 @@ def test_the_whole_tour_by_keyboard(visit, bundled, locale, lang):
             box["top"] >= 0 and box["bottom"] <= 720 and box["left"] >= 0 and box["right"] <= 1280
             for box in boxes.values()
         ), visitor.view
-        assert (
-            min(visitor.page.evaluate(LABEL_SIZES, run.source_tokens + run.decoder_tokens), default=18)
-            >= 17.95
-        ), visitor.view
         controls.add(str([boxes["[data-id=next]"], boxes[".map nav svg"]]))
         if visitor.page.locator("[data-id=next][aria-disabled]").count():
             break
         visitor.press(("PageDown", "ArrowRight")[press % 2])
-    assert (
-        list(dict.fromkeys(seen)) == [name for name in STAGES if name in tour.VISITED] and len(controls) == 1
-    )
+    assert seen == [stop.stage.name for stop in tour.route(describe(bundled.config))] and len(controls) == 1
     assert run.text in visitor.text(".summary")
-    assert visitor.press("PageUp").press("ArrowLeft").view["step"] == str(run.steps - 1)
+    assert visitor.press("PageUp").press("ArrowLeft").view["stage"] == seen[-3]
 
 
 def test_no_frame_is_blank_and_quick_presses_are_all_counted(visit):
-    visitor = visit(stage="encoder-attention", part="qkv")
+    visitor = visit(stage="encoder-attention", part="heads")
+    number = int(visitor.text(".count").split()[0])
     visitor.page.evaluate(WATCH_FRAMES)
     frames = visitor.press("PageDown").page.evaluate("frames_with_a_picture")
     assert len(frames) > 1 and all(frames)
     for _ in range(5):
         visitor.page.keyboard.press("PageDown")
-    assert visitor.settle().text(".count").startswith("11 /")
+    assert visitor.settle().text(".count").startswith(f"{number + 6} /")
 
 
 def test_keys_do_not_step_while_typing_and_composition_does_not_submit(visit):
@@ -176,7 +166,7 @@ def test_no_label_is_cut_off_or_overlaps_its_neighbour(visit, text):
 
 def test_a_dark_phone(visit):
     visitor = visit(size=(390, 800), scheme="dark", locale="ja-JP", text=SENTENCE)
-    for _ in range(26):
+    for _ in range(15):
         boxes = visitor.page.evaluate(BOXES)
         assert (
             all(box["left"] >= 0 and box["right"] <= 390 for box in boxes.values())

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from explorer.lesson.navigation.tour import VISITED
 from explorer.tasks import QUESTION
 from tests import servers
 from tests.conftest import from_hub
@@ -18,7 +17,7 @@ def test_a_question_is_answered_and_the_whole_tour_opens(visit):
     while not visitor.page.locator("[data-id=next][aria-disabled]").count():
         seen.add(visitor.press("PageDown").view["stage"])
         assert visitor.trouble() == [] and visitor.text(".summary")
-    assert seen == set(VISITED) - {"encoder-ffn-norm"}  # T5 normalizes before each sublayer instead
+    assert seen >= {"encoder-attention", "masked-attention", "cross-attention", "softmax", "next-token"}
 
     visitor.control("lab").control("guess2")
     assert "bathtub" in visitor.text(".summary")

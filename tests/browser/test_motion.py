@@ -60,7 +60,7 @@ def screen(visitor):
 
 
 def test_every_transition_of_the_tour(visit):
-    visitor, still, moved = held(visit, text=TEXT), visit(text=TEXT), set()
+    visitor, still, moved = held(visit, text=TEXT, tour="full"), visit(text=TEXT, tour="full"), set()
     page = visitor.page
     while "next-token main" not in moved:
         name = screen(visitor.press("PageDown"))
@@ -103,4 +103,4 @@ def test_motion_never_holds_up_a_press_and_is_not_replayed(visit):
         visitor.page.keyboard.press("PageDown")
     assert visitor.settle().text(".count").startswith("7 /")
     assert visitor.control("lang-ja").page.evaluate("document.getAnimations().length") == 0
-    assert visitor.pick("head", 2).page.evaluate("document.getAnimations().length") == 0
+    assert visitor.pick("head", 1).page.evaluate("document.getAnimations().length") == 0

@@ -27,7 +27,7 @@ STAGES = ["encoder-embedding", "encoder-attention", "masked-attention", "decoder
 
 
 def test_next_and_back_need_no_server_and_show_the_same_as_a_link(visit):
-    visitor = visit(stage="linear", part="main", step=2, text="Birds sing.")
+    visitor = visit(stage="linear", part="main", step=2, text="Birds sing.", tour="full")
     visitor.page.wait_for_function(f"{ASKED} === 3")
     visitor.page.wait_for_timeout(300)
     visitor.page.context.set_offline(True)

@@ -65,8 +65,8 @@ export class Regions {
    * Lays a screen out unseen, for as long as `use` takes with its chart's area.
    * @param {import("../sources/source.js").Screen} screen @param {(area: HTMLElement) => void} use
    */
-  rehearse(screen, use) {
-    const stage = Object.assign(document.createElement("div"), { className: "rehearsal has-chart" });
+  offscreen(screen, use) {
+    const stage = Object.assign(document.createElement("div"), { className: "offscreen has-chart" });
     stage.style.width = `${this.root.offsetWidth}px`;
     const twin = new Regions(addDiv(stage, "shell"));
     twin.show(screen);

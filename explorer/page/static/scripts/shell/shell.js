@@ -127,7 +127,7 @@ export class Shell {
     if (!hurries) await this.motion.ended;
     const figure = next?.figure;
     if (isStill() && figure && loadedPlotly() && !this.chart.holds(figure))
-      this.regions.rehearse(next, (area) => this.chart.drawIn(area, figure));
+      this.regions.offscreen(next, (area) => this.chart.drawIn(area, figure));
   }
 
   /** @param {() => Action | undefined} makeAction */
