@@ -12,7 +12,7 @@ export async function showInvitation(shell) {
   Object.assign(find(panel, ".code") ?? {}, { innerHTML: code });
   find(panel, ".notice")?.replaceChildren(notice);
   find(panel, "b")?.replaceChildren(address);
-  panel.querySelector("input")?.setAttribute("value", link);
+  Object.assign(panel.querySelector("input") ?? {}, { value: link });
   panel.classList.add("ready");
 }
 
