@@ -8,7 +8,7 @@ from explorer.arrays import Array
 from explorer.checkpoints.refusals import unsupported
 from explorer.errors import Problem
 from explorer.model import Config
-from explorer.model.backend import nn, xp
+from explorer.model.backend import HAS_TORCH, nn, xp
 from explorer.model.config import Activation
 from explorer.model.shapes import Model, build
 
@@ -72,7 +72,8 @@ def assemble(
         if found != wanted:
             raise Problem("wrong_shape", name=theirs, found=found, expected=wanted)
         if theirs not in parameters:
-            tensors[theirs] = np.ascontiguousarray(tensors[theirs])
+            # The same numbers either way; on a CPU, torch multiplies faster by columns, and NumPy by rows.
+            tensors[theirs] = np.asarray(tensors[theirs], order="F" if HAS_TORCH else "C")
             if not np.isfinite(tensors[theirs]).all():
                 raise Problem("not_finite", name=theirs)
             parameters[theirs] = nn.Parameter(xp.as_tensor(tensors[theirs]), requires_grad=False)

@@ -30,4 +30,4 @@ class Embedding(nn.Module):
 
     def positions(self, first: int, count: int) -> Positions | None:
         waves = sinusoids(first, count, self.d_model)
-        return xp.as_tensor(waves, dtype=self.table.dtype, device=self.table.device)
+        return xp.asarray(waves, dtype=self.table.dtype, device=self.table.device, copy=True)

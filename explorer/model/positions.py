@@ -1,9 +1,12 @@
 """The positional encoding (section 3.5 of the paper)."""
 
+from functools import lru_cache
+
 from explorer.model.axes import Positions
 from explorer.model.backend import xp
 
 
+@lru_cache(maxsize=256)
 def sinusoids(first: int, count: int, d_model: int) -> Positions:
     """Return sin and cos of position / 10000^(2i / d_model), for `count` positions from `first`.
 

@@ -50,7 +50,7 @@ def test_functional_call_uses_the_given_parameters(cats):
 def test_it_can_be_copied_and_trained_with_its_table_still_tied(cats):
     model = copy.deepcopy(cats.checkpoint.model).requires_grad_()
     assert model.linear.weight is model.encoder.embedding.table is model.decoder.embedding.table
-    assert len(nn.utils.parameters_to_vector(model.parameters())) == cats.checkpoint.parameter_count
+    assert sum(one.numel() for one in model.parameters()) == cats.checkpoint.parameter_count
 
     def loss():
         logits = model(cats.trace.source_ids, cats.trace.decoder_ids).logits
