@@ -24,8 +24,9 @@ from tests.hosts.serving import LONG, QUICK, SLOW, Held, on_a_loop, served, unti
 
 @pytest.fixture
 def engine(monkeypatch):
-    """A new one. Only its cost makes work slow here, however busy the computer is."""
+    """A new one. However busy the computer is, only its cost makes work slow, and each waits its turn."""
     monkeypatch.setattr(scheduler, "QUICK_TIME", 60)
+    monkeypatch.setattr(scheduler, "PATIENCE", 60)
     return ServerEngine()
 
 
@@ -185,7 +186,7 @@ async def test_a_prefetch_opens_no_model(engine):
 @pytest.mark.parametrize("cost", [QUICK, SLOW])
 @on_a_loop
 async def test_work_that_hangs_does_not_keep_its_turn(engine, cost, monkeypatch):
-    monkeypatch.setattr(scheduler, "SLOW_TURN", 0.05)
+    monkeypatch.setattr(scheduler, "PATIENCE", 0.01)
     hanging = InPieces()
     waiting = computed(engine, hanging, cost)
     await until(hanging.started.is_set)

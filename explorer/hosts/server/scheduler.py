@@ -30,10 +30,11 @@ COST_PER_SECOND = 2e9  # roughly; it only orders the slow queue
 # In seconds:
 QUICK_TIME = 0.5  # of processor time, after which work is slow, whatever it was expected to cost
 LONGEST_GUESS = 10  # work that is expected to take longer shares its time equally
-QUICK_TURN, SLOW_TURN = 0.2, 10  # after that, as while a model is opened, the next goes alongside
+QUICK_TURN = 0.2  # after that, as while a model is opened, the next goes alongside
 PREFETCH_PATIENCE = 3
 POLL, SHORT_POLL = 0.1, 0.005
 
+PATIENCE = 0.25  # beside a piece that outlasts this share of its own expected time, the next goes alongside
 REST_RATIO = 4  # while quick requests wait, slow work rests this many times as long as it has worked
 
 
@@ -243,7 +244,7 @@ class Scheduler:
 
     def _is_next(self, request: Request) -> bool:
         holder, since = self.slow_turn or (request, 0)
-        is_free = holder is request or time.monotonic() > since + SLOW_TURN
+        is_free = holder is request or time.monotonic() > since + PATIENCE * request.rank()[0]
         return is_free and min(self.slow_queue, key=Request.rank) is request
 
     def _give_up_turns(self, request: Request) -> None:
