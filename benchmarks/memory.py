@@ -210,8 +210,9 @@ def refusal(server: servers.Running, quick: bool) -> None:
         ask(server, short(model))
         for name, filler in HOSTILE.items():
             texts = (f"a{filler * (length // len(filler))}b" for length in (5_000, 10_000, 19_900))
-            times = (ask(server, link_to(model, text))[1] for text in texts)
-            print(f"  {model}, {name}: {', '.join(f'{1000 * one:.0f}' for one in times)} ms", flush=True)
+            answers = (ask(server, link_to(model, text)) for text in texts)
+            times = (f"{1000 * taken:.0f} ms{' (accepted, and run)' * shown}" for shown, taken in answers)
+            print(f"  {model}, {name}: {', '.join(times)}", flush=True)
 
 
 def main() -> None:
