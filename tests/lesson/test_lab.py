@@ -1,4 +1,4 @@
-"""The lab's runs, and its screens. Each run is trained once, by the server's own rota."""
+"""The lab's runs, and its screens. Each run is trained once, by the server's engine."""
 
 import io
 import re
@@ -7,6 +7,7 @@ import zipfile
 from itertools import islice
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -17,8 +18,8 @@ from explorer.exports.worksheets import worksheet_file
 from explorer.hosts import cli
 from explorer.hosts.notebook.learned import Learned
 from explorer.hosts.server import lab_queue
-from explorer.inference.lab.plan import Plan
-from explorer.inference.lab.snapshot import unseen_inputs
+from explorer.hosts.server.engine import ServerEngine
+from explorer.inference.lab.plan import UPDATES, Plan
 from explorer.lesson.lab.trials import TRIALS
 from explorer.lesson.navigation.view import View
 from explorer.model import Part
@@ -26,7 +27,7 @@ from explorer.page import content
 from explorer.tasks import TRANSLATE
 from explorer.tasks.toys import REVERSE, REWRITE_DATES, TOYS
 from explorer.training.lab import learning
-from explorer.training.lab.learning import UPDATES
+from explorer.training.lab.snapshots import unseen_inputs
 from tests.conftest import refusal
 from tests.screens import MARKUP, every_screen, writing
 from tests.tiers import sample
@@ -42,8 +43,11 @@ def eventually(look, is_ready):
     return found
 
 
-def trained(plan):
-    return eventually(lambda: lab_queue.ROTA.ask(plan, UPDATES), lambda one: one.share_done == 1).snapshots
+@pytest.fixture
+def trained(engine):
+    return lambda plan: (
+        eventually(lambda: engine.training(plan, UPDATES), lambda one: one.share_done == 1).snapshots
+    )
 
 
 def settled(show, **parameters):
@@ -56,7 +60,7 @@ def after(page, link):
     return page.view.following(link).parameters()
 
 
-def test_learn_gives_the_pages_run_and_its_accuracy_is_that_of_generation():
+def test_learn_gives_the_pages_run_and_its_accuracy_is_that_of_generation(trained):
     learned = explorer.learn("reverse")
     history, on_the_page = learned.history, trained(Plan(REVERSE))
     assert list(history.columns) == ["step", "loss", "accuracy"]
@@ -134,10 +138,10 @@ def test_without_the_mask_the_head_shown_looks_at_the_next_token(show):
 
     lab = settled(show, trial="mask", guess=3, updates=UPDATES).lab
     masked, peeking = (inspection(lab.scene, end, "58203").weights for end in lab.finished.values())
-    assert masked.triu(1).max() == 0 and peeking.diagonal(1).mean() > 0.5
+    assert np.triu(masked, 1).max() == 0 and peeking.diagonal(1).mean() > 0.5
 
 
-def test_training_moves_the_view_on_and_stop_holds_it(show):
+def test_training_moves_the_view_on_and_stop_holds_it(show, trained):
     trained(Plan(REVERSE))
     page = show(lab="reverse")
     page = show(**after(page, page.lab.button.go))
@@ -153,23 +157,28 @@ def test_training_moves_the_view_on_and_stop_holds_it(show):
 
 def test_a_run_stops_when_nobody_asks_and_others_see_their_place(monkeypatch):
     monkeypatch.setattr(lab_queue, "MOST_WAITING", 5)
-    own, plans = lab_queue.Rota(), [Plan(REVERSE, width=8, seed=seed) for seed in range(6)]
+    own, plans = ServerEngine().lab, [Plan(REVERSE, width=8, seed=seed) for seed in range(6)]
     for plan in plans:
-        own.ask(plan, 0)
+        own.status(plan, 0)
     own.working = True  # so that nothing moves meanwhile
     monkeypatch.setattr(lab_queue, "PATIENCE", 100)
-    assert [own.ask(plan, UPDATES).place for plan in [*plans[:5], plans[3]]] == [0, 0, 0, 1, 2, 1]
-    assert refusal(own.ask, plans[5], UPDATES).key == "lab_full"
+    assert [own.status(plan, UPDATES).place for plan in [*plans[:5], plans[3]]] == [0, 0, 0, 1, 2, 1]
+    assert refusal(own.status, plans[5], UPDATES).key == "lab_full"
 
     own.working = False
-    own.ask(plans[0], UPDATES)
+    own.status(plans[0], UPDATES)
     monkeypatch.setattr(lab_queue, "PATIENCE", 0)
     eventually(lambda: own.working, lambda working: not working)
-    assert all(own.ask(plan, 0).share_done < 1 for plan in plans)
+    assert all(own.status(plan, 0).share_done < 1 for plan in plans)
 
-    monkeypatch.setattr(lab_queue, "KEPT_BYTES", 1)
-    own.ask(plans[2], 0)
-    assert list(own.runs) == [plans[2]]
+
+def test_the_run_that_was_asked_for_longest_ago_makes_way(engine, monkeypatch):
+    plans = [Plan(REVERSE, width=8, seed=seed) for seed in range(3)]
+    monkeypatch.setattr(lab_queue, "KEPT_BYTES", 5 * engine.training(plans[0], 0).snapshots[0].size)
+    own = ServerEngine().lab
+    for n in (0, 1, 0, 2):
+        own.status(plans[n], 0)
+    assert set(own.runs) == {plans[0], plans[2]}
 
 
 def test_a_run_that_diverges_says_so(show, monkeypatch):
@@ -215,7 +224,7 @@ def test_the_trained_model_walks_through_every_stage_with_its_parts_off(show):
     assert page.scene.run.text == lab.lab.outputs[1].output and page.scene.is_off(Part.FUTURE_MASK)
     assert show(model=view["model"], experiment="mask").problem.key == "no_experiments_here"
     back = View.read(view).following(content.Controls(page).lab)
-    assert (back.lab, back.second, back.updates, back.attempt) == (
+    assert (back.lab.name, back.lab.second, back.lab.updates, back.lab.attempt) == (
         "reverse",
         NO_MASK.written,
         UPDATES,
@@ -256,7 +265,7 @@ def test_one_update_works_on_the_visitors_digits_or_says_why_not(show, text, sho
     assert bool(page.notices) == ("this shows 314159" in page.screen.aside) == (text == "abc")
 
 
-def test_a_saved_folder_opens_with_the_same_parts_off(show, tmp_path, capsys):
+def test_a_saved_folder_opens_with_the_same_parts_off(show, trained, tmp_path, capsys):
     page = settled(show, first=NO_MASK.written, updates=UPDATES)
     name, data = saving.make_file(page, "model1")
     zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path)
@@ -264,9 +273,8 @@ def test_a_saved_folder_opens_with_the_same_parts_off(show, tmp_path, capsys):
     saved, live = (
         explorer.run(one, "314159") for one in (explorer.load(folder), trained(NO_MASK)[-1].checkpoint)
     )
-    assert saved.settings.off == NO_MASK.off and torch.allclose(
-        saved.step_logits, live.step_logits, atol=1e-4
-    )
+    assert saved.run.settings.off == NO_MASK.off
+    assert np.allclose(saved.run.step_logits, live.run.step_logits, atol=1e-4)
     (tmp_path / "in.txt").write_text("314159\n")
     cli.main(["generate", str(tmp_path / "in.txt"), "--model", str(folder)])
     assert capsys.readouterr().out == live.text + "\n"
@@ -274,27 +282,27 @@ def test_a_saved_folder_opens_with_the_same_parts_off(show, tmp_path, capsys):
     assert saving.make_file(page, "csv")[1].count(b"\n") == 42
 
 
-def test_a_whole_model_equals_transformers(tmp_path):
+def test_a_whole_model_equals_transformers(trained, tmp_path):
     Learned(trained(Plan(REVERSE))).save(tmp_path)
     ours = explorer.run(explorer.load(tmp_path), "31 4159")
     ids = transformers.AutoTokenizer.from_pretrained(tmp_path)("31 4159", return_tensors="pt").input_ids
     theirs = transformers.MarianMTModel.from_pretrained(tmp_path)(
         ids, decoder_input_ids=ours.trace.decoder_ids[None].clone()
     )
-    assert ids[0].tolist() == ours.source_ids and torch.allclose(
+    assert ids[0].tolist() == ours.run.source_ids and torch.allclose(
         theirs.logits[0], ours.trace.logits, atol=1e-4
     )
 
 
-def test_one_update_is_a_step_downhill(show):
+def test_one_update_is_a_step_downhill(show, engine):
     first, second = (
         show(lab="reverse", trial="update", guess=2, updates=n).screen.table().frame() for n in (1, 2)
     )
     assert first.iloc[:, 1].tolist() == second.iloc[:, 0].tolist() and first.sum().tolist() == pytest.approx(
         [1, 1]
     )
-    untrained = lab_queue.ROTA.ask(Plan(REVERSE), 0).snapshots[0].checkpoint
-    guess = explorer.run(untrained, "314159", target="951413").step_logits[2].softmax(-1)
+    untrained = engine.training(Plan(REVERSE), 0).snapshots[0].checkpoint
+    guess = explorer.run(untrained, "314159", target="951413").trace.logits[2].softmax(-1)
     assert first.iloc[:, 0].tolist() == pytest.approx(guess.tolist(), abs=1e-5)
     assert first.loc["1"].iloc[0] < first.loc["1"].iloc[1] < 0.5
 
@@ -309,12 +317,12 @@ def test_a_clicker_reaches_every_question_and_then_the_tiny_model(show):
 
 
 @pytest.mark.slow
-def test_the_key_holds_the_labs_own_results(show, cats, monkeypatch, tmp_path):
+def test_the_key_holds_the_labs_own_results(show, engine, trained, cats, monkeypatch, tmp_path):
     monkeypatch.setattr("explorer.hosts.cli.export.learning", trained)
-    cli.main(["export", cats.source_text, "--kind", "key", "--out", str(tmp_path / "key.html")])
+    cli.main(["export", cats.run.source_text, "--kind", "key", "--out", str(tmp_path / "key.html")])
     ends = {row.plan: trained(row.plan)[-1] for row in homework.lab_rows("en")}
     key = (tmp_path / "key.html").read_bytes()
-    assert key == worksheet_file(TRANSLATE, cats, "en", ends) and len(ends) == 5
+    assert key == worksheet_file(engine, TRANSLATE, cats.run, "en", ends) and len(ends) == 5
     shown = settled(show, trial="cross", guess=1, updates=UPDATES).screen.summary
     for value in homework.lab_answer(ends[Plan(REVERSE).without(Part.CROSS_ATTENTION)]):
         assert value in shown and f">{value}<".encode() in key
