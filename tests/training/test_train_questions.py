@@ -45,17 +45,20 @@ def trained(triples):
     return out
 
 
+@pytest.mark.slow
 def test_the_folder_declares_its_prompt_and_answers(trained):
     model = explorer.load(trained)
     assert next(iter(model.tasks.items())) == ("question", "{question}|{passage}")
     assert explorer.run(model, "Eve has a hen. It is not a dog.", question="What is it?").text == "hen"
 
 
+@pytest.mark.slow
 def test_the_tagger_is_not_saved(trained):
     names = safetensors.torch.load_file(trained / "model.safetensors")
     assert all(name.startswith(("model.", "final_logits_bias")) for name in names)
 
 
+@pytest.mark.slow
 def test_evaluate_knows_the_task_of_the_folder(triples, trained, capsys):
     main(["evaluate", str(triples), "--model", str(trained)])
     assert tuple(capsys.readouterr()) == ("exact match\tF1\n100.0\t100.0\n", "")
@@ -67,6 +70,7 @@ def test_evaluate_refuses_a_model_that_takes_no_questions(triples):
     assert "question" in ending.value.code and "line" not in ending.value.code
 
 
+@pytest.mark.slow
 def test_columns_in_another_order_are_noticed(trained, tmp_path, capsys):
     swapped = tmp_path / "swapped.tsv"
     swapped.write_text("who has it?\tann has a cat.\tann\n", encoding="utf-8")
@@ -74,6 +78,7 @@ def test_columns_in_another_order_are_noticed(trained, tmp_path, capsys):
     assert "most answers do not occur in their passages" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_another_task_keeps_the_count_of_steps_and_starts_a_new_curve(triples, trained, tmp_path):
     out = tmp_path / "translator"
     main(["train", str(triples), "--task=translate", "--from", str(trained), "--out", str(out), "--steps=3"])
