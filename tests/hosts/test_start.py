@@ -241,8 +241,11 @@ def test_an_extra_is_kept_when_the_project_changes(laptop):
 def test_an_upgrade_installs_a_new_dependency_and_points_the_command_at_its_new_module(laptop):
     laptop.offer()
     wheel(laptop.wheels, "added", "1", {"added.py": "def main(): print('new')"})
-    script = {"app-1.dist-info/entry_points.txt": "[console_scripts]\ntransformer-explorer = added:main"}
-    wheel(laptop.home, "app", "1", script, metadata="Requires-Dist: added\nProvides-Extra: test\n")
+    files = {
+        "_editable_impl_transformer_explorer.pth": str(laptop.home),
+        "app-1.dist-info/entry_points.txt": "[console_scripts]\ntransformer-explorer = added:main",
+    }
+    wheel(laptop.home, "app", "1", files, metadata="Requires-Dist: added\nProvides-Extra: test\n")
     (laptop.home / "pyproject.toml").write_text(PYPROJECT + "# newer")
     (command := laptop.venv / "bin" / "transformer-explorer").write_text("the old command")
     assert laptop.start().returncode == 0 and subprocess.check_output([command]) == b"new\n"
