@@ -73,7 +73,8 @@ def test_every_link_that_is_offered_leads_to_a_stored_run(idle, lang):
     for link in (one for links in idle.page("lab=reverse").lab.contents.values() for one in links):
         if "lab=" in link.go:
             page = idle.page(f"{link.go}&guess=1&updates={UPDATES}&attempt=２７１８", lang)
-            assert not page.notices and not page.screen.controls and "start.py" in page.screen.aside
+            assert not page.notices and not page.screen.controls
+            assert "start.py" in content.regions(page)["words"]
             assert page.lab.outputs[0].text == "２７１８" and saving.make_file(page, "model1")[1] == b"zip"
     lesson = idle.page(urlencode(page.view.following(page.lab.walks[1].go).parameters()), lang)
     assert lesson.scene.run.source_tokens[:4] == list("2718")

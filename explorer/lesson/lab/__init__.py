@@ -98,8 +98,6 @@ def lab_of(scene: LabScene) -> Lab:
 
     watched = watching.watch(scene)
     screen = replace(watching.screen_of(scene, watched, text), controls=choices.settings(scene))
-    if scene.replays:
-        screen = replace(screen, aside=_sentences(scene, screen.aside, scene.say("replayed.note")))
     if scene.trial:
         outcome = scene.trial.outcome(watched.now) if watched.has_ended else None
         # The explanation waits until the runs have shown what it explains.
@@ -161,11 +159,7 @@ def _naming_example(scene: LabScene, screen: Screen, notices: Sequence[Problem])
     if _is_own(notices):
         return screen
     instead = scene.say("example_instead", example=scene.examples[0])
-    return replace(screen, aside=_sentences(scene, instead, screen.aside))
-
-
-def _sentences(scene: LabScene, *sentences: str) -> str:
-    return say(scene.lang, "label.between_sentences").join(sentences)
+    return replace(screen, aside=say(scene.lang, "label.between_sentences").join((instead, screen.aside)))
 
 
 def _button(scene: LabScene, watched: watching.Watching) -> Link:
