@@ -24,7 +24,7 @@ def writing(screen):
     if screen.chart:
         layout = screen.chart.layout
         axes = [axis for name, axis in layout.items() if name[1:5] == "axis"]
-        markup = [text for axis in axes for text in axis.get("ticktext", ())]
+        markup = [re.sub("<[^>]*>", "", text) for axis in axes for text in axis.get("ticktext", ())]
         markup += [axis.get("title", {}).get("text", "") for axis in axes]
         markup += [note["text"] for note in layout["annotations"]]
         markup += [text for trace in screen.chart.traces for text in trace.get("text", ())]

@@ -4,9 +4,11 @@ import html
 import re
 from itertools import pairwise
 
-from explorer.figures.base.style import SMALL_SIZE, Display, Json, text_width
+from explorer.figures.base.style import GREY, SMALL_SIZE, Display, Json, text_width, tint
 
 EDGE, AXIS_TITLE, PANEL_TITLE, COLOUR_BAR, LEGEND_ROW, NUMBERS = 8, 28, 30, 68, 26, 44
+JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
+LONG_VOWEL = "<span style=\"font-feature-settings:'vert'\">ー</span>"  # as it is written downwards
 
 
 def fit_margins(layout: Json, traces: list[Json], display: Display) -> None:
@@ -91,7 +93,10 @@ def _size(axis: Json, display: Display) -> float:
 
 def _label_widths(axis: Json, display: Display) -> list[float]:
     return [
-        text_width(html.unescape(re.sub("<[^>]*>", "", text)), _size(axis, display))
+        max(
+            text_width(html.unescape(re.sub("<[^>]*>", "", line)), _size(axis, display))
+            for line in text.split("<br>")
+        )
         for text in axis.get("ticktext", ())
     ]
 
@@ -103,7 +108,7 @@ def _beside(axis: Json, display: Display) -> float:
 
 
 def _turn_labels(axis: Json, width: float, display: Display) -> float:
-    """Turns labels that would touch. Returns the depth that they need."""
+    """Turns labels that would touch, or writes Japanese ones downwards. Returns the depth that they need."""
     if not axis.get("showticklabels", True):
         return 0
     widths, size = _label_widths(axis, display), _size(axis, display)
@@ -111,7 +116,34 @@ def _turn_labels(axis: Json, width: float, display: Display) -> float:
     if len(widths) > 1:
         (start, end), (low, high), (first, second, *_) = axis["domain"], axis["range"], axis["tickvals"]
         pitch = width * (end - start) / (high - low) * (second - first)
-        if any(a + b > 2 * pitch for a, b in pairwise(widths)):
+        touch = any(a + b > 2 * pitch - 3 for a, b in pairwise(widths))
+        if touch and any(map(JAPANESE.search, axis["ticktext"])):
+            axis["ticktext"] = [
+                _downwards(text)
+                if JAPANESE.search(text) or (wide > 1.7 * pitch and "&lt;" not in text)
+                else text
+                for text, wide in zip(axis["ticktext"], widths, strict=True)
+            ]
+        elif any(a + b > 2 * pitch for a, b in pairwise(widths)):
             axis["tickangle"] = -45 if pitch > 1.7 * size else -90
             return (0.72 * (max(widths) + size) if axis["tickangle"] == -45 else max(widths)) + 8
-    return 1.3 * size + 6
+    lines = 1 + max((text.count("<br>") for text in axis.get("ticktext", ())), default=0)
+    if lines > 1:  # rules between the labels, or the eye reads across them
+        between = [(a + b) / 2 for a, b in pairwise(axis["tickvals"])]
+        rule = {
+            "ticks": "outside",
+            "ticklen": 1.3 * size * lines * display.scale,
+            "tickcolor": tint(GREY, 0.35),
+        }
+        axis["minor"] = {"tickmode": "array", "tickvals": between} | rule
+    return 1.3 * size * lines + 6
+
+
+def _downwards(markup: str) -> str:
+    """Returns the label with each character on a line of its own."""
+    if "<br>" in markup:
+        return markup
+    parts = re.findall(r"<[^>]*>|&[^;]*;|\S", markup)  # tags, and characters
+    first = next((n for n, part in enumerate(parts) if not part.startswith("<")), 0)
+    lines = (part if n <= first or part.startswith("<") else f"<br>{part}" for n, part in enumerate(parts))
+    return "".join(lines).replace("ー", LONG_VOWEL)

@@ -32,6 +32,13 @@ export class ChartArea {
     this.area = Object.assign(area, { role: "figure" });
     // Plotly takes any touch for a click, a swipe too. Kept from touches, it gets the mouse events that follow a real tap.
     area.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
+    area.addEventListener("click", ({ target }) => {
+      // Plotly reports no click on a row's label. The first trace's `meta` says what one changes.
+      const label = target instanceof Element && target.closest(".ytick");
+      const row = label ? [...area.querySelectorAll(".ytick")].indexOf(label) : -1;
+      const change = this.figure?.data[0]?.meta?.rows?.[row];
+      if (change) this.go(change);
+    });
     new ResizeObserver(() => this.draw()).observe(this.area);
   }
 

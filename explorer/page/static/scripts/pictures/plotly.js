@@ -4,7 +4,7 @@
  * @typedef {{ tickmode?: string, tickvals: number[], tickfont?: { size: number }, domain: number[], range?: number[] }} Axis
  * @typedef {{ xref: string, yanchor?: string }} Note
  * @typedef {{ margin: { t: number, b: number }, annotations: Note[], [axis: `yaxis${string}`]: Axis }} Layout
- * @typedef {{ xaxis?: string, yaxis?: string, textfont?: { size?: number }, z?: (number | null)[][] }} Trace
+ * @typedef {{ xaxis?: string, yaxis?: string, textfont?: { size?: number }, z?: (number | null)[][], meta?: Links }} Trace
  * @typedef {{ data: Trace[], layout: Layout }} Figure
  * @typedef {{ all?: string, points?: string[], cells?: string[][], rows?: string[], columns?: string[] }} Links
  * @typedef {{ data: { meta?: Links }, pointIndex: number | number[] }} Point
