@@ -49,7 +49,13 @@ VENV_PARTS = {"bin", "scripts", "include", "lib", "lib64", "share", "etc", ".git
 
 TESTED_TORCH = "2.13.0"
 EXTRAS = ["", "[japanese]", "[train]", "[test]"]  # each includes those before it
-EXTRA_FOR = {"test": "[test]", "train": "[train]", "evaluate": "[train]", "japanese": "[japanese]"}
+EXTRA_FOR = {
+    "test": "[test]",
+    "train": "[train]",
+    "evaluate": "[train]",
+    "measure": "[train]",
+    "japanese": "[japanese]",
+}
 
 # Compiled packages work only under a Python of the kind that installed them.
 THIS_KIND = sysconfig.get_config_var("EXT_SUFFIX") + platform.machine()

@@ -1,7 +1,7 @@
 """Measuring a model on many texts: each head's habit, and the tokens that light each FFN unit most."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -14,6 +14,8 @@ from explorer.inference.teacher_forcing import Batch, Example, forced_passes
 from explorer.model import Head
 from explorer.model.description import Side, describe
 from explorer.model.trace import StackTrace
+from explorer.tasks.unfit import UNFIT
+from explorer.tokenization.tokenizer import SPACE
 from explorer.tokenization.words import is_word
 
 TOP_TOKENS, PAIRS = 6, 4  # kept for each unit, and for each head
@@ -38,14 +40,23 @@ def measure(checkpoint: Checkpoint, examples: Sequence[Example]) -> Measurements
         for head, found in _rows(checkpoint, batch):
             rows[head].append(found)
 
+    unfit = unfit_ids(checkpoint)
     kept = max(1, min(TOP_TOKENS, MOST_IDS // sum(stack.layers * d_ffn for stack in model.stacks)))
     return Measurements(
         version=VERSION,
         weights=checksum(checkpoint),
         texts=len(examples),
-        heads={str(head): _head_record(head, np.concatenate(rows[head], 1)) for head in model.all_heads},
-        units={side: sums.top_tokens(kept) for side, sums in units.items()},
+        heads={
+            str(head): _head_record(head, np.concatenate(rows[head], 1), unfit) for head in model.all_heads
+        },
+        units={side: sums.top_tokens(kept, unfit) for side, sums in units.items()},
     )
+
+
+def unfit_ids(checkpoint: Checkpoint) -> set[int]:
+    """Return the tokens that should not be shown alone. A harmless word may have such a piece."""
+    sides = checkpoint.source, checkpoint.target
+    return {token for side in sides for token in side.pieces if UNFIT.search(side.piece(token).lstrip(SPACE))}
 
 
 class UnitSums:
@@ -58,19 +69,22 @@ class UnitSums:
         self.sums: Float[Array, "token layer d_ffn"] = np.zeros((len(self.counts), layers, d_ffn), np.float32)
 
     def add(self, ids: Int[Array, "example token"], stack: StackTrace[Array]) -> None:
-        values = np.stack([layer.ffn.hidden for layer in stack.layers], -2).reshape(-1, *self.sums.shape[1:])
+        values = np.stack([layer.ffn.activated for layer in stack.layers], -2).reshape(
+            -1, *self.sums.shape[1:]
+        )
         for token, of_token in zip(ids.ravel().tolist(), values, strict=True):
             if token in self.places:
                 self.sums[self.places[token]] += of_token
 
-    def top_tokens(self, count: int) -> list[list[list[int]]]:
+    def top_tokens(self, count: int, unfit: Set[int]) -> list[list[list[int]]]:
         """Return, for each layer and unit, the tokens with the highest mean values, if those are above 0."""
         ids, times = np.array(list(self.counts), int), np.array(list(self.counts.values()), np.float32)
         found = []
         for sums in self.sums.transpose(1, 2, 0):
             means = sums / times
             best = np.argsort(-means, kind="stable")[:, :count]
-            found.append([ids[top[unit[top] > 0]].tolist() for unit, top in zip(means, best, strict=True)])
+            tops = (ids[top[unit[top] > 0]].tolist() for unit, top in zip(means, best, strict=True))
+            found.append([[token for token in top if token not in unfit] for top in tops])
         return found
 
 
@@ -98,7 +112,7 @@ def _are_words(checkpoint: Checkpoint, side: Side, ids: Int[Array, "example toke
     return np.array([[is_word(checkpoint.tokenizer(side), token) for token in row] for row in ids.tolist()])
 
 
-def _head_record(head: Head, rows: Rows) -> HeadRecord:
+def _head_record(head: Head, rows: Rows, unfit: Set[int]) -> HeadRecord:
     """Return the head's habit, with the pairs of words that it joins most often and most surely."""
     classes, queries, keys, is_pair = rows
     habit = habit_of(classes, head.kind)
@@ -107,6 +121,6 @@ def _head_record(head: Head, rows: Rows) -> HeadRecord:
         counted &= follows(classes, habit.name)
     pairs = Counter(zip(queries[counted].tolist(), keys[counted].tolist(), strict=True))
     times = np.bincount(queries)
-    frequent = (pair for pair, count in pairs.items() if count >= FEWEST_TIMES)
+    frequent = (pair for pair, count in pairs.items() if count >= FEWEST_TIMES and unfit.isdisjoint(pair))
     ranked = sorted(frequent, key=lambda pair: pairs[pair] ** 2 / times[pair[0]], reverse=True)
     return HeadRecord(habit=habit.name, share=round(habit.share, 3), pairs=list(map(list, ranked[:PAIRS])))
