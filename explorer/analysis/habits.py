@@ -5,9 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int
 
+from explorer.analysis.measures import attentions
 from explorer.arrays import Array, Scores
-from explorer.checkpoints.measurements import HabitName
+from explorer.checkpoints.measurements import HabitName, Measurements, measurements_of
+from explorer.inference.any_shape import AnyRun
+from explorer.model import Head, Part
+from explorer.model.description import Side
 from explorer.model.interventions import AttentionKind
+from explorer.model.trace import ids_in
+from explorer.tokenization.words import is_word
 
 FAVOURED = 0.3  # a row with no weight this large is spread
 CLASSES = ("spread", "previous", "self", "next", "start", "end", "same", "word", "far_back", "far_ahead")
@@ -24,12 +30,36 @@ BROAD: dict[HabitName, tuple[str, ...]] = {
     "later": ("next", "far_ahead"),
 }
 
+ONLY_IN_DECODER = {Part.FUTURE_MASK, Part.DECODER_POSITIONS, Part.CROSS_ATTENTION}
+
 Classes = Int[Array, "*batch head token"]
 
 
 class Habit(NamedTuple):
     name: HabitName
     share: float  # of the rows that follow it
+
+
+def measurements_for(run: AnyRun, side: Side) -> Measurements | None:
+    """Return the model's measurements, unless this run changes that stack or what it reads."""
+    off = run.settings.off - run.checkpoint.left_out
+    if side == "encoder":
+        off -= ONLY_IN_DECODER | {one for one in off if isinstance(one, Head) and one.kind != "encoder"}
+    return None if off or run.settings.edits else measurements_of(run.checkpoint)
+
+
+def layer_habits(run: AnyRun, kind: AttentionKind, layer: int, measured: Measurements | None) -> list[Habit]:
+    """Return each head's habit: as `measured` over many texts, or else in this run."""
+    side: Side = "encoder" if kind == "encoder" else "decoder"
+    if measured:
+        records = (measured["heads"][str(Head(kind, layer, n))] for n in range(run.config.heads))
+        return [Habit(record["habit"], record["share"]) for record in records]
+    key_side: Side = "encoder" if kind == "cross" else side
+    keys, tokenizer = ids_in(run.trace, key_side), run.checkpoint.tokenizer(key_side)
+    queries = np.array(run.output_ids) if kind == "cross" else keys
+    are_words = np.array([is_word(tokenizer, token) for token in keys.tolist()])
+    classes = row_classes(attentions(run.trace, kind)[layer].weights, kind, queries, keys, are_words)
+    return [habit_of(rows, kind) for rows in classes]
 
 
 def row_classes(
@@ -41,13 +71,13 @@ def row_classes(
 ) -> Classes:
     """Return each row's index in `CLASSES`. In cross-attention, `query_ids` are the tokens being written."""
     key, query = weights.argmax(-1), np.arange(weights.shape[-2])
-    favoured_id, is_word = (np.take_along_axis(one[..., None, :], key, -1) for one in (key_ids, key_is_word))
+    favoured_id, on_word = (np.take_along_axis(one[..., None, :], key, -1) for one in (key_ids, key_is_word))
     applies = {"spread": weights.max(-1) < FAVOURED}  # the first that applies wins
     if kind != "cross":
         applies |= {"previous": key == query - 1, "self": key == query, "next": key == query + 1}
     applies |= {
-        "start": ~is_word & (key == 0),
-        "end": ~is_word & (key >= weights.shape[-1] - 2) & (kind != "decoder"),  # or the full stop before it
+        "start": ~on_word & (key == 0),
+        "end": ~on_word & (key >= weights.shape[-1] - 2) & (kind != "decoder"),  # or the full stop before it
         "same": favoured_id == query_ids[..., None, :],
     }
     applies |= {"word": np.True_} if kind == "cross" else {"far_back": key < query, "far_ahead": key > query}

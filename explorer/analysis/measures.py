@@ -1,11 +1,11 @@
-"""Similarity, entropy, and what a head tends to do."""
+"""Similarity, entropy, and a run's attention."""
 
 import math
 
 import numpy as np
 from jaxtyping import Float
 
-from explorer.arrays import Array, Scores, Vectors, directions, largest, lengths
+from explorer.arrays import Array, Vectors, directions, largest, lengths
 from explorer.inference.any_shape import AnyRun
 from explorer.inference.runs import Run
 from explorer.model.interventions import AttentionKind
@@ -54,23 +54,3 @@ def input_attention(run: AnyRun) -> Float[Array, "layer head token token"]:
             for one in layers
         ]
     )
-
-
-def head_roles(weights: Scores, kind: AttentionKind) -> dict[str, Float[Array, " head"]]:
-    """Return each role's score: the mean weight on a certain key, or for `spread`, the share of entropy."""
-    queries, keys = weights.shape[-2:]
-    rows = slice(1 if kind == "decoder" and queries > 1 else 0, None)  # the first row has no choice
-    visible = (
-        np.arange(1, queries + 1)
-        if kind == "decoder" and not np.triu(weights, 1).any()
-        else np.full((queries,), keys)
-    )
-    roles = {"spread": (entropy(weights) / np.log2(visible.clip(min=2)))[..., rows].mean(-1)}
-    if kind != "cross":
-        roles["previous"] = weights.diagonal(-1, -2, -1).sum(-1) / max(queries - 1, 1)
-        roles["self"] = weights.diagonal(0, -2, -1)[..., rows].mean(-1)
-    if kind == "decoder":
-        roles["start"] = weights[..., rows, 0].mean(-1)
-    else:
-        roles["end"] = weights[..., -1].mean(-1)
-    return roles

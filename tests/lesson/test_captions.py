@@ -88,7 +88,7 @@ def test_the_side_text_follows_the_clicked_row(show):
 def test_the_mask_counts_the_cells_that_it_draws(show):
     screen = show(stage="masked-attention", part="mask", target="a b c d e f g h i j k l").screen
     masked = [cell for row in screen.chart.traces[1]["z"] for cell in row]
-    assert f"In the part shown, the mask hides {masked.count(None)} of {len(masked)} cells" in screen.summary
+    assert f"In the picture, the mask hides {masked.count(None)} of {len(masked)} cells" in screen.aside
 
 
 @pytest.mark.slow

@@ -112,7 +112,8 @@ def test_heatmaps_hold_the_traced_weights_with_one_row_for_each_token(show, text
             [None if stage == "masked-attention" and k > q else w for k, w in enumerate(row)]
             for q, row in enumerate(attention.weights[2].tolist())
         ]
-        assert drawn["z"] == expected and (drawn["type"], drawn["zmin"], drawn["zmax"]) == ("heatmap", 0, 1)
+        assert drawn["z"] == expected and (drawn["type"], drawn["zmin"]) == ("heatmap", 0)
+        assert -1e-6 < drawn["zmax"] - attention.weights[2].max() < 0.1  # the colours are scaled
         assert list(map(unescape, drawn["customdata"][2][1])) == [queries[2], keys[1]]
         assert chart.layout["xaxis"]["tickvals"] == list(range(len(keys)))
         assert list(page.screen.table().frame().index) == queries
@@ -127,8 +128,8 @@ def test_cross_attention_grows_a_row_at_each_step(show):
 def test_long_input_is_shown_through_a_window_beside_the_whole(show):
     page = show(model="long", text="猫" * 200, stage="encoder-attention", token=150, layer=1, head=1)
     screen, weights = page.screen, page.scene.attention.weights[0]
-    part, whole = [trace for trace in screen.chart.traces if "z" in trace][:2]
-    assert len(part["z"]) == 7 and "/ 201" in screen.chart.layout["yaxis"]["title"]["text"]
+    part, *_, whole = [trace for trace in screen.chart.traces if "z" in trace]
+    assert len(part["z"]) == 9 and "/ 201" in screen.chart.layout["xaxis"]["title"]["text"]
     assert whole["y"][-1] == 201 and whole["z"][1][2] == pytest.approx(
         float(weights[4:8, 8:12].max()), abs=0.001
     )
@@ -170,7 +171,9 @@ def test_the_network_lights_the_traced_units(show):
     page = show(stage="decoder-ffn", text="雨が降る。", layer=2, step=2)
     grid, traced = page.screen.chart.traces[0], page.scene.block.ffn.activated[1]
     assert [value for row in grid["z"] for value in row] == pytest.approx(traced.tolist(), abs=1e-4)
-    assert grid["meta"]["cells"][2][5] == "unit=70" and f"{int((traced > 0).sum())} of" in page.screen.summary
+    assert grid["meta"]["cells"][1][5] == "unit=70" and f"{(traced > 0).sum()} lit" in " ".join(
+        writing(page.screen)
+    )
 
 
 def test_the_residual_bars_add_up(show):
@@ -239,10 +242,10 @@ def test_the_mask_shows_a_future_and_accounts_for_each_rows_weight(show, step):
     weights = [trace for trace in spec["data"] if trace["type"] == "heatmap"][-1]["z"]
     followed = next(n for n, label in enumerate(spec["layout"]["yaxis"]["ticktext"]) if "<b>" in label)
     assert None in weights[followed]
-    assert (weights[0][0] == 1) == (step < 8) == (not screen.aside)
+    assert (weights[0][0] == 1) == (step < 7) == ("to the left" not in screen.aside)
 
 
 def test_a_heatmap_too_fine_for_numbers_still_shows_the_captions(show):
     screen = show(text="姉は毎朝公園で犬と散歩します。", stage="encoder-attention").screen
     (tag,) = (note for note in screen.chart.spec()["layout"]["annotations"] if note["showarrow"])
-    assert tag["text"].strip("<b/>") in screen.summary
+    assert all(part in screen.summary for part in tag["text"].strip("<b/>").replace("→", "").split())

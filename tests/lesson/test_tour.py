@@ -19,7 +19,8 @@ from tests.tiers import sample
 INTRODUCED = {
     ("overview", "flow"): "token encoder decoder layer",
     ("encoder-embedding", "sum"): "vector embedding dimension",
-    ("encoder-attention", "qkv"): "attention matrix parameter query key value head",
+    ("encoder-attention", "heads"): "attention head",
+    ("encoder-attention", "qkv"): "matrix parameter query key value",
     ("encoder-attention", "scores"): "dot softmax",
     ("encoder-attention-norm", "add"): "sublayer",
     ("linear", "main"): "logit",
@@ -84,11 +85,11 @@ def test_a_chosen_step_is_followed_to_the_end_and_otherwise_none_is_named(show):
 def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
     pages = walk(show, show())
     assert len(pages) == 16
-    layered = [page.scene for page in pages if page.scene.stage.sublayer]
+    layered = [page.scene for page in pages if page.scene.stage.kind in ("attention", "norm")]
     assert len({(scene.place.layer, scene.place.head, scene.place.position) for scene in layered}) == 2
     self_attention, cross = (page.screen for page in pages if page.scene.part == "heads")
-    assert "“私” gives the most weight to “猫”" in self_attention.summary and "chosen" in self_attention.note
-    assert "weight to “猫”" in cross.summary and "token, “cats”" in cross.text and "chosen" in cross.note
+    assert "“猫” gives the most weight to “好き”" in self_attention.summary and self_attention.chosen
+    assert "weight to “猫”" in cross.summary and "token, “cats”" in cross.text and cross.chosen
 
 
 @pytest.mark.parametrize("side", [0, 1], ids=["ja", "en"])
@@ -122,7 +123,7 @@ def test_a_link_shows_exactly_what_it_names(show):
         2,
         1,
         0,
-    ) and "chosen" not in page.screen.note
+    ) and not page.screen.chosen
     chosen, other = (show(stage="encoder-attention", **named).scene.place for named in ({}, {"token": 1}))
     assert (other.layer, other.head) == (chosen.layer, chosen.head)  # a click on a row keeps the matrix
 

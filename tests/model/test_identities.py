@@ -15,7 +15,7 @@ import explorer
 from explorer.analysis.ablation import probability_lost
 from explorer.analysis.attribution import norm_weighted_attention
 from explorer.analysis.lens import logit_lens
-from explorer.analysis.measures import attentions, entropy, head_roles, nearest
+from explorer.analysis.measures import attentions, entropy, nearest
 from explorer.errors import Problem
 from explorer.inference import runs, switches
 from explorer.inference.batch import generate_all
@@ -188,13 +188,6 @@ def test_norm_weighted_attention_is_each_tokens_contribution(cats):
     assert_close(added.sum(0) + w_o.bias, attention.output[1], atol=1e-4, rtol=0)
     ours = norm_weighted_attention(cats.run, Parameters(cats.checkpoint.model), 2, 1)
     assert_close(ours, added.norm(dim=-1).numpy(), atol=1e-4, rtol=0)
-
-
-def test_head_roles_recognise_pure_patterns():
-    previous, end = torch.eye(5).roll(-1, 1), torch.zeros(5, 5).index_fill(1, torch.tensor(4), 1)
-    roles = head_roles(torch.stack([previous, torch.eye(5), end, torch.full((5, 5), 0.2)]).numpy(), "encoder")
-    for head, role in enumerate(["previous", "self", "end", "spread"]):
-        assert float(roles[role][head]) == pytest.approx(1) and int(roles[role].argmax()) == head
 
 
 def test_sampling_is_seeded_and_temperature_zero_is_greedy(cats):

@@ -52,7 +52,6 @@ def test_every_annotated_shape_holds(checked, tiny_folder):
             parameters = checked("explorer.inference.parameters").Parameters(checkpoint.model)
             attribution.norm_weighted_attention(result.run, parameters, 0, 1)
             checked("explorer.analysis.lens").logit_lens(result.run, 1)
-            measures.head_roles(result.run.trace.decoder.layers[0].cross_attention.weights, "cross")
             measures.similarity(result.run.trace.encoder.output)
 
 

@@ -61,7 +61,6 @@ def heatmap(
     *,
     legend: bool = False,
     legend_at: Json | None = None,
-    slots: tuple[int, int] = (0, 0),
     masked_as: str = "×",
     digits: int | None = None,
     texts: Sequence[Sequence[str]] = (),
@@ -81,12 +80,12 @@ def heatmap(
         **scale.settings(),
         **tooltip(rows, columns, scale, values, masked_as),
     )
-    panel.label(panel.y, rows, slots[0])
-    panel.label(panel.x, columns, slots[1])
+    panel.label(panel.y, rows)
+    panel.label(panel.x, columns)
     _write_in_cells(panel, values, scale, masked_as, digits, texts)
     if rows.marked is not None:
         band = rows.marked - 0.5, rows.marked + 0.5
-        panel.shape("rect", (-0.5, len(columns.labels) - 0.5), band, GREY, 1.5)
+        panel.shape("rect", (-0.5, len(columns.labels) - 0.5), band, INK, 1.5)
         if columns.marked is not None:
             panel.shape("rect", (columns.marked - 0.5, columns.marked + 0.5), band, INK, 3)
 
@@ -144,7 +143,8 @@ def _write_in_cells(
                 writing.append((x, y, text, scale.ink(value)))
     if writing:
         display, (start, end) = panel.chart.display, panel.x["domain"]
-        fitting = (display.width - 130) * (end - start) / len(values[0]) / text_width(masked_as + " ", 1)
+        room = display.width - 130 if display.narrow else 1.4 * display.width  # a chart fills a wider box
+        fitting = room * (end - start) / len(values[0]) / text_width(masked_as + " ", 1)
         size = 12 if display.narrow else 16 if texts else 14
         if not texts and len(values) <= 8:  # a few large cells deserve large numbers
             cell = (display.width - 130) * (end - start) / (panel.x["range"][1] + 0.5)

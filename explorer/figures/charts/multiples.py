@@ -1,14 +1,13 @@
 """Many matrices at once: every head, or every layer."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Float
 
 from explorer.arrays import Array, Matrix
 from explorer.figures.base.chart import Axis, Chart, Panel, literal
-from explorer.figures.base.style import GREY, INK, OUTPUT, PAPER, TAG, Display, Json, number, text_width, tint
+from explorer.figures.base.style import GREY, INK, PAPER, TAG, Display, Json, number, tint
 from explorer.figures.charts.heatmaps import Scale, cells, heatmap, tooltip, write
 
 Copies = Float[Array, "copy row column"]
@@ -24,19 +23,17 @@ def enlarged_and_small(
     rows: Axis,
     columns: Axis,
     scale: Scale,
-    slots: tuple[int, int] = (0, 0),
-    outcomes: Sequence[str] = (),
 ) -> Chart:
-    """The marked matrix large, and all of them small beside it. `outcomes` are written after the rows."""
+    """The marked matrix large, and all of them small beside it."""
     chart, chosen = Chart(display), copies.marked or 0
     if display.narrow:
         large, small = chart.panel(y=(0.34, 1)), chart.panel(y=(0.07, 0.31))
     else:
         large, small = chart.panel(x=(0, 0.7)), chart.panel(x=(0.73, 1), y=(0.14, 1))
-    height, width = max(slots[0], len(rows.labels)), max(slots[1], len(columns.labels))
+    height, width = len(rows.labels), len(columns.labels)
     chart.phone_height = 480 + 8 * height
 
-    has_room = width <= (8 if display.narrow or outcomes else 10) and len(rows.labels) <= 14
+    has_room = width <= (8 if display.narrow else 10) and len(rows.labels) <= 14
     digits = 2 if has_room else None
     below_small = {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "len": 1 - small.x["domain"][0]}
     heatmap(
@@ -47,21 +44,18 @@ def enlarged_and_small(
         scale,
         legend=True,
         legend_at=below_small | {"orientation": "h", "ypad": 0},
-        slots=slots,
         digits=digits,
     )
     large.x["side"] = "top"
     chart.traces[0]["name"] = literal(copies.labels[chosen])
     if not has_room and rows.marked is not None:
         _call_out_largest(large, matrices[chosen], rows.marked)
-    if outcomes and not display.narrow:
-        _write_outcomes(large, outcomes, len(columns.labels))
 
     hover = tooltip(rows, columns, scale) if matrices.size <= MOST_HOVERED_CELLS else {"hoverinfo": "none"}
     across = max(4, math.ceil(len(matrices) / 2)) if display.narrow else 2 if len(matrices) <= 4 else 3
     if len(matrices) > MOST_NAMED:  # the panel is wide on a phone, and tall beside the large matrix
         across = math.ceil(math.sqrt(len(matrices) * (3.5 if display.narrow else 0.75)))
-    small_copies(small, matrices, copies, (height, width), across, scale.settings() | hover)
+    _small_copies(small, matrices, copies, (height, width), across, scale.settings() | hover)
     return chart
 
 
@@ -115,14 +109,7 @@ def _call_out_largest(panel: Panel, matrix: Matrix, row: int) -> None:
     panel.note(f"<b>{number(float(value))}</b>", int(column), row, PAPER, 16, **tag)
 
 
-def _write_outcomes(panel: Panel, outcomes: Sequence[str], columns: int) -> None:
-    room = min(0.34, (max(text_width(outcome, 16) for outcome in outcomes) + 30) / 420)
-    panel.x["range"][1] += columns * room / (1 - room)
-    writing = [(columns - 0.45, y, f"→ {literal(outcome)}", OUTPUT) for y, outcome in enumerate(outcomes)]
-    write(panel, writing, 16, "middle right")
-
-
-def small_copies(
+def _small_copies(
     panel: Panel, matrices: Copies, copies: Axis, room: tuple[int, int], across: int, look: Json
 ) -> None:
     """Each has `room` for so many rows and columns."""

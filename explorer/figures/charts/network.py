@@ -1,4 +1,4 @@
-"""The feed-forward network: a few inputs, every hidden unit, a few outputs, and the activation's curve."""
+"""The feed-forward network: a few inputs, every hidden unit, a few outputs, and what one unit does."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,17 +10,19 @@ from explorer.arrays import Array, Vector
 from explorer.figures.base.board import Board, Point
 from explorer.figures.base.chart import Chart, literal
 from explorer.figures.base.drawing import Words
-from explorer.figures.base.style import GREY, INK, Display, number, tint
+from explorer.figures.base.style import GREY, INK, Display, number, text_width, tint
 from explorer.figures.charts.heatmaps import Scale
 
-NODES = 8  # of the input, and of the output
-TOP, SIDE = 62, 288  # of the square of units
+NODES = 6  # of the input, and of the output
+TOP = 52  # of the block of units
+CARD_HEIGHT, CURVE_HEIGHT = 116, 116
 
 
 class Unit(NamedTuple):
     number: int  # from 0
     weights_in: Vector
     weights_out: Vector
+    top_words: Sequence[str]  # none, if the model was not measured
 
 
 class Values(NamedTuple):
@@ -34,36 +36,41 @@ class Side(NamedTuple):
     """The column of inputs, or of outputs."""
 
     x: float
-    edge: float  # of the square of units
+    edge: float  # of the block of units
+    height: float  # of that block
     vector: Vector
     weights: Vector  # between it and the chosen unit
 
     @property
     def nodes(self) -> list[Point]:
-        pitch = (SIDE - 52) / max(len(self.vector) - 1, 1)
-        return [(self.x, TOP + 14 + n * pitch) for n in range(len(self.vector))]
+        pitch = (self.height - 46) / max(len(self.vector) - 1, 1)
+        return [(self.x, TOP + 12 + n * pitch) for n in range(len(self.vector))]
 
 
 def network(
     display: Display,
     values: Values,
     unit: Unit,
-    activation: Callable[[Array], Array],
+    activation: Callable[[Array], Array] | None,
     links: Sequence[str],
     words: Words,
     colour: str,
 ) -> Chart:
+    """Below the network are the unit's top words, if any, and then the `activation`, if it is given."""
     chart, narrow = Chart(display), display.narrow
-    chart.phone_height = 610
-    board = Board(chart.panel(), display.width, 572 if narrow else 372)
-    first, left, width, last = (24, 72, 226, 346) if narrow else (34, 110, SIDE, 474)
-    size = 13 if narrow else 16
+    first, left, width, last, height = (24, 66, 238, 346, 190) if narrow else (70, 150, 400, 630, 220)
+    below = [CARD_HEIGHT] * bool(unit.top_words) + [CURVE_HEIGHT] * bool(activation)
+    if not narrow and len(below) > 1:
+        height = 150
+    board = Board(chart.panel(), display.width, TOP + height + sum(below))
+    chart.phone_height = TOP + height + sum(below) + 38
+    size = 13 if narrow else 17
 
-    across = math.ceil(math.sqrt(len(values.after)))
+    across = math.ceil(math.sqrt(len(values.after) * (1 if narrow else 4)))
     down = math.ceil(len(values.after) / across)
     spare = across * down - len(values.after)
     units = np.concatenate([values.after, np.full((spare,), math.nan)]).reshape(down, across)
-    cell = width / across, SIDE / down
+    cell = width / across, height / down
     glow = [[0, tint(GREY, 0.14)], [0.001, tint(colour, 0.4)], [0.5, tint(colour, 1)], [1, tint(colour, 1)]]
     board.cells(
         (left, TOP),
@@ -78,8 +85,8 @@ def network(
     chosen = left + (unit.number % across + 0.5) * cell[0], TOP + (unit.number // across + 0.5) * cell[1]
 
     sides = (
-        Side(first, left, values.input[:NODES], unit.weights_in[:NODES]),
-        Side(last, left + width, values.output[:NODES], unit.weights_out[:NODES]),
+        Side(first, left, height, values.input[:NODES], unit.weights_in[:NODES]),
+        Side(last, left + width, height, values.output[:NODES], unit.weights_out[:NODES]),
     )
     _connections(board, sides, chosen, colour)
     _nodes(board, sides, colour)
@@ -88,9 +95,28 @@ def network(
 
     for x, name in ((first, "input"), (left + width // 2, "hidden"), (last, "output")):
         board.text((x, 26), words[name], size, colour if name == "hidden" else INK, bold=True)
-    curve_at = (100, 420) if narrow else (536, 150)
-    _curve(board, curve_at, values, unit.number, activation, words, colour)
+    if unit.top_words:
+        _card(board, chosen, TOP + height + 16, unit.top_words, words["top_words"], colour)
+    if activation:
+        corner = display.width / 2, TOP + height + sum(below) - CURVE_HEIGHT
+        _curve(board, corner, values, unit.number, activation, words, colour)
     return chart
+
+
+def _card(board: Board, unit: Point, top: float, top_words: Sequence[str], title: str, colour: str) -> None:
+    """Draw the unit's top words in a box, with a line to it from the unit."""
+    display = board.panel.chart.display
+    board.line([(unit[0], unit[1] + 8), (unit[0], top)], INK, 2.5)
+    board.box((3, top), (display.width - 6, CARD_HEIGHT - 20), colour, 0.1, 2)
+    board.text((display.width / 2, top + 20), title, 14 if display.narrow else 17)
+    across = min(len(top_words), 3 if display.narrow else 6)
+    pitch, y = (display.width - 20) / across, top + (48 if display.narrow else 60)
+    size = min(
+        20 if display.narrow else 26,
+        int(pitch / max(text_width(word + " ", 1) for word in top_words)) + 3 * (not display.narrow),
+    )
+    for n, word in enumerate(top_words):
+        board.text((10 + pitch * (n % across + 0.5), y + 28 * (n // across)), word, size, colour, bold=True)
 
 
 def _connections(board: Board, sides: Sequence[Side], chosen: Point, colour: str) -> None:
@@ -100,14 +126,14 @@ def _connections(board: Board, sides: Sequence[Side], chosen: Point, colour: str
         for side in sides
         for node in side.nodes
         for n in range(7)
-        for point in (node, (side.edge, TOP + SIDE * n / 6), (None, None))
+        for point in (node, (side.edge, TOP + side.height * n / 6), (None, None))
     ]
     across, down = map(list, zip(*fan, strict=True))
     faint = {"color": tint(GREY, 0.25), "width": 1}
     board.panel.add("scatter", mode="lines", x=across, y=down, line=faint, hoverinfo="skip")
     for side in sides:
         for node, weight in zip(side.nodes, _relative(side.weights), strict=True):
-            board.line([node, chosen], tint(colour if weight > 0 else GREY, 0.55), 0.5 + 3.5 * abs(weight))
+            board.line([node, chosen], tint(colour if weight > 0 else GREY, 0.35), 0.5 + 2.5 * abs(weight))
 
 
 def _nodes(board: Board, sides: Sequence[Side], colour: str) -> None:
@@ -126,7 +152,7 @@ def _nodes(board: Board, sides: Sequence[Side], colour: str) -> None:
         hovertemplate="%{customdata:.3f}<extra></extra>",
     )
     for side in sides:
-        board.text((side.x, TOP + SIDE - 8), "⋮", 18, GREY)
+        board.text((side.x, TOP + side.height - 8), "⋮", 18, GREY)
 
 
 def _relative(vector: Vector) -> list[float]:
@@ -135,7 +161,7 @@ def _relative(vector: Vector) -> list[float]:
 
 def _curve(
     board: Board,
-    corner: Point,
+    top: Point,
     values: Values,
     unit: int,
     activation: Callable[[Array], Array],
@@ -143,12 +169,12 @@ def _curve(
     colour: str,
 ) -> None:
     """The activation, with the chosen unit on it, and one from the other side of zero."""
-    width, height = 160, 80
+    width, height = 160, 54
     is_lit = bool(values.before[unit] > 0)
     other = int(abs(values.before + values.before[unit]).argmin())  # about as far from zero
     marked = [unit, other] if bool(values.before[other] > 0) != is_lit else [unit]
     reach = 1.4 * max(float(abs(values.before[marked]).max()), 0.1)
-    x0, y0 = corner[0] + width / 2, corner[1] + height
+    x0, y0 = top[0], top[1] + 36 + height
 
     def placed(before: Array, after: Array) -> list[Point]:
         return list(
@@ -159,11 +185,9 @@ def _curve(
             )
         )
 
-    board.markup(
-        (x0, corner[1] - 38), f"<b>{literal(words['activation'])}</b><br>{literal(words['does'])}", 15
-    )
-    board.line([(corner[0], y0), (corner[0] + width, y0)], width=1)
-    board.line([(x0, corner[1] - 4), (x0, y0 + 6)], width=1)
+    board.markup((x0, top[1] + 18), f"<b>{literal(words['activation'])}</b>: {literal(words['does'])}", 15)
+    board.line([(x0 - width / 2, y0), (x0 + width / 2, y0)], width=1)
+    board.line([(x0, y0 - height), (x0, y0 + 6)], width=1)
     samples = np.linspace(-reach, reach, 41)
     across, down = map(list, zip(*placed(samples, activation(samples)), strict=True))
     board.panel.add(
@@ -177,7 +201,5 @@ def _curve(
             "line": {"color": INK, "width": 3 * (n == unit)},
         }
         board.panel.add("scatter", mode="markers", x=[x], y=[y], marker=dot, hoverinfo="skip")
-        label = f"#{n + 1}\n{number(before)}\n→ {number(after) if after else 0}"
-        board.text(
-            (x0 + math.copysign(width / 3.4, before or -1), y0 + 8), label, 14, bold=n == unit, yanchor="top"
-        )
+        label = f"#{n + 1}: {number(before)} → {number(after) if after else 0}"
+        board.text((x0 + math.copysign(width / 1.8, before or -1), y0 + 18), label, 15, bold=n == unit)

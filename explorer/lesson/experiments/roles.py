@@ -1,10 +1,8 @@
-"""Head roles: where each head tends to look in this sentence."""
+"""Head roles: where each head tends to look, over many texts or else in this run."""
 
-from typing import NamedTuple
-
-from explorer.analysis.measures import attentions, head_roles
+from explorer.analysis.habits import layer_habits, measurements_for
 from explorer.figures.base import tables
-from explorer.figures.base.style import ENCODER, number
+from explorer.figures.base.style import ENCODER
 from explorer.figures.charts.heatmaps import Scale
 from explorer.lesson.experiments.common.pictures import by_head, grid_page, head_grid, is_removed
 from explorer.lesson.experiments.common.record import ALL_CHANGES, Experiment
@@ -12,52 +10,54 @@ from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.stages import ATTENTION_STAGES
 from explorer.lesson.scene.scene import Scene
 from explorer.lesson.scene.screen import Link, Menu, Screen
-from explorer.lesson.wording.names import part_name
+from explorer.lesson.wording.names import habit_pairs, part_name
 from explorer.model import Head
 
-CLEAR = 0.4
-EVEN = 0.75
 WIDE_CELLS = 4  # with more heads, a cell has no room for the number
 
 
-class Habit(NamedTuple):
-    weight: float  # on the target that it favours
-    target: str
-    evenness: float
-
-    @property
-    def role(self) -> str:
-        """A clear target says more than an even spread. Many heads have neither."""
-        return self.target if self.weight >= CLEAR else "spread" if self.evenness >= EVEN else ""
-
-
 def show(scene: Scene) -> Screen:
-    habits = _habits(scene)
-    weights = {head: habit.weight for head, habit in habits.items()}
-    names = {head: part_name(scene.voice.lang, head, scene.task.worded_as) for head in habits}
-    words = scene.voice.words("experiment.roles.role") | {"": ""}
-    roles = {head: words[habit.role] for head, habit in habits.items()}
-    clear = sorted((head for head in habits if weights[head] >= CLEAR), key=lambda head: -weights[head])
-    between = "\n" if scene.display.narrow else " "
-    texts = roles | {head: f"{roles[head]}{between}{number(weights[head])}" for head in clear}
-    in_cells = texts if scene.model.heads <= WIDE_CELLS else roles
-    links = {head: _link_to(scene, head) for head in scene.model.all_heads}
-    strength = scene.say("experiment.roles.strength")
-
-    summary = scene.say("experiment.roles.none")
-    if clear:
-        values = {"most": names[clear[0]], "role": roles[clear[0]], "weight": number(weights[clear[0]])}
-        summary = scene.say("experiment.roles.clearest", **values)
-    columns: dict[str, tables.Column] = {
-        scene.say("experiment.roles.target"): [words[habit.target] for habit in habits.values()],
-        scene.say("label.weight"): list(weights.values()),
-        scene.say("experiment.roles.evenness"): [habit.evenness for habit in habits.values()],
+    measured = measurements_for(scene.run, scene.run.last_side)  # any change alters the last stack
+    habits = {
+        head: habit
+        for kind in scene.model.attention_kinds
+        for layer in range(scene.model.layers(kind))
+        for n, habit in enumerate(layer_habits(scene.run, kind, layer, measured))
+        if not is_removed(scene, head := Head(kind, layer, n))
     }
-    page, pages = grid_page(scene, clear[0] if clear else None)
+    shares = {head: habit.share for head, habit in habits.items()}
+    names = {head: part_name(scene.voice.lang, head, scene.task.worded_as) for head in habits}
+    roles = {head: scene.say(f"habit.{habit.name}.name") for head, habit in habits.items()}
+    between = "\n" if scene.display.narrow else " "
+    texts = {head: f"{roles[head]}{between}{shares[head]:.0%}" for head in habits}
+    links = {head: _link_to(head) for head in scene.model.all_heads}
+    columns: dict[str, tables.Column] = {
+        scene.say("habit.roles.habit"): list(roles.values()),
+        scene.say("habit.roles.share"): list(shares.values()),
+    }
+    text, pairs = scene.say("habit.roles.here"), dict.fromkeys(habits, "")
+    if measured:
+        text = scene.say("habit.roles.usual", texts=f"{measured['texts']:,}")
+        pairs = {
+            head: habit_pairs(scene.checkpoint, head.kind, measured["heads"][str(head)]) for head in habits
+        }
+        columns[scene.say("habit.roles.pairs")] = list(pairs.values())
+
+    aimed = [head for head in habits if habits[head].name != "spread"]
+    firmest, summary = max(aimed, key=shares.__getitem__, default=None), scene.say("habit.roles.none")
+    if firmest:
+        does, share = scene.say(f"habit.{habits[firmest].name}.does"), f"{shares[firmest]:.0%}"
+        summary = scene.say("habit.roles.clearest", most=names[firmest], does=does, share=share)
+        if pairs[firmest]:
+            summary = scene.say("habit.pairs", told=summary, pairs=pairs[firmest])
+    page, pages = grid_page(scene, firmest)
+    scale = Scale(ENCODER, scene.say("habit.roles.share"))
+    in_cells = texts if scene.model.heads <= WIDE_CELLS else roles
     options = [Link(f"{names[head]}  {texts[head]}", links[head]) for head in habits]
     return scene.screen(
-        {"clear": CLEAR, "even": EVEN},
-        chart=head_grid(scene, by_head(scene, weights), Scale(ENCODER, strength), links, in_cells, page),
+        {},
+        text=text,
+        chart=head_grid(scene, by_head(scene, shares), scale, links, in_cells, page),
         summary=summary,
         aside=scene.say("experiments.removed") if len(habits) < len(links) else "",
         table=lambda: tables.columns(list(names.values()), columns),
@@ -65,24 +65,11 @@ def show(scene: Scene) -> Screen:
     )
 
 
-def _habits(scene: Scene) -> dict[Head, Habit]:
-    """Of the heads that are on."""
-    found = {}
-    for kind in scene.model.attention_kinds:
-        for layer, attention in enumerate(attentions(scene.run.trace, kind)):
-            targets = head_roles(attention.weights, kind)
-            evenness = targets.pop("spread").tolist()
-            for n in range(scene.model.heads):
-                if not is_removed(scene, head := Head(kind, layer, n)):
-                    weight, target = max((float(one[n]), name) for name, one in targets.items())
-                    found[head] = Habit(weight, target, evenness[n])
-    return found
-
-
-def _link_to(scene: Scene, head: Head) -> str:
+def _link_to(head: Head) -> str:
     stage, _ = ATTENTION_STAGES[head.kind]
-    layer, steps = head.layer + 1, scene.run.steps
-    return link(experiment=None, stage=stage, part="heads", layer=layer, head=head.number + 1, step=steps)
+    return link(
+        experiment=None, stage=stage, part="heads", layer=head.layer + 1, head=head.number + 1, step=None
+    )
 
 
 EXPERIMENT = Experiment(name="roles", order=150, show=show, honours=ALL_CHANGES)

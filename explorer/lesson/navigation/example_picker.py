@@ -1,7 +1,8 @@
-"""Where the lesson looks when a link leaves the choice to it: at a row of attention that tells something.
+"""Where the lesson looks when a link leaves the choice to it: at a row of attention that shows something.
 
-Many rows rest on the end token or a full stop. So every row is measured, and the example is the one
-that puts most weight on another word.
+Many rows are spread thin, or rest on the end token or a neighbour. So every row is measured. The best example
+is a *clear link*: a whole word that puts half of its weight or more on another, which is not next to it.
+At least one of the two is more than a particle, an article or the like.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from jaxtyping import Float
 
+from explorer.analysis.habits import layer_habits, measurements_for
 from explorer.analysis.measures import attentions
 from explorer.arrays import Array
 from explorer.inference.any_shape import AnyRun
@@ -20,11 +22,16 @@ from explorer.model.description import Side
 from explorer.model.interventions import AttentionKind
 from explorer.model.trace import ids_in
 from explorer.tokenization import Tokenizer
+from explorer.tokenization.words import WordKind, word_kinds, word_spans
 
 DETAILED_STEP = 3  # late enough for the decoder to have a past
-SPACE = "▁"
-WHOLE_WORD, PIECE_OF_WORD, SMALL_WORD = 1.0, 0.5, 0.2  # how much each is worth as an example
-OTHER_LAYERS = 0.25  # the tour prefers the encoder's first layer, and the decoder's last
+CLEAR, NEARLY_CLEAR = 0.5, 0.45  # weights
+SMALL_WORD = 0.2
+WORTH: dict[WordKind, float] = {  # of each kind of token, as an example
+    "content": 1.0, "stem": 0.8, "pronoun": 0.8, "kana": 0.4,
+    "piece": 0.3, "function": SMALL_WORD, "mark": 0.0,
+}  # fmt: skip
+OTHER_LAYERS = 0.25  # cross-attention is shown in the last layer, whose reading decides the output
 FIRST_STEPS = (0.2, 0.6)  # their masks and inputs have little to show
 
 PerRow = Float[Array, "layer head query"]
@@ -53,12 +60,17 @@ def example_row(run: AnyRun, side: Side) -> Row:
 
 
 def detailed_step(run: AnyRun) -> int:
-    """Counted from 0. It writes the end token only if nothing else was written."""
+    """Return a step, from 0, that has a past. It writes the end token only if nothing else was written."""
     return max(0, min(DETAILED_STEP, run.steps - 1) - 1)
 
 
+def worth_of(tokenizer: Tokenizer, ids: Sequence[int]) -> list[float]:
+    """Return how good an example each token is, from 0 for punctuation to 1 for a whole content word."""
+    return [WORTH[kind] for kind in word_kinds(tokenizer, ids)]
+
+
 def source_worth(run: AnyRun) -> list[float]:
-    """The words of a prompt, such as "question:", are not the student's, and are worth nothing."""
+    """Return the first stack's `worth_of`. A prompt's own words, such as "question:", are worth nothing."""
     worth = worth_of(run.checkpoint.source, ids_in(run.trace, run.first_side).tolist())
     return [one * (origin != "prompt") for one, origin in zip(worth, origins(run), strict=True)]
 
@@ -66,26 +78,34 @@ def source_worth(run: AnyRun) -> list[float]:
 def _in_encoder(run: Run) -> Row:
     worth, ids = np.array(source_worth(run)), run.trace.source_ids
     weight, key = _strongest(run, "encoder")
-    query = np.arange(len(ids))
-    is_fragment = worth == PIECE_OF_WORD
-    same_word = (abs(key - query) == 1) & is_fragment[key] & is_fragment
-    merit = weight * worth * worth[key] * (ids[key] != ids) * np.where(same_word, 0.1, 1)
-    merit[1:] *= OTHER_LAYERS
-    # With a question, the thing to see is a word of it that looks into the passage.
+    merit = _link_merit(run, weight, key, np.arange(len(ids))) * worth
+    is_whole, has_meaning = (worth > 0) & (worth != WORTH["piece"]), worth > WORTH["piece"]
+    is_sharp = is_whole & (weight >= CLEAR)
+    is_far = is_whole[key] & (abs(key - np.arange(len(ids))) > 1)
     asks, tells = (np.array([one == field for one in origins(run)]) for field in FIELDS)
-    meeting = weight * worth * worth[key] * asks * tells[key]
-    meeting[1:] *= OTHER_LAYERS
-    return _best(meeting) or _best(merit) or Row(0, 0, int(worth.argmax()), tells=False)
+    meets, differs = asks & tells[key], ids[key] != ids
+    wishes = (  # the first that any row meets decides
+        meets & is_sharp,  # a word of the question looks into the passage
+        meets,
+        differs & is_far & is_sharp & (has_meaning | has_meaning[key]),  # a clear link
+        differs & is_far & (weight >= NEARLY_CLEAR) & has_meaning & has_meaning[key],
+        differs & is_far & is_sharp,
+        differs & is_sharp,
+        differs,
+    )
+    best = (_best(merit * wish) for wish in wishes)
+    return next(filter(None, best), Row(0, 0, int(worth.argmax()), tells=False))
 
 
 def _in_decoder(run: Run) -> Row:
     written = np.array(worth_of(run.checkpoint.target, run.output_ids))
     written[: len(FIRST_STEPS)] *= np.array(FIRST_STEPS)[: run.steps]
     weight, key = _strongest(run, "cross")
-    # The next screen averages the heads, so it should point at the same word.
+    # Reading averages the heads, so it should point at the same word.
     averaged = np.stack([layer.weights.mean(0) for layer in attentions(run.trace, "cross")])
     agreement = np.take_along_axis(averaged, key.swapaxes(1, 2), -1).swapaxes(1, 2)
     merit = weight * agreement * written * np.array(source_worth(run))[key]
+    merit *= merit.mean(-1, keepdims=True) ** 0.5  # the head's other rows are shown too
     merit[:-1] *= OTHER_LAYERS
     return _best(merit) or Row(0, 0, detailed_step(run), tells=False)
 
@@ -94,13 +114,30 @@ def _at_first_choice(run: AnyRun) -> Row:
     """With one stack the row is given, so only the layer and the head are chosen."""
     row, ids = run.rows[0], ids_in(run.trace, run.first_side)
     weight, key = (one[..., row, None] for one in _strongest(run, run.first_side))
-    merit = weight * np.array(source_worth(run))[key] * (ids[key] != ids[row])
-    merit[1:] *= OTHER_LAYERS
-    return (_best(merit) or Row(0, 0, 0, tells=False))._replace(query=row)
+    merit = _link_merit(run, weight, key, np.array([row])) * (ids[key] != ids[row])
+    is_clear = (weight >= CLEAR) & (abs(key - row) > 1)
+    return (_best(merit * is_clear) or _best(merit) or Row(0, 0, 0, tells=False))._replace(query=row)
+
+
+def _link_merit(run: AnyRun, weight: PerRow, key: Array, query: Array) -> PerRow:
+    """Return how well each row's strongest link shows self-attention, leaving out its query's own worth."""
+    side = run.first_side
+    word = np.array(
+        [span.start for span in word_spans(run.checkpoint.source, ids_in(run.trace, side).tolist())]
+    )
+    # Some heads simply look two tokens back, so a longer link says more.
+    reach = np.select([word[key] == word[query], abs(key - query) <= 2], [0.1, 0.7], 1.0)
+    # The screen shows a layer's heads side by side, and they should differ.
+    measured = measurements_for(run, side)
+    habits = [
+        {habit.name for habit in layer_habits(run, side, layer, measured)} for layer in range(len(weight))
+    ]
+    variety = 1 + np.array(list(map(len, habits))) / max(map(len, habits))
+    return weight * np.array(source_worth(run))[key] * reach * variety[:, None, None]
 
 
 def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Array]:
-    """Each row's largest weight, and the key that has it."""
+    """Return each row's largest weight, and the key that has it."""
     layers = attentions(run.trace, kind)
     return np.stack([one.weights.max(-1) for one in layers]), np.stack(
         [one.weights.argmax(-1) for one in layers]
@@ -110,21 +147,3 @@ def _strongest(run: AnyRun, kind: AttentionKind) -> tuple[PerRow, Array]:
 def _best(merit: PerRow) -> Row | None:
     layer, head, query = map(int, np.unravel_index(int(merit.argmax()), merit.shape))
     return Row(layer, head, query, tells=True) if merit.max() > 0 else None
-
-
-def worth_of(tokenizer: Tokenizer, ids: Sequence[int]) -> list[float]:
-    """Punctuation, raw bytes and the end token are worth nothing."""
-    pieces = [*map(tokenizer.piece, ids), ""]
-    kanji_or_katakana = [piece.isalpha() and piece >= "ァ" for piece in pieces]
-
-    def worth(n: int) -> float:
-        word = pieces[n].removeprefix(SPACE)
-        if ids[n] in tokenizer.special_ids or tokenizer.is_rare(ids[n]) or not any(map(str.isalnum, word)):
-            return 0.0
-        if kanji_or_katakana[n]:
-            return PIECE_OF_WORD if kanji_or_katakana[n - 1] or kanji_or_katakana[n + 1] else WHOLE_WORD
-        if not word.isascii() or len(word) <= 2 or word.lower() in ("the", "and", "are", "was", "for"):
-            return SMALL_WORD
-        return WHOLE_WORD if word != pieces[n] and not pieces[n + 1].isalpha() else PIECE_OF_WORD
-
-    return list(map(worth, range(len(ids))))

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from explorer.checkpoints import Checkpoint
+from explorer.checkpoints.measurements import HeadRecord
 from explorer.locales import say, worded
 from explorer.model import Head, Part
+from explorer.model.interventions import AttentionKind
 
 
 def layer_name(lang: str, head: Head, groups: Sequence[str] = ()) -> str:
@@ -14,3 +17,12 @@ def part_name(lang: str, part: Part | Head, groups: Sequence[str] = ()) -> str:
     if isinstance(part, Head):
         return f"{layer_name(lang, part, groups)} · {say(lang, 'label.head_n', n=part.number + 1)}"
     return say(lang, f"switch.{part}")
+
+
+def habit_pairs(checkpoint: Checkpoint, kind: AttentionKind, record: HeadRecord) -> str:
+    """Return a head's example pairs, as in `my → i, his → he`."""
+    first = checkpoint.source if kind == "encoder" else checkpoint.target
+    second = checkpoint.target if kind == "decoder" else checkpoint.source
+    return ", ".join(
+        f"{first.labels([query])[0]} → {second.labels([key])[0]}" for query, key in record["pairs"]
+    )

@@ -5,7 +5,7 @@ from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention.formulas import attention_formula
-from explorer.lesson.stages.attention.selection import Selection, one_head_screen
+from explorer.lesson.stages.attention.selection import Selection
 from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.motion import still
 
@@ -15,7 +15,14 @@ def picture(scene: StageScene) -> Screen:
     drawing = token_lines(
         scene.display, selection.weights()[scene.place.head], selection.queries, selection.keys
     )
-    return one_head_screen(selection, None, drawing)
+    return scene.screen(
+        selection.facts,
+        summary=selection.summary,
+        chosen=selection.is_chosen,
+        drawing=drawing,
+        table=lambda: selection.table(selection.attention.weights),
+        worked=selection.worked(),
+    )
 
 
 SCREEN = ScreenSpec(

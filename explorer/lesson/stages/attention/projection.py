@@ -1,11 +1,8 @@
 """The followed token's query and key, before they are turned or normalised."""
 
 from explorer.arrays import Array, Vector
-from explorer.figures.base.style import KEY, QUERY, VALUE
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.model.trace import NormTrace
-
-COLOURS = {"Q": QUERY, "K": KEY, "V": VALUE}
 
 
 def projected(scene: StageScene, letter: str) -> Vector:

@@ -6,13 +6,14 @@ from explorer.arrays import Vector
 from explorer.figures.base import tables
 from explorer.figures.base.style import number
 from explorer.figures.diagrams.qk_norm import Column, Step, norm_steps, shown_bars
+from explorer.figures.diagrams.qkv import COLOURS
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention.formulas import head_shapes
-from explorer.lesson.stages.attention.projection import COLOURS, normalised
+from explorer.lesson.stages.attention.projection import normalised
 from explorer.lesson.stages.common import carried, pickers, places, switches, worked
 from explorer.lesson.stages.common.formulas import clauses, norm_definition, normed
 from explorer.lesson.stages.common.motion import still

@@ -1,20 +1,20 @@
-"""How a query, a key and a value are made."""
+"""How a query, a key and a value are made, and what each is for."""
 
 import numpy as np
 
 from explorer.analysis import arithmetic
-from explorer.arrays import Vector
+from explorer.arrays import Vector, largest
 from explorer.figures.base import tables
-from explorer.figures.base.style import ENCODER, Display
-from explorer.figures.charts.projections import Product, Source, projections, shown_numbers
-from explorer.inference.parameters import Linear
+from explorer.figures.base.drawing import Chip
+from explorer.figures.base.style import number
+from explorer.figures.diagrams.qkv import CELLS, COLOURS, Made, Maker, query_meets_key
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention.formulas import head_shapes
-from explorer.lesson.stages.attention.projection import COLOURS, head_part
+from explorer.lesson.stages.attention.projection import head_part
 from explorer.lesson.stages.attention.selection import Selection
 from explorer.lesson.stages.common import carried, pickers, places, switches, worked
 from explorer.lesson.stages.common.formulas import clauses
@@ -24,78 +24,85 @@ from explorer.model.trace import stack_in
 
 def picture(scene: StageScene) -> Screen:
     """The view's `unit` counts through the query's numbers, then the key's, then the value's."""
-    selection, head, d_head = Selection.of(scene), scene.place.head, scene.config.d_head
-    cross = scene.stage.attention == "cross"
-    other = selection.key if cross else selection.query
-    x = scene.sublayer_input[selection.query]
-    y = stack_in(scene.trace, "encoder").output[other] if cross else x
-    attention = selection.attention
-    results = [
-        attention.queries[head, selection.query],
-        attention.keys[head, other],
-        attention.values[head, other],
-    ]
-    linears = [scene.linear(f"w_{letter.lower()}") for letter in COLOURS]
-    parts = [head_part(scene, letter) for letter in COLOURS]
-    if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
-        results[:2] = (linears[n](x)[parts[n]] for n in (0, 1))
-    largest = int(abs(results[0][: shown_numbers(Display(narrow=True))]).argmax())  # every screen draws it
-    chosen, column = divmod(index(scene.view.tour.unit, 3 * d_head, largest), d_head)
-
-    products = [
-        Product(
-            letter,
-            scene.say(f"diagram.qkv.{letter}"),
-            colour,
-            linears[n].weight[parts[n]].T,
-            results[n],
+    selection, d_head, cross = Selection.of(scene), scene.config.d_head, scene.stage.attention == "cross"
+    query, other = selection.query, _answering(selection)
+    inputs = stack_in(scene.trace, "encoder").output if cross else scene.sublayer_input
+    # Each letter's own token, whose arithmetic can be opened.
+    own = {letter: query if letter == "Q" or not cross else other for letter in COLOURS}
+    vectors = {letter: (scene.sublayer_input if letter == "Q" else inputs)[own[letter]] for letter in COLOURS}
+    results = {letter: _made(scene, letter, own[letter]) for letter in COLOURS}
+    chosen, column = divmod(
+        index(scene.view.tour.unit, 3 * d_head, int(abs(results["Q"][:CELLS]).argmax())), d_head
+    )
+    linked = {
+        letter: Made(
+            results[letter],
             [link(unit=n * d_head + unit + 1) for unit in range(d_head)],
             column if scene.view.tour.unit and n == chosen else None,
         )
-        for n, (letter, colour) in enumerate(COLOURS.items())
-    ]
+        for n, letter in enumerate(COLOURS)
+    }
+
+    queries, keys = selection.all_queries, selection.all_keys
     values = selection.facts | {
-        "read": selection.all_keys.labels[other],
-        "shown": min(shown_numbers(scene.display), d_head),
+        "read": keys.labels[other],
+        "weight": number(float(selection.attention.weights[scene.place.head, query, other])),
+        "shown": min(CELLS, d_head),
     }
     words = scene.voice.words("diagram.qkv", **values)
-    sources = [Source(words["vector"], scene.colour, x, products)]
+    first = Chip(queries.labels[query], queries.colour_of(query), key=queries.keys[query])
+    second = Chip(keys.labels[other], keys.colour_of(other), key=f"{keys.keys[other]}/looked-at")
     if cross:
-        sources = [
-            Source(words["decoder"], scene.colour, x, products[:1]),
-            Source(words["encoder"], ENCODER, y, products[1:]),
-        ]
-    written = _arithmetic(
-        scene,
-        linears[chosen],
-        (x, y, y)[chosen],
-        parts[chosen].start,
-        results[chosen],
-        products[chosen].letter,
-        column,
-    )
+        asking = Maker(first, words["decoder"], {"Q": linked["Q"]})
+        answering = Maker(second, words["encoder"], {letter: linked[letter] for letter in "KV"})
+    else:
+        asking = Maker(first, words["looks"], linked)
+        answering = Maker(
+            second, words["looked_at"], {one: Made(_made(scene, one, other)) for one in COLOURS}
+        )
+    is_alone, letter = other == query and not cross, "QKV"[chosen]
     return scene.screen(
         values,
+        summary=scene.voice.caption("alone" if is_alone else "summary", **values),
         aside=scene.voice.caption("normalised_later" if scene.model.qk_norm else "aside", **values),
-        chart=projections(scene.display, sources, scene.say("label.value")),
+        drawing=query_meets_key(scene.display, asking, None if is_alone else answering, words),
         table=lambda: tables.stacked(
-            {one.letter: _table(source.vector, one) for source in sources for one in source.products}
+            {one: _table(scene, one, vectors[one], results[one]) for one in COLOURS}
         ),
-        worked=written,
+        worked=_arithmetic(scene, letter, vectors[letter], results[letter], column),
     )
 
 
-def _table(x: Vector, product: Product) -> tables.Table:
-    """The input beside the matrix, and the result below it."""
-    cells = np.block([[x[:, None], product.matrix], [np.nan, product.result]])
-    rows, columns = range(1, len(x) + 1), range(1, len(product.result) + 1)
-    return tables.matrix(cells, [*rows, product.letter], ["x", *columns])
+def _answering(selection: Selection) -> int:
+    """Return the key's position. In self-attention it is another token, if the query can see one."""
+    scene = selection.scene
+    if selection.key != selection.query or scene.stage.attention == "cross":
+        return selection.key
+    row = selection.attention.masked_scores[
+        scene.place.head, selection.query, : len(selection.all_keys.labels)
+    ]
+    others = (key for key in largest(row, 2) if key != selection.query and row[key] > -np.inf)
+    return next(others, selection.query)
 
 
-def _arithmetic(
-    scene: StageScene, linear: Linear, x: Vector, start: int, result: Vector, letter: str, column: int
-) -> Worked:
-    """One number of a query, a key or a value: the vector times a column of its head, from `start`."""
+def _made(scene: StageScene, letter: str, position: int) -> Vector:
+    """Return a token's query, key or value in the chosen head, as its matrix makes it."""
+    if scene.model.positions == "rotary":  # the trace holds the query and the key after they have turned
+        return scene.linear(f"w_{letter.lower()}")(scene.sublayer_input[position])[head_part(scene, letter)]
+    made = {"Q": scene.attention.queries, "K": scene.attention.keys, "V": scene.attention.values}
+    return made[letter][scene.place.head, position]
+
+
+def _table(scene: StageScene, letter: str, x: Vector, result: Vector) -> tables.Table:
+    """Return the input beside the matrix, and the result below it."""
+    matrix = scene.linear(f"w_{letter.lower()}").weight[head_part(scene, letter)].T
+    cells = np.block([[x[:, None], matrix], [np.nan, result]])
+    return tables.matrix(cells, [*range(1, len(x) + 1), letter], ["x", *range(1, len(result) + 1)])
+
+
+def _arithmetic(scene: StageScene, letter: str, x: Vector, result: Vector, column: int) -> Worked:
+    """Return how one number of a query, a key or a value is made: the vector times a column of its head."""
+    linear, start = scene.linear(f"w_{letter.lower()}"), head_part(scene, letter).start
     total = arithmetic.linear_unit(linear, x, start + column, float(result[column]))
     lines = worked.written([worked.dot(scene, "row_by_column", total, len(x))], 2)
     return worked.about_head_unit(scene, "QKV", letter, column, lines)

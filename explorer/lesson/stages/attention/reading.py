@@ -1,9 +1,11 @@
 """The source, shaded by where the decoder looks while it writes one token."""
 
+from itertools import groupby
+
 from explorer.figures.base import tables
-from explorer.figures.base.drawing import Chip
-from explorer.figures.base.style import OUTPUT, WINDOW, number, window
-from explorer.figures.diagrams import sentences
+from explorer.figures.base.drawing import Chip, Drawing
+from explorer.figures.base.style import OUTPUT, number, window
+from explorer.figures.diagrams.attention import shaded_text
 from explorer.figures.diagrams.sentences import Line
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.example_picker import source_worth
@@ -16,8 +18,10 @@ from explorer.lesson.stages.attention.formulas import attention_formula
 from explorer.lesson.stages.attention.selection import Selection, shaded
 from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.motion import still
+from explorer.tokenization.words import whole_word
 
 MOST_NUMBERS = 30  # under the tokens of running text
+LEFT_OUT = Chip("…", strength=0)
 
 
 def picture(scene: StageScene) -> Screen:
@@ -39,15 +43,8 @@ def picture(scene: StageScene) -> Screen:
     word = next((n for n in ranked if worth[n]), best)
     axis = Selection.of(scene).all_keys._replace(links=[""] * len(row), marked=best)
     numbered = range(len(row)) if len(row) <= MOST_NUMBERS else (best, word)
-    lines = (
-        Line(scene.say("label.writing"), output),
-        *origins.apart(run, scene.voice.lang, scene.say("label.reading"), shaded(axis, row, numbered)),
-    )
-    widest = (
-        size for size in (30, 27, 24) if all(sentences.fits(scene.display, line, size) for line in lines)
-    )
-    drawing = sentences.lines(
-        scene.display, *lines, size=next(widest, 20 if scene.display.narrow or len(row) > WINDOW else 24)
+    drawing = _fitted(
+        scene, Line(scene.say("label.writing"), output), shaded(axis, row, numbered), best, word
     )
     wording = "summary" if worth[best] else "rests" if word == best else "rests_then_word"
     values = {
@@ -58,10 +55,37 @@ def picture(scene: StageScene) -> Screen:
     }
     return scene.screen(
         values,
-        summary=scene.voice.caption(wording, **values),
+        title=scene.voice.caption(
+            "title",
+            whole=whole_word(scene.checkpoint.target, run.output_ids, step) or run.output_tokens[step],
+        ),
+        summary=scene.say("label.between_sentences").join(
+            scene.voice.caption(role, **values) for role in ("idea", wording)
+        ),
         drawing=drawing,
         table=lambda: tables.columns(tokens, {scene.say("label.weight"): row}),
     )
+
+
+def _fitted(scene: StageScene, written: Line, chips: list[Chip], best: int, word: int) -> Drawing:
+    """Return the text in the largest type that fits the box; or else as much as fits, around that word."""
+    narrow, found = scene.display.narrow, origins.origins(scene.run)
+    sizes = (20, 17, 14) if narrow else (30, 24, 20, 16)
+    tries = [
+        *((size, len(chips)) for size in sizes),
+        *((sizes[-1], reach) for reach in (90, 60, 40, 28, 18, 10)),
+    ]
+    for size, reach in tries:
+        kept = [
+            chip if n == best or abs(n - word) <= reach or found[n] in ("question", "prompt") else LEFT_OUT
+            for n, chip in enumerate(chips)
+        ]
+        lines = origins.apart(scene.run, scene.voice.lang, scene.say("label.reading"), kept)
+        abridged = [line._replace(content=[chip for chip, _ in groupby(line.content)]) for line in lines]
+        drawing = shaded_text(scene.display, [written, *abridged], size)
+        if drawing.height <= (380 if narrow else 460):
+            break
+    return drawing
 
 
 SCREEN = ScreenSpec(

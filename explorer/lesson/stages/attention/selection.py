@@ -13,8 +13,8 @@ from explorer.analysis.arithmetic import Step
 from explorer.analysis.measures import attentions
 from explorer.arrays import Array
 from explorer.figures.base import tables
-from explorer.figures.base.chart import Axis, Chart
-from explorer.figures.base.drawing import Chip, Drawing
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, ENCODER, INK, WINDOW, number, window
 from explorer.figures.charts.heatmaps import Scale
 from explorer.lesson.navigation.example_picker import Row, example_row
@@ -22,7 +22,7 @@ from explorer.lesson.navigation.links import link, links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import token_keys
-from explorer.lesson.scene.screen import Link, Menu, Screen, Worked
+from explorer.lesson.scene.screen import Link, Menu, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import worked
 from explorer.model import Part
@@ -42,7 +42,6 @@ class Selection:
     key: int
     rows: range
     columns: range
-    size: int  # of the window
 
     @classmethod
     def of(
@@ -87,7 +86,7 @@ class Selection:
             colours=colours[: len(read)] if kind in ("cross", run.first_side) else [],
         )
         columns = rows if whole_target and key in rows else window(len(read), key, across or size)
-        return cls(scene, attention, queries, keys, query, key, rows, columns, size)
+        return cls(scene, attention, queries, keys, query, key, rows, columns)
 
     @property
     def queries(self) -> Axis:
@@ -98,14 +97,18 @@ class Selection:
         return self.all_keys.within(self.columns)
 
     @property
-    def scale(self) -> Scale:
-        return Scale(self.scene.colour, self.scene.say("label.weight"))
+    def heading(self) -> str:
+        """What the rows and the columns are, and where a window of them stands."""
+        rows, columns = (
+            axis._replace(title="").within(shown).title
+            for axis, shown in ((self.all_queries, self.rows), (self.all_keys, self.columns))
+        )
+        name = "cross" if self.scene.stage.attention == "cross" else "self" if self.is_whole else "window"
+        return self.scene.say(f"diagram.heading.{name}", rows=rows, columns=columns)
 
     @property
-    def slots(self) -> tuple[int, int]:
-        """Room for the steps still to come."""
-        steps = min(self.scene.run.steps, self.size) if self.scene.place.moved_by == "step" else 0
-        return steps, steps if self.scene.stage.attention == "decoder" else 0
+    def scale(self) -> Scale:
+        return Scale(self.scene.colour, self.scene.say("label.weight"))
 
     def cut(self, matrix: ByHead) -> ByHead:
         return matrix[..., self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
@@ -128,7 +131,7 @@ class Selection:
         )
 
     @property
-    def is_telling(self) -> bool:
+    def is_chosen(self) -> bool:
         """Whether this is the row that the lesson chose as its example."""
         place = self.scene.place
         here = Row(place.layer, place.head, self.query, tells=True)
@@ -193,18 +196,6 @@ def on_diagonal(selection: Selection) -> Selection:
         int(selection.attention.weights[selection.scene.place.head, selection.query, rows].argmax())
     ]
     return replace(selection, columns=rows, key=selection.key if selection.scene.view.tour.key else strongest)
-
-
-def one_head_screen(selection: Selection, chart: Chart | None, drawing: Drawing | None) -> Screen:
-    return selection.scene.screen(
-        selection.facts,
-        summary=selection.summary,
-        note=selection.scene.voice.caption("chosen" if selection.is_telling else "note", **selection.facts),
-        chart=chart,
-        drawing=drawing,
-        table=lambda: selection.table(selection.attention.weights),
-        worked=selection.worked(),
-    )
 
 
 def shaded(axis: Axis, weights: Sequence[float], numbered: Container[int] = ()) -> list[Chip]:

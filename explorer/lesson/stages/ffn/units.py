@@ -7,24 +7,36 @@ from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common import carried, pickers, switches
 from explorer.lesson.stages.common.formulas import ACTIVATIONS
 from explorer.lesson.stages.common.motion import still
+from explorer.lesson.stages.ffn.example_unit import clearest_unit, on_clearest_token, top_tokens
 from explorer.lesson.stages.ffn.unit import ffn_formula, hidden_unit
 
 
 def picture(scene: StageScene) -> Screen:
     ffn, position = scene.block.ffn, scene.place.position
     before, after = ffn.pre_activation[position], ffn.activated[position]
-    unit = index(scene.view.tour.unit, len(before), int(before.argmax()))
-    values = {"active": f"{int((before > 0).sum()):,}", "activation": ACTIVATIONS[scene.config.activation]}
+    unit = index(scene.view.tour.unit, len(before), clearest_unit(scene.run, scene.place, after))
+    tokenizer, top = scene.checkpoint.tokenizer(scene.place.side), top_tokens(scene.run, scene.place)
+    top_words = list(dict.fromkeys(tokenizer.labels([token])[0] for token in top[unit])) if top else []
+    values = {
+        "active": f"{int((before > 0).sum()):,}",
+        "activation": ACTIVATIONS[scene.config.activation],
+        "unit": unit + 1,
+    }
+    wording = "summary"
+    if others := [word for word in top_words if word.casefold() != scene.labels[position].casefold()]:
+        wording, values["example"] = "lit" if before[unit] > 0 else "dark", others[0]
     words = scene.voice.words("diagram.units", **values) | {"does": scene.voice.caption("does")}
     w_1, w_2 = (scene.linear(name).weight for name in ("w_1", "w_2"))
     chart = network(
         scene.display,
         Values(ffn.input[position], before, after, ffn.output[position]),
-        Unit(unit, w_1[unit], w_2[:, unit]),
-        scene.parameters.activation,
+        Unit(unit, w_1[unit], w_2[:, unit], top_words),
+        scene.parameters.activation
+        if scene.view.tour.unit or not top_words
+        else None,  # beside the arithmetic
         links("unit", len(before)),
         words,
         scene.colour,
@@ -32,6 +44,9 @@ def picture(scene: StageScene) -> Screen:
     columns = {words["before"]: before, words["after"]: after}
     return scene.screen(
         values,
+        summary=scene.voice.caption(wording, **values),
+        aside=scene.voice.caption("measured") if top_words else "",
+        chosen=bool(top_words) and not scene.view.tour.unit,
         chart=chart,
         table=lambda: tables.columns(range(1, len(before) + 1), columns),
         worked=hidden_unit(scene, unit),
@@ -41,7 +56,7 @@ def picture(scene: StageScene) -> Screen:
 SCREEN = ScreenSpec(
     part="units",
     belongs=lambda _, stage: stage.kind == "ffn",
-    place=places.on_example,
+    place=on_clearest_token,
     picture=picture,
     formula=ffn_formula,
     motion=still,

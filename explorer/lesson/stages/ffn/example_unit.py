@@ -1,0 +1,70 @@
+"""Which unit to show when a link names none: one that is lit, and whose top words resemble the token."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from explorer.analysis.habits import measurements_for
+from explorer.arrays import Vector, directions, largest
+from explorer.inference.any_shape import AnyRun
+from explorer.inference.parameters import Parameters
+from explorer.lesson.navigation.example_picker import source_worth
+from explorer.lesson.navigation.place import Place
+from explorer.lesson.navigation.stages import Stage
+from explorer.lesson.navigation.view import View
+from explorer.lesson.stages.common.places import on_example
+from explorer.model.trace import ids_in, stack_in
+from explorer.tokenization.words import is_word
+
+BRIGHTEST = 24  # a token's units that are considered
+MOST_TOKENS = 10  # that are tried
+STAYING = 1.15  # in favour of the token that the tour has followed so far, and twice of its layer
+
+
+def top_tokens(run: AnyRun, place: Place) -> list[list[int]]:
+    """Return the ids of each unit's top tokens in this layer; or no units, if nothing measured holds here."""
+    measured = measurements_for(run, place.side)
+    return measured["units"][place.side][place.layer] if measured else []
+
+
+def clearest_unit(run: AnyRun, place: Place, values: Vector) -> int:
+    """Return the best example among the followed token's units; without measurements, the brightest."""
+    return _clearest(run, place, values)[1] if top_tokens(run, place) else int(values.argmax())
+
+
+def on_clearest_token(view: View, run: AnyRun, stage: Stage) -> Place:
+    """Return the tour's place; or another token, or the first layer, if that has a far clearer unit."""
+    place = on_example(view, run, stage)
+    if view.token or place.moved_by != "token" or not top_tokens(run, place):
+        return place
+    layers, worth = (
+        stack_in(run.trace, place.side).layers,
+        np.array(source_worth(run)[: len(run.read_by(place.step))]),
+    )
+
+    def merit(other: Place) -> float:
+        stays = (other.token == place.token) + 2 * (other.layer == place.layer)
+        clearness, _ = _clearest(run, other, layers[other.layer].ffn.activated[other.token])
+        return float(clearness * worth[other.token] ** 2 * STAYING**stays)
+
+    tried = product(
+        sorted({place.layer, place.layer if view.layer else 0}), largest(worth, min(MOST_TOKENS, len(worth)))
+    )
+    return max((replace(place, layer=layer, token=token) for layer, token in tried), key=merit)
+
+
+def _clearest(run: AnyRun, place: Place, values: Vector) -> tuple[float, int]:
+    """Return the best unit's merit and its number. Likeness is the cosine of two tokens' embeddings."""
+    top, table = top_tokens(run, place), Parameters(run.checkpoint.model).embeddings(place.side)
+    tokenizer = run.checkpoint.tokenizer(place.side)
+    centre = table[::50].mean(0)  # what all embeddings share says nothing
+    own = directions(table[ids_in(run.trace, place.side)[place.position]] - centre)
+    merits = [(0.0, int(values.argmax()))]
+    for unit in largest(values, min(BRIGHTEST, len(values))):
+        if top[unit] and values[unit] > 0:
+            likeness = directions(table[top[unit]] - centre) @ own
+            are_words = np.mean([is_word(tokenizer, token) for token in top[unit]])
+            brightness = (values[unit] / values.max()) ** 0.3
+            merits.append((float(np.median(likeness) * are_words**2 * brightness), unit))
+    return max(merits)
