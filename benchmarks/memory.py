@@ -167,7 +167,8 @@ def neighbour(server: servers.Running, quick: bool) -> None:
     heavy = next((name for name in offered if name in LISTED and "chat" in LISTED[name].tasks), offered[-1])
     others = [*BUNDLED, *[name for name in offered if name in LISTED][:1]]
     alone = {model: min(ask(server, short(model))[1] for _ in range(2)) for model in others}
-    long, stop = longest(server, heavy, quick), threading.Event()
+    long, paragraph = (longest(server, model, quick) for model in (heavy, "bundled"))
+    stop = threading.Event()
 
     def tab(route: str, link: Callable[[int], Link], number: int) -> None:
         while not stop.is_set():
@@ -175,6 +176,7 @@ def neighbour(server: servers.Running, quick: bool) -> None:
 
     worst: dict[str, tuple[str, Callable[[int], Link]]] = {
         f"the costliest screens of {heavy}": ("screen", lambda n: varied(long) | COSTLY[n]),
+        "the longest translations": ("screen", lambda _: varied(paragraph)),
         f"lesson files of {heavy}": ("file", lambda _: short(heavy)),
         "lesson files of the bundled translator": ("file", lambda _: short("bundled")),
     }
@@ -182,7 +184,7 @@ def neighbour(server: servers.Running, quick: bool) -> None:
         times: dict[str, list[float]] = {model: [] for model in others}
         with ThreadPoolExecutor(TABS) as visitor:
             tabs = visitor.map(partial(tab, route, link), range(TABS))
-            ends = time.monotonic() + (0 if quick else 22)
+            ends = time.monotonic() + (0 if quick else 17)
             while len(times[others[0]]) < 2 or time.monotonic() < ends:
                 for model in others:
                     time.sleep(0.1)  # or the visitor's work would only ever be resting

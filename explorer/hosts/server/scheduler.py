@@ -28,13 +28,14 @@ QUICK_COST = 1.2e9  # tokens × parameters; work that costs more belongs in the 
 COST_PER_SECOND = 2e9  # roughly; it only orders the slow queue
 
 # In seconds:
-QUICK_TIME = 0.5  # of processor time, after which work is slow, whatever it was expected to cost
-LONGEST_GUESS = 10  # work that is expected to take longer shares its time equally
+QUICK_TIME = 0.12  # of processor time, after which work is slow, whatever it was expected to cost
+LONGEST_ESTIMATE = 10  # work that is expected to take longer shares its time equally
 QUICK_TURN = 0.2  # after that, as while a model is opened, the next goes alongside
+LONGEST_REST = 0.5
 PREFETCH_PATIENCE = 3
 POLL, SHORT_POLL = 0.1, 0.005
 
-PATIENCE = 0.25  # beside a piece that outlasts this share of its own expected time, the next goes alongside
+PATIENCE = 0.25  # slow work waits this share of its own time for another's piece, and then goes alongside
 REST_RATIO = 4  # while quick requests wait, slow work rests this many times as long as it has worked
 
 
@@ -69,7 +70,7 @@ class Request:
 
     def rank(self) -> tuple[float, float]:
         """Return its place in the slow queue. Work that outlasts its estimate sinks."""
-        return max(min(self.cost / COST_PER_SECOND, LONGEST_GUESS), self.seconds), self.arrived
+        return max(min(self.cost / COST_PER_SECOND, LONGEST_ESTIMATE), self.seconds), self.arrived
 
 
 def _unheard(share_done: float) -> None:
@@ -88,7 +89,7 @@ class Scheduler:
         self.running: set[Request] = set()  # each has a thread
         self.slow: set[Request] = set()
         self.slow_queue: set[Request] = set()  # those of the slow that are ready for a turn
-        self.slow_turn: tuple[Request, float] | None = None  # whose it is, and since when
+        self.slow_turns: dict[Request, float] = {}  # those with a piece in hand, and since when
         self.jobs: dict[Hashable, tuple[Request, Future[Any]]] = {}
 
     # On the event loop
@@ -203,7 +204,7 @@ class Scheduler:
         request.cost = max(request.cost, cost)
         if request.cost > QUICK_COST or request.seconds > QUICK_TIME:
             self._take_slow_turn(request)
-            rested = time.monotonic() + min(REST_RATIO * worked, QUICK_TIME)
+            rested = time.monotonic() + min(REST_RATIO * worked, LONGEST_REST)
             while self.quick and time.monotonic() < rested:
                 time.sleep(SHORT_POLL)
 
@@ -228,7 +229,11 @@ class Scheduler:
 
     def _take_slow_turn(self, request: Request) -> None:
         with self.changed:
-            if request not in self.slow and len(self.slow) >= MOST_SLOW_REQUESTS:
+            if (
+                request.cost > QUICK_COST
+                and request not in self.slow
+                and len(self.slow) >= MOST_SLOW_REQUESTS
+            ):
                 raise Stopped
             self.slow.add(request)
             self.slow_queue.add(request)
@@ -240,17 +245,16 @@ class Scheduler:
             finally:
                 self.slow_queue.remove(request)
             self._leave_quick_queue(request)
-            self.slow_turn = request, time.monotonic()
+            self.slow_turns[request] = time.monotonic()
 
     def _is_next(self, request: Request) -> bool:
-        holder, since = self.slow_turn or (request, 0)
-        is_free = holder is request or time.monotonic() > since + PATIENCE * request.rank()[0]
+        overdue = time.monotonic() - PATIENCE * request.rank()[0]
+        is_free = request in self.slow_turns or all(since < overdue for since in self.slow_turns.values())
         return is_free and min(self.slow_queue, key=Request.rank) is request
 
     def _give_up_turns(self, request: Request) -> None:
         self._leave_quick_queue(request)
-        if self.slow_turn and self.slow_turn[0] is request:
-            self.slow_turn = None
+        if self.slow_turns.pop(request, None):
             self.changed.notify_all()
 
     def _leave_quick_queue(self, request: Request) -> None:
