@@ -24,7 +24,7 @@ PRONOUNS = _listed(
 FUNCTION_WORDS = _listed(
     "a an the am is are was were be been do does did has have had will would can could should to of in on at "
     "by for with from as and or but if so that this not "
-    "は が を に の と へ も で や から まで より か ね よ この その あの する いる ある ない こと もの"
+    "は が を に の と へ も で や から まで より か ね よ この その あの する いる ある こと もの"
 )
 COPULAS = _listed("です でし でしょう だ だっ だろう な")
 ENDINGS = _listed(
