@@ -15,7 +15,7 @@ TOPICS = ("the sea", "a school", "winter", "music", "a long journey")
 async def measure(server: servers.Running) -> None:
     times, peak = [], 0
     async with student_at(server.url) as student:
-        print(f"Opening it: {await student.open('task=chat'):.1f} s")
+        print(f"Opening it: {await student.open('task=chat&tour=full'):.1f} s")
         for topic in TOPICS:
             times.append(
                 await student.go(urlencode({"text": f"Write a story about {topic}.", "stage": "overview"}))

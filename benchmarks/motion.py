@@ -46,7 +46,9 @@ def main() -> None:
         visitor = Visitor(browser.new_context(viewport={"width": 1280, "height": 720}), app.url)
         page = visitor.page
         for _ in range(ROUNDS):
-            visitor.open(text=SENTENCE, stage="softmax").control("section1").page.evaluate(RECORD)
+            visitor.open(text=SENTENCE, stage="softmax", tour="full").control("section1").page.evaluate(
+                RECORD
+            )
             while not page.locator("[data-id=next][aria-disabled]").count():
                 visitor.press("ArrowRight").page.wait_for_timeout(700)
                 page.wait_for_selector(".motion:empty", state="attached")

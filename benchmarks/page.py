@@ -20,7 +20,7 @@ from tests.browser.visitor import CHART, SETTLED, Visitor
 ROUNDS = 3
 # The bare page gets the same server settings as ours, through .streamlit/config.toml.
 BARE = "benchmarks/support/bare.py"
-STOPS = tour.route(describe(explorer.load().model.config))[1:]
+STOPS = tour.route(describe(explorer.load().model.config), full=True)[1:]
 MOTION = 300  # milliseconds more, so that our transition has ended before the bare page is timed
 NUMBERS = count(1)
 HELD = 90  # milliseconds, as a finger holds a button

@@ -15,7 +15,8 @@ async def measure(server: servers.Running) -> None:
     async with student_at(server.url) as student:
         for number in range(PASSAGES):
             passage = f"The library has {number + 2} floors. " + ENGLISH * 30
-            await student.open(urlencode({"text": passage, "question": "How many floors are there?"}))
+            question = "How many floors are there?"
+            await student.open(urlencode({"text": passage, "question": question, "tour": "full"}))
             while student.onward:
                 await student.step()
                 peak = max(peak, servers.memory(server))

@@ -5,6 +5,7 @@ With models as arguments, it compares only those, on a short and a long text.
 
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import islice
 
 import torch
@@ -60,7 +61,10 @@ def short_and_long(name: str) -> None:
 
 
 def growth(checkpoint: Checkpoint) -> None:
-    """Source and output of equal length, with generation kept going to the end."""
+    """Print how time and memory grow, when source and output are equally long, past the model's limit too."""
+    checkpoint = replace(
+        checkpoint, generation=replace(checkpoint.generation, input_limit=120, output_limit=120)
+    )
 
     def run(tokens: int) -> runs.Run:
         word = checkpoint.target.ids["▁cat"]

@@ -42,7 +42,7 @@ def stepping(browser: Browser, url: str) -> None:
     for name, size in (("laptop", (1280, 720)), ("phone", (390, 800))):
         visitor, _ = visitor_on(browser, url, size)
         waited: list[object] = []
-        visitor.open(stage="softmax").control("section1").type(next(sentences))
+        visitor.open(stage="softmax", tour="full").control("section1").type(next(sentences))
         visitor.page.on(
             "request", lambda one, to=waited: '"ahead"' in (one.post_data or "") or to.append(one)
         )
@@ -64,7 +64,7 @@ def downloads(browser: Browser, url: str) -> None:
         "websocket", lambda socket: socket.on("framereceived", lambda data: sizes.append(len(data)))
     )
     for visit in ("first", "second"):
-        visitor.open().press("PageDown").press("PageDown").page.wait_for_timeout(1000)
+        visitor.open(tour="full").press("PageDown").press("PageDown").page.wait_for_timeout(1000)
         assert visitor.chart("data.length")
         print(f"a phone's {visit} visit, to the tour's first chart: {sum(sizes) / 1000:.0f} kB", flush=True)
         visitor.page.goto("about:blank")
@@ -73,7 +73,7 @@ def downloads(browser: Browser, url: str) -> None:
 
 def saving(browser: Browser, url: str) -> None:
     visitor, network = visitor_on(browser, url, (1280, 720))
-    visitor.open(stage="softmax").control("section1")
+    visitor.open(stage="softmax", tour="full").control("section1")
     throttle(network, SLOW_LINK)
     asked, saved, times = [], [], []
     visitor.page.on("request", lambda one: one.url.endswith("/file") and asked.append(one))
