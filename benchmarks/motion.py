@@ -12,7 +12,7 @@ from playwright.sync_api import Page
 
 from benchmarks.support.common import chromium
 from tests import servers
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 
 SENTENCE = "私は昨日、駅で友達に会いました。"
 ROUNDS = 3

@@ -15,7 +15,7 @@ from benchmarks.support.timing import click, press
 from explorer.lesson.navigation import tour
 from explorer.model.description import describe
 from tests import servers
-from tests.browser.visitor import CHART, SETTLED, Visitor
+from tests.browser.support.visitor import CHART, SETTLED, Visitor
 
 ROUNDS = 3
 # The bare page gets the same server settings as ours, through .streamlit/config.toml.

@@ -8,7 +8,7 @@ from playwright.sync_api import Browser, CDPSession
 from benchmarks.support.common import chromium, new_sentences
 from benchmarks.support.timing import press
 from tests import servers
-from tests.browser.visitor import SETTLED, Visitor
+from tests.browser.support.visitor import SETTLED, Visitor
 
 LATENCY, SLOW_LINK = 150, 2_000_000 // 8  # milliseconds; bytes a second
 PACE = 700  # milliseconds between steps

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.support.common import chromium
 from tests import servers
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 
 SUFFIXES = {"en": ".png", "ja": ".ja.png"}
 LINKS = {

@@ -3,7 +3,7 @@ from playwright.sync_api import sync_playwright
 
 from explorer.hosts.cli import main
 from tests import servers
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 from tests.conftest import unavailable
 
 

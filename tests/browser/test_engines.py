@@ -6,8 +6,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import explorer
 from explorer.locales import say
-from tests.browser.engines import ENGINES
-from tests.browser.visitor import SETTLED
+from tests.browser.support.engines import ENGINES
+from tests.browser.support.visitor import SETTLED
 
 SENTENCE = "My sister reads a book."
 WATCH = """window.errors = [];

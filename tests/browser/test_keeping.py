@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from explorer.locales import say
 from tests import servers
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 from tests.conftest import unavailable
 
 PASSAGE = "Hana keeps three goldfish.\nHer brother Jun keeps a parrot."

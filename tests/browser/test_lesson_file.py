@@ -5,7 +5,7 @@ import pytest
 import explorer
 from explorer.hosts.cli import main
 from explorer.lesson.navigation import tour
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 from tests.screens import MARKUP
 
 TEXT = "兄は傘を買った。"

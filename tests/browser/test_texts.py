@@ -11,7 +11,7 @@ import pytest
 
 from explorer.locales import say
 from explorer.page.controls import Controls
-from tests.browser.visitor import Visitor
+from tests.browser.support.visitor import Visitor
 
 STEPS = int(os.environ.get("WALK_STEPS", 40))
 SEED = int(os.environ.get("WALK_SEED", 0))
@@ -130,7 +130,7 @@ def test_chat_keeps_its_message_when_it_is_sent_as_plain_text(show):
 
 @pytest.mark.parametrize("areas", [("localStorage", "sessionStorage"), ("localStorage",)], ids=["tab", "new"])
 def test_what_the_second_release_stored_opens_whole(visit, areas):
-    stored = json.loads(Path(__file__).with_name("stored-release-2.json").read_text(encoding="utf-8"))
+    stored = json.loads((Path(__file__).parent / "support/stored-release-2.json").read_text(encoding="utf-8"))
     visitor = visit()
     for area in ("localStorage", "sessionStorage"):
         visitor.page.evaluate(

@@ -1,0 +1,1 @@
+"""The page together with its server: installing, starting, routes, models and delays."""
