@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.model.backend import numpy_random as init
+from explorer.model.backend.numpy_ops import zeros
 
 __all__ = ["Linear", "Module", "ModuleList", "Parameter", "init"]
 
@@ -57,8 +58,8 @@ class ModuleList(Module):
 class Linear(Module):
     def __init__(self, in_features: int, out_features: int, bias: bool = True) -> None:
         self.in_features = in_features
-        self.weight = np.zeros((out_features, in_features), np.float32)
-        self.bias = np.zeros(out_features, np.float32) if bias else None
+        self.weight = zeros((out_features, in_features))
+        self.bias = zeros(out_features) if bias else None
 
     def forward(self, x: Array) -> Array:
         # This is `x @ self.weight.T`. A browser has no BLAS, and there `einsum` is twice as quick.

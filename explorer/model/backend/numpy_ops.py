@@ -1,7 +1,9 @@
 """The functions of `torch` and `torch.nn.functional` that the model calls, in NumPy."""
 
 import math
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,6 @@ from numpy import (
     sin,
     sqrt,
     where,
-    zeros,
     zeros_like,
 )  # fmt: skip
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ __all__ = [
 Array = NDArray[Any]
 
 as_tensor = np.asarray
+_device = ContextVar("device", default="cpu")
 _erf = np.vectorize(math.erf, otypes=[float32])
 
 
@@ -68,5 +70,15 @@ def inference_mode() -> np.errstate:
     return np.errstate(all="ignore")
 
 
-def device(_name: str) -> AbstractContextManager[None]:
-    return nullcontext()
+@contextmanager
+def device(name: str) -> Iterator[None]:
+    """On the device "meta", parameters have shapes but take no memory."""
+    before = _device.set(name)
+    try:
+        yield
+    finally:
+        _device.reset(before)
+
+
+def zeros(shape: int | tuple[int, ...]) -> Array:
+    return np.broadcast_to(float32(0), shape) if _device.get() == "meta" else np.zeros(shape, float32)
