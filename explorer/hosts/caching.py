@@ -1,6 +1,7 @@
 """An engine for one user at a time, which keeps its recent results in a bounded cache."""
 
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from typing import Any, cast
 
 from cachetools import LRUCache
@@ -19,6 +20,7 @@ SMALL_RESULT = 100_000  # bytes, counted for any result on top of its arrays
 class CachingEngine(Engine):
     def __init__(self, models: ModelRegistry | None = None, cache_bytes: int = CACHE_BYTES) -> None:
         super().__init__(models)
+        self.depth = 0  # of the calls to `compute` that are under way
         # A result that is larger than the cache is kept alone, so that stepping through it stays quick.
         self.cache: LRUCache[Hashable, Any] = LRUCache(
             cache_bytes, lambda one: min(size_of(one), cache_bytes)
@@ -26,8 +28,13 @@ class CachingEngine(Engine):
 
     def compute(self, key: Hashable, work: Callable[[], Result], cost: float = 0) -> Result:
         if key not in self.cache:
-            with progress.as_a_detail():
-                self.cache[key] = work()
+            # The outermost work has the progress bar, and what it needs on the way is a detail.
+            with progress.as_a_detail() if self.depth else nullcontext():
+                self.depth += 1
+                try:
+                    self.cache[key] = work()
+                finally:
+                    self.depth -= 1
         return cast(Result, self.cache[key])
 
 

@@ -5,7 +5,7 @@
  * @typedef {"cut" | "missing" | "memory" | "old_browser" | "failed"} Cause Each has a line under `[site]` in the language files.
  */
 
-const STALL = 30_000; // milliseconds without a byte, after which a download counts as cut
+const STALL = 30; // seconds without a byte, after which a download counts as cut
 
 /** Why the model cannot be used just now. */
 export class Failure extends Error {
@@ -60,17 +60,15 @@ async function openCache(name) {
 /** @param {string} url @param {number} size @param {(bytes: number) => void} received */
 async function download(url, size, received) {
   const [bytes, stop] = [new Uint8Array(size), new AbortController()];
-  let [length, lengthBefore] = [0, -1];
-  const watch = setInterval(() => {
-    if (length === lengthBefore) stop.abort();
-    lengthBefore = length;
-  }, STALL / 2);
+  let [length, idle] = [0, 0];
+  const watch = setInterval(() => ++idle > STALL && stop.abort(), 1000); // ticks, so that Python's busy spells do not count
   try {
     // The browser's own cache could hold a damaged copy, and give it again at every retry.
     const reader = (await fetchOk(url, { signal: stop.signal, cache: "no-cache" })).body?.getReader();
     for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
       bytes.set(chunk.value, length);
       length += chunk.value.length;
+      idle = 0;
       received(length);
     }
   } catch (error) {

@@ -24,6 +24,7 @@ const site = JSON.parse(document.getElementById("site")?.textContent ?? "", (key
   key === "url" ? absolute(value) : value,
 );
 site.setup.cache = `explorer ${absolute(".")} bundles`; // as in service_worker.js
+if (/[?&](task=(?!translate)|model=|question=|lab=)/.test(location.search)) delete site.setup.first; // another model's link
 
 const notices = new Notices();
 /** Set while the charts' script is missing: tries it again. @type {(() => void) | undefined} */
@@ -102,7 +103,7 @@ function showNotices() {
   notices.show("working", isSlow && !isStarting ? { ...working, floats: true, buttons: [stop] } : undefined);
 
   const toTour =
-    source.showsTour || model.isReady ? [] : [button("to_tour", () => shell?.send(() => ({ view: "", passing: true })))];
+    source.showsTour || source.hasTranslator ? [] : [button("to_tour", () => shell?.send(() => ({ view: "", passing: true })))];
   const cause = failure ?? (retryPlotly && "no_charts");
   notices.show("failure", cause && { text: words[cause], isAlert: true, buttons: [button("retry", retry), ...toTour] });
 

@@ -28,6 +28,8 @@ export class SiteSource {
   /** @type {import("./bundles.js").Cause | undefined} */
   failure;
   showsTour = false;
+  /** The worker that has opened the translator. @type {Worker | undefined} */
+  translator;
   /** What the screen that is on its way would keep. @type {Action | undefined} */
   asked;
 
@@ -47,11 +49,11 @@ export class SiteSource {
     const isNews = Boolean(ask.change) || ask.view !== shown?.view;
     if (isNews && this.kept && (!outlasts(this.kept) || replaces(action))) this.kept = undefined;
 
-    const stored = this.model.isReady ? undefined : await this.tour.screen(ask);
+    const stored = this.hasTranslator ? undefined : await this.tour.screen(ask);
     const standIn = stored || shown ? undefined : await this.tour.screen(ask, true);
     if (standIn && this.failure) this.kept = action;
     else if (standIn) this.shell?.queue.push(() => action);
-    if (!shown && !this.failure) setTimeout(() => this.load()); // after the first picture, which it would hold up
+    if (!shown && !this.failure) setTimeout(() => this.load(ask)); // after the first picture, which it would hold up
     const screen = stored ?? standIn ?? (await this.fromWorker(ask, isNews ? action : undefined));
     this.showsTour = Boolean(stored ?? standIn);
     setTimeout(this.changed);
@@ -67,9 +69,9 @@ export class SiteSource {
     });
     if (json) {
       this.sendKept();
-      return JSON.parse(json);
+      return this.parsed(json);
     }
-    if (action && (this.failure || (!this.model.isReady && outlasts(action)))) this.kept = action;
+    if (action && (this.failure || (!this.hasTranslator && outlasts(action)))) this.kept = action;
     this.changed();
     throw new Refusal(UNREMARKABLE); // the notices say why
   }
@@ -96,20 +98,22 @@ export class SiteSource {
 
   /** The visitor has done something else: a download or long work does not hold that up. */
   interrupt() {
+    const next = this.shell?.queue.at(-1)?.();
+    if (!next?.change && next?.view === undefined) return; // it was the page's own timer
     const isLoading = !this.model.isReady || this.model.loading;
     for (const pending of this.awaited)
       if (pending.kind === "screen" && (isLoading || performance.now() - pending.since > PATIENCE)) pending.cancel();
   }
 
-  /** Starts the model, or tries it again. Its first screen is the one on show, which also warms it up. */
-  async load() {
-    const ask = this.inLanguage({ ...this.shell?.ask(), ...(this.showsTour ? {} : { view: "" }) });
+  /** Starts the model, or tries it again. Drawing a first screen also warms it up. @param {object} [ask] */
+  async load(ask = this.inLanguage({ ...this.shell?.ask(), ...(this.kept?.view ? { view: this.kept.view } : {}) })) {
     this.failure = undefined;
     const pending = this.model.request("screen", ask);
     this.changed();
     const { json, refused } = await pending.answer.catch((error) => this.failed(error));
     if (refused) this.failed(new Failure("failed"));
     if (!json) return;
+    this.parsed(json);
     if (this.kept) this.sendKept();
     // The worker's screens are laid out for this window, and bring their neighbours.
     else if (this.showsTour && !this.shell?.busy && !this.shell?.player.playing) this.shell?.send(() => ({ passing: true }));
@@ -126,6 +130,18 @@ export class SiteSource {
     this.changed();
     if (answer.refused) throw new Refusal(422, answer.refused);
     return answer;
+  }
+
+  /** Whether the worker can draw the example's tour itself. */
+  get hasTranslator() {
+    return this.model.isReady && this.translator === this.model.worker;
+  }
+
+  /** @param {string} json @returns {Screen} */
+  parsed(json) {
+    const screen = JSON.parse(json);
+    if (screen.task === "translate" && screen.flags.lasting) this.translator = this.model.worker;
+    return screen;
   }
 
   /** Whether the box holds a text that was sent, while the screen is still the example's. */

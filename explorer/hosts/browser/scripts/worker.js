@@ -6,7 +6,7 @@ import { install, startPython } from "./python.js";
 /**
  * @typedef {object} Setup The first message.
  * @property {Record<string, import("./bundles.js").Bundle>} bundles
- * @property {string} first The first screen's model, which is fetched without being asked for.
+ * @property {string} [first] A model to fetch while Python starts, without being asked for it.
  * @property {{ url: string }} plotly
  * @property {string} cache
  *
@@ -61,14 +61,14 @@ async function start(given) {
   setup = given;
   pyodide = fetchBundle("pyodide").then(startPython);
   host = installBundle("python").then(async () => /** @type {Host} */ ((await pyodide).pyimport("explorer.hosts.browser.host")));
-  installBundle(setup.first).catch(() => {}); // the request that needs it reports that
+  if (setup.first) installBundle(setup.first).catch(() => {}); // the request that needs it reports that
   await host;
 }
 
 /** Python cannot wait for a download, so it names what it needs, and is asked again. @param {Request} request */
 async function respond({ id, kind, ask, wanted }) {
   const python = await host;
-  if (kind === "file") await installPlotly();
+  if ("kind" in ask && (ask.kind === "html" || ask.kind === "lesson")) await installPlotly();
   let checkedAt = performance.now();
   /** @param {number} [done] */
   const goesOn = (done) => {
