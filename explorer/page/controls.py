@@ -170,7 +170,7 @@ class Controls:
         step = None if self.page.changes else doubt.unsure_step(scene.run)
         if step is None or self.page.point:
             return None
-        return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None, resume=None)
+        return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None)
 
     def what_ifs(self, scene: Scene) -> dict[str, Link]:
         """Return the experiments that concern this stage, and can run on this model."""
@@ -231,7 +231,7 @@ class Controls:
         return {
             n: Link(
                 self.say(f"part.{scene.stage.kind if name == 'main' else name}"),
-                link(part=name, resume=None),
+                link(part=name),
                 name == scene.part,
             )
             for n, name in enumerate(names, 1)

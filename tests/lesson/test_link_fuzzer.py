@@ -58,7 +58,6 @@ VALUES = {
     "stage": list(STAGES),
     "part": sorted({spec.part for spec in all_screens()}),
     "word": ["light", "hon"],
-    "resume": ["tokens.main", "cross-attention.heads", "next-token.recap", "tokens.heads", "tokens"],
     "off": [*Part, "encoder.1.1", "decoder.1.2,cross.1.1", "cross.9.9", ",".join(Part)],
     "target": TEXTS,
     "prefix": ["5", "5.6.7", "0", "0.0.2.3", "9999999"],

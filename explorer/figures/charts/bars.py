@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from explorer.figures.base.chart import Axis, Chart, Panel, literal
-from explorer.figures.base.style import INK, Display, number, text_width, tint
+from explorer.figures.base.style import GREY, INK, Display, number, text_width, tint
 
 PATTERNS = ("", "/", ".", "x")  # series differ by more than colour
 
@@ -43,6 +43,34 @@ def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
     return chart
 
 
+def one_into_another(
+    display: Display, rows: Axis, source: Series, result: Series, title: str, step: str
+) -> Chart:
+    """Return two series side by side, on a phone too. The result is the first trace, and the first panel."""
+    chart, size = Chart(display), 16 if display.narrow else 22
+    right, left = chart.panel((0.54, 1), (0, 0.84)), chart.panel((0, 0.42), (0, 0.84))
+    for panel, series in ((right, result), (left, source)):
+        _draw(panel, rows, [series], size - 2)
+        panel.label(panel.y, rows, size=size)
+        panel.note(
+            f"<b>{literal(series.name)}</b>",
+            0,
+            1,
+            series.colour,
+            size,
+            True,
+            xanchor="left",
+            yanchor="bottom",
+        )
+    right.unlabel(right.y)
+    left.note(literal(step), 1.15, 1, GREY, size - 2, True, xanchor="right", yanchor="bottom")
+    middle, on_paper = 0.35 if display.narrow else 0.45, {"xref": "paper", "yref": "paper"}
+    left.note(
+        literal(title), middle, 0.98, INK, size + 4, False, xanchor="center", yanchor="bottom", **on_paper
+    )
+    return chart
+
+
 def paired_panels(display: Display, panels: Mapping[str, tuple[Axis, Sequence[Series]]]) -> Chart:
     """Each panel has its own rows, and the same series as the others."""
     chart = Chart(display)
@@ -64,7 +92,7 @@ def span_of(*series: Sequence[float]) -> tuple[float, float]:
     return min([0, *finite]), max([0, *finite])
 
 
-def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
+def _draw(panel: Panel, rows: Axis, series: Sequence[Series], size: int = 16) -> None:
     crowded = len(rows.labels) * len(series) > 16
     for pattern, one in zip(PATTERNS, series, strict=False):
         strength = [1 if rows.marked in (None, n) else 0.5 for n in range(len(rows.labels))]
@@ -72,11 +100,11 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
             "bar",
             orientation="h",
             name=literal(one.name),
-            y=list(range(len(rows.labels))),
+            y=list(range(len(one.values))),
             x=[value - one.base if math.isfinite(value) else 0 for value in one.values],
             text=list(map(literal, one.texts or map(one.written, one.values))),
             textposition="outside",
-            textfont={"size": panel.chart.px(13 if crowded else 16), "color": INK},
+            textfont={"size": panel.chart.px(13 if crowded else size), "color": INK},
             constraintext="none",
             cliponaxis=False,
             marker={
@@ -92,7 +120,7 @@ def _draw(panel: Panel, rows: Axis, series: Sequence[Series]) -> None:
     share = panel.x["domain"][1] - panel.x["domain"][0]
     # Leave room at the ends for the writing.
     texts = (text for one in series for text in one.texts or map(one.written, one.values))
-    writing = max((text_width(text, 16) for text in texts), default=0) + 8
+    writing = max((text_width(text, size) for text in texts), default=0) + 8
     width = share * (panel.chart.display.width - 130)
     room = ((high - low) or 1) * writing / max(width - writing * (2 if low < 0 else 1), 30)
     panel.x |= {

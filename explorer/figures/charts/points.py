@@ -7,7 +7,7 @@ from jaxtyping import Float
 
 from explorer.arrays import Array
 from explorer.figures.base.chart import Axis, Chart, Panel, literal
-from explorer.figures.base.style import GREY, INK, Display, text_width, tint
+from explorer.figures.base.style import GREY, INK, KEY, Display, Json, text_width, tint
 from explorer.figures.charts.heatmaps import write
 
 Points = Float[Array, "point 2"]
@@ -26,13 +26,18 @@ class Group(NamedTuple):
     leads: bool = False  # it gets its labels first, and is larger unless it has many points
 
 
-def word_map(display: Display, points: Points, labels: Sequence[str], groups: Sequence[Group]) -> Chart:
+def word_map(
+    display: Display, points: Points, labels: Sequence[str], groups: Sequence[Group], pair: Sequence[int]
+) -> Chart:
+    """Return the map, with a line that joins a `pair` of its points."""
     chart = Chart(display)
-    chart.phone_height = 460
     panel = chart.panel()
     _frame(panel, points, 0.08)
+    if pair:
+        across, down = points[list(pair)].T.tolist()
+        panel.add("scatter", mode="lines+markers", x=across, y=down, hoverinfo="skip", **_highlight(chart))
     _dots(panel, points, labels, groups, 11)
-    _label(panel, points, labels, groups, (display.width - 16, 400 if display.narrow else 320))
+    _label(panel, points, labels, groups, (354, 330) if display.narrow else (900, 400))
     return chart
 
 
@@ -44,22 +49,29 @@ def parting(
     sentences: Sequence[str],
     groups: Sequence[Group],
 ) -> Chart:
-    """Every depth small, in a row, and the marked one large below. All have the same scale."""
+    """Return every depth small, in a row, and the marked one large below. All have the same scale."""
     chart, chosen = Chart(display), copies.marked or 0
     chart.layout["showlegend"] = True
-    chart.phone_height = 560
     large = chart.panel(y=(0, 0.68))
     _frame(large, depths, 0.1)
     _dots(large, depths[chosen], sentences, groups, 13)
-    _label(large, depths[chosen], labels, groups, (display.width - 16, 320 if display.narrow else 215))
+    _label(large, depths[chosen], labels, groups, (354, 200) if display.narrow else (900, 260))
     pitch = 1.02 / len(depths)
     for n, points in enumerate(depths):
-        small = chart.panel((n * pitch, min(1, (n + 1) * pitch - 0.02)), (0.72, 0.92))
+        small = chart.panel((n * pitch, min(1, (n + 1) * pitch - 0.02)), (0.72, 0.91))
         _frame(small, depths, 0.12, INK if n == chosen else "")
         _dots(small, points, sentences, groups, 6, copies.links[n])
-        size = 14 if display.width / len(depths) > 80 else 10
+        size = 15 if display.width / len(depths) > 80 else 10
         small.note(literal(copies.labels[n]), 0.5, 1, size=size, paper=True, yanchor="bottom")
     return chart
+
+
+def _highlight(chart: Chart) -> Json:
+    colour = tint(KEY, 0.3)
+    return {
+        "line": {"color": colour, "width": chart.px(12)},
+        "marker": {"color": colour, "size": chart.px(30)},
+    }
 
 
 def _frame(panel: Panel, points: Float[Array, "... 2"], margin: float, outline: str = "") -> None:

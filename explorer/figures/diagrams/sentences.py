@@ -17,9 +17,9 @@ class Line(NamedTuple):
     key: str = ""  # of a text
 
 
-def lines(display: Display, *captioned: Line, size: float = 20) -> Drawing:
+def lines(display: Display, *captioned: Line, size: float = 20, width: float = 0) -> Drawing:
     """Captioned lines of text or chips, one below another."""
-    drawing = Drawing(display.width, scrolls=True)
+    drawing = Drawing(width or display.width, scrolls=True)
     y = 0.0
     for caption, content, key in captioned:
         y = drawing.paragraph(y, caption, 15, GREY, bold=True) + 3

@@ -1,6 +1,6 @@
 """The end of the flow: the likeliest tokens, and the winner's way back into a new lane."""
 
-from explorer.figures.base.style import INK, OUTPUT, PAPER, SMALL_SIZE, TOKEN_SIZE, percent, text_width
+from explorer.figures.base.style import INK, OUTPUT, PAPER, SMALL_SIZE, percent, text_width
 from explorer.figures.flow.canvas import BOLD, Canvas, Span
 from explorer.figures.flow.contents import Candidate, Choice, Stack
 from explorer.figures.flow.layout import Layout
@@ -13,7 +13,7 @@ CORNER = 14
 def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, caption: str) -> None:
     reader, start = layout.stacks[-1], layout.measures.across.start
     pitch = 80 if canvas.downwards else 36
-    along = Span(layout.choice.start, layout.choice.end - (26 if canvas.downwards else 16))
+    along = Span(layout.choice.start, layout.choice.end - (12 if canvas.downwards else 16))
     slots = [Span(start + pitch * n + 2, start + pitch * (n + 1) - 2) for n in range(len(choice.candidates))]
     whole = Span(start, slots[-1].end + 2)
 
@@ -62,9 +62,9 @@ def _candidate(canvas: Canvas, along: Span, slot: Span, candidate: Candidate) ->
         return min(size, size * room / (text_width(text, size) or 1))
 
     if canvas.downwards:
-        size = fitting(candidate.label, TOKEN_SIZE, width - 4)
-        canvas.text(x + width / 2, y + 16, candidate.label, size, INK, bold=wins)
-        canvas.text(x + width / 2, y + height - 13, share, fitting(share, 14, width - 4), INK, bold=wins)
+        size = fitting(candidate.label, 16, width - 4)
+        canvas.text(x + width / 2, y + 12, candidate.label, size, INK, bold=wins)
+        canvas.text(x + width / 2, y + height - 10, share, fitting(share, 14, width - 4), INK, bold=wins)
         return
     small = fitting(share, SMALL_SIZE, 56)
     size = fitting(candidate.label, 20, (width - 10 - text_width(share, small)) / BOLD)
@@ -76,7 +76,7 @@ def _loop(
     canvas: Canvas, layout: Layout, along: Span, winner: Span, whole: Span, new: Span, caption: str
 ) -> None:
     """Round the far side of the candidates, back past the layers, and into the new lane's token."""
-    reader, far = layout.stacks[-1], along.end + 12
+    reader, far = layout.stacks[-1], along.end + (7 if canvas.downwards else 12)
     back, tip = max(new.middle, whole.end + 8), reader.tokens.end + 3
     rejoin = Span(reader.output.start, along.start)
     out = (along.end, winner.middle), (far, winner.middle), (far, winner.middle + CORNER)
@@ -88,6 +88,6 @@ def _loop(
     head = (tip, new.middle), (tip + 11, new.middle - 6), (tip + 11, new.middle + 6)
     canvas.path(canvas.route("MLL", *head), fill=OUTPUT)
     if canvas.downwards:
-        canvas.text(back, far + 15, caption, 14, OUTPUT, "end")
+        canvas.text(back, far + 12, caption, 14, OUTPUT, "end")
     else:
         canvas.label(Span(along.start - 20, far), Span(back + 4, back + 24), caption, SMALL_SIZE, OUTPUT)

@@ -8,14 +8,15 @@ from explorer.figures.base.style import TOKEN_SIZE, text_width
 from explorer.figures.flow.canvas import BOLD, SQUEEZE, Span
 from explorer.figures.flow.contents import Flow, Layer, Stack
 
-WIDTH, HEIGHT, PHONE_WIDTH = 1018, 390, 370
+WIDTH, HEIGHT, PHONE_WIDTH, PHONE_HEIGHT = 1018, 408, 370, 400
 NAMED_LANE = 22.5  # holds a token at full size
 THINNEST_NAMED = 19
 WIDEST_LANE = 50
 THIN_LANE = 5  # lanes get thinner still, rather than leave fewer than FEWEST_NAMED with labels
 FEWEST_NAMED = 7
 LAYER_GAP = 5
-FOLD = 15
+FOLD, PHONE_FOLD = 15, 2
+KEY_ROOM = 14  # below the choice on a phone, for the loop's caption
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,13 @@ class Measures:
 
     across: Span  # for the lanes
     heading: float  # along, before each stack and the choice
-    strip: float
+    strip: float  # a vector's; a phone has no room for them
     fan: float
     choice: float
 
 
-SLIDE = Measures(Span(54, 364), heading=0, strip=30, fan=34, choice=150)
-PHONE = Measures(Span(26, 366), heading=32, strip=20, fan=44, choice=76)
+SLIDE = Measures(Span(54, 382), heading=0, strip=30, fan=34, choice=150)
+PHONE = Measures(Span(26, 366), heading=22, strip=0, fan=22, choice=52)
 
 
 @dataclass(frozen=True)
@@ -64,24 +65,30 @@ def arrange(flow: Flow, downwards: bool) -> Layout:
     rooms += [Span(across.start, rails[0] - 18)] if has_rails else []
     lanes = [_lanes(stack, room, downwards) for stack, room in zip(flow.stacks, rooms, strict=True)]
     labels = [_label_room(stack, *one, downwards) for stack, one in zip(flow.stacks, lanes, strict=True)]
-    bend = min(4 * len(first.tokens), 40) + 22 if has_rails else 0
+    bend = (22 if downwards else min(4 * len(first.tokens), 40) + 22) if has_rails else 0
     ending = measures.fan + measures.choice if flow.choice else 0
 
-    shares = [1.2 if stack.reads_source else 1 for stack in flow.stacks]
-    spare = WIDTH - 4 - sum(labels) - 2 * measures.strip * len(flow.stacks) - bend - ending
+    shares = [1.15 if stack.reads_source else 1 for stack in flow.stacks]
+    fixed = (measures.heading + 2 * measures.strip) * len(flow.stacks) + sum(labels) + bend + ending
+    spare = (PHONE_HEIGHT - KEY_ROOM if downwards else WIDTH) - 4 - fixed
     stacks: list[StackLayout] = []
     at = 2.0
     for stack, (spans, named), label, share in zip(flow.stacks, lanes, labels, shares, strict=True):
-        at += measures.heading + (bend + 8 * downwards if stacks else 0)
-        room = share * (215 if has_rails else 420) if downwards else share * spare / sum(shares)
-        sizes = [label, measures.strip, *_layer_sizes(stack.layers, room), measures.strip]
+        at += measures.heading + (bend if stacks else 0)
+        room = share * spare / sum(shares)
+        sizes = [
+            label,
+            measures.strip,
+            *_layer_sizes(stack.layers, room, PHONE_FOLD if downwards else FOLD),
+            measures.strip,
+        ]
         tokens, embedding, *layers, output = _spans(at, sizes)
         ribbon = min(20, 0.72 * spans[stack.followed].size)
         stacks.append(StackLayout(tokens, embedding, layers, output, spans, named, ribbon))
         at = output.end
 
     choice = Span(at + measures.fan, at + ending)
-    width, height = (PHONE_WIDTH, at + ending + 14) if downwards else (WIDTH, HEIGHT)
+    width, height = (PHONE_WIDTH, PHONE_HEIGHT) if downwards else (WIDTH, HEIGHT)
     between = Span(stacks[0].output.end, stacks[0].output.end + bend)
     return Layout(width, height, measures, stacks, between, rails, choice)
 
@@ -117,12 +124,12 @@ def _label_room(stack: Stack, lanes: Sequence[Span], named: frozenset[int], down
     labels = [*(chip.label for chip in stack.tokens), *stack.to_come]
     widest = BOLD * max(text_width(label, TOKEN_SIZE) for label in labels) + 4
     if downwards and SQUEEZE * widest <= lanes[stack.followed].size + 2:
-        return 32
-    return max(56, min(widest, 80 if downwards else 112))
+        return 28
+    return min(0.8 * widest, 54) if downwards else max(56, min(widest, 112))
 
 
-def _layer_sizes(layers: Sequence[Layer], room: float) -> list[float]:
+def _layer_sizes(layers: Sequence[Layer], room: float, fold: float) -> list[float]:
     folded = sum(not layer.sublayers for layer in layers)
-    fold = min(FOLD + LAYER_GAP, 0.58 * room / max(1, folded))
+    fold = min(fold + LAYER_GAP, 0.58 * room / max(1, folded))
     opened = (room - fold * folded) / (len(layers) - folded)
     return [opened if layer.sublayers else fold for layer in layers]

@@ -11,7 +11,7 @@ from explorer.figures.flow.source import Source
 from explorer.figures.flow.stack import CELLS, NODE, StackPicture
 
 KEYED = ("ribbon", "vector", "node")
-KEY_SIZE, KEY_LINE = 14, 23
+KEY_SIZE = 14
 
 
 def draw(display: Display, flow: Flow) -> Drawing:
@@ -31,31 +31,27 @@ def draw(display: Display, flow: Flow) -> Drawing:
                 elif source:
                     source.draw_rails(flow.words["rails"])
         if flow.choice and display.narrow:
-            canvas.text(2, layout.choice.end + 1, flow.choice.title, 17, OUTPUT, "start", bold=True)
+            canvas.text(2, canvas.height - 8, flow.choice.title, 15, OUTPUT, "start", bold=True)
         elif flow.choice:
             _heading(canvas, layout.choice.start, flow.choice.title, "", OUTPUT)
-        _key(canvas, flow.stacks[0], flow.words)
+        if not display.narrow:  # a phone has no room for it
+            _key(canvas, flow.stacks[0], flow.words)
     return canvas
 
 
 def _heading(canvas: Canvas, along: float, title: str, does: str, colour: str) -> None:
-    x, y, size = (2, along - 17, 17) if canvas.downwards else (along, 13, 20)
+    x, y, size = (2, along - 12, 16) if canvas.downwards else (along, 13, 20)
     canvas.text(x, y, title, size, colour, "start", bold=True)
     if does:
         canvas.text(x + text_width(title, size) + 6, y + 1, does, 0.8 * size, colour, "start")
 
 
 def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
-    """What the marks mean: in a row on a slide, in a column on a phone. Those with no caption are omitted."""
+    """Draws what the marks mean. Those with no caption are omitted."""
     captions = {**stack.groups, **{name: words[name] for name in KEYED if words[name]}}
     widths = {name: text_width(caption, KEY_SIZE) for name, caption in captions.items()}
-    if canvas.downwards:
-        room = (canvas.width - 34) / max(widths.values())
-        x, y = 2.0, canvas.height + 14
-        canvas.height += KEY_LINE * len(captions) + 6
-    else:
-        room = (canvas.width - 36 * len(captions)) / sum(widths.values())
-        x, y = 2.0, canvas.height - 9
+    room = (canvas.width - 36 * len(captions)) / sum(widths.values())
+    x, y = 2.0, canvas.height - 9
     size = KEY_SIZE * min(1, 1.12 * room)  # `text_width` errs on the wide side
     for name, caption in captions.items():
         with canvas.group(kind="key"):
@@ -70,7 +66,4 @@ def _key(canvas: Canvas, stack: Stack, words: Words) -> None:
             else:
                 canvas.box(x + 24 - NODE, y - 8, NODE, 16, stack.colour, 1, radius=3.5)
             canvas.text(x + 30, y, caption, size, GREY, "start")
-        if canvas.downwards:
-            y += KEY_LINE
-        else:
-            x += 36 + widths[name] * min(room, 1.1)
+        x += 36 + widths[name] * min(room, 1.1)

@@ -9,12 +9,13 @@ from explorer.figures.flow.contents import Stack, Weights
 from explorer.figures.flow.layout import Layout
 from explorer.figures.flow.ribbons import FAINT, STRONG, Ribbon, by_query, draw_ribbons
 
-RUN_UP = 46  # how far a ribbon follows its rail before it turns
+RUN_UP, PHONE_RUN_UP = 46, 30  # how far a ribbon follows its rail before it turns
 
 
 class Source:
     def __init__(self, canvas: Canvas, layout: Layout, stack: Stack) -> None:
         self.canvas, self.layout, self.stack = canvas, layout, stack
+        self.run_up = PHONE_RUN_UP if canvas.downwards else RUN_UP
 
     def draw_rails(self, caption: str) -> None:
         canvas, layout, count = self.canvas, self.layout, len(self.stack.tokens)
@@ -26,7 +27,10 @@ class Source:
         top = min((layout.rails[0] + layout.rails[-1]) / 2, layout.rails[-1] - 20) - 20
         with canvas.group(self.stack.doors[2].link):
             if canvas.downwards:
-                canvas.text(layout.rails[0] - 16, layout.bend.end + 2, lines[0], 14, colour, "end", bold=True)
+                along = Span.around(layout.bend.end + 11, 17)
+                across = Span(canvas.width - text_width(lines[0], 13) - 4, canvas.width)
+                canvas.block(along, across, 4, fill=PAPER, class_="paper")
+                canvas.label(along, across, lines[0], 13, colour, bold=True)
                 return
             for n, line in enumerate(lines):
                 size = min(16, 16 * (canvas.width - end - 12) / text_width(line, 16))
@@ -36,7 +40,7 @@ class Source:
         """For each of the reader's lanes, the rails that its layers draw on most."""
         canvas, placed = self.canvas, self.layout.stacks[-1]
         favourites = [
-            (sublayer.weights.argmax(-1).tolist(), along.middle - RUN_UP / 2)
+            (sublayer.weights.argmax(-1).tolist(), along.middle - self.run_up / 2)
             for layer, along in zip(reader.layers, placed.layers, strict=True)
             for sublayer in layer.sublayers
             if sublayer.kind == "cross_attention" and sublayer.weights is not None
@@ -51,7 +55,7 @@ class Source:
     def draw_reading(self, weights: Weights, followed: int, along: float, room: float) -> None:
         """One layer's cross-attention, which reaches the lanes at `along`."""
         canvas, rails, reader = self.canvas, self.layout.rails, self.layout.stacks[-1]
-        start = along - RUN_UP
+        start = along - self.run_up
 
         def route(query: int, ribbon: Ribbon) -> str:
             rail, lane = rails[ribbon.key], reader.lanes[query].middle
@@ -86,7 +90,9 @@ class Source:
     def _rail(self, n: int, end: float) -> str:
         bend, lane, rail = self.layout.bend, self.layout.stacks[0].lanes[n].middle, self.layout.rails[n]
         share = (n + 0.5) / len(self.layout.rails)
-        turn = bend.end - 10 - share * (bend.size - 20)  # the first lane turns last, so that none cross
+        turn = (
+            bend.end - 0.16 * bend.size - 0.68 * share * bend.size
+        )  # the first lane turns last, so that none cross
         first = min(turn - bend.start, (rail - lane) / 2)
         second = min(bend.end + 14 - turn, (rail - lane) / 2)
         leaving = (bend.start, lane), (turn, lane), (turn, lane + first)

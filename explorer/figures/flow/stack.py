@@ -104,8 +104,10 @@ class StackPicture:
     def _vectors(
         self, vectors: Vectors, along: Span, door: Door, lanes: Sequence[int], keys: Sequence[str] = ()
     ) -> None:
+        if not along.size:
+            return
         canvas, cells = self.canvas, vectors[lanes, :CELLS]
-        top, inside = _saturation(cells), Span(along.start + 3, along.end - 3)
+        top, inside = _saturation(cells), Span.around(along.middle, 0.8 * along.size)
         with canvas.group(kind="beat"), canvas.door(door, along, self.across):
             for n, values in zip(lanes, cells.tolist(), strict=True):
                 lane = self.lanes[n]
@@ -115,18 +117,19 @@ class StackPicture:
                 with canvas.group(data_lane=n, link=link, key=key):
                     canvas.strip(frame, values, top, self.stack.colour)
 
-    def _is_roomy(self, along: Span) -> bool:
-        return along.size >= (130 if self.canvas.downwards else LONG_LAYER) and self.source is None
+    def _is_long(self, along: Span) -> bool:
+        return along.size >= LONG_LAYER and self.source is None and not self.canvas.downwards
 
     def _body(self, layer: Layer, along: Span) -> Span:
         """The layer's own part of its room. The rest, if any, shows the vectors that it hands on."""
-        hands_on = self._is_roomy(along) and layer is not self.stack.layers[-1]
+        hands_on = self._is_long(along) and layer is not self.stack.layers[-1]
         gap = min(LAYER_GAP, along.size / 4)
         return Span(along.start + gap / 2, along.end - gap / 2 - self.layout.output.size * hands_on)
 
     def _layer(self, layer: Layer, along: Span) -> None:
-        canvas, body, is_roomy = self.canvas, self._body(layer, along), self._is_roomy(along)
-        fixed = {"cross_attention": JUNCTION, "ffn": 30 if is_roomy else NODE + 8}
+        canvas, body, is_long = self.canvas, self._body(layer, along), self._is_long(along)
+        junction, gap = (18, 4) if canvas.downwards else (JUNCTION, 8)
+        fixed = {"cross_attention": junction, "ffn": 30 if is_long else NODE + gap}
         spare = body.size - sum(fixed.get(one.kind, 0) for one in layer.sublayers)
         at = body.start
         for sublayer in layer.sublayers:
@@ -136,7 +139,7 @@ class StackPicture:
                     self._feed_forward(sublayer, part)
                 else:
                     self._attention(sublayer, part, along.size)
-            if is_roomy and not canvas.downwards:
+            if is_long:
                 last_lane = self.layout.lanes[: len(self.lanes) + 1][-1]  # the winner's, if it has one
                 canvas.text(part.middle, last_lane.end + 14, sublayer.name, SMALL_SIZE, self.stack.colour)
         if along.end - body.end > LAYER_GAP:

@@ -32,7 +32,6 @@ class Changes(TypedDict, total=False):
     sheet: int | None
     hidden: str | None
     focus: int | None
-    resume: str | None
     off: str | None
     target: str | None
     prefix: str | None

@@ -1,6 +1,6 @@
 """The two paths through the lesson: the short tour, and with `tour=full`, the full one.
 
-Play moves the view's `step`. Its `focus` and `resume` keep the tour's place meanwhile.
+Play moves the view's `step`. Its `focus` keeps the step that the tour follows meanwhile.
 """
 
 from collections.abc import Mapping
@@ -112,27 +112,19 @@ def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
 
 def _by_stops(scene: StageScene) -> Progress:
     """From a screen that is not on the route, Next and Back lead to its neighbours that are."""
-    here, stops, every = _own_stop(scene), route_of(scene), every_stop(scene.model)
+    here, stops, every = Stop(scene.stage, scene.part), route_of(scene), every_stop(scene.model)
     passed, step = every[: every.index(here) + 1], _chosen_step(scene)
-    has_left = here != Stop(scene.stage, scene.part)
-    behind = [here] if has_left else [stop for stop in stops if stop in passed[:-1]]
+    behind = [stop for stop in stops if stop in passed[:-1]]
     ahead = [stop for stop in stops if stop not in passed]
     back, onward = _link(*behind[-1], step) if behind else None, _link(*ahead[0], step) if ahead else None
     return Progress(back, onward, len(stops) - len(ahead), len(stops))
-
-
-def _own_stop(scene: Scene) -> Stop:
-    """Return the screen at which the tour stands, which Play may have left for the flow."""
-    view = scene.view.tour
-    stage, _, part = view.resume.partition(".") if view.resume else (view.stage, "", view.part)
-    return stop_named(scene.model, stage, part)
 
 
 def _chosen_step(scene: Scene) -> int | None:
     """Return the step that the student chose to follow. Without one, each screen picks its own example."""
     if not scene.view.tour.focus:
         return scene.place.step if scene.view.step else None
-    here = _own_stop(scene)
+    here = stop_named(scene.model, scene.view.tour.stage, scene.view.tour.part)
     example = spec_at(scene.model, here).place(View(), scene.run, here.stage)
     return None if scene.place.focus == example.step else scene.place.focus
 
@@ -160,4 +152,4 @@ def to_step(scene: Scene, step: int) -> str:
 def _link(stage: Stage, part: str | None, step: int | None) -> str:
     """Going to the overview starts the tour afresh."""
     named = None if step is None or stage.kind == "overview" else step + 1
-    return link(stage=stage.name, part=part, experiment=None, focus=None, resume=None, step=named)
+    return link(stage=stage.name, part=part, experiment=None, focus=None, step=named)

@@ -22,9 +22,9 @@ _ABOUT_TRIAL = ("guess", "pick", "depth", "updates", "train")
 DEPENDENTS = {
     "task": ("model", "text", "question", "untrained", *_ABOUT_SENTENCE),
     "model": ("untrained", *_ABOUT_SENTENCE),
-    "text": ("resume", *_ABOUT_SENTENCE),
-    "question": ("resume", *_ABOUT_SENTENCE),
-    "stage": ("part", "resume", "sheet", *_SELECTION),
+    "text": _ABOUT_SENTENCE,
+    "question": _ABOUT_SENTENCE,
+    "stage": ("part", "sheet", *_SELECTION),
     "experiment": _SELECTION,
     "step": _SELECTION,
     "lab": ("attempt", *_ABOUT_TRIAL),
@@ -48,7 +48,6 @@ class TourView:
     why: int = 0  # the least sure step is explained as such
     word: str = ""  # whose senses are shown
     focus: int = 0  # the step that the tour explains, once Play has moved `step` on
-    resume: str = ""  # the screen that Play left, as `stage.part`
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
 """The output tokens that score highest at one step, which the linear layer and the softmax both show."""
 
 import math
-from collections.abc import Iterator
+from functools import partial
 
 from explorer.analysis import arithmetic
 from explorer.arrays import Vector, largest
 from explorer.figures.base import tables
 from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import OUTPUT, digits_to_tell_apart, number
+from explorer.figures.charts.bars import Series
 from explorer.lesson.navigation.links import links
 from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.keys import tensor_key, token_key
-from explorer.lesson.scene.screen import Move, Worked
+from explorer.lesson.scene.screen import Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import worked
 from explorer.model.trace import EncoderOnlyTrace
@@ -18,17 +20,24 @@ from explorer.model.trace import EncoderOnlyTrace
 CANDIDATES = 8
 
 
-def highest(scene: StageScene) -> tuple[list[int], Axis, Worked]:
+def highest(scene: StageScene, count: int = CANDIDATES) -> tuple[list[int], Axis, Worked]:
     """Return their ids, their labels, and the arithmetic of the chosen one."""
     logits = scene.logits
-    ids = largest(logits, CANDIDATES)
+    ids = largest(logits, count)
     rank = index(scene.view.tour.unit, len(ids))
     rows = Axis(
-        list(map(scene.checkpoint.target.spelling, ids)),
+        labels_of(scene, ids),
         links=links("unit", len(ids)),
         marked=rank,
     )
     return ids, rows, _logit(scene, ids[rank], rank, len(ids))
+
+
+def labels_of(scene: StageScene, ids: list[int]) -> list[str]:
+    """Return the tokens' labels. They show a leading space only if two would look alike without it."""
+    run, step, target = scene.run, scene.place.step, scene.checkpoint.target
+    labels = [run.output_tokens[step] if n == run.output_ids[step] else target.labels([n])[0] for n in ids]
+    return labels if len(set(labels)) == len(labels) else list(map(target.spelling, ids))
 
 
 def vocabulary(scene: StageScene, name: str, values: Vector) -> tables.Table:
@@ -37,21 +46,22 @@ def vocabulary(scene: StageScene, name: str, values: Vector) -> tables.Table:
     return tables.columns(list(map(scene.checkpoint.target.spelling, ids)), {name: values[ids]})
 
 
-def bar_keys(scene: StageScene) -> dict[str, str]:
+def bar_keys(scene: StageScene, count: int = CANDIDATES) -> dict[str, str]:
     """Return the keys of the chart's bars, and of the written token's label, so that they can move."""
-    step, ids = scene.place.step, largest(scene.logits, CANDIDATES)
+    step, ids = scene.place.step, largest(scene.logits, count)
     keys = {f"panel/0/row/{n}": tensor_key("logits", step, token) for n, token in enumerate(ids)}
     if (written := scene.run.output_ids[step]) in ids:
         keys[f"panel/0/label/{ids.index(written)}"] = token_key("written", step)
     return keys
 
 
-def bars_arrive(scene: StageScene) -> Iterator[Move]:
-    """Yield the moves by which logits become probabilities, or probabilities logits."""
-    bars = {name: key for name, key in bar_keys(scene).items() if "/row/" in name}
-    for name, key in bars.items():
-        yield Move(name, "arrives", [key])
-    yield Move(f"panel/0/row/{len(bars)}", "waits", list(bars.values()))  # all other tokens together
+def scores(scene: StageScene, ids: list[int]) -> Series:
+    """Return these tokens' logits as bars."""
+    values = scene.logits[ids].tolist()
+    # Measured from zero, a negative winner would get the shortest bar.
+    base = float(scene.logits.min()) if values[-1] < 0 else 0
+    written = partial(number, digits=digits_to_tell_apart(values[:2]))
+    return Series(scene.say("label.logit"), values, OUTPUT, written, base=base)
 
 
 def _logit(scene: StageScene, token_id: int, rank: int, ranks: int) -> Worked:

@@ -53,5 +53,9 @@ def share(scene: StageScene) -> str:
 
 def whole_model_pickers(scene: StageScene) -> frozenset[Picker]:
     stacks = scene.model.stacks
-    used: dict[Picker, bool] = {"step": True, "token": len(stacks) > 1, "layer": flow_contents.folds(stacks)}
+    used: dict[Picker, bool] = {
+        "step": True,
+        "token": len(stacks) > 1,
+        "layer": flow_contents.folds(scene, stacks),
+    }
     return frozenset(name for name in used if used[name])

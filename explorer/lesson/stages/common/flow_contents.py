@@ -25,6 +25,7 @@ from explorer.lesson.navigation.stages import (
 from explorer.lesson.scene import origins
 from explorer.lesson.scene.keys import tensor_key, token_key
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common.candidates import labels_of
 from explorer.model import Head, Part, description
 from explorer.model.description import StackDescription
 from explorer.model.trace import AnyTrace, BlockTrace, stack_in
@@ -32,23 +33,24 @@ from explorer.model.trace import AnyTrace, BlockTrace, stack_in
 CANDIDATES = 4
 MOST_OF_ANSWER = 3  # tokens that keep their label in a crowded passage
 ROOM_AHEAD = 4  # lanes; room for a whole continuation would leave the picture half empty
-MOST_OPEN_LAYERS = 6  # in one picture, shared among its stacks
+MOST_OPEN_LAYERS, MOST_OPEN_ON_A_PHONE = 6, 3  # in one picture, shared among its stacks
 
 
-def folds(stacks: Sequence[StackDescription]) -> bool:
+def folds(scene: StageScene, stacks: Sequence[StackDescription]) -> bool:
     """Whether a picture of these stacks has room for only the chosen layer of each."""
-    return max(stack.layers for stack in stacks) > MOST_OPEN_LAYERS // len(stacks)
+    most = MOST_OPEN_ON_A_PHONE if scene.display.narrow else MOST_OPEN_LAYERS
+    return max(stack.layers for stack in stacks) > most // len(stacks)
 
 
 def whole(scene: StageScene, words: Words) -> Flow:
-    trace, most = scene.run.trace_at(scene.place.step), MOST_OPEN_LAYERS // len(scene.model.stacks)
-    stacks = [_stack(scene, trace, described, most) for described in scene.model.stacks]
+    trace, is_folded = scene.run.trace_at(scene.place.step), folds(scene, scene.model.stacks)
+    stacks = [_stack(scene, trace, described, is_folded) for described in scene.model.stacks]
     return Flow(stacks, _choice(scene, trace, stacks[-1]), words)
 
 
 def one_stack(scene: StageScene, words: Words) -> Flow:
     described = scene.model.stack(scene.stage.side)
-    return Flow([_stack(scene, scene.trace, described, MOST_OPEN_LAYERS)], None, words)
+    return Flow([_stack(scene, scene.trace, described, folds(scene, [described]))], None, words)
 
 
 def table(scene: StageScene, flow: Flow) -> tables.Table:
@@ -73,7 +75,7 @@ def table(scene: StageScene, flow: Flow) -> tables.Table:
     return tables.stacked(named) if named else tables.columns([], {})
 
 
-def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescription, most_open: int) -> Stack:
+def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescription, is_folded: bool) -> Stack:
     run, place, side = scene.run, scene.place, described.side
     writes, reads_text, traced = side == "decoder", side == run.first_side, stack_in(trace, side)
     count = len(traced.output)
@@ -90,7 +92,7 @@ def _stack(scene: StageScene, trace: AnyTrace[Array], described: StackDescriptio
     layers, chosen = [], Place.of(scene.view, run, side, on_example=True).layer
     for n, block in enumerate(traced.layers):
         name = scene.say("label.layer_n", n=n + 1)
-        if described.layers <= most_open or n == chosen:
+        if not is_folded or n == chosen:
             sublayers = [_sublayer(scene, described, one, block, n, count) for one in described.sublayers]
             layers.append(Layer(name, sublayers[0].door, sublayers, block.output))
         else:
@@ -170,11 +172,7 @@ def _choice(scene: StageScene, trace: AnyTrace[Array], stack: Stack) -> Choice:
     ids = largest(probabilities, CANDIDATES)
     if winner not in ids:  # it was given, or drawn by chance
         ids[-1] = winner
-    label = run.output_tokens[step]
-    target = scene.checkpoint.target
-    labels = [label if n == winner else target.labels([n])[0] for n in ids]
-    if len(set(labels)) < len(labels):  # the same letters, with and without a space before them
-        labels = list(map(target.spelling, ids))
+    label, labels = run.output_tokens[step], labels_of(scene, ids)
     candidates = [
         Candidate(name, float(probabilities[n]), n == winner) for name, n in zip(labels, ids, strict=True)
     ]
@@ -195,7 +193,7 @@ def _door(scene: StageScene, name: StageName, part: str | None = None, layer: in
     """It opens on the step that the picture shows."""
     stage = stages_of(scene.model)[name]
     if stage.side == scene.run.last_side:
-        go = link(stage=name, part=part, step=scene.place.step + 1, focus=None, resume=None)
+        go = link(stage=name, part=part, step=scene.place.step + 1, focus=None)
     else:
         go = tour.jump(scene, stage, part)
     label = scene.say(f"part.{part}" if part else f"stage.{name}")

@@ -11,6 +11,8 @@ def following(*others: Picker) -> Callable[[StageScene], frozenset[Picker]]:
 
     def pickers(scene: StageScene) -> frozenset[Picker]:
         found = {*others, scene.place.moved_by}
-        return frozenset(found | {"step"} if scene.place.side == scene.run.last_side else found)
+        if scene.place.side == scene.run.last_side:
+            found.add("step")
+        return frozenset(found - {"step"} if scene.run.steps == 1 else found)
 
     return pickers

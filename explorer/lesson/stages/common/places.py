@@ -11,6 +11,7 @@ from explorer.lesson.navigation.example_picker import worth_of
 from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import Stage
 from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
 
 RIVAL, CLEAR_RIVAL = 0.05, 0.2  # a runner-up's probability
 
@@ -31,6 +32,11 @@ def at_choice(view: View, run: AnyRun, stage: Stage) -> Place:
     contested = None if view.step else contested_step(run)
     named = view if contested is None else view.changed(step=contested + 1)
     return replace(on_example(named, run, stage), moved_by="step")
+
+
+def is_contested(scene: StageScene) -> bool:
+    """Whether this step is shown because tokens compete there, and not because the link names it."""
+    return not scene.view.step and scene.run.steps > 1 and contested_step(scene.run) is not None
 
 
 def contested_step(run: AnyRun) -> int | None:

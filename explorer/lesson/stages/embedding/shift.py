@@ -49,7 +49,9 @@ def picture(scene: StageScene) -> Screen:
     return scene.screen(
         values,
         text=scene.voice.caption("text" if step or run.steps == 1 else "first", **values),
+        summary=scene.voice.caption("summary" if step else "begins", **values),
         note=scene.voice.caption("chosen") if is_chosen else "",
+        chosen=is_chosen and not scene.view.step,
         drawing=drawing,
         table=lambda: tables.columns(range(1, step + 2), tokens),
     )

@@ -11,6 +11,7 @@ from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.motion import still
 from explorer.lesson.stages.embedding.formulas import position_formula
+from explorer.lesson.stages.embedding.positions import waves_at
 
 SAMPLES_PER_TOKEN = 12
 
@@ -23,7 +24,7 @@ def picture(scene: StageScene) -> Screen:
         np.arange(shown.start * SAMPLES_PER_TOKEN, (shown.stop - 1) * SAMPLES_PER_TOKEN + 1)
         / SAMPLES_PER_TOKEN
     )
-    sines = {name: np.sin(positions / 10000 ** (2 * i / d_model)) for name, i in slowness.items()}
+    sines = dict(zip(slowness, waves_at(positions, list(slowness.values()), d_model), strict=True))
     tokens = scene.token_axis()._replace(
         labels=[f"{n}:{label}" for n, label in enumerate(scene.labels)], title=scene.say("label.position")
     )

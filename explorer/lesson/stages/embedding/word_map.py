@@ -2,10 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
+
+from explorer.analysis.measures import similarity
 from explorer.analysis.projection import flattened
+from explorer.arrays import Matrix, lengths
 from explorer.figures.base import tables
-from explorer.figures.base.style import GREY
+from explorer.figures.base.style import GREY, INK
 from explorer.figures.charts.points import MOST_NAMED, Group, word_map
+from explorer.lesson.navigation.example_picker import worth_of
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
@@ -22,6 +27,8 @@ FAMILIAR = {
     " 東京 大阪 京都 アメリカ フランス ロンドン パン 牛乳 コーヒー 紅茶 りんご ケーキ",
 }
 FEWEST = 8
+NEAR = 0.15  # of the map's longest distance
+ALIKE = 0.3  # a cosine
 
 
 def picture(scene: StageScene) -> Screen:
@@ -37,24 +44,47 @@ def picture(scene: StageScene) -> Screen:
     }
     table, shown = scene.parameters.embeddings(place.side), others | own
     points, labels = flattened(table[[*guides, *shown]], len(guides))[len(guides) :], list(shown.values())
+    pair = _closest_pair(scene, tokenizer, table[list(shown)], points, list(shown), len(others))
+    near = [n for n in pair if n < len(others)]
     groups = [
-        Group("", GREY, "circle", range(len(others))),
+        Group("", GREY, "circle", [n for n in range(len(others)) if n not in near]),
+        Group("", INK, "circle", near, leads=True),
         Group("", scene.colour, "circle", range(len(others), len(shown)), leads=True),
     ]
+    values = {"own": len(own), "colour": scene.say(f"label.colour_{place.side}")}
+    named = dict(zip(("word", "neighbour"), (labels[n] for n in pair), strict=False))
     return scene.screen(
-        {
-            "others": len(others),
-            "own": len(own),
-            "colour": scene.say(f"label.colour_{place.side}"),
-        },
+        values,
+        summary=scene.voice.caption("summary" if pair else "no_pair", **values, **named),
+        chosen=bool(pair),
         hint=scene.voice.caption("crowded") if len(own) > MOST_NAMED else "",
-        chart=word_map(scene.display, points, labels, groups),
+        chart=word_map(scene.display, points, labels, [one for one in groups if one.members], pair),
         table=lambda: tables.matrix(points, labels, "xy"),
     )
 
 
+def _closest_pair(
+    scene: StageScene, tokenizer: Tokenizer, vectors: Matrix, points: Matrix, ids: list[int], guides: int
+) -> list[int]:
+    """Return two words that lie close, on the map and in all dimensions. One is the text's, if possible."""
+    if scene.checkpoint.trained:
+        return []
+    distances = lengths(points[:, None] - points)
+    alike = similarity(vectors) * (distances < NEAR * distances.max()) * ~np.eye(len(ids), dtype=bool)
+    alike[:, guides:] = 0
+    is_word = np.array([worth_of(tokenizer, [one])[0] > 0 for one in ids[guides : guides + MOST_NAMED]])
+    for first, rows in (
+        (guides, alike[guides : guides + MOST_NAMED] * is_word[:, None]),
+        (0, alike[:guides]),
+    ):
+        if rows.size and rows.max() > ALIKE:
+            word, neighbour = divmod(int(rows.argmax()), len(ids))
+            return [first + word, neighbour]
+    return []
+
+
 def _own_tokens(scene: StageScene, tokenizer: Tokenizer) -> dict[int, str]:
-    """The label of each different token of the text, by its id, beginning at the followed one."""
+    """Return the label of each different token of the text, by its id, beginning at the followed one."""
     ids, places = scene.ids.tolist(), range(len(scene.labels))
     own = {ids[n]: scene.labels[n] for n in sorted(places, key=lambda n: abs(n - scene.place.position))}
     counts = Counter(own.values())
@@ -62,7 +92,7 @@ def _own_tokens(scene: StageScene, tokenizer: Tokenizer) -> dict[int, str]:
 
 
 def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
-    """Those that are one token each. A vocabulary with too few of them offers its last entries."""
+    """Return the familiar words that are one token each, or with too few, the vocabulary's last entries."""
     found = {}
     for word in FAMILIAR[lang].split():
         for spelling in (word, word.title()):
@@ -92,7 +122,7 @@ SCREEN = ScreenSpec(
     formula=formula,
     motion=still,
     strip=carried.through_embedding,
-    pickers=pickers.following(),
+    pickers=lambda scene: pickers.following()(scene) - {"token"},
     switches=switches.of_positions,
     prerendered=frozenset(),
     shows_flow=False,

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.analysis.arithmetic import Step
-from explorer.arrays import Matrix
+from explorer.arrays import Matrix, Vector
 from explorer.figures.base import tables
-from explorer.figures.base.chart import Axis, Chart
-from explorer.figures.base.style import window
-from explorer.figures.charts.heatmaps import Scale, heatmap
+from explorer.figures.base.chart import Axis
+from explorer.figures.base.style import SENSES, shortened
+from explorer.figures.charts.two_places import Curves, Sum, two_places
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
@@ -20,57 +20,98 @@ from explorer.lesson.scene.screen import Move, Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import carried, pickers, places, switches, worked
 from explorer.lesson.stages.embedding.formulas import embedding_formula
+from explorer.lesson.stages.embedding.positions import waves_at
 from explorer.model.trace import SegmentedEmbeddingTrace
 
-SHOWN_DIMENSIONS = 16
+ROWS = 4  # dimensions
+PLACES = 16  # positions under the curves
+SAMPLES_PER_PLACE = 10
+FAST_WAVES = 0.22  # the share of the dimensions whose waves visibly move within a sentence
 
 
 def picture(scene: StageScene) -> Screen:
-    matrices, d_model = _matrices(scene), scene.config.d_model
-    shown = window(len(scene.labels), scene.place.position)
-    unit = index(scene.view.tour.unit, d_model)
-    dimensions = list(
-        window(d_model, unit, SHOWN_DIMENSIONS if len(matrices) < 4 else 12)
-    )  # the first have the fastest waves
-    marked = dimensions.index(unit) if scene.view.tour.unit else None
-    columns = Axis(
-        [str(n + 1) for n in dimensions],
-        scene.say("label.dimension"),
-        links=[link(unit=n + 1) for n in dimensions],
-        marked=marked,
-    )
-    samples = [matrix[shown.start : shown.stop, dimensions] for matrix in matrices.values()]
-    scale = Scale.around(scene.colour, scene.say("label.value"), *samples)
+    matrices, here = _matrices(scene), scene.place.position
+    stop = here - here % PLACES + PLACES
+    stop = min(stop, scene.config.learned_positions or stop)
+    places = range(max(0, stop - PLACES), stop)
+    there, is_real = _other_place(scene, places)
+    table = scene.parameters.positions(scene.place.side, places.stop) if "position" in matrices else None
+    sums = [_terms(matrices, here, None if table is None else table[at]) for at in (here, there)]
 
-    names = [scene.say(f"label.{name}_vector") for name in matrices]
-    titles = [names[0], *(f"+ {name}" for name in names[1:-1]), *(f"= {name}" for name in names[1:][-1:])]
-    chart = Chart(scene.display)
-    for panel, sample in zip(chart.panels(titles, 0.03), samples, strict=True):
-        heatmap(panel, sample, scene.token_axis().within(shown), columns, scale, legend=sample is samples[-1])
-        panel.x |= {
-            "tickvals": panel.x["tickvals"][::5],
-            "ticktext": panel.x["ticktext"][::5],
-            "tickfont": {"size": chart.px(14)},
-        }
-        if not panel.leftmost:
-            panel.unlabel(panel.y)
-    arithmetic = _arithmetic(scene, unit)
-    values = {
-        "shown": len(dimensions),
-        "n": unit + 1,
-        "colour": scene.say(f"label.colour_{scene.place.side}"),
-    }
+    dimensions = _dimensions(scene, *sums)
+    unit = index(scene.view.tour.unit, scene.config.d_model, dimensions[0])
+    if unit not in dimensions:
+        dimensions[-1] = unit
+    rows = Axis(
+        [scene.say("diagram.places.dimension", n=n + 1) for n in dimensions],
+        links=[link(unit=n + 1) for n in dimensions],
+        marked=dimensions.index(unit) if scene.view.tour.unit else None,
+    )
+    token = shortened(scene.labels[here], 9 if scene.labels[here].isascii() else 4)
+    titled = [
+        Sum(scene.say("diagram.places.at", token=token, n=at), at, colour, terms[dimensions])
+        for at, colour, terms in zip((here, there), (scene.colour, SENSES[0]), sums, strict=True)
+    ]
+    curves = None if table is None else _curves(scene, table, places, dimensions)
+    headings = [scene.say(f"diagram.places.{name}") for name in matrices]
+    values = {"here": here, "there": there}
     return scene.screen(
-        values | {"value": arithmetic.lines[-1][1]},
-        chart=chart,
+        values,
+        summary=scene.voice.caption("summary" if curves else "same", **values),
+        hint=scene.voice.caption("twice" if is_real else "moved", **values),
+        chosen=not scene.view.tour.unit,
+        chart=two_places(scene.display, titled, rows, headings, curves),
         table=lambda: tables.stacked(
             {
-                name: tables.matrix(matrix, scene.labels)
-                for name, matrix in zip(names, matrices.values(), strict=True)
+                scene.say(f"label.{name}_vector"): tables.matrix(matrix, scene.labels)
+                for name, matrix in matrices.items()
             }
         ),
-        worked=arithmetic,
+        worked=_arithmetic(scene, unit),
     )
+
+
+def _other_place(scene: StageScene, places: range) -> tuple[int, bool]:
+    """Return a second position for the followed token, and whether the text really has it there."""
+    here, ids = scene.place.position, scene.ids[: len(scene.labels)].tolist()
+    again = [n for n in places[1:] if n != here and ids[n : n + 1] == [ids[here]]]
+    if again:
+        return again[0], True
+    return next(n for n in (here - 5, here + 5, here + 1, here - 1) if n in places[1:]), False
+
+
+def _terms(matrices: dict[str, Matrix], row: int, position: Vector | None) -> Matrix:
+    """Return a column for each term and one for their sum, were this row's token given that position."""
+    if position is None:
+        return matrices["word"][row, :, None]
+    terms = [position if name == "position" else matrix[row] for name, matrix in matrices.items()][:-1]
+    return np.stack([*terms, sum(terms)], -1)
+
+
+def _dimensions(scene: StageScene, here: Matrix, there: Matrix) -> list[int]:
+    """Return dimensions in which the position matters most. No word or position that is shown reads 0."""
+    d_model, both = scene.config.d_model, np.stack([here, there])
+    rounded = both.round(2)
+    adds_up = (abs(rounded[..., :-1].sum(-1) - rounded[..., -1]) < 0.005).all(0)
+    smallest = abs(rounded[..., :2]).min((0, 2))
+    merit = (
+        (np.minimum(abs(here - there)[:, -1], 1) + np.minimum(smallest, 0.2))
+        * np.where(adds_up, 1, 0.1)
+        * (smallest > 0)
+    )
+    candidates = np.arange(d_model)
+    if scene.model.positions == "sinusoidal" and FAST_WAVES * d_model >= 2 * ROWS:
+        # Each sine beside the cosine of its speed, so that the rows go from a fast wave to a slow one.
+        candidates = candidates.reshape(2, -1).T.flatten()[: int(FAST_WAVES * d_model)]
+    return [int(band[merit[band].argmax()]) for band in np.array_split(candidates, min(ROWS, d_model))]
+
+
+def _curves(scene: StageScene, table: Matrix, places: range, dimensions: list[int]) -> Curves:
+    title = scene.voice.caption("curves")
+    if scene.model.positions != "sinusoidal":
+        return Curves(title, np.array(places), table[places][:, dimensions].T)
+    between = np.linspace(places[0], places[-1], SAMPLES_PER_PLACE * (len(places) - 1) + 1)
+    return Curves(title, between, waves_at(between, dimensions, scene.config.d_model))
 
 
 def _matrices(scene: StageScene) -> dict[str, Matrix]:
@@ -107,11 +148,9 @@ def _arithmetic(scene: StageScene, unit: int) -> Worked:
 
 
 def motion(scene: StageScene) -> Iterator[Move]:
-    for n, (position, row) in enumerate(carried.table_rows(scene).items()):
+    for position, row in carried.table_rows(scene).items():
         yield Move(row, "arrives", [token_key(scene.token_row, position)], 0)
-        yield Move(f"panel/0/row/{n}", "becomes", [row], 1)
-    if terms := [f"panel/{n}" for n in range(len(_matrices(scene)) - 1)]:
-        yield Move(f"panel/{len(terms)}", "merges", terms, 2, shares=[1] * len(terms))
+    yield Move("panel/1", "becomes", ["panel/0"], 1)
 
 
 SCREEN = ScreenSpec(

@@ -1,11 +1,11 @@
 """Every token of the vocabulary gets a score."""
 
-from functools import partial
+from collections.abc import Iterator
 
-from explorer.figures.base.style import OUTPUT, digits_to_tell_apart, number
-from explorer.figures.charts.bars import Series, bars
+from explorer.figures.base.style import number
+from explorer.figures.charts.bars import bars
 from explorer.lesson.navigation.screens import ScreenSpec
-from explorer.lesson.scene.screen import Screen
+from explorer.lesson.scene.screen import Move, Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import candidates, carried, pickers, places, switches
 from explorer.lesson.stages.common.formulas import ACTIVATIONS, GIVES, call, clauses, last_norm, normed, shape
@@ -14,18 +14,15 @@ from explorer.lesson.stages.common.formulas import ACTIVATIONS, GIVES, call, cla
 def picture(scene: StageScene) -> Screen:
     ids, rows, written_out = candidates.highest(scene)
     logits = scene.logits
-    highest, low = logits[ids].tolist(), float(logits.min())
-    # Measured from zero, a negative winner would get the shortest bar.
-    base = low if highest[-1] < 0 else 0
-    written = partial(number, digits=digits_to_tell_apart(highest[:2]))
-    series = Series(scene.say("label.logit"), highest, OUTPUT, written, base=base)
+    series, low = candidates.scores(scene, ids), float(logits.min())
     title = scene.say(
-        "label.logits_from_lowest" if base else "label.top_logits", count=len(ids), low=number(low)
+        "label.logits_from_lowest" if series.base else "label.top_logits", count=len(ids), low=number(low)
     )
     return scene.screen(
-        {"best": rows.labels[0], "high": written(highest[0]), "low": number(low)},
+        {"best": rows.labels[0], "high": series.written(series.values[0]), "low": number(low)},
         chart=bars(scene.display, rows, series, axis_title=title),
         table=lambda: candidates.vocabulary(scene, series.name, logits),
+        chosen=places.is_contested(scene),
         worked=written_out,
         keys=candidates.bar_keys(scene),
     )
@@ -45,13 +42,20 @@ def formula(scene: StageScene) -> str:
     )
 
 
+def motion(scene: StageScene) -> Iterator[Move]:
+    """Yield the moves by which the softmax's bars, on the way back, become logits again."""
+    for name, key in candidates.bar_keys(scene).items():
+        if "/row/" in name:
+            yield Move(name, "arrives", [key])
+
+
 SCREEN = ScreenSpec(
     part="main",
     belongs=lambda _, stage: stage.kind == "linear",
     place=places.at_choice,
     picture=picture,
     formula=formula,
-    motion=candidates.bars_arrive,
+    motion=motion,
     strip=carried.through_output,
     pickers=pickers.following(),
     switches=switches.none,

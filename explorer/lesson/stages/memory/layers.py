@@ -22,7 +22,7 @@ def picture(scene: StageScene) -> Screen:
 
 
 def stack_pickers(scene: StageScene) -> frozenset[Picker]:
-    is_folded = flow_contents.folds([scene.model.stack(scene.stage.side)])
+    is_folded = flow_contents.folds(scene, [scene.model.stack(scene.stage.side)])
     return (pickers.following("layer") if is_folded else pickers.following())(scene)
 
 

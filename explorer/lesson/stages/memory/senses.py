@@ -9,9 +9,9 @@ from explorer.figures.base.style import SENSES
 from explorer.figures.charts.points import Group, parting
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
-from explorer.lesson.scene.screen import Buttons, Link, Screen
+from explorer.lesson.scene.screen import Link, Menu, Screen
 from explorer.lesson.scene.stage_scene import StageScene
-from explorer.lesson.stages.common import carried, pickers, places, switches
+from explorer.lesson.stages.common import carried, places, switches
 from explorer.lesson.stages.common.formulas import stack_formula
 from explorer.lesson.stages.common.motion import still
 from explorer.lesson.stages.memory import sense_words
@@ -55,6 +55,8 @@ def picture(scene: StageScene) -> Screen:
         values,
         title=scene.voice.caption(f"title{ending}", **values),
         text=scene.voice.caption(f"text{ending}", **values),
+        summary=scene.voice.caption("summary_mixed" if after <= before else f"summary{ending}", **values),
+        chosen=name != scene.view.tour.word,
         hint=scene.voice.caption("hint", **values) if position is None else _star(scene, word, position),
         chart=parting(scene.display, depths, copies, labels, sentences, groups),
         table=lambda: tables.stacked(
@@ -63,18 +65,18 @@ def picture(scene: StageScene) -> Screen:
                 for at, points in zip(copies.labels, depths, strict=True)
             }
         ),
-        controls=[Buttons("", choices)],
+        controls=[Menu(scene.say("label.word_vector"), choices)],
     )
 
 
 def _star(scene: StageScene, word: sense_words.Word, position: int) -> str:
-    """What the star is. The student's form of the word may be another token than the other points'."""
+    """Return a sentence on the star, whose form of the word may be another token than the others'."""
     own = scene.labels[position]
     return scene.voice.caption("joined" if own.casefold() == word.word else "joined_as", own=own)
 
 
 def _chosen(scene: StageScene, offered: dict[str, sense_words.Word]) -> str:
-    """The one named; or one that the sentence has; or one that this model and this reader both know."""
+    """Return the word that the link names, or the sentence has, or this model and reader both know."""
     tokenizer = scene.checkpoint.source
 
     def fit(name: str) -> tuple[bool, ...]:
@@ -99,7 +101,7 @@ SCREEN = ScreenSpec(
     formula=stack_formula,
     motion=still,
     strip=carried.through_later_layers,
-    pickers=pickers.following("layer"),
+    pickers=lambda _: frozenset({"layer"}),
     switches=switches.none,
     prerendered=frozenset(),
     shows_flow=False,

@@ -6,7 +6,7 @@ from explorer.arrays import softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, OUTPUT, percent
-from explorer.figures.diagrams.generation import generation_loop
+from explorer.figures.diagrams.generation import Round, generation_loop
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.keys import token_key, token_keys
@@ -20,14 +20,7 @@ from explorer.lesson.stages.common.formulas import choice_formula
 def picture(scene: StageScene) -> Screen:
     run, step = scene.run, scene.place.step
     probabilities = softmax(scene.logits.astype(float))
-    share, goes_on = percent(float(probabilities[run.output_ids[step]])), step + 1 < run.steps
-    first = run.rows[0]
-    read = [
-        Chip(label, DECODER, link=tour.to_step(scene, max(0, n - first)), key=token_key("read", n))
-        for n, label in enumerate(scene.labels)
-    ]
-    winner = Chip(run.output_tokens[step], OUTPUT, 1, below=share, key=token_key("written", step))
-    words = scene.voice.words("diagram.loop")
+    share, first = percent(float(probabilities[run.output_ids[step]])), run.rows[0]
     so_far = scene.or_nothing(run.text_after(step))
     best = int(probabilities.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
@@ -41,12 +34,40 @@ def picture(scene: StageScene) -> Screen:
         summary=scene.voice.caption(step_ending(scene), share=share, so_far=so_far),
         note=scene.voice.caption(exception, best=scene.checkpoint.target.spelling(best)) if exception else "",
         drawing=generation_loop(
-            scene.display, read, winner, token_key("read", scene.place.row + 1) if goes_on else None, words
+            scene.display, [_round(scene, n) for n in _shown_steps(scene)], scene.voice.words("diagram.loop")
         ),
         table=lambda: tables.columns(
             range(1, step + 2),
             columns | {scene.say("label.probability"): run.output_probabilities[: step + 1]},
         ),
+    )
+
+
+def _shown_steps(scene: StageScene) -> list[int]:
+    """Return the steps around this one, with the next, which reads its token, and the last."""
+    steps, step = scene.run.steps, scene.place.step
+    rows = 7 if scene.display.narrow else 8
+    if steps <= rows:
+        return list(range(steps))
+    start = min(step - step % (rows - 2), steps - rows)
+    return [*range(start, start + rows - 1), steps - 1]
+
+
+def _round(scene: StageScene, step: int) -> Round:
+    """Only this step's marks have keys, since a key names one mark."""
+    run, now, row = scene.run, scene.place.step, scene.run.rows[step]
+    go = tour.to_step(scene, step)
+    *earlier, newest = run.tokens("decoder")[: row + 1]
+    read = [
+        Chip(label, DECODER, link=go, key=token_key("read", n) * (step == now))
+        for n, label in enumerate(earlier)
+    ]
+    key = token_key("read", row) * (step in (now, now + 1))
+    read.append(Chip(newest, OUTPUT if step else DECODER, 0.25 if step else 0.14, link=go, key=key))
+    share, is_now = percent(float(run.output_probabilities[step])), step == now
+    strength, key = 1 if is_now else 0.25, token_key("written", step)
+    return Round(
+        step, read, Chip(run.output_tokens[step], OUTPUT, strength, is_now, below=share, link=go, key=key)
     )
 
 

@@ -17,7 +17,8 @@ def picture(scene: StageScene) -> Screen:
     whole = flow_contents.whole(scene, flow.words(scene))
     *numerals, last = list("②③⑤" if len(whole.stacks) > 1 else "③④")
     stacks = [
-        replace(stack, title=f"{n} {stack.title}") for n, stack in zip(numerals, whole.stacks, strict=True)
+        replace(stack, title=f"{n} {stack.title}", does="" if scene.display.narrow else stack.does)
+        for n, stack in zip(numerals, whole.stacks, strict=True)
     ]
     choice = whole.choice and replace(whole.choice, title=f"{last} {scene.say('flow.output_layer')}")
     contents = Flow(stacks, choice, {**whole.words, "rails": f"④ {whole.words['rails']}"})

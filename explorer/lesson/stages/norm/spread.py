@@ -4,7 +4,6 @@ import numpy as np
 from jaxtyping import Float
 
 from explorer.arrays import Array, Vectors
-from explorer.figures.base.style import number
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common.formulas import clauses, norm_definition, vectors_shape
 from explorer.lesson.wording.schemes import NORMS
@@ -23,13 +22,6 @@ def spread_of(scene: StageScene, values: Float[Array, "*rows d_model"]) -> Float
     """Return the deviation, or where no mean is subtracted, the root mean square."""
     centred = values - values.mean(-1, keepdims=True) if NORMS[scene.model.norm].centres else values
     return np.sqrt(np.square(centred).mean(-1))
-
-
-def statistics_in_words(scene: StageScene, norm: NormTrace[Array]) -> str:
-    vectors = [vectors[scene.place.position] for vectors in (norm.input, norm.normalized, norm.output)]
-    means = " → ".join(number(float(vector.mean())) for vector in vectors)
-    spreads = " → ".join(number(float(spread_of(scene, vector))) for vector in vectors)
-    return scene.say(f"norm.{scene.model.norm}.through", means=means, spreads=spreads)
 
 
 def norm_formula(scene: StageScene) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip, Drawing
+from explorer.figures.base.style import text_width
 from explorer.figures.diagrams import sentences
 from explorer.figures.diagrams.byte_rows import byte_rows
 from explorer.figures.diagrams.sentences import Line
@@ -20,7 +21,7 @@ from explorer.lesson.stages.common.formulas import clauses, shape
 from explorer.model.trace import ids_in
 from explorer.tokenization.fast import FastTokenizer
 
-MOST_CHIPS = 13
+MOST_CHIPS = 24  # a longer text is set smaller, and may scroll
 MOST_BYTES = 66  # more would need scrolling
 
 
@@ -67,13 +68,25 @@ def _as_lines(scene: StageScene, chips: list[Chip]) -> Drawing:
         spellings.append(Line(scene.say("label.cleaned"), cleaned))
     if len(lines) == 1:  # otherwise the boxes above show each part as typed
         lines = spellings + lines if is_short else lines + spellings[1:]
+    if is_short:
+        width, sizes, room = (
+            (370, (24, 22, 20, 18), 360) if scene.display.narrow else (1000, (40, 36, 32, 28), 400)
+        )
+        on_one_line = [size for size in sizes if text_width(run.source_text, size) < width - 6]
+        drawings = [
+            sentences.lines(scene.display, *lines, size=size, width=width)
+            for size in on_one_line or sizes[1:]
+        ]
+        if drawing := next((one for one in drawings if one.height <= room), None):
+            drawing.scrolls = False
+            return drawing
     if scene.display.narrow:
         return sentences.lines(scene.display, *lines, size=18)
-    return sentences.largest_fitting(scene.display, lines, (28,) if is_short else (18, 16, 15))
+    return sentences.largest_fitting(scene.display, lines, (18, 16, 15))
 
 
 def _frame(scene: StageScene) -> dict[str, object]:
-    """A sentence on the tokens that this model adds to every text."""
+    """Return a sentence on the tokens that this model adds to every text."""
     tokenizer = scene.checkpoint.source
     added = {"start": tokenizer.opening[:1], "end": tokenizer.closing[-1:]}
     said = [

@@ -26,7 +26,6 @@ const KEPT = [
   "present",
   ...POSITIONS,
 ];
-const IGNORED = ["resume"];
 
 /** @typedef {import("./source.js").Source} Source @implements {Source} */
 export class FileSource {
@@ -75,7 +74,7 @@ export class FileSource {
   /** The view after a click; or nothing, if that needs the model. @param {View} view @param {string} change */
   following(view, change) {
     const named = Object.fromEntries(new URLSearchParams(change));
-    if (Object.entries(named).some(([name, value]) => value && !KEPT.includes(name) && !IGNORED.includes(name))) return;
+    if (Object.entries(named).some(([name, value]) => value && !KEPT.includes(name))) return;
     const next = { ...view };
     const moves = ["sentence", "stage", "part"].some((name) => name in named && named[name] !== view[name]);
     if (moves) for (const name of [...POSITIONS, "focus"]) delete next[name];
