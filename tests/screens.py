@@ -26,6 +26,7 @@ def writing(screen):
         axes = [axis for name, axis in layout.items() if name[1:5] == "axis"]
         markup = [re.sub("<[^>]*>", "", text) for axis in axes for text in axis.get("ticktext", ())]
         markup += [axis.get("title", {}).get("text", "") for axis in axes]
+        markup += [layout["legend"].get("title", {}).get("text", "")]
         markup += [note["text"] for note in layout["annotations"]]
         markup += [text for trace in screen.chart.traces for text in trace.get("text", ())]
         found += [unescape(re.sub("</?(b|br|sub|span)[^>]*>", " ", text)).strip() for text in markup]

@@ -2,8 +2,8 @@
 
 import re
 
+import numpy as np
 import pytest
-import torch
 
 import explorer
 from explorer.checkpoints.record import FILE, read_record
@@ -30,8 +30,8 @@ def assert_caption_is_in_picture(scene, screen):
         assert any(token in text for text in printed), where
     values = plotted(screen)
     if scene.part == "main" and scene.stage.kind == "memory":  # it names two of the small matrices' means
-        squares = [torch.tensor(trace["z"]) for trace in screen.chart.traces if "z" in trace]
-        values = [float(square[~torch.eye(len(square), dtype=bool)].mean()) for square in squares]
+        squares = [np.array(trace["z"]) for trace in screen.chart.traces if "z" in trace]
+        values = [float(square[~np.eye(len(square), dtype=bool)].mean()) for square in squares]
     for number in DECIMAL.findall(screen.summary.removesuffix(scene.run.text_after(scene.place.step))):
         half = 0.5001 * 10.0 ** -len(number.partition(".")[2])
         is_drawn = any(abs(value - as_float(number)) <= half for value in values)
@@ -47,7 +47,7 @@ def test_every_token_and_number_that_a_caption_names_is_in_the_picture(show, sid
         for stage, part in tour.every_stop(first.model)[n // 3 % 3 :: 3]:  # a third each, in turn
             positions = {"layer": n % 4, "head": n % 5, "step": n % 7, "token": n % 9}
             view = View.of(stage=stage.name, part=part, **positions)
-            scene = StageScene.of(view, first.task, first.run, lang, Display(narrow=n % 3 == 0))
+            scene = StageScene.of(first.engine, view, first.task, first.run, lang, Display(narrow=n % 3 == 0))
             assert_caption_is_in_picture(scene, lesson_screen(scene))
 
 
@@ -69,7 +69,7 @@ def test_the_record_goes_from_the_untrained_model_to_this_one(bundled):
     assert (bundled.folder / FILE).stat().st_size < 1_000_000 and len(points) == 12 and points[0]["step"] == 0
     for example in TRANSLATE.examples("").values():
         assert points[-1]["attempts"][example.typed.text]["text"] == example.output
-    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=20)
+    untrained = explorer.run(bundled.untrained, SENTENCE, max_tokens=20).run
     assert list(untrained.output_ids) == points[0]["attempts"][SENTENCE]["ids"] and untrained.reached_limit
 
 

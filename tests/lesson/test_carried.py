@@ -1,5 +1,6 @@
 """The strip under each stage holds traced values, and each stop takes in what the last gave out."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -56,7 +57,11 @@ def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
 
 
 def test_each_stop_takes_in_what_the_last_gave_out(show, model):
-    shown = [page for page in pages(show, tour.route, layer=1, step=2, **model) if leg_of(page.scene)]
+    shown = [
+        page
+        for page in pages(show, partial(tour.route, full=True), layer=1, step=2, **model)
+        if leg_of(page.scene)
+    ]
     for earlier, later in pairwise(shown):
         last, this = leg_of(earlier.scene), leg_of(later.scene)
         if this == last or earlier.scene.place.side != later.scene.place.side:

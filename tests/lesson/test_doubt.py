@@ -12,12 +12,14 @@ WILD = "Xylophagous beetles gnaw Przewalski's fence."
 
 @pytest.mark.parametrize("target", [None, "𠮷田さんは🐟が好き。", "Tom, <b>wait</b>!"])
 def test_the_shaded_stretches_spell_the_output(each_family, target):
-    run = explorer.run(each_family, "the cat saw a dog.", target=target, max_tokens=9)
+    run = explorer.run(each_family, "the cat saw a dog.", target=target, max_tokens=9).run
     assert "".join(stretch.text for stretch in doubt.stretches(run)) == run.marked_text
 
 
 def test_each_stretch_has_its_tokens_probability(cats):
-    assert [one.probability for one in doubt.stretches(cats)] == cats.output_probabilities[:-1].tolist()
+    assert [one.probability for one in doubt.stretches(cats.run)] == cats.run.output_probabilities[
+        :-1
+    ].tolist()
 
 
 def test_why_opens_the_least_sure_step_and_names_the_fragments(show):

@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-import torch
-from torch.testing import assert_close
 
 import explorer
+from explorer.arrays import softmax
 from explorer.figures.base.style import Display, percent
 from explorer.figures.flow import draw
 from explorer.figures.flow.ribbons import FAINTEST, FAINTEST_FOLLOWED
@@ -67,14 +67,14 @@ def with_layers(checkpoint, count):
     ],
 )
 def test_the_strong_ribbons_are_the_traced_weights(show, model, text, narrow):
-    page = show(model=model, task="translate", text=text, token=2, step=2, narrow=narrow)
+    page = show(model=model, task="translate", text=text, token=2, step=2, layer=2, narrow=narrow)
     trace, (encoder, decoder) = page.scene.run.trace, of_class(parsed(page.screen.drawing), "stack")
     for stack, layers, kind in [
         (encoder, trace.encoder.layers, "self_attention"),
         (decoder, trace.decoder.layers, "self_attention"),
         (decoder, trace.decoder.layers, "cross_attention"),
     ]:
-        for attention, layer in zip(attentions(stack, kind), layers, strict=True):
+        for attention, layer in zip(attentions(stack, kind), layers[1:2] if narrow else layers, strict=True):
             row = getattr(layer, kind).weights.mean(0)[1]
             assert followed_weights(attention) == visible(row, FAINTEST_FOLLOWED)
 
@@ -82,16 +82,16 @@ def test_the_strong_ribbons_are_the_traced_weights(show, model, text, narrow):
 def test_every_ribbon_joins_the_lanes_that_it_stands_for(cats):
     encoder = of_class(parsed(cats.figure("overview")), "stack")[0]
     boxes = [lane.find("g/rect") for lane in encoder.findall("g[@data-lane]")]
-    middles = torch.tensor([float(box.get("y")) + float(box.get("height")) / 2 for box in boxes])
+    middles = np.array([float(box.get("y")) + float(box.get("height")) / 2 for box in boxes])
     attention = attentions(encoder, "self_attention")[1]
-    drawn = torch.zeros(len(boxes), len(boxes))
+    drawn = np.zeros((len(boxes), len(boxes)))
     for path in attention.iter("path"):
         numbers = [float(number) for number in re.findall(r"[\d.]+", path.get("d"))]
-        key, query = ((middles - y).abs().argmin() for y in (numbers[1], numbers[-1]))
+        key, query = (abs(middles - y).argmin() for y in (numbers[1], numbers[-1]))
         drawn[query, key] = float(path.get("stroke-width")) / float(attention.get("data-full"))
-    traced = cats.trace.encoder.layers[1].self_attention.weights.mean(0)
+    traced = cats.run.trace.encoder.layers[1].self_attention.weights.mean(0)
     shown = (traced >= FAINTEST) | (drawn > 0)
-    assert_close(drawn[shown], traced[shown], atol=1e-3, rtol=0)
+    assert drawn[shown] == pytest.approx(traced[shown], abs=1e-3)
 
 
 def test_parts_that_are_off_send_nothing(show):
@@ -117,7 +117,7 @@ def test_without_the_mask_a_ribbon_comes_from_the_future(show):
 def test_the_chosen_token_has_its_probability_and_joins_the_input(show, target):
     page = show(step=1, target=target)
     run, picture = page.scene.run, parsed(page.screen.drawing)
-    share = percent(float(run.trace.logits[0].double().softmax(-1)[run.output_ids[0]]))
+    share = percent(float(softmax(run.trace.logits[0].astype(float))[run.output_ids[0]]))
     assert texts(picture.find(".//*[@data-key='token/written/0']")) == [run.output_tokens[0], share]
     assert texts(of_class(picture, "joins")[0]) == [run.output_tokens[0]] and share in page.screen.summary
     last = show(step=run.steps, target=target).screen
@@ -132,7 +132,7 @@ def test_a_long_text_keeps_the_followed_label_and_stays_small(show, text, narrow
     label = picture.find(".//*[@data-key='token/source/19']//text")
     assert label.text == page.scene.run.source_tokens[19] and float(label.get("font-size")) >= 16
     assert len(page.screen.drawing.svg) < 250_000 and len(picture.findall(".//*[@tabindex]")) <= 25
-    assert page.screen.drawing.height < (1100 if narrow else 440)
+    assert page.screen.drawing.height < (425 if narrow else 440)
 
 
 def test_with_twelve_layers_only_the_chosen_one_is_open(bundled):
@@ -155,9 +155,11 @@ def test_the_same_again_names_the_layers_that_there_are(show, model, title):
 @pytest.mark.parametrize(
     ("count", "title", "opened"), [(1, "just the one layer", 1), (6, "the 6 layers", 6), (40, "40 layers", 1)]
 )
-def test_the_same_again_is_true_at_any_depth(bundled, count, title, opened):
-    run = with_layers(bundled, count)
-    screen = lesson_screen(StageScene.of(View.of(**SCREENS[1]), run.task, run, "en", Display()))
+def test_the_same_again_is_true_at_any_depth(bundled, engine, count, title, opened):
+    result = with_layers(bundled, count)
+    screen = lesson_screen(
+        StageScene.of(engine, View.of(**SCREENS[1]), result.task, result.run, "en", Display())
+    )
     assert (
         screen.title.endswith(title) and len(attentions(parsed(screen.drawing), "self_attention")) == opened
     )
@@ -200,9 +202,9 @@ def test_each_part_opens_its_stage_with_its_layer_token_and_step(show):
 def test_the_table_holds_the_ribbons_and_the_probabilities(cats, show):
     table, sources = cats.table("overview", step=3), len(cats.source_tokens)
     name = next(name for name, _ in table.index if "Cross" in name and name.endswith("2"))
-    traced = cats.trace.decoder.layers[1].cross_attention.weights.mean(0)[:3]
-    assert_close(torch.tensor(table.loc[name].to_numpy()[:, :sources]).float(), traced)
-    assert table.iloc[-4, -1] == pytest.approx(float(cats.output_probabilities[2]), abs=1e-5)
+    traced = cats.run.trace.decoder.layers[1].cross_attention.weights.mean(0)[:3]
+    assert table.loc[name].to_numpy()[:, :sources] == pytest.approx(traced, abs=1e-5)
+    assert table.iloc[-4, -1] == pytest.approx(float(cats.run.output_probabilities[2]), abs=1e-5)
     assert "猫" in show(stage="overview", step=3).screen.table().csv("").decode()
 
 
@@ -222,19 +224,17 @@ def played(show, view):
     return pages
 
 
-@pytest.mark.parametrize(
-    "start", ["", "stage=encoder-attention&part=scores", "stage=encoder-output&part=layers"]
-)
-def test_play_shows_the_flow_and_the_tour_goes_on_from_where_it_was(show, cats, start):
+@pytest.mark.parametrize("start", ["", "stage=next-token&part=recap"])
+def test_play_shows_each_step_of_the_flow_and_the_tour_goes_on_from_where_it_was(show, cats, start):
     view = View.from_query(start)
     pages = played(show, view)
     assert [(page.scene.part, page.scene.place.step) for page in pages] == [
-        ("flow", n) for n in range(cats.steps)
+        (view.tour.part or "flow", n) for n in range(cats.run.steps)
     ]
 
     def after_next(page):
-        scene = show(**page.view.following(tour.progress(page.scene).next).parameters()).scene
-        return scene.stage, scene.part, scene.place.token, scene.place.step
+        progress = tour.progress(page.scene)
+        return page.view.following(progress.next or progress.back)
 
     assert after_next(pages[-1]) == after_next(show(**view.parameters()))
 

@@ -6,9 +6,9 @@ from html import unescape
 from urllib.parse import urlencode, urlsplit
 from xml.etree import ElementTree
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -159,8 +159,8 @@ def test_each_drawn_vector_times_its_matrix_gives_the_traced_result(show, model,
     table, scene = page.screen.table().frame(), page.scene
     for letter in "QKV":
         x, matrix = table.loc[letter].iloc[:-1, 0], table.loc[letter].iloc[:-1, 1:]
-        bias = scene.module(torch.nn.Linear, f".w_{letter.lower()}").bias
-        bias = 0 if bias is None else bias.view(scene.config.heads, -1)[1].numpy()
+        bias = scene.linear(f"w_{letter.lower()}").bias
+        bias = 0 if bias is None else bias.reshape(scene.config.heads, -1)[1]
         assert x.to_numpy() @ matrix.to_numpy() + bias == pytest.approx(
             table.loc[letter].iloc[-1, 1:].to_numpy(), abs=1e-4
         )
@@ -196,8 +196,10 @@ def test_the_triangle_has_true_lengths(show):
     page = show(stage="encoder-attention-norm", part="triangle")
     step, drawn = page.scene.add_norm, page.screen.chart.traces
     for side, vectors in zip(drawn, (step.input, step.correction, step.sum), strict=True):
-        length = torch.tensor([side["x"], side["y"]]).diff().norm()
-        assert float(length) == pytest.approx(float(vectors[page.scene.place.token].norm()), abs=1e-3)
+        length = np.linalg.norm(np.diff([side["x"], side["y"]]))
+        assert float(length) == pytest.approx(
+            float(np.linalg.norm(vectors[page.scene.place.token])), abs=1e-3
+        )
 
 
 def test_the_lesson_is_true_for_t5(show):

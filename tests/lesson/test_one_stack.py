@@ -11,10 +11,11 @@ from torch.testing import assert_close
 
 import explorer
 from explorer.analysis.ablation import probability_lost
-from explorer.analysis.attribution import gradient_times_input
 from explorer.analysis.lens import logit_lens
+from explorer.arrays import softmax
 from explorer.hosts.cli import main
 from explorer.inference.engine import Engine
+from explorer.inference.gradients import gradient_times_input
 from explorer.lesson import experiments
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.stages import stages_of
@@ -97,7 +98,7 @@ def test_next_walks_the_route_and_back_returns(show, model):
             break
         page = show(**page.view.following(go).parameters())
         back = show(**page.view.following(Controls(page).progress().back).parameters()).scene
-        assert (back.stage, back.part) == seen[-1] and back.place.step == (back.part == "kept")
+        assert (back.stage, back.part) == seen[-1] and not back.view.step
     assert seen == list(tour.route(page.scene.model)) and Controls(page).sequel(page.scene)
 
 
@@ -125,7 +126,10 @@ def test_captions_are_in_their_pictures_and_worked_lines_hold(show, model, pair,
 
 @pytest.mark.parametrize("name", ["gpt2", "llama", "bert"])
 def test_the_tables_and_the_analyses_equal_the_reference(name, tiny_folder):
-    run = explorer.run(explorer.load(tiny_folder(name)), TEXTS[name] + " ＿" * (name == "bert"), max_tokens=3)
+    result = explorer.run(
+        explorer.load(tiny_folder(name)), TEXTS[name] + " ＿" * (name == "bert"), max_tokens=3
+    )
+    run = result.run
     model, _ = tiny.reference(tiny_folder(name))
     step, row = 1, run.rows[1]
     ids = torch.tensor([run.source_ids if name == "bert" else [*run.source_ids, run.output_ids[0]]])
@@ -135,17 +139,17 @@ def test_the_tables_and_the_analyses_equal_the_reference(name, tiny_folder):
     probabilities = theirs.logits[0, row].detach().softmax(-1)
 
     def table(stage, **positions):
-        return torch.tensor(run.table(stage, step=step + 1, **positions).to_numpy(), dtype=torch.float32)
+        return torch.tensor(result.table(stage, step=step + 1, **positions).to_numpy(), dtype=torch.float32)
 
     assert_close(table("", layer=2, head=3), theirs.attentions[1][0, 2].detach(), atol=1e-5, rtol=0)
     assert_close(table("softmax")[:, 0], probabilities.sort(descending=True).values, atol=1e-5, rtol=0)
-    assert_close(logit_lens(run, step)[-1], probabilities, atol=1e-5, rtol=0)
-    ours = gradient_times_input(run, step)[: ids.shape[1]]
+    assert_close(torch.tensor(logit_lens(run, step)[-1]), probabilities, atol=1e-5, rtol=0)
+    ours = torch.tensor(gradient_times_input(run, step)[: ids.shape[1]])
     assert_close(ours, (words.grad * words)[0].detach(), atol=1e-4, rtol=1e-3)
 
     head = Head(run.first_side, 1, 2)
     target = {} if name == "bert" else {"target": run.output_ids}
-    without = explorer.run(run.checkpoint, run.source_text, off=str(head), **target).step_logits.softmax(-1)
+    without = softmax(explorer.run(run.checkpoint, run.source_text, off=str(head), **target).run.step_logits)
     lost = run.output_probabilities.mean() - without[range(run.steps), run.output_ids].mean()
     assert probability_lost(run)[head] == pytest.approx(float(lost), abs=1e-6)
 
@@ -163,7 +167,7 @@ def test_a_query_is_made_and_then_turned_and_heads_share_their_keys(tiny_folder)
 
     keys = run.table("masked-attention", "shared", **at).loc["K"].to_numpy()
     assert (keys[2] == keys[3]).all() and (keys[1] != keys[2]).any()
-    assert len(run.figures) == len(stages_of(describe(run.model.config)))
+    assert len(run.figures) == len(stages_of(describe(run.run.config)))
 
 
 @pytest.mark.parametrize("blank", ["＿", "＿＿＿", "_", "____", "[MASK]", "[mask]", "［ＭＡＳＫ］"])

@@ -5,9 +5,10 @@ import pytest
 import explorer
 from explorer.exports.handout import handout_file
 from explorer.figures.base.drawing import Chip
-from explorer.hosts.server.registry import Shelf
+from explorer.hosts.server.engine import ServerEngine
 from explorer.lesson.experiments import EXPERIMENTS
 from explorer.lesson.navigation.example_picker import example_row
+from explorer.lesson.navigation.model_choice import choose_model
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene import origins
 from explorer.lesson.stages.common import flow_contents
@@ -44,11 +45,11 @@ def test_the_script_picks_the_model(typed, lang, model):
 
 
 def test_the_page_opens_on_a_japanese_example_unless_a_model_was_chosen():
-    shelf = Shelf([])
-    assert shelf.choose(View.of(task="question"), "ja")[0].name == "bundled-questions"
-    assert shelf.choose(View.of(text=PASSAGE, question=ASKED), "en")[0].name == "bundled-questions"
+    engine = ServerEngine()
+    assert choose_model(engine, View.of(task="question"), "ja")[0].name == "bundled-questions"
+    assert choose_model(engine, View.of(text=PASSAGE, question=ASKED), "en")[0].name == "bundled-questions"
     assert (
-        shelf.choose(View.of(task="question", model=QUESTION.default_model), "ja")[0].name
+        choose_model(engine, View.of(task="question", model=QUESTION.default_model), "ja")[0].name
         == QUESTION.default_model
     )
 

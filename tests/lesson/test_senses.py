@@ -1,7 +1,7 @@
 """A word's senses part in the bundled encoder."""
 
+import numpy as np
 import pytest
-import torch
 
 from explorer.analysis.projection import beside_their_kind, flattened
 from explorer.lesson.stages.memory import sense_words
@@ -15,9 +15,9 @@ def test_the_points_start_together_and_part_by_sense(bundled, name):
         for use in word.uses
     } == {word.word}
     first, *_, last = (flattened(vectors, 20) for vectors in sense_words.vectors(bundled, frozenset(), word))
-    kinds = torch.tensor([use.sense for use in word.uses])
+    kinds = np.array([use.sense for use in word.uses])
     assert beside_their_kind(first, kinds) <= 14 and beside_their_kind(last, kinds) >= 16
-    assert last.norm() > 1.5 * first.norm()
+    assert np.linalg.norm(last) > 1.5 * np.linalg.norm(first)
 
 
 @pytest.mark.parametrize(
@@ -30,13 +30,13 @@ def test_the_points_start_together_and_part_by_sense(bundled, name):
 )
 def test_a_students_sentence_joins_its_own_sense_and_moves_no_other(show, text, word, sense):
     screen = show(stage="encoder-output", part="senses", text=text).screen
-    *others, own = torch.tensor(screen.table().frame().loc["Layer 3"].to_numpy())
-    assert word in screen.title and int((torch.stack(others) - own).norm(dim=-1).argmin()) // 10 == sense
+    *others, own = np.array(screen.table().frame().loc["Layer 3"].to_numpy())
+    assert word in screen.title and int(np.linalg.norm(others - own, axis=-1).argmin()) // 10 == sense
     name = next(name for name, one in sense_words.words().items() if one.word == word)
     alone = (
         show(stage="encoder-output", part="senses", text="…", word=name).screen.table().frame().loc["Layer 3"]
     )
-    assert torch.allclose(torch.tensor(alone.to_numpy()), torch.stack(others))
+    assert np.allclose(alone.to_numpy(), others)
 
 
 def test_the_points_follow_the_switches(show):

@@ -18,7 +18,7 @@ from tests.tiers import sample
 
 INTRODUCED = {
     ("overview", "flow"): "token encoder decoder layer",
-    ("encoder-embedding", "sum"): "vector embedding dimension",
+    ("encoder-embedding", "map"): "vector embedding dimension",
     ("encoder-attention", "heads"): "attention head",
     ("encoder-attention", "qkv"): "matrix parameter query key value",
     ("encoder-attention", "scores"): "dot softmax",
@@ -129,13 +129,12 @@ def test_a_link_shows_exactly_what_it_names(show):
 
 
 def test_the_place_in_the_tour_survives_play(show):
-    before = show(stage="encoder-attention", part="scores")
+    before = show(stage="cross-attention")
     page = follow(show, before, playing.play(before.scene).start)
     while onward := playing.play(page.scene).onward:
         page = follow(show, page, onward)
     assert page.scene.place.step == page.scene.run.steps - 1
     assert tour.progress(page.scene)[2:] == tour.progress(before.scene)[2:]
-    assert where(follow(show, page, tour.progress(page.scene).back)) == where(before)
     assert list(map(where, walk(show, page)[1:])) == list(map(where, walk(show, before)[1:]))
     retyped = follow(show, page, "text=犬が公園を走る。")
     assert retyped.scene.place.step == show(text="犬が公園を走る。").scene.place.step

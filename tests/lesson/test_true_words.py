@@ -28,7 +28,7 @@ T5 = {"model": "t5", "task": "translate", "text": "the cat saw a dog and " * 5, 
     ids=["chosen", "first", "last", "gpt"],
 )
 def test_the_tour_names_the_layers_that_it_steps_over(show, start):
-    pages = walk(show, show(**start))
+    pages = walk(show, show(tour="full", **start))
     entries = {page.scene.place.side: page for page in reversed(pages) if page.scene.stage.sublayer}
     for page in entries.values():
         passed = ("", "Layer 1 has already", "Layers 1–2 have already")[page.scene.place.layer]
@@ -79,7 +79,9 @@ def test_a_swap_with_the_first_word_shows_its_tokens_and_can_be_mended(show, oth
 @pytest.mark.parametrize("text", [LONG, "Cat, cat and dog.", PAIRS[0][0] + PAIRS[1][0]])
 def test_every_token_of_the_text_is_coloured_and_named_on_the_word_map(show, text, narrow):
     page = show(stage="encoder-embedding", part="map", text=text, narrow=narrow)
-    _, own, own_names, grey_names = page.screen.chart.traces
+    traces = page.screen.chart.traces
+    own = [trace for trace in traces if trace.get("mode") == "markers"][-1]
+    *_, own_names, grey_names = (trace for trace in traces if trace.get("mode") == "text")
     assert len(own["x"]) == len(own_names["text"]) == len(set(page.scene.run.source_ids))
     assert not set(map(str.casefold, grey_names["text"])) & set(page.scene.run.source_tokens)
 
@@ -170,7 +172,7 @@ def test_a_single_head_is_never_spoken_of_as_several(show):
     sample(
         [
             ("layer-norm", "sum is normalised|Normalising the sum"),
-            ("encoder-positions,decoder-positions", "pattern for"),
+            ("encoder-positions,decoder-positions", "off fixed waves"),
         ],
         1,
     ),

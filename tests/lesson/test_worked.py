@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from explorer.arrays import softmax
 from explorer.figures.base.style import number, percent
 from tests.conftest import TINY
 from tests.screens import PAIRS, every_screen
@@ -89,7 +90,7 @@ def test_the_arithmetic_ends_in_the_traced_value(show, model):
     scene, result = last("decoder-ffn")
     assert result == number(float(scene.block.ffn.hidden[1, 2]))
     scene, result = last("linear")
-    assert result == percent(float(scene.trace.logits[1].softmax(-1).sort(descending=True).values[2]))
+    assert result == percent(float(sorted(softmax(scene.trace.logits[1]))[-3]))
 
 
 def test_a_masked_cell_opens_its_arithmetic(show):

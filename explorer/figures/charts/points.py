@@ -48,10 +48,12 @@ def parting(
     labels: Sequence[str],
     sentences: Sequence[str],
     groups: Sequence[Group],
+    word: str,
 ) -> Chart:
     """Return every depth small, in a row, and the marked one large below. All have the same scale."""
     chart, chosen = Chart(display), copies.marked or 0
     chart.layout["showlegend"] = True
+    chart.layout["legend"]["title"] = {"text": f"<b>{literal(word)}</b>", "font": {"size": chart.px(17)}}
     large = chart.panel(y=(0, 0.68))
     _frame(large, depths, 0.1)
     _dots(large, depths[chosen], sentences, groups, 13)

@@ -58,7 +58,7 @@ def picture(scene: StageScene) -> Screen:
         summary=scene.voice.caption("summary_mixed" if after <= before else f"summary{ending}", **values),
         chosen=name != scene.view.tour.word,
         hint=scene.voice.caption("hint", **values) if position is None else _star(scene, word, position),
-        chart=parting(scene.display, depths, copies, labels, sentences, groups),
+        chart=parting(scene.display, depths, copies, labels, sentences, groups, word.word),
         table=lambda: tables.stacked(
             {
                 at: tables.matrix(points, sentences, "xy")
