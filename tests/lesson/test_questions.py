@@ -61,7 +61,7 @@ def test_every_screen_draws_and_none_shows_the_raw_prompt(show):
     for page in pages:
         assert not any("|妹" in text or "|猫" in text for text in writing(page.screen))
     page = pages[0]
-    handout = handout_file(page.view, page.task, page.scene.run, "ja").decode()
+    handout = handout_file(pages[0].engine, page.view, page.task, page.scene.run, "ja").decode()
     assert f"<small>文章</small> {PASSAGE}</p>" in handout and "|妹" not in handout
 
 
