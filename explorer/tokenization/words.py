@@ -28,9 +28,10 @@ FUNCTION_WORDS = _listed(
 )
 COPULAS = _listed("です でし でしょう だ だっ だろう な")
 ENDINGS = _listed(
-    "た て ます まし ませ ましょう たい ない なかっ なけれ れる られ られる ば たら ら たち さん"
+    "た て ます まし ませ ましょう たい ない なかっ なけれ れる られ られる ば たら ら たち さん "
+    "てる てい いた たん たの てき して した せる させ"
 )
-FRAGMENTS = re.compile(f"[っんゃゅょ]|{HIRAGANA}$|[して]て|した|てき|たの")  # no word is, or begins so
+FRAGMENT = re.compile(f"[っんゃゅょ]|{HIRAGANA}$")  # hardly any word is one kana, or begins with these
 
 
 def is_word(tokenizer: Tokenizer, token_id: int) -> bool:
@@ -40,7 +41,7 @@ def is_word(tokenizer: Tokenizer, token_id: int) -> bool:
 
 
 def word_kinds(tokenizer: Tokenizer, ids: Sequence[int]) -> list[WordKind]:
-    """Return what each token is. A stem is a word less its ending; a kana word is one that is not listed."""
+    """Return what each token is. A stem is a word less its ending; a kana word stands between known ones."""
     words = [tokenizer.piece(token_id).removeprefix(SPACE).lower() for token_id in ids]
 
     def kind(n: int, span: range) -> WordKind:
@@ -53,7 +54,14 @@ def word_kinds(tokenizer: Tokenizer, ids: Sequence[int]) -> list[WordKind]:
             return "pronoun" if word in PRONOUNS else "function"
         if not re.match(HIRAGANA, word):
             return "content"
-        return "piece" if word in COPULAS | ENDINGS or FRAGMENTS.match(word) else "kana"
+        before, after = words[n - 1] if n else "", "".join(words[n + 1 : n + 2])
+        begins = before in FUNCTION_WORDS or not before.isalpha()
+        ends = after in FUNCTION_WORDS | COPULAS | ENDINGS or not re.match(HIRAGANA, after)
+        return (
+            "kana"
+            if begins and ends and word not in COPULAS | ENDINGS and not FRAGMENT.match(word)
+            else "piece"
+        )
 
     return [kind(n, span) for n, span in enumerate(word_spans(tokenizer, ids))]
 

@@ -21,7 +21,7 @@ from explorer.model import Part
 from explorer.model.description import describe
 from explorer.page import content
 from tests.conftest import ROOT, TINY
-from tests.screens import MARKUP, every_screen
+from tests.screens import MARKUP, every_screen, writing
 from tests.tiers import how_many, sample
 
 

@@ -95,13 +95,7 @@ def _call_out(panel: Panel, text: str, row: int, column: int, shape: tuple[int, 
     """Draw a tag that points at a cell, from the side that is away from the diagonal, where there is room."""
     down, across = (row + 0.5) / shape[0], (column + 0.5) / shape[1]
     is_above = down > 0.8 or (down > 0.2 and across >= down)
-    side = (
-        "left"
-        if across < (0.55 if is_above else 0.35)
-        else "right"
-        if across > (0.65 if is_above else 0.45)
-        else "center"
-    )
+    side = "left" if across < 0.35 else "right" if across > (0.65 if is_above else 0.45) else "center"
     tag: Json = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": INK, "arrowwidth": 2}
     tag |= {"ax": 0, "ay": panel.chart.px(-38 if is_above else 38), "xanchor": side, "standoff": 6}
     panel.note(f"<b>{literal(text)}</b>", column, row, PAPER, 14 if panel.chart.display.narrow else 18, **tag)
@@ -122,7 +116,7 @@ def _write_outcomes(panel: Panel, outcomes: Axis, columns: int) -> None:
     ]
     write(panel, writing, size, "middle right")
     title = f"<b>{literal(outcomes.title)}</b>"
-    panel.note(title, columns - 0.3, -0.5, OUTPUT, size, xanchor="left", yanchor="bottom")
+    panel.note(title, columns - 0.3, -0.5, OUTPUT, size, xanchor="left", yanchor="bottom", xshift=10)
 
 
 def _small_heads(panel: Panel, heads: Heads, look: Json) -> None:

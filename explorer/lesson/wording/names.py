@@ -20,9 +20,9 @@ def part_name(lang: str, part: Part | Head, groups: Sequence[str] = ()) -> str:
 
 
 def habit_pairs(checkpoint: Checkpoint, kind: AttentionKind, record: HeadRecord) -> str:
-    """Return a head's example pairs, as in `my → i, his → he`."""
+    """Return a head's example pairs, as in `my→i, his→he`."""
     first = checkpoint.source if kind == "encoder" else checkpoint.target
     second = checkpoint.target if kind == "decoder" else checkpoint.source
     return ", ".join(
-        f"{first.labels([query])[0]} → {second.labels([key])[0]}" for query, key in record["pairs"]
+        f"{first.labels([query])[0]}→{second.labels([key])[0]}" for query, key in record["pairs"]
     )
