@@ -141,7 +141,7 @@ def test_join_opens_the_teachers_view_and_the_page_outlives_a_restart(visit):
     student.page.focus("[data-id=text]")
     student.page.wait_for_selector("[data-testid=stDialog]", state="attached")  # Streamlit has noticed
     expect(student.page.locator("[data-id=text]")).to_be_focused()
-    student.page.click("[data-id=section5]")
+    student.page.click("[data-id=section1]")
     expect(student.page.locator(".status")).to_have_text(say("en", "ui.offline"))
     with servers.the_app(*arguments, port=port):
         assert student.settle().view != view and student.field() == "A draft"
