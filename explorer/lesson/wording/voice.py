@@ -11,6 +11,9 @@ from explorer.model import Part
 from explorer.model.description import describe
 from explorer.model.interventions import POSITIONS
 from explorer.tasks import Task
+from explorer.tokenization.words import whole_word
+
+LONGEST_WORD = 8  # tokens
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,11 @@ class Voice:
         return say(self.lang, worded(self.lang, key, self.groups), **{**self.facts, **values})
 
     def words(self, group: str, /, **values: object) -> dict[str, str]:
-        """Every phrase in a group, by name."""
+        """Return every phrase in a group, by name."""
         return {name: self.say(f"{group}.{name}", **values) for name in _names_in(self.lang, group)}
 
     def caption(self, role: str, /, **values: object) -> str:
-        """This screen's title, text or the like. `text_gated` is preferred where that variant applies."""
+        """Return this screen's title, text or the like. A variant that applies, as in `text_gated`, wins."""
         endings = (*(f"_{variant}" for variant in self.variants), "")
         keys = (f"{topic}.{role}{ending}" for ending in endings for topic in self.topics)
         key = next((key for key in keys if worded(self.lang, key, self.groups) in phrases(self.lang)), None)
@@ -69,11 +72,19 @@ def _variants(run: AnyRun, task: Task, place: Place) -> list[str]:
     return [variant for variant, true in applies.items() if true]
 
 
+def _predicted_word(run: AnyRun, step: int) -> str:
+    """Return the whole word that this step writes a piece of, for a title. Each blank stands alone."""
+    first = max(0, step - LONGEST_WORD)
+    word = whole_word(run.checkpoint.target, run.output_ids[first : step + LONGEST_WORD], step - first)
+    return word.strip() if word and run.last_side == "decoder" else run.output_tokens[step]
+
+
 def _facts(run: AnyRun, place: Place) -> dict[str, object]:
     config = run.checkpoint.config
     return {
         "token": run.tokens(place.side)[place.position],
         "predicted": run.output_tokens[place.step],
+        "predicted_word": _predicted_word(run, place.step),
         "source_count": len(run.read_by(place.step)),
         "steps": run.steps,
         "step": place.step + 1,
