@@ -26,7 +26,7 @@ from benchmarks.support.timing import click, press
 from explorer.exports.site import downloads
 from explorer.files.paths import PRETRAINED
 from tests import servers
-from tests.browser.visitor import SETTLED, Visitor
+from tests.browser.support.visitor import SETTLED, Visitor
 from tests.static_host import StaticHost, hosting
 
 WINDOW = {"width": 1280, "height": 720}

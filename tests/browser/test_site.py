@@ -21,9 +21,9 @@ from explorer.hosts.browser.engine import SiteEngine
 from explorer.inference.registry import ModelRegistry
 from explorer.locales import say
 from tests import servers
-from tests.browser import engines
+from tests.browser.support import engines
+from tests.browser.support.visitor import Visitor
 from tests.browser.test_engines import Walker
-from tests.browser.visitor import Visitor
 from tests.conftest import ROOT, command, unavailable
 from tests.static_host import hosting
 
