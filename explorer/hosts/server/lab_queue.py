@@ -83,7 +83,7 @@ class LabQueue:
         self.queue[plan], run.asked[updates] = run, time.monotonic()
         if not self.working:
             self.working = True
-            threading.Thread(target=self._work, name="lab", daemon=True).start()
+            threading.Thread(target=self._work, name="lab").start()  # as a daemon, it would abort the exit
 
     def _drop_unwanted(self) -> None:
         self.queue = {plan: run for plan, run in self.queue.items() if run.is_wanted}
