@@ -18,6 +18,7 @@ from http.client import HTTPConnection
 from itertools import cycle, product
 from urllib.parse import urlencode
 
+from benchmarks.classroom import processor_seconds
 from benchmarks.support.common import ENGLISH, new_sentences
 from explorer.checkpoints import hub
 from explorer.hosts.server.listing import LISTED
@@ -207,14 +208,17 @@ def neighbour(server: servers.Running, quick: bool) -> None:
 
 
 def refusal(server: servers.Running, quick: bool) -> None:
-    """The time to answer texts of 5,000, 10,000 and 19,900 characters. It should at most double."""
+    """The server's processor time for 5,000, 10,000 and 19,900 characters. It should at most double."""
+
+    def cost(link: Link) -> str:
+        before, shown = processor_seconds(server), ask(server, link)[0]
+        return f"{1000 * (processor_seconds(server) - before):.0f} ms" + " (legal, so it was run)" * shown
+
     for model in models(quick):
         ask(server, short(model))
         for name, filler in HOSTILE.items():
             texts = (f"a{filler * (length // len(filler))}b" for length in (5_000, 10_000, 19_900))
-            answers = (ask(server, link_to(model, text)) for text in texts)
-            times = (f"{1000 * taken:.0f} ms{' (accepted, and run)' * shown}" for shown, taken in answers)
-            print(f"  {model}, {name}: {', '.join(times)}", flush=True)
+            print(f"  {model}, {name}: {', '.join(cost(link_to(model, text)) for text in texts)}", flush=True)
 
 
 def main() -> None:
