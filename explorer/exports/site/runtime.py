@@ -47,7 +47,7 @@ def runtime_files() -> tuple[Files, Files]:
             name for name in archive.namelist() if name.endswith(".py") and not UNUSED_STDLIB.match(name)
         )
         stdlib = {name: archive.read(name) for name in names}
-    stdlib, packages = _compiled(pyodide, stdlib, _numpy() | _libraries() | _explorer() | _templates())
+    stdlib, packages = _compiled(pyodide, stdlib, _numpy() | _libraries() | explorer_files() | _templates())
     lock = json.dumps(json.loads(pyodide[LOCK]) | {"packages": {}}).encode()  # it fetches none of its own
     return {name: pyodide[name] for name in PYODIDE_FILES} | {STDLIB: _zipped(stdlib), LOCK: lock}, packages
 
@@ -65,7 +65,8 @@ def _libraries() -> Files:
     return {path.as_posix(): path.read_binary() for path in wanted if ".." not in path.parts}
 
 
-def _explorer() -> Files:
+def explorer_files() -> Files:
+    """Returns the part of this package that the browser needs, with each stand-in at the top level."""
     paths = {
         path.relative_to(PACKAGE.parent).as_posix(): path for path in PACKAGE.rglob("*") if path.is_file()
     }
