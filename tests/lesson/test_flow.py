@@ -20,6 +20,7 @@ from explorer.lesson.stages import lesson_screen
 from explorer.lesson.stages.common import flow_contents
 from explorer.model.untrained import untrained
 from tests.conftest import SENTENCE, TINY
+from tests.tiers import sample
 
 LONG = "昨日、私は駅の近くの小さな店で友達に会って、一緒に昼ご飯を食べてから、図書館で本を読みました。"
 SCREENS = [{}, {"stage": "encoder-output", "part": "layers"}, {"stage": "next-token", "part": "recap"}]
@@ -124,7 +125,7 @@ def test_the_chosen_token_has_its_probability_and_joins_the_input(show, target):
     assert of_class(parsed(last.drawing), "loop") == [] and run.text in last.summary
 
 
-@pytest.mark.parametrize("narrow", [False, True])
+@pytest.mark.parametrize("narrow", sample([False, True], 1))
 @pytest.mark.parametrize("text", [LONG, "猫" * 254], ids=["34 tokens", "256 tokens"])
 def test_a_long_text_keeps_the_followed_label_and_stays_small(show, text, narrow):
     page = show(model="long", text=text, target="猫" * (len(text) - 1), token=20, step=999, narrow=narrow)

@@ -60,6 +60,7 @@ def after(page, link):
     return page.view.following(link).parameters()
 
 
+@pytest.mark.slow
 def test_learn_gives_the_pages_run_and_its_accuracy_is_that_of_generation(trained):
     learned = explorer.learn("reverse")
     history, on_the_page = learned.history, trained(Plan(REVERSE))

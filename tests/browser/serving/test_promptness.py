@@ -98,6 +98,7 @@ def test_looking_ahead_starts_no_work(app, view):
     )
 
 
+@pytest.mark.slow
 def test_the_server_asks_for_enough_open_files():
     resource, port = pytest.importorskip("resource"), servers.free_port()
     line = ["sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh", *servers.streamlit_run("app.py", port)]
@@ -109,6 +110,7 @@ def test_the_server_asks_for_enough_open_files():
         assert fetch(f"{app.url}/_stcore/health").status == 200
 
 
+@pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_stalled_visitor():
     with (
         servers.the_app() as app,
