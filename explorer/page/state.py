@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from explorer.errors import Problem
@@ -40,7 +41,7 @@ class Page:
     pieces: Sequence[Piece] = ()  # of a text in which blanks can be made
     lab: Lab | None = None
 
-    @property
+    @cached_property
     def task(self) -> Task:
         return request.task_of(self.view)
 
