@@ -1,4 +1,4 @@
-"""How clear the tour's example of self-attention is: `python -m benchmarks.examples PAIRS.tsv`.
+"""How clear the tour's examples are: `python -m benchmarks.examples PAIRS.tsv`.
 
 A clear link has a weight of 0.5 or more, and joins two different whole words that are not neighbours, and
 not both function words. The picker guesses where Japanese words end, so here MeCab says so instead.
@@ -14,14 +14,22 @@ import numpy as np
 
 from explorer import checkpoints
 from explorer.analysis.measures import attentions
+from explorer.arrays import softmax
+from explorer.figures.base.style import Display
 from explorer.inference import runs
+from explorer.inference.engine import Engine
 from explorer.lesson.navigation.example_picker import example_row
+from explorer.lesson.navigation.view import View
+from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages import lesson_screen
+from explorer.tasks import TRANSLATE
 from explorer.tasks.scripts import KANJI, is_japanese
 from explorer.tokenization.words import FUNCTION_WORDS
 from explorer.training.data.corpus import read_pairs
 
 SENTENCES = 100
 CLEAR = 0.5
+RIVAL = 0.05
 TAGGER = fugashi.Tagger()
 
 
@@ -64,6 +72,20 @@ def findings(checkpoint, text):
         "of those, the example is one": is_clear[shown],
         "the example is a link at a distance, clear or not": is_far[shown],
         "cross-attention rests on a word": read.isalnum(),
+    } | drawn(run)
+
+
+def drawn(run):
+    """What the position screen and the softmax screen show when a link names only their stage."""
+    position, choice = (
+        lesson_screen(StageScene.of(Engine(), View.of(stage=stage), TRANSLATE, run, "en", Display()))
+        for stage in ("encoder-embedding", "softmax")
+    )
+    terms = np.array([trace["z"] for trace in position.chart.traces if "z" in trace])[..., :-1]
+    return {
+        "the position screen adds no number that reads 0.00": abs(terms).min() >= 0.005,
+        "runs with a runner-up above 5% at some step": np.sort(softmax(run.step_logits))[:, -2].max() > RIVAL,
+        "of those, the softmax screen shows one": choice.chart.traces[0]["x"][1] > RIVAL,
     }
 
 

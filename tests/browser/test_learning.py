@@ -50,12 +50,16 @@ def test_a_presenter_can_still_type_and_change_tabs(visit):
     )
 
 
-def test_a_cell_of_a_matrix_opens_its_row_times_its_column(visit):
+def test_a_cell_of_a_key_opens_its_row_times_its_column(visit):
     visitor = visit(stage="encoder-attention", part="qkv")
-    matrix, result = (visitor.chart(f"data.filter(trace => trace.z)[{n}]") for n in (3, 4))  # the key's
-    visitor.click_chart(matrix["x"][1] + 5, matrix["y"][2] + 5)
-    assert visitor.text(".worked h2") == "K, dimension 2"
-    assert float(visitor.text(".worked dd").split()[-1].replace("−", "-")) == round(result["z"][0][1], 2)
+    cell = '.drawing [data-go="unit=66"]'  # the key's second number
+    drawn = visitor.page.locator(f"{cell} title").text_content()
+    assert visitor.click(cell).text(".worked h2") == "K, dimension 2"
+    assert visitor.text(".worked dd").split()[-1] == drawn
+
+
+def test_a_tap_on_a_rows_label_follows_that_token(visit):
+    assert visit(stage="encoder-attention").click(".ytick text >> nth=4").view["token"] == "5"
 
 
 @pytest.mark.parametrize(

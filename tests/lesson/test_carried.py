@@ -59,7 +59,7 @@ def test_every_strip_holds_the_values_that_its_key_names(show, model, changes):
 def test_each_stop_takes_in_what_the_last_gave_out(show, model):
     shown = [
         page
-        for page in pages(show, partial(tour.route, full=True), layer=1, step=2, **model)
+        for page in pages(show, partial(tour.route, full=True), layer=1, step=2, tour="full", **model)
         if leg_of(page.scene)
     ]
     for earlier, later in pairwise(shown):

@@ -10,6 +10,7 @@ from torch.testing import assert_close
 
 import explorer
 from explorer.figures.base.style import Display
+from explorer.inference.engine import Engine
 from explorer.lesson.navigation import tour
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
@@ -28,7 +29,7 @@ def screen_of(tiny_folder):
     def screen_of(name, part, lang="en", off=(), **view):
         run = explorer.run(explorer.load(tiny_folder(name)), "the dog saw a red fish", off=off, max_tokens=2)
         view = View.of(stage="masked-attention", part=part, **AT | view)
-        scene = StageScene.of(view, CONTINUE, run, lang, Display(narrow=lang == "ja"))
+        scene = StageScene.of(Engine(), view, CONTINUE, run.run, lang, Display(narrow=lang == "ja"))
         assert scene.part == part
         return scene, lesson_screen(scene)
 
@@ -41,7 +42,7 @@ def column(screen, n):
 
 @pytest.mark.parametrize(("name", "new"), [("qwen3", ["qk-norm"]), ("llama3", ["slowing"]), ("qwen2", [])])
 def test_a_model_gets_only_the_screens_that_are_true_of_it(tiny_folder, name, new):
-    route = tour.route(describe(explorer.load(tiny_folder(name)).model.config))
+    route = tour.route(describe(explorer.load(tiny_folder(name)).model.config), full=True)
     assert [stop.part for stop in route if stop.part in ("qk-norm", "slowing")] == new
 
 

@@ -39,7 +39,7 @@ def test_pure_patterns_get_their_names():
     patterns = {
         "previous": np.roll(eye, -1, 1), "next": np.roll(eye, 1, 1), "self": eye, "end": eye[[7] * 8],
         "same": eye[[3, 4, 5, 0, 1, 2, 6, 7]], "far": eye[[2, 3, 4, 5, 0, 1, 2, 3]],
-        "spread": np.full((8, 8), 1 / 8), "earlier": eye[[0, 0, 0, 2, 2, 3, 3, 6]],
+        "spread": np.full((8, 8), 1 / 8), "earlier": eye[[0, 0, 0, 2, 2, 3, 6, 6]],
     }  # fmt: skip
     classes = row_classes(np.stack(list(patterns.values())), "encoder", ids, ids, ids > 0)
     assert [habit_of(rows, "encoder").name for rows in classes] == list(patterns)

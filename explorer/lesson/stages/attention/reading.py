@@ -81,7 +81,10 @@ def _fitted(scene: StageScene, written: Line, chips: list[Chip], best: int, word
             for n, chip in enumerate(chips)
         ]
         lines = origins.apart(scene.run, scene.voice.lang, scene.say("label.reading"), kept)
-        abridged = [line._replace(content=[chip for chip, _ in groupby(line.content)]) for line in lines]
+        abridged = [
+            line._replace(content=[one for one, _ in groupby(line.content) if isinstance(one, Chip)])
+            for line in lines
+        ]
         drawing = shaded_text(scene.display, [written, *abridged], size)
         if drawing.height <= (380 if narrow else 460):
             break

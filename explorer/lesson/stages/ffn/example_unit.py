@@ -36,7 +36,8 @@ def clearest_unit(run: AnyRun, place: Place, values: Vector) -> int:
 def on_clearest_token(view: View, run: AnyRun, stage: Stage) -> Place:
     """Return the tour's place; or another token, or the first layer, if that has a far clearer unit."""
     place = on_example(view, run, stage)
-    if view.token or place.moved_by != "token" or not top_tokens(run, place):
+    is_carried = view.tour.name == "full"  # there, one vector is followed from screen to screen
+    if is_carried or view.token or place.moved_by != "token" or not top_tokens(run, place):
         return place
     layers, worth = (
         stack_in(run.trace, place.side).layers,
