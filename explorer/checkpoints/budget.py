@@ -17,7 +17,7 @@ class Budget:
         self._lock = threading.RLock()
 
     def check(self, name: str, size: int) -> None:
-        """Refuses a model of `size` bytes that would not fit beside those that are held."""
+        """Refuse a model of `size` bytes that would not fit beside those that are held."""
         with self._lock:
             others = {other: held for other, held in self._held.items() if other != name}
         needed = RESERVED + sum(others.values()) + size
@@ -32,7 +32,7 @@ class Budget:
             )
 
     def hold(self, name: str, size: int) -> None:
-        """Counts the model against the budget from now on, or refuses it."""
+        """Count the model against the budget from now on, or refuse it."""
         with self._lock:
             self.check(name, size)
             self._held[name] = size

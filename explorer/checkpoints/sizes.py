@@ -11,7 +11,7 @@ BYTES_PER_NUMBER = 4  # every model runs in float32, however it is stored
 
 
 def weight_bytes(folder: Path) -> int:
-    """The memory that the weights of the model in this folder take once open. They need not be there yet."""
+    """Return the bytes that this folder's weights take once open. They need not be there yet."""
     reader, stored = families.identify(folder)
     with explaining_settings(folder), xp.device("meta"):  # shapes, with no numbers
         config = reader.config(folder, stored)

@@ -97,7 +97,7 @@ class Answers:
                 self.warm_ups[name] = asyncio.create_task(warm_up(self.engine, entry.checkpoint))
 
     def _key(self, view: View, ask: Ask) -> Hashable:
-        """The menus name each model's tasks, which a download can bring to light."""
+        """Return all that decides a screen. Its menus name each model's tasks, which a download reveals."""
         menus = tuple(entry.tasks for entry in self.engine.models.entries.values())
         return view, _language(view, ask), ask.narrow, ask.scale, menus
 

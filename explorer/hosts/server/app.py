@@ -16,7 +16,7 @@ from explorer.hosts.server import invitation, process
 from explorer.hosts.server.allowed_hosts import AllowedHosts
 from explorer.hosts.server.index_page import WithPreamble
 from explorer.hosts.server.routes import Routes
-from explorer.hosts.server.sending import Lightened
+from explorer.hosts.server.sending import CompressedAssets
 from explorer.hosts.server.settings import Settings
 from explorer.page import assets
 
@@ -31,7 +31,7 @@ class Host:
         self.routes = Routes(lambda: asyncio.shield(self.answers), self.room_urls).table()
         self.middleware = [
             Middleware(AllowedHosts, self.known_urls),
-            Middleware(Lightened),
+            Middleware(CompressedAssets),
             Middleware(WithPreamble),
         ]
 
@@ -60,7 +60,7 @@ class Host:
 
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
-        """Under `st.App`, Streamlit leaves it to us to open the browser."""
+        """Start the server's work, and open the browser, which `st.App` leaves to us."""
         process.configure()
         opening = self.answers
         url = _own_url()
@@ -75,7 +75,7 @@ class Host:
         return self.settings.room_urls(st.get_option("server.port"), _base_path())
 
     def known_urls(self) -> list[str]:
-        """The addresses that the server was given, by our flags or by Streamlit's."""
+        """Return the addresses that the server was given, by our flags or by Streamlit's."""
         hosts = (st.get_option(name) for name in ("server.address", "browser.serverAddress"))
         return [*self.room_urls(), *(f"//{host}" for host in hosts if host)]
 

@@ -100,7 +100,7 @@ class ServerEngine(Engine):
             if request := self.scheduler.current.get():
                 # The allocation now lasts as long as the trace's numbers, as tensors or as arrays.
                 numbers = trace.layers[0].self_attention.weights.untyped_storage()
-                weakref.finalize(numbers, id, request.allocation)
+                weakref.finalize(numbers, lambda allocation: None, request.allocation)
                 request.allocation = None
 
         with self.cache.lock:

@@ -41,7 +41,7 @@ def release_free_memory() -> None:
 
 
 def _allow_connections() -> None:
-    """Each is an open file, and macOS allows a program only 256 unless it asks."""
+    """Raise the limit on open files. Each connection is one, and macOS allows only 256 unless asked."""
     if sys.platform != "win32":
         import resource
 
@@ -51,7 +51,7 @@ def _allow_connections() -> None:
 
 
 def _end_promptly() -> None:
-    """The server would wait for every download and every run. It holds nothing that could be lost."""
+    """Make Ctrl-C end the process without waiting for downloads and runs. Nothing can be lost."""
 
     def end(usual: Callable[[int, FrameType | None], object], number: int, frame: FrameType | None) -> None:
         last_word = threading.Timer(GRACE, os._exit, [0])

@@ -23,7 +23,7 @@ class ServerEntry(ModelEntry):
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self) -> Checkpoint | None:
-        """None until it is downloaded."""
+        """Return the model, or None until it is downloaded."""
         with self.lock:
             if self.checkpoint is None and self.received is None:
                 if found := self._load():
@@ -67,7 +67,7 @@ class ServerEntry(ModelEntry):
         return self
 
     def request_download(self) -> None:
-        """Where the size is not yet known, the first request only finds it out."""
+        """Start the download. Where its size is not yet known, the first request only finds that out."""
         with self.lock:
             if self.downloads and self.folder is None and self.checkpoint is None and self.received is None:
                 self.received, self.failure = 0, None

@@ -49,7 +49,7 @@ class Routes:
         ]
 
     async def screen(self, request: Request) -> Response:
-        """Lines of JSON: while it waits, the share done; then the screen, or why there is none."""
+        """Return lines of JSON: the share done, while it waits; then the screen, or why there is none."""
         ask, shares = await read_ask(request), deque([0.0], maxlen=1)
         work = _until_they_leave(request, self._screen(ask, shares.append))
         headers, media_type = {"X-Accel-Buffering": "no"}, "application/x-ndjson"
@@ -104,7 +104,7 @@ def _refusal(problem: Problem, ask: Ask) -> Response:
 
 
 def _until_they_leave(request: Request, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result | None]:
-    """Call it once the body is read: all that can still be received is that the connection has closed."""
+    """Return the work's task, which is cancelled when the connection closes. Read the body first."""
 
     async def watched() -> Result | None:
         with suppress(asyncio.CancelledError):

@@ -23,7 +23,7 @@ def takes_gzip(headers: Headers) -> bool:
 
 
 def in_pieces(body: bytes, headers: Mapping[str, str], media_type: str) -> Response:
-    """For bytes that every visitor shares."""
+    """Return a response that sends bytes which all visitors share, without copying them whole."""
 
     async def pieces() -> AsyncIterator[bytes]:
         for start in range(0, len(body), PIECE):
@@ -33,7 +33,7 @@ def in_pieces(body: bytes, headers: Mapping[str, str], media_type: str) -> Respo
 
 
 def download(name: str, body: bytes) -> Response:
-    """One visitor's own file waits on disk, since it may take minutes to send."""
+    """Return a response for one visitor's file, which waits on disk: it may take minutes to send."""
     file = tempfile.SpooledTemporaryFile(PIECE)  # noqa: SIM115
     file.write(body)
     file.seek(0)
@@ -50,8 +50,8 @@ def download(name: str, body: bytes) -> Response:
     )
 
 
-class Lightened:
-    """Streamlit's own files. It sends 2.5 MB of code uncompressed; here that is compressed, once for all."""
+class CompressedAssets:
+    """This middleware compresses Streamlit's own 2.5 MB of code, once for all visitors."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app

@@ -1,4 +1,4 @@
-"""The Streamlit script: one component, which stays put and fetches each screen from `host.py`'s routes."""
+"""The Streamlit script: one component, which stays put and fetches each screen from `routes.py`."""
 
 import orjson
 import streamlit as st
