@@ -1,6 +1,6 @@
 """What one visitor can cost the room: `python -m benchmarks.memory [CASE...] [--quick]`, or every case.
 
-`peak` and `neighbour` use the listed models that have been fetched. `--quick` only checks that it all runs.
+All but `soak` use the listed models that have been fetched. `--quick` only checks that it all runs.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import random
 import statistics
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -112,26 +112,35 @@ def varied(link: Link) -> Link:
     return link | {"text": f"{random.randrange(1000)} {str(link['text'])[20:]}"}
 
 
+def report(what: str, shown: list[bool], samples: list[int]) -> None:
+    print(
+        f"  {what}: {sum(shown)} of {len(shown)} screens shown; now {samples[-1] / 1e9:.2f} GB; "
+        f"peak so far {max(samples) / 1e9:.2f} GB (target: at most {MEMORY:g})",
+        flush=True,
+    )
+
+
 def peak(server: servers.Running, quick: bool) -> None:
-    """Each model in turn, left open, on its longest text and costliest screens; then all of them at once."""
-
-    def report(what: str, shown: list[bool]) -> None:
-        print(
-            f"  {what}: {sum(shown)} of {len(shown)} screens shown; now {samples[-1] / 1e9:.2f} GB; "
-            f"peak so far {max(samples) / 1e9:.2f} GB (target: at most {MEMORY:g})",
-            flush=True,
-        )
-
+    """Each model in turn, left open: the longest text that it accepts, through the costliest screens."""
     with watching(server) as samples:
         for model in models(quick):
             link = longest(server, model, quick)
             shown = [ask(server, link | costly)[0] for costly in COSTLY[: 2 if quick else -1]]
-            report(f"{model}, {len(str(link['text']))} characters", shown)
+            report(f"{model}, {len(str(link['text']))} characters", shown, samples)
+
+
+def crowd(server: servers.Running, quick: bool) -> None:
+    """With every model open, twelve visitors at once ask for costly screens, and then a class comes."""
+    with watching(server) as samples, ThreadPoolExecutor(2 * TABS) as visitors:
+
+        def together(what: str, links: Iterable[Link]) -> None:
+            report(what, [shown for shown, _ in visitors.map(partial(ask, server), links)], samples)
+
+        together("opening", (short(model) | {"untrained": 1} for model in models(quick)))
         links = [longest(server, model, quick) for model in models(quick)[-4:]]
-        asked = [varied(link) | costly for link, costly in product(links, COSTLY[0:3:2])]
-        asked += [links[0] | COSTLY[-1], *(short(model) for model in list(BUNDLED) * (1 if quick else 50))]
-        with ThreadPoolExecutor(2 * TABS) as visitors:
-            report("all at once", [shown for shown, _ in visitors.map(partial(ask, server), asked)])
+        costly = [varied(link) | screen for link, screen in product(links, COSTLY[:3])]
+        together("long texts", costly)
+        together("short sentences", map(short, list(BUNDLED) * (1 if quick else 50)))
 
 
 def soak(server: servers.Running, quick: bool) -> None:
@@ -223,7 +232,7 @@ def refusal(server: servers.Running, quick: bool) -> None:
 
 def main() -> None:
     cases: dict[str, Callable[[servers.Running, bool], None]] = {
-        case.__name__: case for case in (peak, soak, neighbour, refusal)
+        case.__name__: case for case in (peak, crowd, soak, neighbour, refusal)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))

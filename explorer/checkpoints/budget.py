@@ -6,8 +6,8 @@ import threading
 from explorer.errors import Problem
 
 GB = 1_000_000_000
-APP = 900_000_000  # bytes, for Python and torch, the bundled models, tokenizers, screens and their drawing
-RESERVED = APP + 600_000_000  # no model may take this, which leaves room for short runs
+APP = 1_050_000_000  # bytes, for Python and torch, the bundled models, tokenizers, screens and drawing
+RESERVED = APP + 450_000_000  # no model may take this, which leaves room for short runs
 
 
 class Budget:
