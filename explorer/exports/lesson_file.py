@@ -92,7 +92,7 @@ def _views(opening: Page) -> Iterator[View]:
 
 
 def _facts(page: Page) -> dict[str, object]:
-    """Where it stands. Positions count from 1, as in a link."""
+    """Return where a screen stands. Positions count from 1, as in a link."""
     view, scene = page.view, page.scene
     if not isinstance(scene, StageScene):
         return {
@@ -115,7 +115,7 @@ def _facts(page: Page) -> dict[str, object]:
 
 
 def _without_hint(page: Page) -> Page:
-    """Most invite a click that needs the model."""
+    """Return the page less its hint, since most hints invite a click that needs the model."""
     hint = page.say("file.only_here") if page.view.tour.part == "heads" else ""
     return replace(page, screen=page.screen and replace(page.screen, hint=hint))
 
@@ -135,7 +135,7 @@ def _own_regions(openings: Sequence[Page], n: int, page: Page, site: str, pool: 
 
 
 def _other_headings(page: Page) -> Iterator[tuple[str, str]]:
-    """With the formula shown, or with the verdict on each guess."""
+    """Yield the heading with the formula shown, and with the verdict on each guess."""
     if not (page.screen and page.scene):
         return
     variants = {"formula": replace(page, view=page.view.changed(formula=1))} if page.screen.formula else {}

@@ -15,7 +15,7 @@ from explorer.tasks import Task
 
 
 def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator[View]:
-    """Every screen on the tour's own example. Then each head of each attention, and each step."""
+    """Yield every screen on the tour's own example, and its other heads and steps where it has them."""
     first = StageScene.of(engine, view, task, run, "en", Display())
     for stop in tour.every_stop(first.model):
         here = view.changed(stage=stop.stage.name, part=stop.part)
@@ -33,7 +33,7 @@ def stage_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator
 
 
 def experiment_views(engine: Engine, view: View, task: Task, run: AnyRun) -> Iterator[View]:
-    """Each prepared experiment's prefaces, its question, and its result as if no guess was made."""
+    """Yield each prepared experiment's prefaces, its question, and its result after no guess."""
     for name, one in experiments.offered(engine, task).items():
         if one.guesses and one.task in (None, task):
             here = view.changed(experiment=name)

@@ -34,12 +34,13 @@ FINISH = "held.splice(0).forEach(one => one.finish())"
 SCRIPT = {
     "tokens main": (13, True),
     "encoder-embedding sum": (2, False),
-    "encoder-attention scores": (13, True),
+    "encoder-attention scores": (6, True),
     "encoder-attention mix": (2, False),
     "encoder-attention-norm add": (2, True),
+    "encoder-attention-norm statistics": (5, False),
     "encoder-attention-norm histogram": (1, True),
     "masked-attention mask": (2, False),
-    "softmax main": (8, True),
+    "softmax main": (5, True),
     "next-token main": (1, False),
 }
 

@@ -23,6 +23,7 @@ INTRODUCED = {
     ("encoder-attention", "qkv"): "matrix parameter query key value",
     ("encoder-attention", "scores"): "dot softmax",
     ("encoder-attention-norm", "add"): "sublayer",
+    ("encoder-attention-norm", "statistics"): "sublayer",
     ("linear", "main"): "logit",
 }
 
@@ -85,7 +86,7 @@ def test_a_chosen_step_is_followed_to_the_end_and_otherwise_none_is_named(show):
 def test_the_first_examples_tour_is_short_and_keeps_one_example(show):
     pages = walk(show, show())
     assert len(pages) == 16
-    layered = [page.scene for page in pages if page.scene.stage.kind in ("attention", "norm")]
+    layered = [page.scene for page in pages if page.scene.stage.kind == "attention"]
     assert len({(scene.place.layer, scene.place.head, scene.place.position) for scene in layered}) == 2
     self_attention, cross = (page.screen for page in pages if page.scene.part == "heads")
     assert "“猫” gives the most weight to “好き”" in self_attention.summary and self_attention.chosen
@@ -110,7 +111,7 @@ def test_the_worked_rows_rest_on_another_word(show, side):
 def test_a_prompts_own_words_are_never_the_example():
     run = explorer.run(
         from_hub(QUESTION.default_model), "Tom keeps his hat in the hall.", question="Where is the hat?"
-    )
+    ).run
     worthy = {token for token, worth in zip(run.source_tokens, source_worth(run), strict=True) if worth}
     assert {"Tom", "hall", "Where"} <= worthy and not worthy & {"question", "context"}
 
@@ -142,18 +143,16 @@ def test_the_place_in_the_tour_survives_play(show):
 
 def test_each_section_opens_where_the_tour_enters_it(show):
     pages = walk(show, show())
-    current = [
-        [one.link.current for one in Controls(page).sections(page.scene)].index(True) for page in pages
-    ]
+    current = [[one.current for one in Controls(page).sections(page.scene)].index(True) for page in pages]
     assert all(0 <= later - earlier <= 1 for earlier, later in pairwise(current)) and current[-1] == 4
     for n, section in enumerate(Controls(pages[-1]).sections(pages[-1].scene)):
-        assert where(follow(show, pages[-1], section.link.go)) == where(pages[current.index(n)])
+        assert where(follow(show, pages[-1], section.go)) == where(pages[current.index(n)])
 
 
-@pytest.mark.parametrize("lang", ["en", "ja"])
-def test_no_term_is_used_before_it_is_introduced(show, lang):
+@pytest.mark.parametrize(("lang", "name"), [("en", ""), ("ja", ""), ("en", "full"), ("ja", "full")])
+def test_no_term_is_used_before_it_is_introduced(show, lang, name):
     known = set()
-    for page in walk(show, show(lang=lang)):
+    for page in walk(show, show(lang=lang, tour=name)):
         scene, screen = page.scene, page.screen
         new = set(INTRODUCED.get((scene.stage.name, scene.part), "").split())
         prose = [screen.text, screen.note]
@@ -170,7 +169,7 @@ def test_no_term_is_used_before_it_is_introduced(show, lang):
         )
         assert used - known <= explained & new, where(page)
         known |= used
-    assert known == set(glossary.patterns(lang))
+    assert set(glossary.patterns(lang)) - known == (set() if name == "full" else {"logit"})
 
 
 def test_a_students_word_is_never_taken_for_a_term():

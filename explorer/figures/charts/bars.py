@@ -21,7 +21,7 @@ class Series(NamedTuple):
 
 
 def bars(display: Display, rows: Axis, *series: Series, axis_title: str = "") -> Chart:
-    """Several series share each row."""
+    """Return a bar chart in which the series share each row."""
     chart = Chart(display)
     chart.layout["showlegend"] = len(series) > 1
     chart.phone_height = max(320, 26 * len(rows.labels) * len(series) + 120)
@@ -32,7 +32,7 @@ def bars(display: Display, rows: Axis, *series: Series, axis_title: str = "") ->
 
 
 def bar_panels(display: Display, rows: Axis, *series: Series) -> Chart:
-    """Each series in its own panel."""
+    """Return a bar chart with a panel for each series."""
     chart = Chart(display)
     names, colours = [one.name for one in series], [one.colour for one in series]
     panels = chart.panels(names, colours=colours, height=40 + 20 * max(4, len(rows.labels)))
@@ -72,7 +72,7 @@ def one_into_another(
 
 
 def paired_panels(display: Display, panels: Mapping[str, tuple[Axis, Sequence[Series]]]) -> Chart:
-    """Each panel has its own rows, and the same series as the others."""
+    """Return a bar chart whose panels have the same series, but each its own rows."""
     chart = Chart(display)
     chart.layout["showlegend"] = True
     span = span_of(*(one.values for _, series in panels.values() for one in series))

@@ -19,7 +19,7 @@ def histograms(
     links: Sequence[str],
     colour: str,
 ) -> Chart:
-    """One histogram for each stage, on one axis. The ticks below are the single values."""
+    """Return a histogram for each stage, on one axis. The ticks below are the single values."""
     chart = Chart(display)
     chart.phone_height = 480
     reach = max(float(abs(values).max()) for values in stages.values()) or 1
@@ -54,7 +54,7 @@ def _outline(panel: Panel, counts: list[float], reach: float, colour: str) -> No
 
 
 def _ticks(panel: Panel, values: Vector, tallest: float, links: Sequence[str], colour: str) -> None:
-    """One comb-shaped line, which draws far faster than markers."""
+    """Draws the single values as one comb-shaped line, which is far faster than markers."""
     order = values.argsort(kind="stable").repeat(3)
     panel.add(
         "scatter",

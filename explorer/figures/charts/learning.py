@@ -13,7 +13,7 @@ Curves = Mapping[str, Sequence[tuple[int, float]]]  # by name: each step, and th
 
 
 def learning_curve(panel: Panel, curves: Curves, cursor: int, last: int) -> None:
-    """On a log axis of steps, where step 0 sits at the left edge."""
+    """Draws curves on a log axis of steps, where step 0 sits at the left edge."""
     for dash, (name, points) in zip(("solid", "dot"), curves.items(), strict=False):
         steps, values = ([point[n] for point in points] for n in (0, 1))
         panel.add(
@@ -39,7 +39,7 @@ def learning_curve(panel: Panel, curves: Curves, cursor: int, last: int) -> None
 
 
 def curves_table(curves: Curves, steps_title: str) -> tables.LazyTable:
-    """A row for each step at which any curve has a point."""
+    """Return a table with a row for each step at which any curve has a point."""
     steps = sorted({step for points in curves.values() for step, _ in points})
     by_step = {name: dict(points) for name, points in curves.items()}
     columns = {name: [values.get(step, math.nan) for step in steps] for name, values in by_step.items()}

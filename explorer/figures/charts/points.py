@@ -110,7 +110,7 @@ def _dots(
 def _label(
     panel: Panel, points: Points, labels: Sequence[str], groups: Sequence[Group], room: tuple[float, float]
 ) -> None:
-    """Each label takes a free place beside its point. One that finds none is left to the pointer.
+    """Writes each label in a free place beside its point. One that finds none is left to the pointer.
 
     A leading group's labels may stand further off, at the end of a line.
     """
@@ -141,7 +141,7 @@ def _label(
 
 
 def _places(point: Pixel, width: float, group: Group) -> Iterator[tuple[int, Pixel]]:
-    """Centres for a label, the nearest first, each with the number of its ring around the point."""
+    """Yield centres for a label, the nearest first, each with the number of its ring around the point."""
     gap = DOT + 2 + 4 * _is_large(group)
     for ring in range(RINGS if group.leads else 1):
         across, down = (half + gap + ring * LABEL_HEIGHT for half in (width / 2, LABEL_HEIGHT / 2))
@@ -154,5 +154,5 @@ def _is_large(group: Group) -> bool:
 
 
 def _overlap(one: Sequence[float], other: Sequence[float]) -> bool:
-    """Each is a centre, a width and a height."""
-    return all(abs(one[n] - other[n]) < (one[n + 2] + other[n + 2]) / 2 for n in (0, 1))
+    """Whether two boxes overlap. Each is a centre, a width and a height."""
+    return 2 * abs(one[0] - other[0]) < one[2] + other[2] and 2 * abs(one[1] - other[1]) < one[3] + other[3]

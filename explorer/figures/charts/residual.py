@@ -20,7 +20,7 @@ def residual(
     colour: str,
     connected: bool,
 ) -> Chart:
-    """`rows` are the input, the correction and their sum. The marked dimension's `numbers` are written."""
+    """Return the chart of the `rows`: input, correction and sum. The marked column gets the `numbers`."""
     chart, split = Chart(display), 0.36 if display.narrow else 0.3
     chart.phone_height = 420
     _path(Board(chart.panel((0, split - 0.02)), 200, 3 * ROW), words, colour, connected, display.narrow)

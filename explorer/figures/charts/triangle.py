@@ -9,20 +9,20 @@ from explorer.figures.base.style import GREY, OUTPUT, Display, Json, number
 
 
 def angle_between(start: Vector, correction: Vector) -> float:
-    """How far the correction turns the vector, in degrees."""
+    """Return how far the correction turns the vector, in degrees."""
     x, y = _tip(start, correction)
     return math.degrees(math.atan2(y, x))
 
 
 def _tip(start: Vector, correction: Vector) -> tuple[float, float]:
-    """Where the sum ends, when `start` lies along the x axis."""
+    """Return where the sum ends, when `start` lies along the x axis."""
     base = float(lengths(start))
     along = float(start.astype(float) @ correction.astype(float)) / base if base else 0.0
     return base + along, math.sqrt(max(float(lengths(correction)) ** 2 - along**2, 0))
 
 
 def triangle(display: Display, start: Vector, correction: Vector, words: Words, colour: str) -> Chart:
-    """Two vectors span a plane, so their sum can be drawn with true lengths and a true angle."""
+    """Return two vectors and their sum as arrows. They span a plane, so lengths and angles are true."""
     base, tip = float(lengths(start)), _tip(start, correction)
     sides = [((0.0, 0.0), (base, 0.0), GREY), ((base, 0.0), tip, OUTPUT), ((0.0, 0.0), tip, colour)]
     label_places: list[Json] = [

@@ -10,7 +10,7 @@ from explorer.figures.base.style import GREY, Display, number, tint
 def sine_waves(
     display: Display, tokens: Axis, curves: Mapping[str, Vector], per_token: int, colour: str
 ) -> Chart:
-    """Each curve has `per_token` samples from one position to the next."""
+    """Return a chart of the curves, which have `per_token` samples from one position to the next."""
     chart, cursor = Chart(display), tokens.marked or 0
     panel = chart.panel()
     places = list(range(len(tokens.labels)))

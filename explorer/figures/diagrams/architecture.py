@@ -31,7 +31,7 @@ class Stack(NamedTuple):
 
 @lru_cache(maxsize=512)  # it is on every page, and seldom differs
 def architecture(overview: Block, stacks: tuple[Stack, ...], norm_first: bool, absent: str = "") -> Drawing:
-    """Where one stack stands alone, `absent` is written in the other's place."""
+    """Return the model's map. Where one stack stands alone, `absent` is written in the other's place."""
     drawing = Drawing(WIDTH, HEIGHT)
     if absent:
         x = DECODER_X if stacks[0].side == "encoder" else ENCODER_X - 8
@@ -95,7 +95,7 @@ def _stack(
 
 
 def _gap_below(n: int, first: int, last: int) -> int:
-    """Blocks `first` to `last` are the repeated layer, whose frame and skip arrows need room."""
+    """Return the room under a block. The repeated layer, `first` to `last`, needs more for its frame."""
     if n < first:
         return 12
     if n == first:

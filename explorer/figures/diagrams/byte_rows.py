@@ -12,7 +12,7 @@ LABELS = 92  # their width, where there is room for them
 
 
 def byte_rows(display: Display, tokens: Sequence[Chip], data: Sequence[bytes], words: Words) -> Drawing:
-    """`data` holds each token's bytes, which together are whole characters."""
+    """Return rows of characters, bytes and tokens. `data` holds each token's bytes."""
     left, cell = (2, 24) if display.narrow else (LABELS, 26)
     text, across = b"".join(data), int((display.width - left) // cell)
     token_starts = list(accumulate(map(len, data), initial=0))

@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 
 def carried_strip(display: Display, before: Load, steps: Sequence[Step], after: Load) -> Drawing:
-    """On a phone the steps get a line of their own."""
+    """Return the strip of a vector going in and coming out. On a phone the steps get their own line."""
     narrow = display.narrow
     drawing = Drawing(display.width, 86 if narrow else 48)
     width, top = (176, 31) if narrow else (168, 19)

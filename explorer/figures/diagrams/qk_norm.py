@@ -28,7 +28,7 @@ def shown_bars(display: Display) -> int:
 
 
 def norm_steps(display: Display, names: Sequence[str], columns: Sequence[Column]) -> Drawing:
-    """A row for each named step. All bars have one scale, so a change of size can be seen."""
+    """Return a row of bars for each named step, all on one scale, so that a change of size shows."""
     size, gap = (14, 14) if display.narrow else (17, 36)
     drawing = Drawing(display.width, 34 + ROW * len(names) + 12)
     width = (display.width - gap) / len(columns) - 2

@@ -18,7 +18,7 @@ class Line(NamedTuple):
 
 
 def lines(display: Display, *captioned: Line, size: float = 20, width: float = 0) -> Drawing:
-    """Captioned lines of text or chips, one below another."""
+    """Return a drawing of captioned lines of text or chips, one below another."""
     drawing = Drawing(width or display.width, scrolls=True)
     y = 0.0
     for caption, content, key in captioned:
@@ -33,7 +33,7 @@ def lines(display: Display, *captioned: Line, size: float = 20, width: float = 0
 
 
 def largest_fitting(display: Display, captioned: Sequence[Line], sizes: Sequence[int]) -> Drawing:
-    """The lines in the first of these sizes that needs no scrolling, or else in the last."""
+    """Return the lines in the first of these sizes that needs no scrolling, or else in the last."""
     for size in sizes:
         drawing = lines(display, *captioned, size=size)
         if drawing.height <= HEIGHT:
@@ -47,7 +47,7 @@ def fits(display: Display, line: Line, size: float) -> bool:
 
 
 def differences(original: Sequence[str], changed: Sequence[str], link: str = "") -> list[Chip]:
-    """The changed sentence, with the tokens that the original lacks outlined."""
+    """Return the changed sentence's chips, with the tokens that the original lacks outlined."""
     blocks = SequenceMatcher(None, original, changed, autojunk=False).get_matching_blocks()
     kept = {n for block in blocks for n in range(block.b, block.b + block.size)}
     return [

@@ -41,7 +41,7 @@ def three_shapes(
     parts: Sequence[str],
     titles: Mapping[Side, str],
 ) -> Drawing:
-    """The same map for each, with the parts that it lacks greyed out."""
+    """Return the same map for each shape of model, with the parts that it lacks greyed out."""
     drawing = Drawing(display.width, SHAPE_HEIGHT * (len(shapes) if display.narrow else 1))
     for n, shape in enumerate(shapes):
         x, y = n * (display.width - SHAPE_WIDTH) / (len(shapes) - 1), 0
@@ -95,7 +95,7 @@ def _column(
 
 
 def attention_panels(display: Display, panels: Sequence[AttentionPanel]) -> Drawing:
-    """A grid for each, whose columns are the same tokens as its rows. All have cells of one size."""
+    """Return a grid of weights for each panel, with the same tokens as rows and as columns."""
     counts = [len(panel.tokens) for panel in panels]
     if display.narrow:
         cell = min(30, (display.width - TOKEN_ROOM - 4) / max(counts))
@@ -130,7 +130,7 @@ def attention_panels(display: Display, panels: Sequence[AttentionPanel]) -> Draw
 
 
 def squares(display: Display, sizes: Sequence[Size]) -> Drawing:
-    """Areas are in proportion. The last and largest stands beside the list of the others."""
+    """Return squares whose areas are in proportion. The last and largest stands beside the others."""
     *others, largest = sizes
     side, pitch = (360, 66) if display.narrow else (372, 92)
     corner = (5, pitch * len(others)) if display.narrow else (display.width - side - 2, 0)

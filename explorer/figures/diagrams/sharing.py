@@ -16,7 +16,7 @@ def most_heads(display: Display) -> int:
 def shared_heads(
     display: Display, heads: Sequence[Chip], queries: Matrix, keys: Matrix, values: Matrix, words: Words
 ) -> Drawing:
-    """One token's vectors: a query for each head above, and a key and a value for each group below."""
+    """Return one token's vectors: each head's query above, and each group's key and value below."""
     drawing, size = Drawing(display.width, 340), 15 if display.narrow else 19
     pitch, group_pitch = display.width / len(heads), display.width / len(keys)
     width = min(150, group_pitch - 24)

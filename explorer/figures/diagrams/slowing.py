@@ -18,7 +18,7 @@ def turn_lengths(
     marked: int | None,
     words: Words,
 ) -> Drawing:
-    """A bar for each pair, on a logarithmic axis. Its coloured top is what the slowing adds."""
+    """Return a bar for each pair, on a logarithmic axis. Its coloured top is what the slowing adds."""
     drawing, size = Drawing(display.width, BOTTOM + 54), 14 if display.narrow else 17
     left, right = 2.9 * size, display.width - 6
     decades = math.ceil(math.log10(max(*plain, *slowed, original_length)))

@@ -35,7 +35,7 @@ class Numbers:
         return number(float(self.values[row, column]), self.digits)
 
     def printed(self, row: int, column: int) -> float:
-        """The value as a reader has it."""
+        """Return the value as it is printed, which is all that a reader has."""
         return float(self.written(row, column).replace("−", "-").replace("∞", "inf"))
 
     def row(self, row: int) -> list[Cell]:
@@ -55,7 +55,7 @@ def multiplication(
     display: Display, left: Numbers, right: Numbers, bias: Numbers | None, result: Numbers,
     at: Cell, terms: Sequence[str], link: Linker,
 ) -> Drawing:  # fmt: skip
-    """The result lies where a row of `left` meets a column of `right`. Each term is level with its factor."""
+    """Return a matrix product, whose result lies where a row of `left` meets a column of `right`."""
     (row, column), inner, across = at, *right.shape
     cell = 46 if display.narrow else CELL if inner + across <= 9 else 58
     x = MARGIN + inner * cell + (26 if display.narrow else SIGN + 10)
@@ -85,7 +85,7 @@ def multiplication(
 def cell_by_cell(
     display: Display, grids: Sequence[Lit], at: Cell, lines: Sequence[tuple[str, str]], link: Linker
 ) -> Drawing:
-    """Grids in a row, of which the last is the result; and below them, how one of its cells is worked out."""
+    """Return grids in a row, the result last, and below them how one of its cells is worked out."""
     drawing = Drawing(display.width, scrolls=display.narrow)
     widest = max(lit.numbers.shape[1] for lit in grids)
     cell = min(CELL, (drawing.width - MARGIN - SIGN - 3) / widest)

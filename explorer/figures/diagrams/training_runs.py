@@ -68,7 +68,7 @@ class Box(NamedTuple):
 def training_runs(
     display: Display, runs: Sequence[Shown], last: int, own_keys: bool, words: Words
 ) -> Drawing:
-    """`last` is where the curves will end. With `own_keys`, the attention is the decoder's to itself."""
+    """Return the runs' curves, which end at `last`, and their attention: with `own_keys`, the decoder's."""
     drawing = Drawing(display.width, scrolls=display.narrow)
     if display.narrow:
         charts, area = (Box(0, 0, 180, 175), Box(190, 0, 180, 175)), Box(0, 185, 370, HEIGHT)

@@ -14,7 +14,7 @@ class Node(NamedTuple):
 
 
 def tree(display: Display, columns: Sequence[Sequence[Node]]) -> Drawing:
-    """One column for each step. Branches that lead to no finished output are grey and dashed."""
+    """Return the search as a tree, with a column for each step. Dead ends are grey and dashed."""
     widths = [max(node.chip.width(18) for node in column) for column in columns]
     drawing = Drawing(
         max(display.width, sum(widths) + 26 * len(widths)), 60 * max(map(len, columns)) + 6, scrolls=True

@@ -18,7 +18,7 @@ class Pair(NamedTuple):
 
 
 def dials(display: Display, pairs: Sequence[Pair], words: Words) -> Drawing:
-    """Each circle has the length of its own pair, which turning does not change."""
+    """Return a dial for each pair. Its radius is the pair's length, which turning does not change."""
     pitch = display.width / 3
     radius, size = pitch / 2 - (8 if display.narrow else 20), 12 if display.narrow else 17
     drawing = Drawing(display.width, 2 * radius + 9.5 * size)

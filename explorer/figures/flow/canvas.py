@@ -49,14 +49,14 @@ class Canvas(Drawing):
         return *self.xy(along.start, across.start), *self.xy(along.size, across.size)
 
     def route(self, commands: str, *points: Point) -> str:
-        """Path data, from SVG's command letters and all the points that they take."""
+        """Return path data, from SVG's command letters and all the points that they take."""
         if self.downwards:
             points = tuple([point[::-1] for point in points])
         return _path_form(commands) % sum(points, ())
 
     @contextmanager
     def door(self, door: Door, along: Span, across: Span) -> Iterator[None]:
-        """An area to click. Its frame is one stop for the Tab key, whatever is drawn inside."""
+        """Opens an area to click. Its frame is one stop for the Tab key, whatever is drawn inside."""
         with self.group(door.link, kind="door"):
             self.tooltip(door.label)
             with self.group(door.link, door.label, "frame"):
@@ -83,7 +83,7 @@ class Canvas(Drawing):
         bold: bool = False,
         margin: float = 0,
     ) -> None:
-        """Centred in a box, and shrunk if it must be. In a narrow box, it runs up or down."""
+        """Writes a text in the middle of a box, shrunk if it must be. In a narrow box, it runs up or down."""
         x, y, width, height = self.frame(along, across)
         x, y, needed = (
             x + width / 2,

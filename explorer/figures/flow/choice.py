@@ -50,7 +50,7 @@ def draw_choice(canvas: Canvas, layout: Layout, stack: Stack, choice: Choice, ca
 
 
 def _candidate(canvas: Canvas, along: Span, slot: Span, candidate: Candidate) -> None:
-    """A box that is filled as far as its probability."""
+    """Draws a candidate as a box that is filled as far as its probability."""
     x, y, width, height = canvas.frame(along, slot)
     share, wins = percent(candidate.probability), candidate.wins
     canvas.box(x, y, width, height, OUTPUT, 0.07)
@@ -75,7 +75,7 @@ def _candidate(canvas: Canvas, along: Span, slot: Span, candidate: Candidate) ->
 def _loop(
     canvas: Canvas, layout: Layout, along: Span, winner: Span, whole: Span, new: Span, caption: str
 ) -> None:
-    """Round the far side of the candidates, back past the layers, and into the new lane's token."""
+    """Draws the winner's way round the candidates, back past the layers, and into its new place."""
     reader, far = layout.stacks[-1], along.end + (7 if canvas.downwards else 12)
     back, tip = max(new.middle, whole.end + 8), reader.tokens.end + 3
     rejoin = Span(reader.output.start, along.start)

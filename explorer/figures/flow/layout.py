@@ -98,7 +98,7 @@ def _spans(start: float, sizes: Sequence[float]) -> list[Span]:
 
 
 def _rails(count: int, reader: Stack, across: Span, downwards: bool) -> list[float]:
-    """They take the room that the reader's lanes can spare."""
+    """Return where the first stack's output runs past the second, in the room that the second can spare."""
     spare = across.size - 18 - 34 * (len(reader.tokens) + len(reader.to_come))
     room = 60 if downwards else max(66, min(spare, 104))
     pitch = min(13, room / count)
@@ -106,7 +106,7 @@ def _rails(count: int, reader: Stack, across: Span, downwards: bool) -> list[flo
 
 
 def _lanes(stack: Stack, room: Span, downwards: bool) -> tuple[list[Span], frozenset[int]]:
-    """Equal lanes while each can hold its label. Beyond that, a few stay wide and the rest thin."""
+    """Return each token's lane, and those with a label. In a long text, only a few stay wide."""
     count = len(stack.tokens) + len(stack.to_come)
     if room.size / count >= THINNEST_NAMED:
         pitch = min(room.size / count, WIDEST_LANE)
@@ -120,7 +120,7 @@ def _lanes(stack: Stack, room: Span, downwards: bool) -> tuple[list[Span], froze
 
 
 def _label_room(stack: Stack, lanes: Sequence[Span], named: frozenset[int], downwards: bool) -> float:
-    """The same at every step, so that nothing shifts during Play."""
+    """Return the room for tokens' labels. It is the same at every step, so nothing shifts in Play."""
     labels = [*(chip.label for chip in stack.tokens), *stack.to_come]
     widest = BOLD * max(text_width(label, TOKEN_SIZE) for label in labels) + 4
     if downwards and SQUEEZE * widest <= lanes[stack.followed].size + 2:

@@ -23,7 +23,7 @@ Route = Callable[[int, Ribbon], str]  # the path of one of a query's ribbons
 
 
 def by_query(weights: Weights, followed: int) -> Iterator[tuple[int, list[Ribbon]]]:
-    """Each query's ribbons, the widest first. The followed query comes last, to lie on top.
+    """Yield each query's ribbons, the widest first. The followed query comes last, to lie on top.
 
     The longer the text, the fewer ribbons the others get.
     """
@@ -44,7 +44,7 @@ def by_query(weights: Weights, followed: int) -> Iterator[tuple[int, list[Ribbon
 def draw_ribbons(
     canvas: Canvas, query: int, ribbons: list[Ribbon], route: Route, full: float, opacity: float
 ) -> None:
-    """`full` is the width of a weight of 1."""
+    """Draws one query's ribbons. `full` is the width of a weight of 1."""
     is_followed = opacity == STRONG
     with canvas.group(kind="ribbons" + " followed" * is_followed, data_of=query, stroke_opacity=opacity):
         for ribbon in ribbons:

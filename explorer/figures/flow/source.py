@@ -37,7 +37,7 @@ class Source:
                 canvas.text(end + 10, top + 20 * n, line, size, colour, "start", bold=n == 0)
 
     def draw_most_read(self, reader: Stack) -> None:
-        """For each of the reader's lanes, the rails that its layers draw on most."""
+        """Draws, for each of the reader's tokens, the rails that its layers draw on most."""
         canvas, placed = self.canvas, self.layout.stacks[-1]
         favourites = [
             (sublayer.weights.argmax(-1).tolist(), along.middle - self.run_up / 2)
@@ -53,7 +53,7 @@ class Source:
                         canvas.path(self._rail(key, end), pathLength=1)
 
     def draw_reading(self, weights: Weights, followed: int, along: float, room: float) -> None:
-        """One layer's cross-attention, which reaches the lanes at `along`."""
+        """Draws one layer's cross-attention, which reaches the lanes at `along`."""
         canvas, rails, reader = self.canvas, self.layout.rails, self.layout.stacks[-1]
         start = along - self.run_up
 
@@ -79,12 +79,12 @@ class Source:
                     self._name(self.stack.tokens[widest], start, rails[widest], room)
 
     def draw_folded(self, along: float, across: float) -> None:
-        """A folded layer reads the source too, though its weights are not shown."""
+        """Draws a dotted line to a folded layer, which reads the source too."""
         route = self.canvas.route("ML", (along, self.layout.rails[0]), (along, across))
         self.canvas.path(route, stroke=self.stack.colour, stroke_opacity=0.5, stroke_dasharray="2 3")
 
     def _shown_for(self, query: int, is_followed: bool) -> AbstractContextManager[None]:
-        """One lane's reading shows at a time: the followed one's, until the visitor points at another."""
+        """Return the group for one token's reading. Only the followed or pointed-at token's shows."""
         return self.canvas.group(kind="reading", data_of=query, display="" if is_followed else "none")
 
     def _rail(self, n: int, end: float) -> str:
@@ -100,7 +100,7 @@ class Source:
         return self.canvas.route("MQLQL", *leaving, *joining, (end, rail))
 
     def _name(self, token: Chip, along: float, across: float, room: float) -> None:
-        """Says whose rail the widest ribbon leaves."""
+        """Writes the token whose rail the widest ribbon leaves."""
         canvas, label = self.canvas, token.label
         width = min(max(30, BOLD * text_width(label, TOKEN_SIZE) + 10), 130 if canvas.downwards else room)
         if canvas.downwards:

@@ -30,7 +30,7 @@ class StackPicture:
         self.named = [n for n in range(len(self.lanes)) if n in layout.named]
 
     def draw(self, hands_on_all: bool) -> None:
-        """A stack whose output goes to the choice hands on only the followed token's vector."""
+        """Draws the stack. One whose output goes to the choice hands on only the followed token's vector."""
         stack, layout = self.stack, self.layout
         for layer, along in zip(stack.layers, layout.layers, strict=True):
             self._panel(layer, along)
@@ -92,7 +92,7 @@ class StackPicture:
             self._name_group(colour, name)
 
     def _name_group(self, colour: str, name: str) -> None:
-        """Across its longest run of lanes that are too thin for their own labels."""
+        """Writes a group's name across its longest run of lanes that are too thin for labels."""
         is_thin = [n not in self.named and chip.colour == colour for n, chip in enumerate(self.stack.tokens)]
         runs = [list(run) for thin, run in groupby(range(len(is_thin)), is_thin.__getitem__) if thin]
         if run := max(runs, key=len, default=None):
@@ -121,7 +121,7 @@ class StackPicture:
         return along.size >= LONG_LAYER and self.source is None and not self.canvas.downwards
 
     def _body(self, layer: Layer, along: Span) -> Span:
-        """The layer's own part of its room. The rest, if any, shows the vectors that it hands on."""
+        """Return the layer's own part of its room. The rest, if any, shows the vectors that it hands on."""
         hands_on = self._is_long(along) and layer is not self.stack.layers[-1]
         gap = min(LAYER_GAP, along.size / 4)
         return Span(along.start + gap / 2, along.end - gap / 2 - self.layout.output.size * hands_on)
@@ -191,7 +191,7 @@ class StackPicture:
                 canvas.block(node, across, 3.5, fill_opacity=strength, data_lane=n, data_go=link)
 
     def _pulse(self, lanes: Sequence[int]) -> None:
-        """Unseen until Play sends it along the lanes that are being computed."""
+        """Draws the dots that Play sends along the lanes being computed. Until then they are unseen."""
         canvas, start = self.canvas, self.layout.tokens.end
         dots = "".join(canvas.route("M", (start, self.lanes[n].middle)) + "h0" for n in lanes)
         x, y = canvas.xy(self.layout.output.middle - start, 0)
@@ -201,7 +201,7 @@ class StackPicture:
 
 
 def _saturation(cells: Float[np.ndarray, "lane cell"]) -> float:
-    """The value that gets the full colour. Were it the largest, one outlier would bleach all the others."""
+    """Return the value that gets the full colour. With the largest, one outlier would bleach the rest."""
     return 2 * float(abs(cells).mean())
 
 

@@ -70,5 +70,5 @@ def _encoded(name: str, value: object) -> str:
 
 
 def links(position: Position, count: int) -> list[str]:
-    """One for each of `count` layers, tokens or the like."""
+    """Return a link for each of `count` layers, tokens or the like."""
     return [f"{position}={n}" for n in range(1, count + 1)]

@@ -34,7 +34,7 @@ def _stack(scene: StageScene, stack: StackDescription) -> Stack:
 
 
 def _block(scene: StageScene, stage: Stage, part: str | None = None) -> Block:
-    """The decoder's embedding stage has two blocks: one for its "shift" part, and one for the rest."""
+    """Return a stage's block. The decoder's embedding has two: one for "shift", one for the rest."""
     return Block(
         label=scene.say("map.so_far" if part == "shift" else _phrase(stage, scene.model)),
         link=tour.jump(scene, stage, part),

@@ -28,7 +28,7 @@ class Place:
     def of(
         cls, view: View, run: AnyRun, side: Side, last_layer: bool = False, on_example: bool = False
     ) -> "Place":
-        """What the view leaves out is the chosen example's if `on_example`, or else the first."""
+        """Return the view's place. What it leaves out is the example's if `on_example`, or else the first."""
         model = describe(run.config)
         layers = model.stack(side).layers
         layer, head = example_row(run, side)[:2] if on_example else (0, 0)
@@ -58,5 +58,5 @@ class Place:
 
     @property
     def position(self) -> int:
-        """The followed token: the chosen one, or where steps are followed, the one that makes the choice."""
+        """The followed token's position: the picked one, or where steps are followed, the choosing one."""
         return self.token if self.moved_by == "token" else self.row

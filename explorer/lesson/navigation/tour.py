@@ -111,7 +111,7 @@ def _through_sheets(scene: StageScene, by_stops: Progress) -> Progress:
 
 
 def _by_stops(scene: StageScene) -> Progress:
-    """From a screen that is not on the route, Next and Back lead to its neighbours that are."""
+    """Return Back, Next and the count. From a screen off the tour, they lead to its neighbours on it."""
     here, stops, every = Stop(scene.stage, scene.part), route_of(scene), every_stop(scene.model)
     passed, step = every[: every.index(here) + 1], _chosen_step(scene)
     behind = [stop for stop in stops if stop in passed[:-1]]
@@ -150,6 +150,6 @@ def to_step(scene: Scene, step: int) -> str:
 
 
 def _link(stage: Stage, part: str | None, step: int | None) -> str:
-    """Going to the overview starts the tour afresh."""
+    """Return the link to a screen. Going to the overview starts the tour afresh."""
     named = None if step is None or stage.kind == "overview" else step + 1
     return link(stage=stage.name, part=part, experiment=None, focus=None, step=named)

@@ -21,12 +21,12 @@ class Piece(NamedTuple):
 
 
 def hidden_words(run: Filling, view: View) -> list[str]:
-    """One for each blank, which is empty if the blank was typed."""
+    """Return the word that each blank hides, which is empty if the blank was typed."""
     return [word[:LONGEST_HIDDEN] for word in [*view.hidden.split("\n"), *[""] * run.steps][: run.steps]]
 
 
 def pieces(run: Filling, view: View) -> list[Piece]:
-    """Tokens that share a character make one piece."""
+    """Return the text as pieces to click. Tokens that share a character make one piece."""
     text, tokenizer, hidden = run.source_text, run.checkpoint.source, hidden_words(run, view)
     found: list[Piece] = []
     done, step = 0, 0

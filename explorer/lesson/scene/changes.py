@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 
 def changes(checkpoint: Checkpoint, settings: Settings, lang: str) -> list[Change]:
-    """Only those that take effect: a target overrules beams, and beams overrule chosen or sampled tokens."""
+    """Return the changes that take effect: a target overrules beams, and beams chosen or sampled tokens."""
     found = [
         Change(
             Kind.OFF,
@@ -55,7 +55,7 @@ def changes(checkpoint: Checkpoint, settings: Settings, lang: str) -> list[Chang
 
 
 def mark(run: AnyRun, lang: str) -> str:
-    """One line for a saved file, which is empty for a plain run."""
+    """Return the line that marks a saved file as changed, which is empty for a plain run."""
     return listed("change.mark", changes(run.checkpoint, run.settings, lang), lang)
 
 

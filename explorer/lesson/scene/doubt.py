@@ -20,13 +20,13 @@ class Stretch(NamedTuple):
 
 
 def unsure_step(run: AnyRun) -> int | None:
-    """The least sure step, counted from 0, if it makes the output doubtful."""
+    """Return the least sure step, counted from 0, if it makes the output doubtful."""
     step = int(run.output_probabilities.argmin())
     return step if run.output_probabilities[step] < UNSURE_BELOW else None
 
 
 def stretches(run: AnyRun) -> list[Stretch]:
-    """The output, token by token. A character of several tokens has their lowest probability."""
+    """Return the output token by token. A character of several tokens has their lowest probability."""
     found, lowest = [], 1.0
     texts = _added_texts(run.checkpoint.target, run.output_ids)
     if isinstance(run, Continuation) and run.text.startswith(" "):
@@ -40,7 +40,7 @@ def stretches(run: AnyRun) -> list[Stretch]:
 
 
 def fragmented_words(run: AnyRun) -> list[list[str]]:
-    """Each source word that has no token of its own, and was spelled out in short pieces."""
+    """Return each source word that has no token of its own, and was spelled out in short pieces."""
     words: list[list[str]] = []
     previous = ""
     for token, label, origin in zip(run.source_ids, run.source_tokens, origins(run), strict=False):
@@ -56,7 +56,7 @@ def fragmented_words(run: AnyRun) -> list[list[str]]:
 
 
 def _script(piece: str) -> str:
-    """Of the two in which names are written. Runs of kanji or hiragana are usually several words."""
+    """Return "latin" or "katakana", in which names are written. Other runs are usually several words."""
     if piece.isascii() and piece.isalpha():
         return "latin"
     return "katakana" if piece and all("ァ" <= letter <= "ー" for letter in piece) else ""

@@ -15,5 +15,5 @@ def token_keys(row: Row, count: int) -> list[str]:
 
 
 def tensor_key(path: str, *indices: int) -> str:
-    """`path` is the array's name in a saved trace."""
+    """Return the key of a part of an array. `path` is the array's name in a saved trace."""
     return "/".join(["tensor", path, *map(str, indices)])

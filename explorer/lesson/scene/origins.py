@@ -29,7 +29,7 @@ FIELDS: tuple[Origin, ...] = ("question", "passage")
 
 
 def cut(checkpoint: Checkpoint, text: str) -> re.Match[str] | None:
-    """The input cut into the groups `question` and `passage`, if it is the model's question prompt."""
+    """Return the input cut into the groups `question` and `passage`, if it is a question prompt."""
     if QUESTION.name not in checkpoint.tasks:
         return None
     pattern = ""
@@ -44,7 +44,7 @@ def asked(run: AnyRun) -> re.Match[str] | None:
 
 
 def origins(run: AnyRun) -> list[Origin]:
-    """For each token of the first stack."""
+    """Return where each token of the first stack came from."""
     if match := asked(run):
         return within(run.checkpoint, match)
     found: list[Origin] = ["text"] * len(run.source_tokens)
@@ -75,7 +75,7 @@ def colours(run: AnyRun) -> list[str]:
 
 
 def apart(run: AnyRun, lang: str, caption: str, chips: Sequence[Chip]) -> list[Line]:
-    """The source's chips as one captioned line; or one for each part of a question or of a chat."""
+    """Return the source's chips as one captioned line, or one for each part of a question or a chat."""
     found = origins(run)
     if isinstance(run.checkpoint.source, ChatTokenizer):
         return [

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from explorer.checkpoints import Checkpoint
@@ -17,6 +18,7 @@ from explorer.lesson.navigation.view import View
 from explorer.model.description import Shape
 from explorer.tasks import ALL_TASKS, FILL, QUESTION, TRANSLATE, Example, Task, Typed, readable
 from explorer.tasks.furigana import without_furigana
+from explorer.tokenization import Tokenizer
 
 
 class Request(NamedTuple):
@@ -35,12 +37,17 @@ def examples(
     """Return the texts on offer. Japanese ones are for a Japanese reader and a model that knows kanji."""
     if task.name in engine.examples:
         return engine.examples[task.name]
-    knows_kanji = checkpoint and not any(map(checkpoint.source.is_rare, checkpoint.source.encode("毎朝飲族")))
-    return task.examples(family, "ja" if lang == "ja" and knows_kanji else "en")
+    is_japanese = lang == "ja" and checkpoint and _knows_kanji(checkpoint.source)
+    return task.examples(family, "ja" if is_japanese else "en")
+
+
+@lru_cache(maxsize=8)
+def _knows_kanji(tokenizer: Tokenizer) -> bool:
+    return not any(map(tokenizer.is_rare, tokenizer.encode("毎朝飲族")))
 
 
 def typed(view: View, offered: Mapping[str, Example], example: Typed | None = None) -> Typed:
-    """What stands in the text boxes: the visitor's words, or else an example."""
+    """Return what stands in the text boxes: the visitor's words, or else an example."""
     if view.text is not None:
         return Typed(view.text, view.question or "")
     example = example or next(iter(offered.values())).typed
@@ -71,7 +78,7 @@ def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
 
 
 def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:
-    """The target as the decoder will read it. One that is empty or too long is refused."""
+    """Return the target as the decoder will read it. One that is empty or too long is refused."""
     target = without_furigana(target)
     if checkpoint.shape is not Shape.DECODER_ONLY:
         runs.encode(checkpoint.target, target, checkpoint.generation.input_limit)
@@ -95,7 +102,7 @@ def check_readable(checkpoint: Checkpoint, text: str) -> None:
 
 
 def named_parts(view: View) -> switches.Off:
-    """Names that mean nothing are dropped quietly."""
+    """Return the parts that the view switches off. Names that mean nothing are dropped quietly."""
     parts = set()
     for name in view.run.off.split(",")[:500]:
         with suppress(Problem):
@@ -113,6 +120,6 @@ def sampling(view: View) -> Sampling:
 
 
 def plain_run(engine: Engine, task: Task, run: AnyRun) -> AnyRun:
-    """The trained model on the same text, with nothing changed."""
+    """Return the trained model's run on the same text, with nothing changed."""
     checkpoint = run.checkpoint.trained or run.checkpoint
     return engine.run(checkpoint, run.source_text, plain_settings(task, checkpoint, run.source_text))

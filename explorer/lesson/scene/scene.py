@@ -54,7 +54,7 @@ class Scene:
         return self.voice.say(key, **values)
 
     def or_nothing(self, output: str) -> str:
-        """The output, or words that say that it is empty."""
+        """Return the output, or words that say that it is empty."""
         return output if output.strip() else self.say("label.no_text")
 
     def numbered(self, name: Literal["layer", "head"], count: int, marked: int | None = None) -> Axis:
@@ -62,7 +62,7 @@ class Scene:
         return Axis(labels, links=links(name, count), marked=marked)
 
     def screen(self, values: Mapping[str, object], **content: Unpack[Content]) -> Screen:
-        """The screen, with the language file's words for each role that `content` leaves open."""
+        """Return a screen, with the language file's words for each role that `content` leaves open."""
         for role in ("title", "text", "hint", "summary", "aside", "note"):
             if role not in content:
                 content[role] = self.voice.caption(role, **values)

@@ -65,7 +65,7 @@ class StageScene(Scene):
 
     @property
     def logits(self) -> Vector:
-        """Those of this step."""
+        """The logits of this step."""
         return self.trace.logits[self.place.row]
 
     @property
@@ -134,7 +134,7 @@ class StageScene(Scene):
 
     @property
     def path(self) -> str:
-        """Of this stage's sublayer, in a saved trace."""
+        """The name of this stage's sublayer in a saved trace."""
         return f"{self.place.side}.{self.place.layer}.{self._sublayer}"
 
     @property

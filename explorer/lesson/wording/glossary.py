@@ -23,7 +23,7 @@ def patterns(lang: str) -> dict[str, str]:
 
 
 def marked(lang: str, paragraphs: list[str], about_attention: bool) -> list[list[Piece]]:
-    """Each paragraph cut into plain text and terms. A term is marked only once."""
+    """Return each paragraph cut into plain text and terms. A term is marked only once."""
     waiting = set(patterns(lang)) - (set() if about_attention else ONLY_IN_ATTENTION)
     return [list(_pieces(lang, text, waiting)) for text in paragraphs]
 

@@ -34,7 +34,7 @@ def options(lang: str, guesses: Guesses, worded: Wording) -> list[Link]:
 def verdict(
     lang: str, guesses: Guesses, chosen: int, outcome: str | None, usual: str, worded: Wording
 ) -> str:
-    """A tick needs this very run to bear the guess out."""
+    """Return the line on the student's guess. It has a tick only if this very run bears the guess out."""
     guessed = dict(enumerate(guesses.offered, 1)).get(chosen)
     if outcome != usual:
         key = "unusual"

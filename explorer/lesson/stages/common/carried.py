@@ -33,7 +33,7 @@ def strip(scene: StageScene) -> Drawing | None:
 
 
 def no_strip(_: StageScene) -> None:
-    """Stands for the strip of a screen that shows the whole model, or every token alike."""
+    """Return no strip, for a screen that shows the whole model, or every token alike."""
 
 
 def through_vocabulary(scene: StageScene) -> Leg:
@@ -134,12 +134,12 @@ def through_output(scene: StageScene) -> Leg:
 
 
 def carried_key(key: str) -> str:
-    """The picture above may draw the same vector."""
+    """Return a mark's key in the strip, which differs since the picture may draw the same vector."""
     return f"{key}/carried"
 
 
 def table_rows(scene: StageScene) -> dict[int, str]:
-    """By position, the keys of the embedding table's rows that the shown tokens pick."""
+    """Return, by position, the keys of the embedding table's rows that the shown tokens pick."""
     shown = window(len(scene.labels), scene.place.position)
     return {n: carried_key(tensor_key(f"{scene.place.side}.embedding.looked_up", n)) for n in shown}
 
@@ -149,7 +149,7 @@ def stream_keys(scene: StageScene) -> list[str]:
 
 
 def _stream(scene: StageScene) -> Iterator[tuple[str, Vectors]]:
-    """The vectors before the first sublayer, and after each one of each layer."""
+    """Yield the vectors before the first sublayer, and after each sublayer of each layer."""
     side = scene.place.side
     yield f"{side}.embedding.output", scene.stack.embedding.output
     for n, layer in enumerate(scene.stack.layers):

@@ -4,7 +4,7 @@ from explorer.lesson.scene.stage_scene import StageScene
 
 
 def step_ending(scene: StageScene) -> str:
-    """What follows this step's choice, as the language files name it."""
+    """Return what follows this step's choice, as the language files name it."""
     run = scene.run
     if scene.place.step + 1 < run.steps or run.last_side == "encoder":
         return "goes_on"

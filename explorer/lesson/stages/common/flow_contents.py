@@ -54,7 +54,7 @@ def one_stack(scene: StageScene, words: Words) -> Flow:
 
 
 def table(scene: StageScene, flow: Flow) -> tables.Table:
-    """Each open layer's attention, queries by keys, and then the candidates' probabilities."""
+    """Return a table of each open layer's attention, and then of the candidates' probabilities."""
     tokens = [[chip.label for chip in stack.tokens] for stack in flow.stacks]
     columns = [label for labels in tokens for label in labels]
     columns += [scene.say("label.probability")] if flow.choice else []
@@ -137,7 +137,7 @@ def _sublayer(
     layer: int,
     count: int,
 ) -> Sublayer:
-    """Its attention is the mean of the heads that are on, for the first `count` tokens."""
+    """Return a sublayer, whose attention is the mean of the heads that are on, for `count` tokens."""
     kind, (stage, _) = described.name, sublayer_stages(stack.side, described)
     door, name = _door(scene, stage, layer=layer), scene.say(f"flow.sublayer.{kind}")
     if described.attention is None:
@@ -151,7 +151,7 @@ def _sublayer(
 
 
 def _read_for_the_answer(run: AnyRun) -> list[int]:
-    """The tokens on which the last layer draws most for an answer's first steps."""
+    """Return the tokens on which the last layer draws most for an answer's first steps."""
     if not (isinstance(run, Run) and origins.asked(run)):
         return []
     weights = attentions(run.trace, "cross")[-1].weights.mean(0)
@@ -159,7 +159,7 @@ def _read_for_the_answer(run: AnyRun) -> list[int]:
 
 
 def _notable(layers: list[Layer], query: int, worth: list[float]) -> list[int]:
-    """Where each layer's widest ribbon starts; then the words that carry the sentence's meaning."""
+    """Return the tokens to label: where each layer's widest ribbon starts, then the content words."""
     rows = [one.weights[query] for layer in layers for one in layer.sublayers if one.weights is not None]
     weights = np.stack(rows).max(0).tolist() if rows else [0] * len(worth)
     words = sorted(range(len(worth)), key=lambda n: (worth[n], weights[n]), reverse=True)
@@ -190,7 +190,7 @@ def _choice(scene: StageScene, trace: AnyTrace[Array], stack: Stack) -> Choice:
 
 
 def _door(scene: StageScene, name: StageName, part: str | None = None, layer: int | None = None) -> Door:
-    """It opens on the step that the picture shows."""
+    """Return the link from a part of the picture to its stage, at the step that the picture shows."""
     stage = stages_of(scene.model)[name]
     if stage.side == scene.run.last_side:
         go = link(stage=name, part=part, step=scene.place.step + 1, focus=None)

@@ -32,7 +32,7 @@ def still(_: StageScene) -> Iterable[Move]:
 
 
 def _vector_is_carried(scene: StageScene) -> Iterator[Move]:
-    """Where layers are skipped, what comes in takes over from the nearest vector before it."""
+    """Yield the strip's moves. After skipped layers, what comes in takes over from the last vector."""
     if not (leg := scene.spec.strip(scene)):
         return
     stream, incoming = carried.stream_keys(scene), leg.before.key

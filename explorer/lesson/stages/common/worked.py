@@ -86,7 +86,7 @@ def written(lines: Sequence[Line], digits: int) -> list[tuple[str, str]]:
 def through_softmax(
     lines: Sequence[Line], label: str, scores: Vector, index: int, in_percent: bool = False
 ) -> list[tuple[str, str]]:
-    """The `lines` that give one score, and then its share of them all."""
+    """Return the `lines` that give one score, and then the line that gives its share of them all."""
     exponential, share = arithmetic.softmax(scores, index, 100 if in_percent else 1)
     digits = min(percent_digits(share.result / 100), MOST_PERCENT_DIGITS) if in_percent else 3
     *numbers, power, quotient = arithmetic.rounded(
@@ -102,7 +102,7 @@ def through_softmax(
 
 
 def equation(form: str, numbers: arithmetic.Rounded) -> str:
-    """A negative operand gets brackets, unless it opens the line or stands `bare` in brackets already."""
+    """Return a line's numbers in its form. A negative operand gets brackets, unless first or `bare`."""
     first, *rest = numbers.operands
     return (
         f"{form.format(first, *map(bracketed, rest), bare=first)} = {numbers.result}"

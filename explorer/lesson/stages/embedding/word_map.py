@@ -1,6 +1,7 @@
 """A map of familiar words' embeddings, with the sentence's tokens on it."""
 
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
@@ -91,6 +92,7 @@ def _own_tokens(scene: StageScene, tokenizer: Tokenizer) -> dict[int, str]:
     return {token: label if counts[label] == 1 else tokenizer.spelling(token) for token, label in own.items()}
 
 
+@lru_cache(maxsize=8)
 def _familiar(tokenizer: Tokenizer, lang: str) -> dict[int, str]:
     """Return the familiar words that are one token each, or with too few, the vocabulary's last entries."""
     found = {}

@@ -34,7 +34,7 @@ class Word(NamedTuple):
     uses: tuple[Use, ...]
 
     def position(self, tokenizer: Tokenizer, text: str) -> int | None:
-        """Of the token at which the word begins, if the text has it."""
+        """Return the position of the token at which the word begins, if the text has it."""
         if match := re.search(self.pattern, text, re.IGNORECASE):
             for n, token in enumerate(tokenizer.tokens(text)):
                 if token.end > match.start():
@@ -60,13 +60,13 @@ def words() -> Mapping[str, Word]:
 
 
 def readable(tokenizer: Tokenizer) -> list[str]:
-    """The names of the words whose script this model knows, or all if it knows none."""
+    """Return the names of the words whose script this model knows, or all if it knows none."""
     known = [name for name, one in words().items() if not tokenizer.foreign_letters(one.word)]
     return known or list(words())
 
 
 def states(encoder: StackTrace[Array]) -> Float[Array, "depth *batch token d_model"]:
-    """The input, and then each layer's output."""
+    """Return the encoder's input, and then each layer's output."""
     between = (layer.output for layer in encoder.layers[:-1])
     return np.stack([encoder.embedding.output, *between, encoder.output])
 

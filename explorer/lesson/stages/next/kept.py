@@ -27,7 +27,7 @@ def place(view: View, run: AnyRun, stage: Stage) -> Place:
 
 
 def picture(scene: StageScene) -> Screen:
-    """At the first step every row is new. So it is without the mask, where no row can be kept."""
+    """Return the kept rows and the new one. At the first step, or without the mask, all are new."""
     place, count = scene.place, len(scene.labels)
     attention, shown = scene.block.self_attention, slice(max(0, count - kv_cache.MOST_ROWS), count)
     keeps = place.step > 0 and not scene.is_off(Part.FUTURE_MASK)

@@ -54,7 +54,7 @@ def _shown_steps(scene: StageScene) -> list[int]:
 
 
 def _round(scene: StageScene, step: int) -> Round:
-    """Only this step's marks have keys, since a key names one mark."""
+    """Return one step's row. Only the present step's marks have keys, since a key names one mark."""
     run, now, row = scene.run, scene.place.step, scene.run.rows[step]
     go = tour.to_step(scene, step)
     *earlier, newest = run.tokens("decoder")[: row + 1]

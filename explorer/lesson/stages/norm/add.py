@@ -44,7 +44,7 @@ def picture(scene: StageScene) -> Screen:
 
 
 def _arithmetic(scene: StageScene, unit: int) -> tuple[Worked, list[str]]:
-    """Also the input, the correction and the sum as the line prints them, so that a picture can agree."""
+    """Return the worked line, and its three numbers as printed, so that the picture can agree."""
     step, position = scene.add_norm, scene.place.position
     x, correction = float(step.input[position, unit]), float(step.correction[position, unit])
     connected = not scene.is_off(Part.RESIDUAL)
