@@ -32,6 +32,7 @@ def handout_file(engine: Engine, view: View, task: Task, run: AnyRun, lang: str)
     stops = tour.route(describe(run.config), view.tour.name == "full", task is QUESTION)
     views = (
         View.of(
+            tour=view.tour.name,
             stage=stage.name,
             part=part,
             layer=view.layer,

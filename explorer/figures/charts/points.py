@@ -37,7 +37,7 @@ def word_map(
         across, down = points[list(pair)].T.tolist()
         panel.add("scatter", mode="lines+markers", x=across, y=down, hoverinfo="skip", **_highlight(chart))
     _dots(panel, points, labels, groups, 11)
-    _label(panel, points, labels, groups, (354, 330) if display.narrow else (900, 400))
+    _label(panel, points, labels, groups, (354, 330) if display.narrow else (720, 370))
     return chart
 
 
@@ -57,7 +57,7 @@ def parting(
     large = chart.panel(y=(0, 0.68))
     _frame(large, depths, 0.1)
     _dots(large, depths[chosen], sentences, groups, 13)
-    _label(large, depths[chosen], labels, groups, (354, 200) if display.narrow else (900, 260))
+    _label(large, depths[chosen], labels, groups, (354, 200) if display.narrow else (720, 240))
     pitch = 1.02 / len(depths)
     for n, points in enumerate(depths):
         small = chart.panel((n * pitch, min(1, (n + 1) * pitch - 0.02)), (0.72, 0.91))
