@@ -17,9 +17,15 @@ import pytest
 from selenium.webdriver import Keys
 
 import explorer
+from explorer.figures.base.style import Display
 from explorer.hosts.browser.engine import SiteEngine
 from explorer.inference.registry import ModelRegistry
+from explorer.lesson.experiments import EXPERIMENTS
 from explorer.locales import say
+from explorer.page.content import compose
+from explorer.page.navigation import next_view
+from explorer.page.packing import as_json
+from explorer.page.request import Ask
 from tests import servers
 from tests.browser.support import engines
 from tests.browser.support.visitor import Visitor
@@ -211,12 +217,16 @@ def drawn_by_site(student, asks):
 
 @pytest.fixture(scope="module")
 def drawn_by_app():
-    """The server's own drawing, with torch and the compiled tokenizers, offering what the site offers."""
-    from explorer.hosts.server.answers import Answers
-    from explorer.page.request import Ask
+    """The app's drawing, with torch and the compiled tokenizers. Its menus offer what the site's do."""
+    engine = SiteEngine(ModelRegistry.bundled(), {})
 
-    answers = Answers(SiteEngine(ModelRegistry.bundled(), {}), can_join=True)
-    return lambda ask: json.loads(answers.draw(Ask.read(ask)))
+    def draw(sent):
+        ask = Ask.read(sent)
+        view = next_view(engine, ask)
+        page = compose(engine, view, view.lang or ask.lang, Display(ask.narrow), can_join=True)
+        return json.loads(as_json(view, page))
+
+    return draw
 
 
 NUMBER = re.compile(r"(#[0-9a-f]{6}\b|-?\d+\.\d+(?:e-?\d+)?|(?<=[(,]) ?\d+(?=[,)])|\d+(?=%))")
@@ -282,8 +292,6 @@ def test_tokens_and_outputs_equal_the_apps_on_100_sentences(student, drawn_by_ap
 
 
 def test_every_experiment_opens_and_what_needs_torch_says_where_to_find_it(student):
-    from explorer.lesson.experiments import EXPERIMENTS
-
     views = {name: f"experiment={name}&guess=1" for name in EXPERIMENTS}
     views |= {f"shapes {n}": f"shapes={n}" for n in (1, 3)} | {"hub": "model=openai-community/gpt2"}
     screens = drawn_by_site(student, [{"view": view} for view in views.values()])
@@ -319,7 +327,7 @@ def test_saving_joining_and_formulas(student, bundled):
 def test_long_work_shows_its_progress_and_can_be_left(student, bundled):
     title = student.jump(text=SENTENCE, stage="tokens").text("h1")
     long = urlencode(
-        {"text": "母は昨日、駅の近くの店で古い時計を買いました。" * 4, "experiment": "heads", "guess": 1}
+        {"text": "母は昨日、駅の近くの店で古い時計を買いました。" * 2, "experiment": "heads", "guess": 1}
     )
     student.page.evaluate(f"async change => void {SOURCE}.shell.go(change)", long)
     student.page.wait_for_selector("[data-id=working] progress[value]")

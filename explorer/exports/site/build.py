@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote
 
+from explorer.checkpoints import folder_of
 from explorer.checkpoints.packed import pack
 from explorer.exports.site import downloads
 from explorer.exports.site.bundles import bundle
@@ -21,6 +22,7 @@ from explorer.page import assets
 from explorer.page.markup import templates
 
 BROWSER = PACKAGE / "hosts" / "browser"
+INDEX = Path(__file__).with_name("index.html")
 MAIN = "hosts/browser/scripts/main.js"
 SERVICE_WORKER = BROWSER / "scripts" / "service_worker.js"
 NOT_IN_THE_PAGE = ("/worker.js", "/python.js", "/file_main.js")
@@ -41,9 +43,8 @@ def site_files(engine: Engine, lang: str | None = None) -> Files:
 
     tour_names = {name: f"tour-{name.replace(' ', '-')}.json" for name in tours}
     page = _scripts() | {"style.css": _style()} | {tour_names[name]: tour for name, tour in tours.items()}
-    version = _digest(
-        [*page.values(), json.dumps([data, plotly_path, lang]).encode(), SERVICE_WORKER.read_bytes()]
-    )
+    templated = (path.read_bytes() for path in (INDEX, SERVICE_WORKER))
+    version = _digest([*page.values(), *templated, json.dumps([data, plotly_path, lang]).encode()])
     folder = f"page/{version}/"
     page_files = {folder + name: content for name, content in page.items()} | {plotly_path: plotly}
     site = {
@@ -69,21 +70,21 @@ def site_files(engine: Engine, lang: str | None = None) -> Files:
 
 def _bundles(engine: Engine, runs: Files, pyodide: Files, python: Files) -> Files:
     """Returns each bundle by the name that the worker and its Python ask for it by."""
-    groups = {"pyodide": pyodide, "python": python}
-    groups |= {name.removesuffix(".npz"): {name: run} for name, run in runs.items()}
-    for name, entry in engine.models.entries.items():
-        assert entry.folder
-        groups[name] = {
-            f"{entry.folder.relative_to(HOME).as_posix()}/{file}": data for file, data in pack(name).items()
-        }
-        python |= {
-            path: data for path, data in groups[name].items() if path.endswith("config.json")
-        }  # for the menus
+    lab = {name.removesuffix(".npz"): {name: run} for name, run in runs.items()}
+    models = {name: _model(name) for name in engine.models.entries}
+    # The menus need every model's settings before any model is fetched.
+    settings = {
+        path: files[path] for files in models.values() for path in files if path.endswith("config.json")
+    }
     examples = {task: [one.typed for one in offered.values()] for task, offered in engine.examples.items()}
-    python["site.json"] = json.dumps(
-        {"examples": examples, "runs": [name.removesuffix(".npz") for name in runs]}
-    ).encode()
+    site = {"site.json": json.dumps({"examples": examples, "runs": list(lab)}).encode()}
+    groups = {"pyodide": pyodide, "python": python | settings | site, **models, **lab}
     return {name: bundle(files) for name, files in groups.items()}
+
+
+def _model(name: str) -> Files:
+    folder = folder_of(name).relative_to(HOME).as_posix()
+    return {f"{folder}/{file}": data for file, data in pack(name).items()}
 
 
 def _scripts() -> Files:
@@ -106,15 +107,14 @@ def _words(lang: str) -> dict[str, str]:
 
 
 def _index(site: Mapping[str, object], folder: str, page: Iterable[str]) -> bytes:
-    template = templates("en").from_string(Path(__file__).with_name("index.html").read_text(encoding="utf-8"))
+    scripts = (name for name in page if name.endswith(".js") and not name.endswith(NOT_IN_THE_PAGE))
+    template = templates("en").from_string(INDEX.read_text(encoding="utf-8"))
     return template.render(
         site=site,
         icon=f"data:image/svg+xml,{quote(assets.text('icon.svg'))}",
         style=f"{folder}style.css",
         main=folder + MAIN,
-        modules=[
-            folder + name for name in page if name.endswith(".js") and not name.endswith(NOT_IN_THE_PAGE)
-        ],
+        modules=[folder + name for name in scripts],  # or each level of imports would cost a round trip
     ).encode()
 
 
