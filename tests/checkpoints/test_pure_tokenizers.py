@@ -7,6 +7,7 @@ import pytest
 from explorer import checkpoints
 from explorer.tokenization.pure.packing import pack, unpack
 from tests.odd_text import SENTENCES, odd_texts, reading_of
+from tests.tiers import sample
 
 SIDES = [
     ("bundled", "source"),
@@ -19,7 +20,7 @@ SIDES = [
 
 
 @pytest.mark.parametrize("count", [300, pytest.param(5000, marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("name", "side"), SIDES)
+@pytest.mark.parametrize(("name", "side"), sample(SIDES, 3))
 def test_a_packed_tokenizer_reads_every_text_as_the_library_does(name, side, count):
     library = getattr(checkpoints.load(name), side)
     vocabulary, charsmap = pack(library)

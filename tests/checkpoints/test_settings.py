@@ -21,6 +21,7 @@ from explorer.errors import Problem
 from explorer.inference.batch import generate_all
 from tests import tiny
 from tests.conftest import refusal
+from tests.tiers import sample
 
 TEXT = " The cat  sings, zebra 猫が [MASK] ｃａｔ é 12"
 STEPS = 6
@@ -364,7 +365,7 @@ def test_refused_by_name_without_the_weights(name, file, setting, value, edited)
     )
 
 
-@pytest.mark.parametrize(("name", "file", "setting", "value"), cases("read"))
+@pytest.mark.parametrize(("name", "file", "setting", "value"), sample(cases("read"), 25))
 def test_read(name, file, setting, value, edited, tiny_folder):
     """The weights no longer fit, or else what is loaded differs."""
 

@@ -38,6 +38,7 @@ def test_the_example_notebook_runs_and_shows_its_figures(cats, monkeypatch):
     assert {"image/svg+xml", "application/vnd.plotly.v1+json"} <= {kind for data in shown for kind in data}
 
 
+@pytest.mark.slow
 def test_the_annotated_notebook_shows_todays_source_and_learns_to_reverse(monkeypatch):
     fresh = executed("annotated", monkeypatch)
     assert "def attention(" in "".join(listings(fresh))

@@ -24,6 +24,7 @@ from explorer.inference.parameters import Parameters
 from explorer.model import Head, Interventions, Part
 from explorer.model.trace import AddNormTrace, named_tensors
 from tests.conftest import SENTENCE, refusal
+from tests.tiers import how_many
 
 TEXT, TARGET = "the dog saw a red fish.", "who brought the cat home."
 
@@ -125,7 +126,7 @@ def test_every_switch_changes_the_logits_or_says_why_not(result, part):
         )
 
 
-@settings(max_examples=25)
+@settings(max_examples=how_many(25, quick=8))
 @given(data=st.data())
 def test_any_switches_stop_and_stay_finite(each_family, data):
     config = each_family.model.config

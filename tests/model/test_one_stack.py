@@ -95,6 +95,7 @@ def test_real_decoders(name):
     assert result.text.split() == written.split() and "\n" not in result.text
 
 
+@pytest.mark.slow
 @large_download
 def test_a_real_bert():
     checkpoint = explorer.load("google-bert/bert-base-uncased")

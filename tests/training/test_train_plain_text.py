@@ -104,6 +104,7 @@ def test_a_finished_model_is_continued_in_its_own_task(text, trained, tmp_path, 
     assert last["step"] == 252 and last["dev"]["among five"] > 90 and last["attempts"]
 
 
+@pytest.mark.slow
 def test_a_continued_run_prints_only_its_own_scores(text, trained, tmp_path, capsys):
     parent = trained("continue", f"{SMALL} --steps 2 --dev {text}")
     assert "step 2\tperplexity" in capsys.readouterr().out
