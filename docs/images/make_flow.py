@@ -38,7 +38,7 @@ def main() -> None:
                 content=f"{assets.text('scripts/pictures/flow.js')}\nwindow.runFlow = runFlow;", type="module"
             )
             page.wait_for_function("window.runFlow !== undefined")
-            steps = (run.figure("overview", step=n + 1, lang=lang).svg for n in range(run.steps))
+            steps = (run.figure("overview", step=n + 1, lang=lang).svg for n in range(len(run.output_ids)))
             rest = [frame for svg in steps for frame in frames(page, svg)]
             # A viewer that does not animate shows the first frame, so that is a whole picture.
             *_, first = frames(page, run.figure("overview", lang=lang).svg)

@@ -1,4 +1,4 @@
-"""Files that the server makes on request."""
+"""The files that Save offers, made on request."""
 
 import math
 from functools import partial

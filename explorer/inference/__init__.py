@@ -1,1 +1,1 @@
-"""Running a model: a pass, generation, switches, and the server's queues and cache."""
+"""Running a model on a text, and giving the result as NumPy. Start at `engine.py`."""

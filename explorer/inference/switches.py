@@ -31,10 +31,6 @@ def written(off: Iterable[Part | Head]) -> str:
     return ",".join(sorted(map(str, off)))
 
 
-def layer_count(config: Config, kind: AttentionKind) -> int:
-    return describe(config).layers(kind)
-
-
 def all_heads(config: Config) -> list[Head]:
     return list(describe(config).all_heads)
 
