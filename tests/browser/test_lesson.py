@@ -105,7 +105,7 @@ def test_a_url_restores_the_view_in_either_language(visit):
         .pick("layer", 2)
         .control("arithmetic")
     )
-    before = first.view
+    before = first.control("explain").view
     assert first.control("lang-ja").view == before | {"lang": "ja"}
     first.page.select_option("[data-id=examples]", "clear")  # recent texts are in no URL
     second = visit(**first.view)
@@ -121,12 +121,20 @@ def test_a_url_restores_the_view_in_either_language(visit):
         ("linear", "", 1, 1, None),
         ("encoder-ffn", "", 250, 150, "Unit"),
         ("encoder-ffn-norm", "histogram", 0, -2, "Dimension"),
-        ("encoder-embedding", "", 3, 1, "は"),
     ],
 )
 def test_a_click_on_a_value_opens_its_arithmetic(visit, stage, part, x, y, title):
     visitor = visit(stage=stage, part=part).click_chart(x, y)
     assert (title or visitor.chart("data[0].customdata[1]")) in visitor.text(".worked h2")
+
+
+@pytest.mark.parametrize("stage", ["encoder-embedding", "encoder-ffn"])
+def test_a_click_on_a_cell_opens_its_units_arithmetic(visit, stage):
+    visitor = visit(stage=stage)
+    cells = visitor.chart("data.find(trace => trace.z)")
+    x, y = (cells[axis][1] if axis in cells else 1 for axis in "xy")
+    visitor.click_chart(x, y, axes=cells["xaxis"][1:])
+    assert visitor.view["unit"] in visitor.text(".worked h2") and visitor.text(".worked dd")
 
 
 def test_bad_input_gets_a_message(visit):
@@ -141,7 +149,7 @@ def test_markup_is_shown_as_typed(visit, bundled):
     visitor = visit(text=MARKUP, target=MARKUP, stage="tokens")
     assert visitor.page.input_value("[data-id=text]") == visitor.output == MARKUP
     assert "a␣<b>␣&␣*c*␣$5" in "".join(
-        visitor.page.locator(".drawing text[font-size='18']").all_text_contents()
+        visitor.page.locator(".drawing [data-key^='token/'] > text:first-of-type").all_text_contents()
     )
     visitor.open(text="a <b> & $5 $6", stage="encoder-attention")
     assert (
