@@ -76,7 +76,7 @@ class BaseRun(ABC):
         """Return each step's logits from one pass over this output, with other changes or another input."""
 
     def is_dictated(self, step: int) -> bool:
-        """Return whether the checkpoint's settings, and not the model, chose that step's token."""
+        """Return whether this is a first token that the checkpoint's `first_id` forced on the model."""
         is_given = self.settings.target is not None or bool(self.settings.prefix)
         return self.checkpoint.generation.first_id is not None and self.rows[step] == 0 and not is_given
 

@@ -1,4 +1,7 @@
-"""What a browser asks for, whichever host answers. The page's `source.js` is the other end."""
+"""What a browser asks for, whichever host answers. The page's `source.js` is the other end.
+
+Its query strings are parsed in `lesson/navigation/view.py`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

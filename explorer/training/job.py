@@ -23,13 +23,13 @@ from explorer.training.loop.state_folder import StateFolder
 from explorer.training.loop.stopping import stop_requests
 from explorer.training.loop.trainer import Trainer
 from explorer.training.recipes import RECIPES
-from explorer.training.request import Request
+from explorer.training.request import TrainingRequest
 
 SAVE_EVERY = 120  # seconds
 
 
 class Job:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: TrainingRequest) -> None:
         """Read and check every input, so that nothing is refused after the training."""
         self.request = request
         self.state_folder = StateFolder(request.state)

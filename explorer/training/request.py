@@ -8,7 +8,7 @@ from explorer.files.tables import Layout
 
 
 @dataclass(frozen=True)
-class Request:
+class TrainingRequest:
     examples: Path
     out: Path
     state: Path

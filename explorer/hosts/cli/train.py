@@ -10,7 +10,7 @@ from explorer.files.tables import Layout
 from explorer.training.job import Job
 from explorer.training.loop.locking import claimed
 from explorer.training.loop.state_folder import StateFolder
-from explorer.training.request import Request
+from explorer.training.request import TrainingRequest
 from explorer.training.settings import Settings
 
 NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
@@ -19,7 +19,7 @@ NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 def main(arguments: Namespace) -> None:
     given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     out = arguments.out.resolve()
-    request = Request(
+    request = TrainingRequest(
         examples=arguments.examples,
         out=out,
         state=arguments.state or out.parent / f"{out.name}.state",
@@ -39,7 +39,7 @@ def main(arguments: Namespace) -> None:
     print(f"Wrote {arguments.out}")
 
 
-def _run(request: Request) -> list[Point]:
+def _run(request: TrainingRequest) -> list[Point]:
     """Train and export. Return the points that this run added to the record."""
     state_folder = StateFolder(request.state)
     try:

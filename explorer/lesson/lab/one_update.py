@@ -25,7 +25,7 @@ class Update(NamedTuple):
 
 
 def one_update(scene: LabScene, text: str) -> Update:
-    """Return the screen on one update towards reversing `text`, which holds only digits."""
+    """Return the screen of the view's update towards reversing the digits `text`, and its outcome."""
     untrained = scene.engine.training(scene.plans[0], 0).snapshots[0]
     checkpoint, tokenizer = untrained.checkpoint, untrained.checkpoint.source
     digits = tokenizer.encode(text, framed=False)

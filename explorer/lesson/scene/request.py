@@ -21,7 +21,7 @@ from explorer.tasks.furigana import without_furigana
 from explorer.tokenization import Tokenizer
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     checkpoint: Checkpoint
     text: str  # the model's whole input
     settings: Settings
@@ -54,7 +54,7 @@ def typed(view: View, offered: Mapping[str, Example], example: Typed | None = No
     return example if view.question is None else example._replace(question=view.question)
 
 
-def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
+def requested(view: View, checkpoint: Checkpoint, words: Typed) -> RunRequest:
     if max(map(len, words)) > readable.LONGEST_TEXT:
         raise Problem(
             "far_too_long", limit=checkpoint.generation.input_limit, characters=readable.LONGEST_TEXT
@@ -74,7 +74,7 @@ def requested(view: View, checkpoint: Checkpoint, words: Typed) -> Request:
         prefix=prefix if all(token < config.target_vocab for token in prefix) else (),
         sampling=sampling(view) if view.run.seed else GREEDY,
     )
-    return Request(checkpoint.untrained if view.run.untrained else checkpoint, text, settings)
+    return RunRequest(checkpoint.untrained if view.run.untrained else checkpoint, text, settings)
 
 
 def checked_target(checkpoint: Checkpoint, text: str, target: str) -> str:

@@ -22,7 +22,7 @@ from explorer.training.loop.state import READING, Origin, State, fingerprint
 from explorer.training.loop.trainer import Trainer
 from explorer.training.recipes import RECIPES, usual_task
 from explorer.training.recipes.recipe import Recipe
-from explorer.training.request import Request
+from explorer.training.request import TrainingRequest
 from explorer.training.settings import ADJUSTABLE, SIZES, TASK_DEFAULTS, Settings, applies, flag
 
 
@@ -30,7 +30,7 @@ def print_notice(key: str, **values: object) -> None:
     print(Problem(key, **values), file=sys.stderr)
 
 
-def task_of(request: Request, saved: State | None) -> str:
+def task_of(request: TrainingRequest, saved: State | None) -> str:
     if saved and request.task not in (None, saved.task):
         raise Problem("other_run", folder=request.state, what="--task")
     if saved:
@@ -41,7 +41,7 @@ def task_of(request: Request, saved: State | None) -> str:
     )
 
 
-def started(request: Request, task: str, examples: Table) -> State:
+def started(request: TrainingRequest, task: str, examples: Table) -> State:
     settings = Settings(**_asked_settings(request, task))
     origin = checkpoints.load_folder(request.start_from) if request.start_from else None
     if origin:
@@ -70,7 +70,7 @@ def started(request: Request, task: str, examples: Table) -> State:
     )
 
 
-def examples_of(request: Request, task: str, saved: State | None) -> Table:
+def examples_of(request: TrainingRequest, task: str, saved: State | None) -> Table:
     """Return the file's rows. A resumed run reads them by its first rules, so its batches stay the same."""
     columns = RECIPES[task].columns
     if saved and saved.reading < READING:
@@ -78,7 +78,7 @@ def examples_of(request: Request, task: str, saved: State | None) -> Table:
     return read_examples(request.examples, columns, request.layout)
 
 
-def resumed(request: Request, saved: State, examples: Table) -> State:
+def resumed(request: TrainingRequest, saved: State, examples: Table) -> State:
     old = saved.settings
     differing = [
         name
@@ -114,7 +114,7 @@ def resumed(request: Request, saved: State, examples: Table) -> State:
     return dataclasses.replace(saved, settings=settings)
 
 
-def teacher_of(request: Request, state: State, device: torch.device) -> Transformer | None:
+def teacher_of(request: TrainingRequest, state: State, device: torch.device) -> Transformer | None:
     if bool(request.teacher) != bool(state.settings.distilled):
         raise Problem("teacher_and_distilled")
     if request.teacher is None:
@@ -127,14 +127,14 @@ def teacher_of(request: Request, state: State, device: torch.device) -> Transfor
     return teacher.model.to(device)
 
 
-def _asked_settings(request: Request, task: str) -> dict[str, Any]:
+def _asked_settings(request: TrainingRequest, task: str) -> dict[str, Any]:
     for name in request.settings:
         if not applies(name, task):
             raise Problem("not_for_task", flag=flag(name), task=task)
     return vars(Settings()) | TASK_DEFAULTS[task] | request.settings
 
 
-def _with_sizes_of(origin: Checkpoint, settings: Settings, request: Request) -> Settings:
+def _with_sizes_of(origin: Checkpoint, settings: Settings, request: TrainingRequest) -> Settings:
     config = origin.model.config
     layers = max(config.encoder_layers, config.decoder_layers)
     sizes = {"layers": layers, "heads": config.heads, "d_model": config.d_model, "d_ffn": config.d_ffn}
@@ -143,7 +143,7 @@ def _with_sizes_of(origin: Checkpoint, settings: Settings, request: Request) -> 
     return dataclasses.replace(settings, **sizes)
 
 
-def _same_origin(request: Request, saved: State) -> bool:
+def _same_origin(request: TrainingRequest, saved: State) -> bool:
     folder, origin = request.start_from, saved.origin
     if folder is None:
         return origin is None or request.only_export
