@@ -157,14 +157,10 @@ def scores_to_sum(
                 drawing.text(max(zero, end) + 4, y + tall / 2, number(score, 1), small, anchor="start")
             with drawing.group(key=f"weight/{n}"):
                 drawing.box(weight_x, y + 4, weight * bar, tall - 8, colour, 0.9, radius=2)
-            drawing.text(
-                weight_x + weight * bar + 4,
-                y + tall / 2,
-                number(weight),
-                small + 1,
-                anchor="start",
-                bold=token.marked,
-            )
+                end = weight_x + weight * bar
+                drawing.text(
+                    end + 4, y + tall / 2, number(weight), small + 1, anchor="start", bold=token.marked
+                )
             drawing.vector(strip_x, y, width, tall, part.values[:count].tolist(), top, VALUE, part.key)
         y += pitch
 

@@ -17,7 +17,7 @@ WIDE_CELLS = 4  # with more heads, a cell has no room for the number
 
 
 def show(scene: Scene) -> Screen:
-    measured = measurements_for(scene.run, scene.run.last_side)  # any change alters the last stack
+    measured = measurements_for(scene.run, scene.run.last_side) if scene.run.settings.is_plain else None
     habits = {
         head: habit
         for kind in scene.model.attention_kinds

@@ -18,7 +18,6 @@ from explorer.lesson.stages.attention.formulas import attention_formula
 from explorer.lesson.stages.attention.selection import Selection, shaded
 from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.motion import still
-from explorer.tokenization.words import whole_word
 
 MOST_NUMBERS = 30  # under the tokens of running text
 LEFT_OUT = Chip("…", strength=0)
@@ -55,10 +54,6 @@ def picture(scene: StageScene) -> Screen:
     }
     return scene.screen(
         values,
-        title=scene.voice.caption(
-            "title",
-            whole=whole_word(scene.checkpoint.target, run.output_ids, step) or run.output_tokens[step],
-        ),
         summary=scene.say("label.between_sentences").join(
             scene.voice.caption(role, **values) for role in ("idea", wording)
         ),
