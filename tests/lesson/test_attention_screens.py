@@ -85,3 +85,9 @@ def test_reading_fits_a_long_passage_around_the_answer(show, narrow):
     screen = show(narrow=narrow, stage="cross-attention", part="reading", **view).screen
     assert screen.drawing.height <= (380 if narrow else 460) and not screen.drawing.scrolls
     assert writing(screen).count("傘") == 2 and ("…" in writing(screen)) == narrow
+
+
+@pytest.mark.parametrize("part", ["heads", "scores"])
+def test_a_removed_head_is_not_said_to_gather_anything(show, part):
+    on, off = (show(stage="encoder-attention", part=part, layer=1, head=n, off="encoder.1.2") for n in (1, 2))
+    assert "thrown away" in off.screen.summary and "thrown away" not in on.screen.summary

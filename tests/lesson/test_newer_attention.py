@@ -52,7 +52,7 @@ def test_the_norm_is_drawn_from_what_goes_into_the_reference_and_comes_out(scree
     for norm in (model.model.layers[1].self_attn.q_norm, model.model.layers[1].self_attn.k_norm):
         norm.register_forward_hook(lambda _, given, output: seen.extend([given[0][0, 3], output[0, 3]]))
     with torch.no_grad():
-        model(scene.ids[None].clone())
+        model(torch.tensor(scene.ids[None]))
     expected = [seen[0][2], seen[1][2], seen[2][1], seen[3][1]]  # the third head has the second key
     assert_close([column(screen, n) for n in (0, 2, 3, 5)], expected, atol=1e-4, rtol=0)
     assert float(column(screen, 1).square().mean()) == pytest.approx(1, abs=1e-3)

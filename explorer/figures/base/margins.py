@@ -7,6 +7,7 @@ from itertools import pairwise
 from explorer.figures.base.style import GREY, SMALL_SIZE, Display, Json, text_width, tint
 
 EDGE, AXIS_TITLE, PANEL_TITLE, COLOUR_BAR, LEGEND_ROW, NUMBERS = 8, 28, 30, 68, 26, 44
+MOST_LINES = 4  # of a label that is written downwards
 JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 LONG_VOWEL = "<span style=\"font-feature-settings:'vert'\">ー</span>"  # as it is written downwards
 
@@ -140,10 +141,14 @@ def _turn_labels(axis: Json, width: float, display: Display) -> float:
 
 
 def _downwards(markup: str) -> str:
-    """Returns the label with each character on a line of its own."""
+    """Returns the label with a line for each character. A long one is cut, to leave the rows room."""
     if "<br>" in markup:
         return markup
-    parts = re.findall(r"<[^>]*>|&[^;]*;|\S", markup)  # tags, and characters
-    first = next((n for n, part in enumerate(parts) if not part.startswith("<")), 0)
-    lines = (part if n <= first or part.startswith("<") else f"<br>{part}" for n, part in enumerate(parts))
+    parts = re.findall(
+        r"<[^>]*>|&[^;]*;|[^\s\[\]]", markup
+    )  # tags, and characters; [MASK] loses its brackets
+    places = [n for n, part in enumerate(parts) if not part.startswith("<")]
+    lines = [f"<br>{part}" if n in places[1:] else part for n, part in enumerate(parts)]
+    if len(places) > MOST_LINES:
+        lines[places[MOST_LINES - 1] : places[-1] + 1] = ["<br>⋮"]
     return "".join(lines).replace("ー", LONG_VOWEL)

@@ -94,7 +94,7 @@ def _up_to_largest(scale: Scale, weights: Copies | Matrix) -> Scale:
 def _call_out(panel: Panel, text: str, row: int, column: int, shape: tuple[int, ...]) -> None:
     """Draw a tag that points at a cell, from the side that is away from the diagonal, where there is room."""
     down, across = (row + 0.5) / shape[0], (column + 0.5) / shape[1]
-    is_above = down > 0.8 or (down > 0.2 and across >= down)
+    is_above = down > 0.7 or (down > 0.3 and across >= down)
     side = "left" if across < 0.35 else "right" if across > (0.65 if is_above else 0.45) else "center"
     tag: Json = {"bgcolor": TAG, "borderpad": 3, "showarrow": True, "arrowcolor": INK, "arrowwidth": 2}
     tag |= {"ax": 0, "ay": panel.chart.px(-38 if is_above else 38), "xanchor": side, "standoff": 6}
@@ -128,7 +128,7 @@ def _small_heads(panel: Panel, heads: Heads, look: Json) -> None:
         across = math.ceil(math.sqrt(0.75 * count))
     down = math.ceil(count / across)
     is_low = narrow or down > 2 or panel.y["domain"][1] < 1
-    above = 0.9 if is_low else 0.42  # room for the name
+    above = 0.9 if is_low else 0.55  # room for the name
     names = []
     for n, matrix in enumerate(_shrunk(heads.weights, MOST_SMALL_CELLS)[0]):
         left, top, is_chosen = n % across * 1.1, n // across * (1 + above), n == heads.axis.marked

@@ -73,6 +73,8 @@ def picture(scene: StageScene) -> Screen:
 
 def _idea(selection: Selection) -> str:
     """Return the name of the takeaway's first sentence."""
+    if selection.is_discarded:
+        return "discarded"
     is_far = abs(selection.strongest - selection.query) > 1
     return "idea_far" if is_far and selection.scene.stage.attention == "encoder" else "idea"
 

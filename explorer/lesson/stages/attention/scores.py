@@ -27,7 +27,9 @@ def picture(scene: StageScene) -> Screen:
     rows = {name: matrix[head, query, : len(labels)] for name, matrix in _steps(scene).items()}
     return scene.screen(
         selection.facts,
-        summary=selection.told_apart(scene.voice.caption("summary", **selection.facts)),
+        summary=selection.told_apart(
+            scene.voice.caption("discarded" if selection.is_discarded else "summary", **selection.facts)
+        ),
         drawing=scores_to_sum(scene.display, _matches(selection), total, words, scene.colour),
         table=lambda: tables.columns(labels, rows),
         worked=selection.worked(),

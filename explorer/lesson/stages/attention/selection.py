@@ -25,7 +25,7 @@ from explorer.lesson.scene.keys import token_keys
 from explorer.lesson.scene.screen import Link, Menu, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import worked
-from explorer.model import Part
+from explorer.model import Head, Part
 from explorer.model.trace import AttentionTrace
 
 FAINT = 0.05  # below this weight, a chip's fill no longer shows its colour
@@ -137,6 +137,13 @@ class Selection:
         here = Row(place.layer, place.head, self.query, tells=True)
         is_measured = self.scene.stage.attention in (self.scene.run.first_side, "cross")
         return is_measured and example_row(self.scene.run, place.side) == here
+
+    @property
+    def is_discarded(self) -> bool:
+        """Whether a switch throws this head's result away."""
+        scene, kind = self.scene, self.scene.stage.attention
+        is_removed = scene.is_off(Head(kind, scene.place.layer, scene.place.head))
+        return is_removed or (kind == "cross" and scene.is_off(Part.CROSS_ATTENTION))
 
     def table(self, matrix: ByHead) -> tables.Table:
         """The chosen head's values for every query and key, in or out of the window."""
