@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import threading
+import time
 import weakref
 from functools import partial
 
@@ -130,7 +131,7 @@ class Tight:
         self.long_size, short_size = (trace_bytes(self.checkpoint.config, 2, count) for count in (24, 1))
         for module in (run_cache, server_engine):
             monkeypatch.setattr(module, "HEADROOM", short_size)
-        monkeypatch.setattr(run_cache, "SMALL_RESULT", short_size)
+            monkeypatch.setattr(module, "SMALL_RESULT", short_size)
         monkeypatch.setattr(Budget, "room", RUNS_AT_ONCE * self.long_size + short_size)
 
     def run(self, token, count=24):
@@ -185,7 +186,19 @@ async def test_a_long_run_waits_for_the_memory_that_a_screen_holds_and_a_short_o
 
 
 @on_a_loop
+async def test_screens_that_would_each_fill_the_memory_are_all_drawn_in_turn(tight):
+    def draw(first):
+        held = [tight.run(first)]
+        while first == 5 and not tight.is_waiting():  # until the others have come
+            time.sleep(0.005)
+        return len([*held, tight.run(first + 1), tight.run(first + 2)])
+
+    assert await asyncio.gather(*(served(tight.engine, partial(draw, n)) for n in (5, 8, 11, 14))) == [3] * 4
+
+
+@on_a_loop
 async def test_of_two_screens_that_wait_for_each_other_s_memory_the_later_is_refused(tight):
+    await tight.screen(8)  # from the cache, the later one gets this without waiting for room
     both = threading.Barrier(2, timeout=30)
     first = tight.screen(5, 6, then=lambda: (both.wait(), tight.run(7)))
     later = tight.screen(8, then=lambda: (both.wait(), tight.run(9)))

@@ -16,7 +16,7 @@ from explorer.errors import Problem
 from explorer.hosts.server.lab_queue import LabQueue
 from explorer.hosts.server.memory import pass_bytes, trace_bytes
 from explorer.hosts.server.registry import server_registry
-from explorer.hosts.server.run_cache import HEADROOM, Allocation, Entry, RunCache
+from explorer.hosts.server.run_cache import HEADROOM, SMALL_RESULT, Allocation, Entry, RunCache
 from explorer.hosts.server.scheduler import POLL, Request, Scheduler, Stopped
 from explorer.hosts.server.settings import MEMORY
 from explorer.inference import runs
@@ -30,6 +30,7 @@ from explorer.model.trace import StackTrace
 from explorer.training.lab.snapshots import zipped_snapshot
 
 RUNS_AT_ONCE = 3  # a text is accepted if this many of its runs fit: its own, and a gradient's two
+LONG_COST = 2e10  # tokens × parameters; more than a short sentence costs on any listed model
 
 
 class ServerEngine(Engine):
@@ -113,15 +114,24 @@ class ServerEngine(Engine):
     def _allocate(self, request: Request, size: int) -> Allocation:
         """Wait for memory. If all are waiting for each other's, the last to come is refused."""
         is_long = sum(request.runs.values()) + size > HEADROOM
-        if allocation := self.cache.allocate(size, is_long):
+
+        def allocated() -> Allocation | None:
+            # Long work begins only with room for its later runs too, or each would hold up the others.
+            if size > SMALL_RESULT and (is_long or request.cost > LONG_COST):
+                claim = RUNS_AT_ONCE * max([size, *request.runs.values()])
+                if not self.scheduler.admit(request, claim, self.budget.room - HEADROOM):
+                    return None
+            return self.cache.allocate(size, is_long)
+
+        if allocation := allocated():
             return allocation
         with self.scheduler.waiting(request, "memory"):
-            while not (allocation := self.cache.allocate(size, is_long)):
+            while not (allocation := allocated()):
                 stalled = self.scheduler.stalled()
-                holders = [one for one in stalled if one.runs] or stalled
+                holders = [one for one in stalled if one.runs or one.claim] or stalled
                 if request is max(holders, key=lambda one: one.arrived, default=None):
                     gc.collect()  # a finished screen may linger in a cycle
-                    if allocation := self.cache.allocate(size, is_long):
+                    if allocation := allocated():
                         break
                     if len(holders) > 1:
                         raise Stopped

@@ -54,6 +54,7 @@ class Request:
     left_quick_queue: Future[None] = field(default_factory=Future)
     runs: WeakKeyDictionary[object, int] = field(default_factory=WeakKeyDictionary)  # given to it; in bytes
     allocation: object = None  # the memory for the pass in hand
+    claim: int = 0  # the bytes that it is expected to need in all, if it is long
     jobs: int = 0  # that it is inside: a job may ask for others
     cost: float = 0  # of its costliest work so far
     seconds: float = 0  # of processor time so far
@@ -219,6 +220,14 @@ class Scheduler:
         finally:
             request.waits_for = ""
         self.step(request)
+
+    def admit(self, request: Request, claim: int, room: float) -> bool:
+        """Return whether its claim fits beside the others', and record it. The first always does."""
+        with self.changed:
+            others = sum(one.claim for one in self.running)
+            if not request.claim and (not others or others + claim <= room):
+                request.claim = claim
+            return bool(request.claim)
 
     def stalled(self) -> list[Request]:
         """Return those that wait for memory, if no other request is at work that could free any."""
