@@ -318,7 +318,7 @@ def test_saving_joining_and_formulas(student, bundled):
     assert student.page.locator(".shell math").count()
     assert "傘" in student.save("csv").decode("utf-8-sig") and student.save("png").startswith(b"\x89PNG")
     assert any("weights" in name for name in np.load(io.BytesIO(student.save("npz"))))
-    assert SENTENCE.encode() in student.save("worksheet")
+    assert SENTENCE.encode() in student.save("worksheet") and SENTENCE.encode() in student.save("lesson")
     student.control("join").page.wait_for_selector(".join.ready svg")
     assert student.page.input_value("[data-id=join-link]") == student.page.url
     assert student.press("Escape").trouble() == []

@@ -1,6 +1,8 @@
 """The site's export, as far as it needs no browser and no download."""
 
 import ast
+import base64
+import gzip
 import hashlib
 import json
 import re
@@ -115,6 +117,14 @@ def test_the_teachers_texts_become_the_examples_and_open_the_tour():
     form = tour["pool"][tour["stops"][0]["regions"]["input"]]
     assert ">犬が&lt;b&gt;走る&lt;/b&gt;。</textarea>" in form and "It rains." in form and "猫" not in form
     assert 10 < len(tour["stops"]) <= 16
+
+
+def test_a_lesson_file_links_to_the_teachers_site(tmp_path):
+    out, address = tmp_path / "lesson.html", "https://example.org/ai/?lang=ja&tour=full"
+    main(["export", "abc", "--model=bundled-tiny", "--kind=lesson", f"--site={address}", f"--out={out}"])
+    packed = re.search(r'id="lesson">([^<]+)', out.read_text(encoding="utf-8"))[1]
+    shown = "".join(json.loads(gzip.decompress(base64.b64decode(packed)))["pool"])
+    assert f'href="{address.replace("&", "&amp;")}"' in shown and "start.py" not in shown
 
 
 def test_the_lesson_imports_nothing_that_the_site_leaves_out():

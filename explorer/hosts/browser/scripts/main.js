@@ -93,7 +93,7 @@ function showNotices() {
   if (longest && !isSlow) timer = setTimeout(showNotices, BRIEF / 2);
 
   document.documentElement.classList.toggle("owes-answer", source.owesAnswer);
-  const share = model.loading ? model.loading.received / model.loading.size : null;
+  const share = model.loading ? model.loading.received / model.loading.size : Number(model.loading === null);
   const isStarting = Boolean(model.worker) && !model.isReady && !failure;
   const text = !source.showsTour ? words.loading : kept || longest ? words.loading_kept : words.loading_tour;
   notices.show("loading", isStarting ? { text, share } : undefined);

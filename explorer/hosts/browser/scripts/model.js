@@ -102,7 +102,7 @@ export class Model {
   stop(cause) {
     if (this.worker) this.worker.onmessage = null;
     this.worker?.terminate();
-    Object.assign(this, { worker: undefined, loading: null, isReady: false, isUnkept: false });
+    Object.assign(this, { worker: undefined, loading: undefined, isReady: false, isUnkept: false });
     markStarting(false);
     for (const pending of this.pending.values()) pending.reject(new Failure(cause));
   }
