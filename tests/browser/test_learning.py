@@ -52,10 +52,10 @@ def test_a_presenter_can_still_type_and_change_tabs(visit):
 
 def test_a_cell_of_a_key_opens_its_row_times_its_column(visit):
     visitor = visit(stage="encoder-attention", part="qkv")
-    cell = '.drawing [data-go="unit=66"]'  # the key's second number
-    drawn = visitor.page.locator(f"{cell} title").text_content()
-    assert visitor.click(cell).text(".worked h2") == "K, dimension 2"
-    assert visitor.text(".worked dd").split()[-1] == drawn
+    key = visitor.chart("data.filter(trace => trace.z)[1]")
+    visitor.click_chart(key["x"][1] + 5, key["y"][0] + 5)
+    assert visitor.text(".worked h2") == "K, dimension 2"
+    assert float(visitor.text(".worked dd").split()[-1].replace("−", "-")) == round(key["z"][0][1], 2)
 
 
 def test_a_tap_on_a_rows_label_follows_that_token(visit):

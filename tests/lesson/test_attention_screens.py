@@ -63,9 +63,9 @@ def test_a_unit_is_lit_and_shown_by_its_measured_tokens(show):
 def test_the_drawn_parts_add_up_to_the_heads_result(show, stage, named):
     page = show(stage=f"{stage}-attention", part="scores", text=ENGLISH, **named)
     selection = Selection.of(page.scene)
-    matches = scores._matches(selection)
+    _, matches = scores._matches(selection)
     result = selection.attention.head_outputs[page.scene.place.head, selection.query]
-    np.testing.assert_allclose(sum(one.part.values for one in matches), result, atol=1e-4)
+    np.testing.assert_allclose(sum(one.part for one in matches), result, atol=1e-4)
     assert sum(one.weight for one in matches) == pytest.approx(1, abs=1e-5)
     assert {number(one.weight) for one in matches} <= set(writing(page.screen))
 

@@ -1,6 +1,5 @@
 """Drawings of one head at work: who looks at whom, and what it gathers."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from jaxtyping import Float
 from explorer.arrays import Array, Vector
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.drawing import STRIP_CELLS, TALLEST, Chip, Drawing, Words
-from explorer.figures.base.style import GREY, KEY, OUTPUT, VALUE, Display, number
+from explorer.figures.base.style import GREY, OUTPUT, VALUE, Display, number
 from explorer.figures.diagrams.sentences import Line
 
 
@@ -105,71 +104,6 @@ def weighted_values(
         drawing.box(x, y + 103, share, 26, VALUE, 0, VALUE if n == head else "", 3.5, radius=1)
     strip(left, y + 171, width, output, STRIP_CELLS, float(abs(output.values).max()), OUTPUT)
     drawing.height = y + 204
-    return drawing
-
-
-class Match(NamedTuple):
-    """One key's way from its score to its part of the sum. The keys that are left out share one."""
-
-    token: Chip
-    score: float | None
-    weight: float
-    part: Strip  # weight × value
-
-
-def scores_to_sum(
-    display: Display, matches: Sequence[Match], total: Strip, words: Words, colour: str
-) -> Drawing:
-    """A row for each key: its score, its weight, and its weighted value. Their sum is at the bottom."""
-    narrow = display.narrow
-    drawing = Drawing(370 if narrow else 900)
-    small, pitch, count = (12, 38, 8) if narrow else (18, 48, 16)
-    score_x, weight_x, strip_x = (84, 176, 268) if narrow else (170, 410, 650)
-    bar, width = weight_x - score_x - 3.6 * small, drawing.width - strip_x - 3
-    for x, name, ink in ((score_x, "score", KEY), (weight_x, "weight", colour), (strip_x, "value", VALUE)):
-        drawing.text(x, small, words[name], small + 2, ink, "start", bold=True)
-        drawing.text(x, 2.5 * small, words[f"{name}_how"], small, GREY, "start")
-
-    scores = [
-        0.0,
-        *(match.score for match in matches if match.score is not None and math.isfinite(match.score)),
-    ]
-    per_score = bar / (max(scores) - min(scores) or 1)
-    zero = score_x - min(scores) * per_score
-    top = max(float(abs(one.values[:count]).max()) for one in (total, *(match.part for match in matches)))
-    y, tall = 3.8 * small, pitch - 10
-    for n, (token, score, weight, part) in enumerate(matches):
-        with drawing.group(token.link):
-            drawing.box(0, y, drawing.width, tall, GREY, 0)  # the whole row answers a click
-            drawing.chip(3, y, token._replace(link=""), small + 4, score_x - 12, tall)
-            if score is not None:
-                end = zero + score * per_score if math.isfinite(score) else zero
-                with drawing.group(key=f"score/{n}"):
-                    drawing.box(
-                        min(zero, end),
-                        y + 4,
-                        abs(end - zero),
-                        tall - 8,
-                        KEY if score > 0 else GREY,
-                        0.8,
-                        radius=2,
-                    )
-                drawing.text(max(zero, end) + 4, y + tall / 2, number(score, 1), small, anchor="start")
-            with drawing.group(key=f"weight/{n}"):
-                drawing.box(weight_x, y + 4, weight * bar, tall - 8, colour, 0.9, radius=2)
-                end = weight_x + weight * bar
-                drawing.text(
-                    end + 4, y + tall / 2, number(weight), small + 1, anchor="start", bold=token.marked
-                )
-            drawing.vector(strip_x, y, width, tall, part.values[:count].tolist(), top, VALUE, part.key)
-        y += pitch
-
-    drawing.arrow((strip_x + width / 2, y - 6), (strip_x + width / 2, y + 24), colour=VALUE)
-    drawing.text(strip_x + width / 2 - 14, y + 8, words["add"], small, GREY, "end")
-    drawing.vector(strip_x, y + 28, width, tall, total.values[:count].tolist(), top, VALUE, total.key)
-    drawing.box(strip_x, y + 28, width, tall, VALUE, 0, VALUE, 3, radius=1)
-    drawing.text(strip_x - 10, y + 28 + tall / 2, words["sum"], small + 3, anchor="end", bold=True)
-    drawing.height = y + 32 + tall
     return drawing
 
 

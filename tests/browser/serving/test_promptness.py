@@ -43,7 +43,7 @@ def test_next_and_back_need_no_server_and_show_the_same_as_a_link(visit):
 
 def test_a_chart_drawn_over_a_like_one_equals_a_new_one(visit):
     visitor = visit()
-    parts = [("masked-attention", "mask")]
+    parts = [("encoder-attention", "qkv"), ("encoder-attention", "scores"), ("masked-attention", "mask")]
     parts += [("encoder-attention-norm", one) for one in ("add", "histogram", "triangle")]
     for stage, part in [*((one, "") for one in STAGES), *parts, ("encoder-output", "senses")]:
         here = {"stage": stage, "part": part, "step": 4}

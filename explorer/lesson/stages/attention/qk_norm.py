@@ -5,8 +5,8 @@ import numpy as np
 from explorer.arrays import Vector
 from explorer.figures.base import tables
 from explorer.figures.base.style import number
+from explorer.figures.charts.qkv import COLOURS
 from explorer.figures.diagrams.qk_norm import Column, Step, norm_steps, shown_bars
-from explorer.figures.diagrams.qkv import COLOURS
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index

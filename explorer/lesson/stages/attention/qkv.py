@@ -5,9 +5,8 @@ import numpy as np
 from explorer.analysis import arithmetic
 from explorer.arrays import Vector, largest
 from explorer.figures.base import tables
-from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import number
-from explorer.figures.diagrams.qkv import CELLS, COLOURS, Made, Maker, query_meets_key
+from explorer.figures.charts.qkv import CELLS, COLOURS, Made, Maker, query_meets_key
 from explorer.lesson.navigation.links import link
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.navigation.view import index
@@ -50,22 +49,21 @@ def picture(scene: StageScene) -> Screen:
         "shown": min(CELLS, d_head),
     }
     words = scene.voice.words("diagram.qkv", **values)
-    first = Chip(queries.labels[query], queries.colour_of(query), key=queries.keys[query])
-    second = Chip(keys.labels[other], keys.colour_of(other), key=f"{keys.keys[other]}/looked-at")
+    first, second = ((axis.labels[n], axis.colour_of(n)) for axis, n in ((queries, query), (keys, other)))
     if cross:
-        asking = Maker(first, words["decoder"], {"Q": linked["Q"]})
-        answering = Maker(second, words["encoder"], {letter: linked[letter] for letter in "KV"})
+        asking = Maker(*first, words["decoder"], {"Q": linked["Q"]})
+        answering = Maker(*second, words["encoder"], {letter: linked[letter] for letter in "KV"})
     else:
-        asking = Maker(first, words["looks"], linked)
+        asking = Maker(*first, words["looks"], linked)
         answering = Maker(
-            second, words["looked_at"], {one: Made(_made(scene, one, other)) for one in COLOURS}
+            *second, words["looked_at"], {one: Made(_made(scene, one, other)) for one in COLOURS}
         )
     is_alone, letter = other == query and not cross, "QKV"[chosen]
     return scene.screen(
         values,
         summary=scene.voice.caption("alone" if is_alone else "summary", **values),
         aside=scene.voice.caption("normalised_later" if scene.model.qk_norm else "aside", **values),
-        drawing=query_meets_key(scene.display, asking, None if is_alone else answering, words),
+        chart=query_meets_key(scene.display, asking, None if is_alone else answering, words),
         table=lambda: tables.stacked(
             {one: _table(scene, one, vectors[one], results[one]) for one in COLOURS}
         ),

@@ -6,10 +6,9 @@ import numpy as np
 
 from explorer.arrays import Array, largest
 from explorer.figures.base import tables
-from explorer.figures.base.drawing import Chip
-from explorer.figures.diagrams.attention import Match, Strip, scores_to_sum
+from explorer.figures.base.chart import Axis
+from explorer.figures.charts.mixing import Match, scores_to_sum
 from explorer.lesson.navigation.screens import ScreenSpec
-from explorer.lesson.scene.keys import tensor_key
 from explorer.lesson.scene.screen import Move, Screen
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.attention.formulas import attention_formula
@@ -23,20 +22,20 @@ def picture(scene: StageScene) -> Screen:
     selection, head = Selection.of(scene), scene.place.head
     attention, query, labels = selection.attention, selection.query, selection.all_keys.labels
     words = scene.voice.words("diagram.scores", **selection.facts) | {"score_how": _score_made(scene)}
-    total = Strip(attention.head_outputs[head, query], _sum_key(selection))
+    total = attention.head_outputs[head, query]
     rows = {name: matrix[head, query, : len(labels)] for name, matrix in _steps(scene).items()}
     return scene.screen(
         selection.facts,
         summary=selection.told_apart(
             scene.voice.caption("discarded" if selection.is_discarded else "summary", **selection.facts)
         ),
-        drawing=scores_to_sum(scene.display, _matches(selection), total, words, scene.colour),
+        chart=scores_to_sum(scene.display, *_matches(selection), total, words, scene.colour),
         table=lambda: tables.columns(labels, rows),
         worked=selection.worked(),
     )
 
 
-def _matches(selection: Selection) -> list[Match]:
+def _matches(selection: Selection) -> tuple[Axis, list[Match]]:
     """Return the best keys and the chosen one, in the text's order, and then all the others as one."""
     scene, attention, keys = selection.scene, selection.attention, selection.all_keys
     scores, weights = (
@@ -46,36 +45,18 @@ def _matches(selection: Selection) -> list[Match]:
     seen = int(np.isfinite(scores).sum())  # any hidden keys come last
     best = [selection.key, selection.strongest, *largest(scores, min(seen, MOST_KEYS + 1))]
     shown = sorted(list(dict.fromkeys(best))[: MOST_KEYS + (seen == MOST_KEYS + 1)])
-    matches = [
-        Match(
-            Chip(
-                keys.labels[n],
-                keys.colour_of(n),
-                marked=n == selection.key,
-                link=keys.links[n],
-                key=keys.keys[n],
-            ),
-            float(scores[n]),
-            float(weights[n]),
-            Strip(parts[n], f"part/{row}"),
-        )
-        for row, n in enumerate(shown)
-    ]
+    axis = keys._replace(marked=selection.key).only(shown)
+    matches = [Match(float(scores[n]), float(weights[n]), parts[n]) for n in shown]
     if others := [n for n in range(seen) if n not in shown]:
-        chip = Chip(scene.say("label.other_keys", count=len(others)), strength=0)
-        matches.append(
-            Match(chip, None, float(weights[others].sum()), Strip(parts[others].sum(0), "part/others"))
-        )
-    return matches
+        label = scene.say("label.other_keys", count=len(others))
+        axis = Axis([*axis.labels, label], links=[*axis.links, ""], marked=axis.marked)
+        matches.append(Match(None, float(weights[others].sum()), parts[others].sum(0)))
+    return axis, matches
 
 
 def _score_made(scene: StageScene) -> str:
     scaled, biased = scene.attention.divisor != 1, scene.attention.position_bias is not None
     return "q · k" + f" ÷ √{scene.config.d_head}" * scaled + " + B" * biased
-
-
-def _sum_key(selection: Selection) -> str:
-    return tensor_key(f"{selection.scene.path}.head_outputs", selection.scene.place.head, selection.query)
 
 
 def _steps(scene: StageScene) -> dict[str, Array]:
@@ -89,11 +70,10 @@ def _steps(scene: StageScene) -> dict[str, Array]:
 
 
 def motion(scene: StageScene) -> Iterator[Move]:
-    selection = Selection.of(scene)
-    matches = _matches(selection)
-    for n in range(len(matches)):
-        yield Move(f"weight/{n}", "becomes", [f"score/{n}"], 0)
-    yield Move(_sum_key(selection), "merges", [one.part.key for one in matches], 1, shares=[1] * len(matches))
+    rows = range(len(_matches(Selection.of(scene))[1]))
+    for n in rows:
+        yield Move(f"panel/1/row/{n}", "becomes", [f"panel/0/row/{n}"], 0)
+    yield Move("panel/3", "merges", [f"panel/2/row/{n}" for n in rows], 1, shares=[1] * len(rows))
 
 
 SCREEN = ScreenSpec(
