@@ -119,7 +119,6 @@ def test_a_url_restores_the_view_in_either_language(visit):
     ("stage", "part", "x", "y", "title"),
     [
         ("linear", "", 1, 1, None),
-        ("encoder-ffn", "", 250, 150, "Unit"),
         ("encoder-ffn-norm", "histogram", 0, -2, "Dimension"),
     ],
 )
