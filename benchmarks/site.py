@@ -89,6 +89,7 @@ def remembering(browser: Browser, visitor: Visitor) -> None:
     for _ in range(4):
         for sentence in islice(sentences, 25):
             visitor.type(sentence)
+        visitor.page.request_gc()  # with memory to spare, a browser is in no hurry to collect
         processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
         pages = (psutil.Process(one["id"]) for one in processes if one["type"] == "renderer")
         readings.append(max((page.memory_full_info() for page in pages), key=lambda memory: memory.uss))

@@ -16,7 +16,7 @@ from explorer.inference.lab.stored import StoredRun, read_run
 from explorer.inference.registry import ModelEntry, ModelRegistry
 from explorer.tasks import QUESTION, Example, Typed
 
-CACHE_BYTES = 40_000_000  # a phone may allow a page only a few hundred megabytes
+CACHE_BYTES = 24_000_000  # a phone may allow a page only a few hundred megabytes
 
 
 class NotFetched(BaseException):

@@ -18,9 +18,7 @@ export class Failure extends Error {
 
 /** @param {string} url @param {RequestInit} [options] */
 export async function fetchOk(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Failure("cut");
-  });
+  const response = await fetch(url, options).catch(cut);
   if (!response.ok) throw new Failure(response.status < 500 ? "missing" : "cut");
   return response;
 }
@@ -79,21 +77,34 @@ async function download(url, size, received) {
   return bytes;
 }
 
-/** Gzip's checksum fails on a bundle that is cut short or changed. @param {Response} packed */
+/**
+ * Each piece goes straight into its file, since a phone has no memory for a second copy of a model.
+ * Gzip's checksum fails on a bundle that is cut short or changed. @param {Response} packed
+ */
 async function unpack(packed) {
-  const stream = packed.body?.pipeThrough(new DecompressionStream("gzip"));
-  const buffer = await new Response(stream).arrayBuffer().catch((error) => {
-    throw error instanceof RangeError ? error : new Failure("cut");
-  });
-  const bytes = new Uint8Array(buffer);
-  let end = bytes.indexOf("\n".charCodeAt(0)) + 1;
-  /** @type {Record<string, number>} */
-  const sizes = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  const reader = packed.body?.pipeThrough(new DecompressionStream("gzip")).getReader();
+  let piece = new Uint8Array();
+  /** @param {number} size */
+  const take = async (size) => {
+    const bytes = new Uint8Array(size);
+    for (let filled = 0; filled < size; ) {
+      if (!piece.length) piece = (await reader?.read().catch(() => undefined))?.value ?? cut();
+      const part = piece.subarray(0, size - filled);
+      bytes.set(part, filled);
+      filled += part.length;
+      piece = piece.subarray(part.length);
+    }
+    return bytes;
+  };
+  const listing = await take(new DataView((await take(4)).buffer).getUint32(0));
   /** @type {Record<string, Uint8Array<ArrayBuffer>>} */
   const files = {};
-  for (const [path, size] of Object.entries(sizes)) {
-    files[path] = bytes.slice(end, end + size); // a copy, so that each file's memory is freed with that file
-    end += size;
-  }
+  for (const [path, size] of JSON.parse(new TextDecoder().decode(listing))) files[path] = await take(size);
+  await reader?.read().catch(cut); // the checksum comes last
   return files;
+}
+
+/** @returns {never} */
+function cut() {
+  throw new Failure("cut");
 }

@@ -13,11 +13,12 @@ export async function startPython(files) {
   const url = (/** @type {string} */ name) => URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" }));
   const urls = ["pyodide.mjs", "pyodide.asm.mjs", "python_stdlib.zip"].map(url);
   const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(urls.slice(0, 2).map((one) => import(one)));
+  const { instantiateStreaming } = WebAssembly;
   // Pyodide has no option for the bytes of its WebAssembly, and waits for ever if that fails to start.
   const failed = new Promise((_, reject) => {
     WebAssembly.instantiateStreaming = (_, imports) => {
       const started = WebAssembly.instantiate(files["pyodide.asm.wasm"], imports);
-      WebAssembly.instantiateStreaming = () => Promise.reject(); // which lets go of the files
+      WebAssembly.instantiateStreaming = instantiateStreaming; // which lets go of the files
       started.catch(reject);
       return started;
     };
