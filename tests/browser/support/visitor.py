@@ -60,7 +60,7 @@ class Visitor:
         return self
 
     def tab(self, part):
-        return self.click(f".tabs [data-go^='part={part}&']")
+        return self.click(f".tabs [data-go='part={part}']")
 
     def pick(self, picker, number):
         """Chooses a layer, a head, a token or a step. They count from 1."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from explorer.arrays import softmax
 from explorer.figures.base import tables
 from explorer.figures.base.drawing import Chip
 from explorer.figures.base.style import DECODER, OUTPUT, percent
@@ -19,10 +18,9 @@ from explorer.lesson.stages.common.formulas import choice_formula
 
 def picture(scene: StageScene) -> Screen:
     run, step = scene.run, scene.place.step
-    probabilities = softmax(scene.logits.astype(float))
-    share, first = percent(float(probabilities[run.output_ids[step]])), run.rows[0]
+    first = run.rows[0]
     so_far = scene.or_nothing(run.text_after(step))
-    best = int(probabilities.argmax())
+    best = int(scene.logits.argmax())
     is_banned = best in scene.checkpoint.generation.banned_ids
     exception = "dictated" if run.is_dictated(step) else "banned" if is_banned else ""
     columns: dict[str, tables.Column] = {
@@ -31,7 +29,7 @@ def picture(scene: StageScene) -> Screen:
     }
     return scene.screen(
         {},
-        summary=scene.voice.caption(step_ending(scene), share=share, so_far=so_far),
+        summary=scene.voice.caption(step_ending(scene), so_far=so_far),
         note=scene.voice.caption(exception, best=scene.checkpoint.target.spelling(best)) if exception else "",
         drawing=generation_loop(
             scene.display, [_round(scene, n) for n in _shown_steps(scene)], scene.voice.words("diagram.loop")
