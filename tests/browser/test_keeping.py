@@ -145,4 +145,4 @@ def test_join_opens_the_teachers_view_and_the_page_outlives_a_restart(visit):
     expect(student.page.locator(".status")).to_have_text(say("en", "ui.offline"))
     with servers.the_app(*arguments, port=port):
         assert student.settle().view != view and student.field() == "A draft"
-        assert student.control("back").reload().field() == "A draft" and student.view["text"] == view["text"]
+        assert student.control("next").reload().field() == "A draft" and student.view["text"] == view["text"]
