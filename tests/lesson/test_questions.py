@@ -180,7 +180,7 @@ def test_an_experiments_edit_is_announced_and_can_be_undone(show):
     )
     assert "edited your text" in content.regions(edited)["banner"]
     restored = edited.view.following(Controls(edited).restore)
-    assert (restored.text, restored.own) == ("猫は台所にいる。", "")
+    assert (restored.text, restored.experiment.own) == ("猫は台所にいる。", "")
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
