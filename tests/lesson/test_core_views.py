@@ -112,4 +112,4 @@ def test_the_two_words_that_the_map_calls_near_are_alike_in_all_dimensions(show,
         table[[n for n in tokenizer.pieces if tokenizer.piece(n).strip("▁") == word.strip("␣").lower()]]
         for word in words
     )
-    assert set(words) <= set(writing(page.screen)) and max(cosines(second, one).max() for one in first) > 0.3
+    assert set(words) <= set(writing(page.screen)) and max(cosines(second, one).max() for one in first) > 0.5

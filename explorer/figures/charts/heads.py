@@ -48,7 +48,7 @@ def heads_chart(
     callout: Callout,
     outcomes: Axis | None = None,
 ) -> Chart:
-    """`outcomes` are written after the rows. A window also gets the whole matrix, where a click moves it."""
+    """Return the chart, with `outcomes` after the rows. A window also gets the whole matrix, to move it."""
     chart, narrow, chosen = Chart(display), display.narrow, heads.axis.marked or 0
     rows, columns = window
     whole = heads.weights[chosen]
@@ -102,7 +102,7 @@ def _call_out(panel: Panel, text: str, row: int, column: int, shape: tuple[int, 
 
 
 def _write_outcomes(panel: Panel, outcomes: Axis, columns: int) -> None:
-    size, width = (13, 300) if panel.chart.display.narrow else (17, 480)
+    size, width = 17, 480
     room = min(0.34, (max(text_width(outcome, size) for outcome in outcomes.labels) + 1.8 * size) / width)
     panel.x["range"][1] += columns * room / (1 - room)
     writing = [

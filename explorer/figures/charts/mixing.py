@@ -54,11 +54,14 @@ def scores_to_sum(
     return chart
 
 
-def _bars(panel: Panel, values: Sequence[float | None], keys: Axis, colour: str, digits: int, size: int) -> None:
+def _bars(
+    panel: Panel, values: Sequence[float | None], keys: Axis, colour: str, digits: int, size: int
+) -> None:
     """Draw a bar for each value, with its number. The marked key's is the strongest."""
     lengths = [value if value is not None and math.isfinite(value) else 0.0 for value in values]
     fills = [
-        tint(colour if length >= 0 else GREY, 1 if n == keys.marked else 0.55) for n, length in enumerate(lengths)
+        tint(colour if length >= 0 else GREY, 1 if n == keys.marked else 0.55)
+        for n, length in enumerate(lengths)
     ]
     panel.add(
         "bar",

@@ -50,7 +50,7 @@ def picture(scene: StageScene) -> Screen:
         selection.scale,
         heading=selection.heading,
         callout=Callout(words["read" if kind == "cross" else "link"], selection.query, selection.strongest),
-        outcomes=written if kind == "cross" else None,
+        outcomes=written if kind == "cross" and not scene.display.narrow else None,
     )
     is_hidden_elsewhere = np.isnan(selection.whole_weights).any() and not np.isnan(selection.weights()).any()
     asides = (

@@ -1,7 +1,6 @@
 """A stage's operations with every number written out, in a model that is small enough."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from explorer.inference.any_shape import AnyRun
 from explorer.lesson.by_hand import numbers
@@ -22,8 +21,7 @@ def formula(scene: StageScene) -> str:
 
 def place(view: View, run: AnyRun, stage: Stage) -> Place:
     """Return the example's place at every stage, so that one step's numbers can be followed to the end."""
-    found = places.on_example(view, run, stage)
-    return replace(found, moved_by="step") if stage.chooses else found
+    return (places.at_example_choice if stage.chooses else places.on_example)(view, run, stage)
 
 
 def stage_switches(scene: StageScene) -> Iterable[Part | Head]:

@@ -27,11 +27,16 @@ def after_last_layer(view: View, run: AnyRun, stage: Stage) -> Place:
     return Place.of(view, run, stage.side, last_layer=True, on_example=True)
 
 
+def at_example_choice(view: View, run: AnyRun, stage: Stage) -> Place:
+    """Return the example's place, following the row that chooses its output token."""
+    return replace(on_example(view, run, stage), moved_by="step")
+
+
 def at_choice(view: View, run: AnyRun, stage: Stage) -> Place:
     """Return a place that follows the row which chooses an output token, at a step where tokens compete."""
     contested = None if view.step else contested_step(run)
     named = view if contested is None else view.changed(step=contested + 1)
-    return replace(on_example(named, run, stage), moved_by="step")
+    return at_example_choice(named, run, stage)
 
 
 def is_contested(scene: StageScene) -> bool:
@@ -48,7 +53,9 @@ def contested_step(run: AnyRun) -> int | None:
 
 def _most_contested(run: AnyRun) -> int | None:
     shares = np.partition(softmax(run.step_logits), -2)[:, -2]
-    # A whole word is a better example than a fragment or a comma, and an early step leaves the loop more.
+    # A whole word is a better example than a fragment or a comma.
     worth = np.array(worth_of(run.checkpoint.target, run.output_ids))
     merit = np.where(shares > RIVAL, (0.1 + worth) * np.minimum(shares, CLEAR_RIVAL), 0)
+    if run.first_side != run.last_side:  # nothing is written before the first step, so it is the last resort
+        merit[0] /= 1000
     return int(merit.argmax()) if merit.any() else None

@@ -11,7 +11,6 @@ from explorer.arrays import Matrix, lengths
 from explorer.figures.base import tables
 from explorer.figures.base.style import GREY, INK
 from explorer.figures.charts.points import MOST_NAMED, Group, word_map
-from explorer.lesson.navigation.example_picker import worth_of
 from explorer.lesson.navigation.screens import ScreenSpec
 from explorer.lesson.scene.screen import Screen
 from explorer.lesson.scene.stage_scene import StageScene
@@ -19,6 +18,7 @@ from explorer.lesson.stages.common import carried, pickers, places, switches
 from explorer.lesson.stages.common.formulas import shape
 from explorer.lesson.stages.common.motion import still
 from explorer.tokenization import Tokenizer
+from explorer.tokenization.words import is_word, word_spans
 
 FAMILIAR = {
     "en": "dog cat horse bird fish cow rabbit mouse monday friday sunday tuesday yesterday tomorrow today"
@@ -29,7 +29,7 @@ FAMILIAR = {
 }
 FEWEST = 8
 NEAR = 0.15  # of the map's longest distance
-ALIKE = 0.3  # a cosine
+ALIKE = 0.5  # a cosine
 
 
 def picture(scene: StageScene) -> Screen:
@@ -73,9 +73,11 @@ def _closest_pair(
     distances = lengths(points[:, None] - points)
     alike = similarity(vectors) * (distances < NEAR * distances.max()) * ~np.eye(len(ids), dtype=bool)
     alike[:, guides:] = 0
-    is_word = np.array([worth_of(tokenizer, [one])[0] > 0 for one in ids[guides : guides + MOST_NAMED]])
+    text = scene.ids[: len(scene.labels)].tolist()
+    whole = {one for one, span in zip(text, word_spans(tokenizer, text), strict=True) if len(span) == 1}
+    fits = np.array([one in whole and is_word(tokenizer, one) for one in ids[guides : guides + MOST_NAMED]])
     for first, rows in (
-        (guides, alike[guides : guides + MOST_NAMED] * is_word[:, None]),
+        (guides, alike[guides : guides + MOST_NAMED] * fits[:, None]),
         (0, alike[:guides]),
     ):
         if rows.size and rows.max() > ALIKE:

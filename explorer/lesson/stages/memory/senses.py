@@ -55,7 +55,9 @@ def picture(scene: StageScene) -> Screen:
         values,
         title=scene.voice.caption(f"title{ending}", **values),
         text=scene.voice.caption(f"text{ending}", **values),
-        summary=scene.voice.caption("summary_mixed" if after <= before else f"summary{ending}", **values),
+        summary=scene.voice.caption(
+            "summary" if after > before and after >= PARTED * count else "summary_mixed", **values
+        ),
         chosen=name != scene.view.tour.word,
         hint=scene.voice.caption("hint", **values) if position is None else _star(scene, word, position),
         chart=parting(scene.display, depths, copies, labels, sentences, groups, word.word),

@@ -32,7 +32,7 @@ def picture(scene: StageScene) -> Screen:
 SCREEN = ScreenSpec(
     part="recap",
     belongs=lambda _, stage: stage.kind in ("next", "blank"),
-    place=places.at_choice,
+    place=places.at_example_choice,
     picture=picture,
     formula=choice_formula,
     motion=still,

@@ -43,7 +43,9 @@ def picture(scene: StageScene) -> Screen:
     }
     screen = scene.screen(
         values,
-        summary=scene.voice.caption("summary" if shares[1] > places.RIVAL else "no_rival", **values),
+        summary=scene.voice.caption(
+            "summary" if ids[0] == scene.run.output_ids[scene.place.step] else "not_taken", **values
+        ),
         aside=scene.voice.caption("aside", **values) if scene.view.tour.name == "full" else "",
         chosen=places.is_contested(scene),
         chart=one_into_another(
