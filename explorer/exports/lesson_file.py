@@ -42,7 +42,7 @@ class Pool(dict[str, int]):
 
 
 def lesson_file(engine: Engine, views: Sequence[View], lang: str, site: str = "") -> bytes:
-    """Return the file. Each view names only a model and a text; `site` is the address of the teacher's."""
+    """Return a self-contained HTML lesson on each view's model and text, with a link to `site` if given."""
     if len(views) > MOST_TEXTS:
         raise Problem("too_many_for_a_file", limit=MOST_TEXTS)
     openings = [content.compose(engine, view, lang, Display()) for view in views]

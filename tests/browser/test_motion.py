@@ -37,7 +37,7 @@ SCRIPT = {
     "encoder-attention scores": (6, True),
     "encoder-attention mix": (2, False),
     "encoder-attention-norm add": (2, True),
-    "encoder-attention-norm statistics": (5, False),
+    "encoder-attention-norm one-size": (5, False),
     "encoder-attention-norm histogram": (1, True),
     "masked-attention mask": (2, False),
     "softmax main": (5, True),

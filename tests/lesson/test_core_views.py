@@ -12,7 +12,7 @@ from tests.screens import PAIRS, as_float, writing
 from tests.tiers import sample
 
 TEXTS = sample([text for pair in PAIRS[::5] for text in pair], 6)
-NORM = {"stage": "encoder-attention-norm", "part": "statistics"}
+NORM = {"stage": "encoder-attention-norm", "part": "one-size"}
 
 
 def tables_of(page):

@@ -23,7 +23,7 @@ INTRODUCED = {
     ("encoder-attention", "qkv"): "matrix parameter query key value",
     ("encoder-attention", "scores"): "dot softmax",
     ("encoder-attention-norm", "add"): "sublayer",
-    ("encoder-attention-norm", "statistics"): "sublayer",
+    ("encoder-attention-norm", "one-size"): "sublayer",
     ("linear", "main"): "logit",
 }
 

@@ -10,14 +10,13 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-import explorer
 from explorer.errors import Problem
 from explorer.exports.site import downloads
 from explorer.page.markup import templates
 
 Files = dict[str, bytes]
 
-PACKAGE = Path(explorer.__file__).parent
+PACKAGE = Path(__file__).parents[2]
 PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
 STDLIB, LOCK = "python_stdlib.zip", "pyodide-lock.json"
 # Pure Python, or with a fallback in it. The site gets the very copies that the app runs on.

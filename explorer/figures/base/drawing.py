@@ -55,7 +55,7 @@ class Drawing:
         paper = f'<rect width="100%" height="100%" fill="{self.background}"/>' if self.background else ""
         return f"<svg{start}>{paper}{''.join(self.parts)}</svg>"
 
-    def element(self, tag: str, text: str = "", **attributes: str | float) -> None:
+    def element(self, tag: str, text: str = "", /, **attributes: str | float) -> None:
         """Adds any SVG element. `font_size=16` becomes `font-size="16"`, and empty strings are left out."""
         end = f">{_printable(text)}</{tag}>" if text else "/>"
         self.parts.append(f"<{tag}{_attributes(**attributes)}{end}")

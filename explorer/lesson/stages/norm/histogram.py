@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from explorer.arrays import Array, Vector
+from explorer.arrays import Vector
 from explorer.figures.base import tables
 from explorer.figures.base.style import number
 from explorer.figures.charts.histograms import histograms
@@ -12,10 +12,9 @@ from explorer.lesson.navigation.view import index
 from explorer.lesson.scene.screen import Move, Screen, Worked
 from explorer.lesson.scene.stage_scene import StageScene
 from explorer.lesson.stages.common import carried, pickers, places, switches, worked
-from explorer.lesson.stages.norm.spread import norm_formula, norm_steps_of, spread_of
+from explorer.lesson.stages.norm.spread import norm_formula, norm_steps_of, spread_of, statistics_in_words
 from explorer.lesson.wording.schemes import NORMS
 from explorer.model import Part
-from explorer.model.trace import NormTrace
 
 
 def picture(scene: StageScene) -> Screen:
@@ -31,7 +30,7 @@ def picture(scene: StageScene) -> Screen:
     return scene.screen(
         {},
         chart=chart,
-        summary=f"{_in_words(scene, norm)} {scene.say('label.followed_value', n=unit + 1)}",
+        summary=f"{statistics_in_words(scene, norm)} {scene.say('label.followed_value', n=unit + 1)}",
         table=lambda: tables.columns(range(1, scene.config.d_model + 1), points),
         worked=_arithmetic(scene, unit),
     )
@@ -43,13 +42,6 @@ def _describe(scene: StageScene, values: Vector) -> str:
         mean=number(float(values.mean())),
         spread=number(float(spread_of(scene, values))),
     )
-
-
-def _in_words(scene: StageScene, norm: NormTrace[Array]) -> str:
-    vectors = [vectors[scene.place.position] for vectors in (norm.input, norm.normalized, norm.output)]
-    means = " → ".join(number(float(vector.mean())) for vector in vectors)
-    spreads = " → ".join(number(float(spread_of(scene, vector))) for vector in vectors)
-    return scene.say(f"norm.{scene.model.norm}.through", means=means, spreads=spreads)
 
 
 def _rows(scene: StageScene) -> dict[str, Vector]:
