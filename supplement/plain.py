@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from explorer.tasks.unfit import UNFIT
+from explorer.tasks.blocked_words import UNFIT
 from explorer.training.data.corpus import read_pairs
 from supplement.__main__ import without
 

@@ -14,7 +14,7 @@ from explorer.inference.teacher_forcing import Batch, Example, forced_passes
 from explorer.model import Head
 from explorer.model.description import Side, describe
 from explorer.model.trace import StackTrace
-from explorer.tasks.unfit import UNFIT
+from explorer.tasks.blocked_words import UNFIT
 from explorer.tokenization.tokenizer import SPACE
 from explorer.tokenization.words import is_word
 

@@ -16,7 +16,7 @@ from explorer.checkpoints import packed
 from explorer.checkpoints.measurements import FILE, measurements_of
 from explorer.hosts.cli import main
 from explorer.inference import any_shape, runs, switches
-from explorer.tasks.unfit import UNFIT
+from explorer.tasks.blocked_words import UNFIT
 from tests.conftest import SENTENCE
 
 WITH_WORDS = ["bundled", "bundled-gpt", "bundled-bert", "bundled-questions"]

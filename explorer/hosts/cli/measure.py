@@ -13,7 +13,7 @@ from explorer.inference import runs
 from explorer.inference.teacher_forcing import Example
 from explorer.model.description import Shape
 from explorer.tasks import QUESTION, Typed
-from explorer.tasks.unfit import UNFIT
+from explorer.tasks.blocked_words import UNFIT
 from explorer.training.data.corpus import Row, read_examples
 from explorer.training.recipes import RECIPES, usual_task
 

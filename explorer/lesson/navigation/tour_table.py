@@ -54,7 +54,7 @@ TOUR_TABLE: dict[str, Visits] = {
     "linear.logits": Visits(full=("linear",), opens=True),
     "softmax.probabilities": Visits(both=("softmax",), opens=True),
     "next.loop": Visits(both=("next-token",), by_hand=True),
-    "next.kept": Visits(full=("next-token",)),
+    "next.kv_cache": Visits(full=("next-token",)),
     "blank.filled_in": Visits(both=("filled-blank",)),
     "next.recap": Visits(both=("next-token", "filled-blank"), by_hand=True),
 }
