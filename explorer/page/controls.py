@@ -172,15 +172,14 @@ class Controls:
             return None
         return link(experiment=None, stage="softmax", step=step + 1, why=1, focus=None)
 
-    def what_ifs(self, scene: Scene) -> dict[str, Link]:
+    def what_ifs(self, scene: Scene | None) -> dict[str, Link]:
         """Return the experiments that concern this stage, and can run on this model."""
+        if not isinstance(scene, StageScene) or not scene.model.has_words:
+            return {}
         return {
             name: self._experiment(name)
             for name, one in experiments.offered(scene.engine, scene.task).items()
-            if isinstance(scene, StageScene)
-            and scene.model.has_words
-            and one.concerns(scene.model, scene.stage.name)
-            and not one.why_not(scene.checkpoint)
+            if one.concerns(scene.model, scene.stage.name) and not one.why_not(scene.checkpoint)
         }
 
     def other_task(self, scene: Scene) -> Link | None:

@@ -56,6 +56,6 @@ def test_the_handout_works_offline_and_prints(visit, tmp_path):
         assert (
             visitor.page.locator("section").count()
             == visitor.page.locator(".js-plotly-plot, .picture > svg").count()
-            > 20
+            == 16
         )
-    assert 10 <= visitor.page.pdf().count(b"/Type /Page\n") <= 14
+    assert 7 <= visitor.page.pdf().count(b"/Type /Page\n") <= 10

@@ -85,7 +85,7 @@ class Drawing:
         self.element("title", text)
 
     def path(self, route: str, **attributes: str | float) -> None:
-        self.element("path", d=route, **attributes)
+        self.element("path", "", d=route, **attributes)
 
     def text(
         self,
