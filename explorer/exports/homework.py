@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from explorer.arrays import largest, softmax
+from explorer.arrays import softmax
 from explorer.figures.base.style import Display, number, percent
 from explorer.figures.diagrams.squared import Numbers
 from explorer.figures.diagrams.training_runs import loss_text, share
@@ -21,6 +21,8 @@ from explorer.lesson.lab.watching import without
 from explorer.lesson.navigation.stages import ATTENTION_STAGES, FFN_STAGES, StageName
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.lesson.stages.common import candidates
+from explorer.lesson.stages.softmax.probabilities import FEW
 from explorer.model.interventions import AttentionKind
 from explorer.tasks import Task
 from explorer.tasks.toys import LETTERS, REVERSE
@@ -77,9 +79,8 @@ def on_the_sentence(
     ffn, choice = at(FFN_STAGES[run.first_side][0]), at("softmax")
     active = int((ffn.block.ffn.pre_activation[ffn.place.position] > 0).sum())
     probabilities = softmax(choice.logits.astype(float))
-    leaders = [
-        (run.checkpoint.target.spelling(one), float(probabilities[one])) for one in largest(probabilities, 2)
-    ]
+    ids, rows, _ = candidates.highest(choice, FEW)
+    leaders = zip(rows.labels, probabilities[ids[:2]].tolist(), strict=False)
     readings = [
         _exercise(tokens, "id", str(int(tokens.ids[tokens.place.token]))),
         looks,

@@ -77,6 +77,8 @@ def compose(engine: Engine, view: View, lang: str, display: Display, can_join: b
         page = dataclasses.replace(page, scene=at_stage)
         return dataclasses.replace(page, screen=lesson_screen(at_stage))
     except Problem as problem:
+        if problem.key == "only_japanese" and problem.values["other_model"] not in engine.models.entries:
+            return dataclasses.replace(page, problem=Problem("only_japanese_here"))
         return dataclasses.replace(page, problem=problem)
     except Exception:
         logging.getLogger(__name__).exception("Could not draw %s", view)

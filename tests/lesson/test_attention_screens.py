@@ -91,3 +91,11 @@ def test_reading_fits_a_long_passage_around_the_answer(show, narrow):
 def test_a_removed_head_is_not_said_to_gather_anything(show, part):
     on, off = (show(stage="encoder-attention", part=part, layer=1, head=n, off="encoder.1.2") for n in (1, 2))
     assert "thrown away" in off.screen.summary and "thrown away" not in on.screen.summary
+
+
+def test_a_clicked_cell_gets_the_tag_and_its_row_becomes_the_step(show):
+    page = show(text="My students finished their homework.", stage="cross-attention", query=5, key=2)
+    scene = page.scene
+    weight = scene.attention.weights[scene.place.head, 4, 1]
+    assert scene.place.step == 4 and scene.whereabouts.endswith("Step 5")
+    assert f"students {weight:.2f} → {scene.run.output_tokens[4]}" in writing(page.screen)

@@ -7,7 +7,10 @@ import pytest
 
 import explorer
 from explorer.checkpoints import bundled_folders
+from explorer.figures.base.style import Display
 from explorer.hosts.cli import main
+from explorer.inference.engine import Engine
+from explorer.lesson.navigation.view import View
 from explorer.page import content
 from explorer.tasks import QUESTION
 from tests.conftest import refusal
@@ -55,3 +58,9 @@ def test_latin_names_in_japanese_pass():
 def test_a_user_s_own_model_with_the_same_vocabulary_may_know_english(tmp_path):
     own = explorer.load(shutil.copytree(bundled_folders()["bundled-questions"], tmp_path / "questions"))
     assert explorer.run(own, ENGLISH["text"], question=ENGLISH["question"], max_tokens=1).output_ids
+
+
+def test_a_host_without_the_english_model_does_not_offer_it():
+    view = View.of(model="bundled-questions", text="John lives in Paris.", question="Where does John live?")
+    page = content.compose(Engine(), view, "en", Display())
+    assert page.problem.key == "only_japanese_here" and "t5" not in content.regions(page)["drawing"]

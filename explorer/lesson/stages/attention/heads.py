@@ -5,7 +5,7 @@ import numpy as np
 from explorer.analysis.habits import Habit, layer_habits, measurements_for
 from explorer.figures.base.chart import Axis
 from explorer.figures.base.drawing import Drawing
-from explorer.figures.base.style import WINDOW
+from explorer.figures.base.style import WINDOW, number
 from explorer.figures.charts.heads import Callout, Heads, Window, heads_chart
 from explorer.figures.diagrams import sentences
 from explorer.figures.diagrams.sentences import Line
@@ -49,7 +49,7 @@ def picture(scene: StageScene) -> Screen:
         Window(selection.rows, selection.columns),
         selection.scale,
         heading=selection.heading,
-        callout=Callout(words["read" if kind == "cross" else "link"], selection.query, selection.strongest),
+        callout=_callout(selection),
         outcomes=written if kind == "cross" and not scene.display.narrow else None,
     )
     is_hidden_elsewhere = np.isnan(selection.whole_weights).any() and not np.isnan(selection.weights()).any()
@@ -69,6 +69,16 @@ def picture(scene: StageScene) -> Screen:
         table=lambda: selection.table(selection.attention.weights),
         worked=selection.worked(),
     )
+
+
+def _callout(selection: Selection) -> Callout:
+    """Return the tag for the cell that was clicked, or else for the row's strongest."""
+    scene = selection.scene
+    key = selection.key if scene.view.tour.key else selection.strongest
+    weight = selection.attention.weights[scene.place.head, selection.query, key]
+    facts = selection.facts | {"key": selection.all_keys.labels[key], "weight": number(float(weight))}
+    words = scene.voice.words("diagram.heads", **facts)
+    return Callout(words["read" if scene.stage.attention == "cross" else "link"], selection.query, key)
 
 
 def _idea(selection: Selection) -> str:

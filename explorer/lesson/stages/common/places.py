@@ -12,6 +12,7 @@ from explorer.lesson.navigation.place import Place
 from explorer.lesson.navigation.stages import Stage
 from explorer.lesson.navigation.view import View
 from explorer.lesson.scene.stage_scene import StageScene
+from explorer.model.description import describe
 
 RIVAL, CLEAR_RIVAL = 0.05, 0.2  # a runner-up's probability
 
@@ -19,7 +20,10 @@ _contested: WeakKeyDictionary[AnyRun, int | None] = WeakKeyDictionary()
 
 
 def on_example(view: View, run: AnyRun, stage: Stage) -> Place:
-    """Return the place of the example that the tour follows."""
+    """Return the place of the example that the tour follows; or of the decoder's row that was clicked."""
+    has_every_row = stage.kind == "attention" and stage.side != run.first_side and run.one_pass
+    if has_every_row and not view.step and not describe(run.config).by_hand:
+        view = view.changed(step=view.tour.query)
     return Place.of(view, run, stage.side, on_example=True)
 
 
