@@ -1,6 +1,11 @@
 import re
+import tomllib
+from collections import Counter
 from string import Formatter
 
+import pytest
+
+from explorer import locales
 from explorer.locales import phrases
 from tests.conftest import ROOT
 
@@ -24,3 +29,10 @@ def test_every_problem_has_a_message():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "explorer").rglob("*.py"))
     raised = set(re.findall(r'Problem\(\s*"(\w+)"[,)]', source))
     assert len(raised) > 30 and {f"problem.{key}" for key in raised} <= phrases("en").keys()
+
+
+@pytest.mark.parametrize("lang", locales.LANGUAGES)
+def test_no_two_files_have_the_same_key(lang):
+    tables = (tomllib.loads(path.read_text("utf-8")) for path in (ROOT / "explorer/locales" / lang).iterdir())
+    keys = Counter(key for table in tables for key, _ in locales._flatten(table, ""))
+    assert [key for key, count in keys.items() if count > 1] == []

@@ -31,7 +31,7 @@ TITLES = {"handout": HANDOUT_TITLE, "lesson": LESSON_TITLE, **SHEET_TITLES}
 def main(arguments: Namespace) -> None:
     kind = arguments.kind
     if not arguments.texts and kind != "site":
-        raise Problem("needs_text")
+        raise Problem("export_needs_text")
     if arguments.site and kind != "lesson":
         raise Problem("site_for_a_lesson")
     if len(arguments.texts) > 1 and kind not in ("lesson", "site"):
