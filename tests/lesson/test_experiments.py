@@ -14,6 +14,7 @@ import explorer
 from explorer.arrays import softmax
 from explorer.figures.base.style import Display, percent, text_width
 from explorer.inference import runs, switches
+from explorer.inference.engine import Engine
 from explorer.inference.runs import Settings
 from explorer.lesson import experiments
 from explorer.lesson.experiments import EXPERIMENTS
@@ -493,10 +494,13 @@ def test_switches_and_the_task_survive_the_passage_experiment(show):
 def passage(**parameters):
     checkpoint = from_hub("google-t5/t5-small")
     view = View.from_query(urlencode({"experiment": "passage", "task": "question", "guess": 2} | parameters))
-    run = request.shared_run(
+    engine = Engine()
+    run = engine.run(
         *request.requested(view, checkpoint, request.typed(view, QUESTION.examples(checkpoint.family)))
     )
-    return experiments.experiment_screen(experiments.experiment_scene(view, QUESTION, run, "en", Display()))
+    return experiments.experiment_screen(
+        experiments.experiment_scene(engine, view, QUESTION, run, "en", Display())
+    )
 
 
 def test_the_answer_follows_the_changed_fact():

@@ -148,7 +148,7 @@ def test_with_twelve_layers_only_the_chosen_one_is_open(bundled):
 
 @pytest.mark.parametrize(("model", "title"), [("bundled", "in layers 2 and 3"), ("t5", "in layer 2")])
 def test_the_same_again_names_the_layers_that_there_are(show, model, title):
-    page = show(model=model, task="translate", text="the cat", **SCREENS[1])
+    page = show(model=model, task="translate", text="the cat", layer=1, **SCREENS[1])
     assert page.screen.title.endswith(title)
     assert len(attentions(parsed(page.screen.drawing), "self_attention")) == page.scene.config.encoder_layers
 
