@@ -9,7 +9,7 @@ from tests.browser.support.visitor import Visitor
 SUFFIXES = {"en": ".png", "ja": ".ja.png"}
 LINKS = {
     "qkv": {"stage": "encoder-attention", "part": "qkv"},
-    "cross-attention": {"stage": "cross-attention", "part": "lines"},
+    "cross-attention": {"stage": "cross-attention"},
     "ffn": {"stage": "encoder-ffn", "theme": "dark"},
     "order": {"experiment": "order", "guess": "4"},
 }

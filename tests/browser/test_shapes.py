@@ -33,7 +33,7 @@ def test_every_stage_opens_from_the_map(visit, offline, tiny_folder, model):
         visitor.page.locator(".map .block").nth(n).click()
         seen.add(visitor.settle().view["stage"])
         assert visitor.trouble() == [] and visitor.text(".summary")
-    assert seen == {stop.stage.name for stop in tour.every_stop(describe(run.model.config))}
+    assert seen == {stop.stage.name for stop in tour.every_stop(describe(run.checkpoint.config))}
 
 
 def test_a_click_makes_a_blank(visit):

@@ -67,7 +67,8 @@ def test_no_dependency_may_jump_to_a_major_version_that_is_not_tested():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     lines = [*project["dependencies"], *extras["japanese"], *extras["train"]]
-    for requirement in (Requirement(line) for line in lines if not line.startswith(project["name"])):
+    uncapped = (project["name"], "pip>")  # pip is numbered by year, and a cap would downgrade the user's own
+    for requirement in (Requirement(line) for line in lines if not line.startswith(uncapped)):
         tested = Version(version(requirement.name))
         assert tested in requirement.specifier and f"{tested.major + 1}" not in requirement.specifier
 
