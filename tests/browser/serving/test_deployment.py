@@ -135,10 +135,11 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit
             nginx_before([urlsplit(each.url).port for each in replicas], tmp_path, **UNDER_A_PATH)
         )
 
-        visitor = visit(front.url).type("Birds sing.").press("PageDown").press("PageDown").pick("layer", 2)
+        visitor = visit(front.url, stage="encoder-attention").type("Birds sing.").press("PageDown")
+        visitor.pick("layer", 3).pick("layer", 2)
         view, words = visitor.view, visitor.words
         max(replicas, key=servers.memory).process.kill()
-        assert visitor.pick("layer", 3).pick("layer", 2).press("PageDown").text(".count").startswith("4 /")
+        assert visitor.pick("layer", 3).pick("layer", 2).press("PageDown").text(".count").startswith("7 /")
         assert (visitor.press("PageUp").view, visitor.words) == (view, words)
         assert visitor.save("npz").startswith(b"PK")
         passage = json.dumps({"view": urlencode({"text": "猫" * 5000})}).encode()
@@ -146,7 +147,7 @@ def test_a_visitor_outlives_a_killed_replica_behind_nginx_under_a_sub_path(visit
             b"64 tokens" in fetch(f"{front.url}/explorer/screen", passage).read()
         )  # the limit, in a message
 
-        assert visitor.page.is_visible("[data-id=join]")
+        assert visitor.reveal("[data-id=join]").page.is_visible("[data-id=join]")
         invite = partial(fetch, f"{front.url}/explorer/invitation", b"{}")
         invitation = json.load(invite(servers.JSON | {"Host": HALL_ADDRESS}))
         assert invitation["address"] == f"http://{HALL_ADDRESS}/class/room"
