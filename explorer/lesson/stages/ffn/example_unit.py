@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from statistics import median
 
 import numpy as np
 
@@ -59,13 +60,16 @@ def _clearest(run: AnyRun, place: Place, values: Vector) -> tuple[float, int]:
     """Return the best unit's merit and its number. Likeness is the cosine of two tokens' embeddings."""
     top, table = top_tokens(run, place), Parameters(run.checkpoint.model).embeddings(place.side)
     tokenizer = run.checkpoint.tokenizer(place.side)
-    centre = table[::50].mean(0)  # what all embeddings share says nothing
-    own = directions(table[ids_in(run.trace, place.side)[place.position]] - centre)
-    merits = [(0.0, int(values.argmax()))]
-    for unit in largest(values, min(BRIGHTEST, len(values))):
-        if top[unit] and values[unit] > 0:
-            likeness = directions(table[top[unit]] - centre) @ own
-            are_words = np.mean([is_word(tokenizer, token) for token in top[unit]])
-            brightness = (values[unit] / values.max()) ** 0.3
-            merits.append((float(np.median(likeness) * are_words**2 * brightness), unit))
+    lit = [unit for unit in largest(values, BRIGHTEST) if top[unit] and values[unit] > 0]
+    tokens = [
+        int(ids_in(run.trace, place.side)[place.position]),
+        *{token for one in lit for token in top[one]},
+    ]
+    centred = directions(table[tokens] - table[::50].mean(0))  # what all embeddings share says nothing
+    likeness = dict(zip(tokens, (centred @ centred[0]).tolist(), strict=True))
+    merits, peak = [(0.0, int(values.argmax()))], float(values.max())
+    for unit in lit:
+        are_words = sum(is_word(tokenizer, token) for token in top[unit]) / len(top[unit])
+        brightness = (float(values[unit]) / peak) ** 0.3
+        merits.append((median(likeness[token] for token in top[unit]) * are_words**2 * brightness, unit))
     return max(merits)
