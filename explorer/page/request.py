@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from explorer.lesson.navigation.view import View
+from explorer.locales import LANGUAGES
+
 
 @dataclass(frozen=True)
 class Ask:
@@ -36,6 +39,10 @@ class Ask:
             ahead=bool(sent.get("ahead")),
             speaks=_language(sent.get("speaks", sent.get("lang"))),
         )
+
+    def language_for(self, view: View) -> str:
+        """Return the language that the view names, or else the browser's."""
+        return view.lang if view.lang in LANGUAGES else self.lang
 
     @property
     def length(self) -> int:

@@ -88,5 +88,5 @@ def _invitation(address: str, ask: Ask) -> str:
 
 
 def _page(view: View, ask: Ask) -> Page:
-    lang = view.lang if view.lang in LANGUAGES else ask.lang
+    lang = ask.language_for(view)
     return content.compose(_engine, view, lang, Display(ask.narrow, ask.scale), can_join=True)

@@ -22,7 +22,6 @@ from explorer.lesson.lab import while_training
 from explorer.lesson.lab.lab_scene import LabScene
 from explorer.lesson.navigation.model_choice import LabEntry, choose_model
 from explorer.lesson.navigation.view import View
-from explorer.locales import LANGUAGES
 from explorer.page import content, navigation
 from explorer.page.packing import as_json
 from explorer.page.request import Ask
@@ -51,7 +50,7 @@ class Answers:
             screen = await self.scheduler.serve(key, draw, visitor)
             self._warm_up_open_models()
             return screen
-        if view and not view.lab.name and self._is_open(view, _language(view, ask)):
+        if view and not view.lab.name and self._is_open(view, ask.language_for(view)):
             return await self.scheduler.prefetch(draw) or NO_SCREEN
         return NO_SCREEN  # a prefetch opens no model, and trains none
 
@@ -99,7 +98,7 @@ class Answers:
     def _key(self, view: View, ask: Ask) -> Hashable:
         """Return all that decides a screen. Its menus name each model's tasks, which a download reveals."""
         menus = tuple(entry.tasks for entry in self.engine.models.entries.values())
-        return view, _language(view, ask), ask.narrow, ask.scale, menus
+        return view, ask.language_for(view), ask.narrow, ask.scale, menus
 
     def _cached(self, key: Hashable) -> bytes | None:
         with self.lock:
@@ -107,12 +106,8 @@ class Answers:
 
     def _page(self, view: View, ask: Ask) -> Page:
         return content.compose(
-            self.engine, view, _language(view, ask), Display(ask.narrow, ask.scale), self.can_join
+            self.engine, view, ask.language_for(view), Display(ask.narrow, ask.scale), self.can_join
         )
-
-
-def _language(view: View, ask: Ask) -> str:
-    return view.lang if view.lang in LANGUAGES else ask.lang
 
 
 def _failure(view: View, page: Page) -> bytes:
@@ -124,5 +119,5 @@ def _failure(view: View, page: Page) -> bytes:
 
 def _training_key(engine: Engine, view: View, ask: Ask) -> Hashable:
     with suppress(Problem):  # the page will say it
-        return while_training(LabScene(engine, view, _language(view, ask), Display(ask.narrow, ask.scale)))
+        return while_training(LabScene(engine, view, ask.language_for(view), Display(ask.narrow, ask.scale)))
     return None
